@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(Tercet VERSION 0.1.0 LANGUAGES CXX)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+
+option(TERCET_TESTS "Build the tests (needs GoogleTest and RapidCheck)" ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/CompilerOptions.cmake)
+include(cmake/Kernels.cmake)
+
+add_subdirectory(common)
+add_subdirectory(apps/hydro)
+
+# A program finds the shipped decks and references in ../share/tercet, here as in an install.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tercet)
+foreach(folder inputs reference_outputs)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/tercet/${folder}
+       SYMBOLIC)
+  install(DIRECTORY ${folder} DESTINATION share/tercet)
+endforeach()
+
+if(TERCET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

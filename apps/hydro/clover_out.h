@@ -1,0 +1,23 @@
+// The pieces of clover.out. Benchmark harnesses match these lines, leading spaces and all.
+#pragma once
+
+#include <string>
+
+#include "apps/hydro/config.h"
+#include "apps/hydro/solver.h"
+#include "common/run/report.h"
+
+namespace tercet::hydro::clover_out {
+
+std::string banner(const Config& config, const Block& block, int ranks, int threads);
+
+// `time` is the time before the step.
+std::string step_line(int step, double time, double dt, const Grid& grid);
+
+std::string timing_lines(double wall_seconds, double last_step_seconds, int step, Index cells);
+std::string totals_table(int step, double time, const Totals& totals);
+std::string verdict_lines(int test_problem, const Check& kinetic_energy);
+std::string closing_lines(double wall_seconds, double first_step_overhead);
+std::string profile_table(const Report& report);
+
+}  // namespace tercet::hydro::clover_out

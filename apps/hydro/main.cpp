@@ -1,0 +1,94 @@
+// tercet-hydro: the CloverLeaf scheme for the two-dimensional Euler equations.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "apps/hydro/deck.h"
+#include "apps/hydro/simulation.h"
+#include "apps/hydro/solver.h"
+#include "apps/hydro/test_problems.h"
+#include "common/base/files.h"
+#include "common/run/app.h"
+
+namespace tercet::hydro {
+namespace {
+
+constexpr const char* default_deck = "clover.in";
+
+class HydroCase final : public Case {
+ public:
+  HydroCase(const std::optional<DeckText>& deck, const std::vector<Override>& overrides)
+      : config_(deck ? parse_deck(deck->text, deck->name)
+                     : parse_deck(built_in_deck, "built-in deck")),
+        is_built_in_(!deck) {
+    const Config as_written = config_;
+    apply_overrides(config_, overrides);
+    validate(config_);
+    if (config_.problem != as_written.problem && config_.controls.test_problem != 0 &&
+        config_.origin("test_problem") == as_written.origin("test_problem")) {
+      warnings_.push_back(fmt::format("--set changed the problem, so test_problem {} is not checked",
+                                      std::exchange(config_.controls.test_problem, 0)));
+    }
+  }
+
+  [[nodiscard]] Facts facts() const override {
+    const Problem& problem = config_.problem;
+    const bool wide = problem.x_cells >= problem.y_cells;
+    return {.description =
+                fmt::format("{} x {} cells with {} kernels", problem.x_cells, problem.y_cells,
+                            config_.controls.kernels == Kernels::fused ? "fused" : "staged"),
+            .work = Index{problem.x_cells} * problem.y_cells,
+            .work_unit = "cell",
+            .size_origin = config_.origin(wide ? "x_cells" : "y_cells"),
+            .result_names = {result_names.begin(), result_names.end()},
+            .warnings = warnings_,
+            .wants_profile = config_.controls.profiler_on};
+  }
+
+  [[nodiscard]] double memory_bytes(int rank, int ranks) const override {
+    return Solver::memory_bytes(Block(config_.problem, rank, ranks), config_.controls.kernels);
+  }
+
+  [[nodiscard]] bool same_problem(const DeckText& other) const override {
+    return parse_deck(other.text, other.name).problem == config_.problem;
+  }
+
+  [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
+                                                  Device& device) const override {
+    // Like CloverLeaf, leave the built-in deck behind as a starting point.
+    run.world.together([&] {
+      const std::filesystem::path path = run.options.output_dir / default_deck;
+      if (!is_built_in_ || !run.world.is_root()) return;
+      require_writable(path);
+      if (!std::filesystem::exists(path)) write_file(path, built_in_deck);
+    });
+    return start_simulation(config_, run, device);
+  }
+
+ private:
+  Config config_;
+  bool is_built_in_;
+  std::vector<std::string> warnings_;
+};
+
+std::unique_ptr<Case> read_case(const std::optional<DeckText>& deck,
+                                const std::vector<Override>& overrides) {
+  return std::make_unique<HydroCase>(deck, overrides);
+}
+
+}  // namespace
+}  // namespace tercet::hydro
+
+int main(int argc, char** argv) {
+  using namespace tercet;
+  const App app{
+      .usage = {.name = "hydro",
+                .summary = "Two-dimensional compressible flow with CloverLeaf's scheme and decks.",
+                .deck = "A CloverLeaf deck (default: clover.in, or else test problem 1)"},
+      .default_deck = hydro::default_deck,
+      .deck_extension = ".in",
+      .modules = {&hydro::hydro_fields_module(), &hydro::hydro_fused_module(),
+                  &hydro::hydro_staged_module()},
+      .read_case = hydro::read_case};
+  return run_app(app, argc, argv);
+}

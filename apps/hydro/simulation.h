@@ -1,0 +1,19 @@
+// A hydro run: the solver, and the output that CloverLeaf writes along the way.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+
+#include "apps/hydro/config.h"
+#include "common/run/app.h"
+
+namespace tercet::hydro {
+
+constexpr std::array<std::string_view, 5> result_names{"volume", "mass", "pressure",
+                                                       "internal_energy", "kinetic_energy"};
+
+std::unique_ptr<Simulation> start_simulation(const Config& config, const RunContext& run,
+                                             Device& device);
+
+}  // namespace tercet::hydro

@@ -1,0 +1,32 @@
+# The target tercet_options, which carries the flags that all code is built with.
+
+set(TERCET_ARCH native CACHE STRING "The -march value; empty for the compiler's default")
+option(TERCET_WERROR "Treat warnings, and CUDA register spills, as errors" OFF)
+option(TERCET_CHECK_BOUNDS "Check every index of every array view" OFF)
+option(TERCET_SANITIZE "Build host code with AddressSanitizer and UBSan" OFF)
+
+add_library(tercet_options INTERFACE)
+target_include_directories(tercet_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(tercet_options SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
+
+# No implicit contraction: every backend must round as the source says.
+set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion
+               -Wno-missing-field-initializers -Wno-psabi)
+set(cuda_flags --fmad=false -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+if(TERCET_ARCH)
+  list(APPEND host_flags -march=${TERCET_ARCH})
+endif()
+if(TERCET_WERROR)
+  list(APPEND host_flags -Werror)
+  list(APPEND cuda_flags --Werror=all-warnings -Xptxas=--warning-as-error)
+endif()
+if(TERCET_CHECK_BOUNDS)
+  target_compile_definitions(tercet_options INTERFACE TERCET_CHECK_BOUNDS _GLIBCXX_ASSERTIONS)
+endif()
+if(TERCET_SANITIZE)
+  list(APPEND host_flags -fsanitize=address,undefined -fno-sanitize-recover=all
+                         -fno-omit-frame-pointer)
+  target_link_options(tercet_options INTERFACE -fsanitize=address,undefined)
+endif()
+target_compile_options(tercet_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
+                                                "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

@@ -1,0 +1,49 @@
+add_library(tercet_common STATIC
+  base/communicator.cpp
+  base/files.cpp
+  base/text.cpp
+  device/backends.cpp
+  device/cpu_device.cpp
+  device/device.cpp
+  device/host.cpp
+  device/range.cpp
+  halo/halo_exchange.cpp
+  mesh/box.cpp
+  mesh/decomposition.cpp
+  reduce/checksum.cpp
+  reduce/reducer.cpp
+  run/console.cpp
+  run/driver.cpp
+  run/inputs.cpp
+  run/options.cpp
+  run/report.cpp
+  run/resources.cpp
+  run/verification.cpp)
+tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h)
+tercet_add_kernels(tercet_common reduce tercet common/reduce/reduce_kernels.h)
+target_link_libraries(tercet_common
+  PUBLIC tercet_options fmt::fmt
+  PRIVATE OpenMP::OpenMP_CXX CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(tercet_common PRIVATE TERCET_VERSION="${PROJECT_VERSION}")
+
+if(TERCET_WITH_MPI)
+  target_sources(tercet_common PRIVATE base/communicator_mpi.cpp)
+  target_link_libraries(tercet_common PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(tercet_common PRIVATE base/communicator_serial.cpp)
+endif()
+
+if(TERCET_WITH_OPENCL)
+  target_sources(tercet_common PRIVATE device/opencl_device.cpp)
+  target_link_libraries(tercet_common PRIVATE OpenCL::OpenCL)
+  target_include_directories(tercet_common SYSTEM PRIVATE ${OpenCL_BINDINGS_DIR})
+  target_compile_definitions(tercet_common PRIVATE
+    TERCET_WITH_OPENCL CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120
+    CL_HPP_MINIMUM_OPENCL_VERSION=120)
+endif()
+
+if(TERCET_WITH_CUDA)
+  target_sources(tercet_common PRIVATE device/cuda_device.cpp)
+  target_link_libraries(tercet_common PRIVATE CUDA::cudart_static)
+  target_compile_definitions(tercet_common PRIVATE TERCET_WITH_CUDA)
+endif()

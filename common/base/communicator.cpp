@@ -1,0 +1,25 @@
+// The parts of Communicator that do not depend on whether MPI is there.
+#include "common/base/communicator.h"
+
+#include <new>
+#include <optional>
+
+namespace tercet {
+
+void Communicator::together(const std::function<void()>& work) const {
+  std::optional<Error> error;
+  try {
+    work();
+  } catch (const Error& caught) {
+    error = caught;
+  } catch (const std::bad_alloc&) {
+    error = RunError("out of memory");
+  }
+  const int failed_rank = size() - static_cast<int>(max(error ? size() - rank() : 0));
+  if (failed_rank == size()) return;
+  const double status = max(error && failed_rank == rank() ? static_cast<int>(error->status()) : 0);
+  throw SharedError(static_cast<ExitStatus>(static_cast<int>(status)),
+                    broadcast(error ? error->what() : "", failed_rank));
+}
+
+}  // namespace tercet

@@ -1,0 +1,66 @@
+// The ranks of a job. Without MPI there is one.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/base/error.h"
+
+namespace tercet {
+
+class Communicator {
+ public:
+  // Values on their way to or from one rank.
+  struct Message {
+    int rank;
+    std::span<double> values;
+  };
+
+  // Starts MPI, so a process may make only one.
+  Communicator();
+  ~Communicator();
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  // The same, among the ranks that share this node.
+  [[nodiscard]] int node_rank() const { return node_rank_; }
+  [[nodiscard]] int node_size() const { return node_size_; }
+
+  // Collective operations, whose results every rank gets. Floating-point sums depend on order and
+  // belong to Reducer.
+  void barrier() const;
+  [[nodiscard]] double max(double value) const;
+  void sum(std::span<std::int64_t> values) const;
+  [[nodiscard]] std::uint64_t wrapping_sum(std::uint64_t value) const;
+  [[nodiscard]] std::string broadcast(std::string text, int from_rank = 0) const;
+  // The bytes of each rank of this node, one after another. All must give equally many.
+  [[nodiscard]] std::vector<std::byte> gather_on_node(std::span<const std::byte> bytes) const;
+
+  // Starts transfers, which finish_transfers() waits for. The values must stay in place till then.
+  void start_transfers(std::span<const Message> receives, std::span<const Message> sends) const;
+  void finish_transfers() const;
+
+  // Runs work that may fail on some ranks only, and that makes no collective call after a point
+  // where it may. If it does fail, all ranks throw the lowest one's error as a SharedError.
+  void together(const std::function<void()>& work) const;
+
+  // Ends all ranks at once.
+  [[noreturn]] void abort(ExitStatus status) const;
+
+ private:
+  struct Handles;
+  std::unique_ptr<Handles> handles_;
+  int rank_ = 0;
+  int size_ = 1;
+  int node_rank_ = 0;
+  int node_size_ = 1;
+};
+
+}  // namespace tercet

@@ -1,0 +1,102 @@
+#include <mpi.h>
+
+#include <cstdlib>
+
+#include "common/base/communicator.h"
+
+namespace tercet {
+namespace {
+
+// Open MPI, when started without a launcher, would look for ssh and probe every network.
+void start_quickly_if_alone() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    if (std::getenv(name) != nullptr) return;
+  }
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+}
+
+template <class T>
+int count(std::span<T> values) {
+  return static_cast<int>(values.size());
+}
+
+}  // namespace
+
+struct Communicator::Handles {
+  MPI_Comm world = MPI_COMM_WORLD;
+  MPI_Comm node = MPI_COMM_NULL;
+  std::vector<MPI_Request> requests;
+};
+
+Communicator::Communicator() : handles_(std::make_unique<Handles>()) {
+  start_quickly_if_alone();
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm_rank(handles_->world, &rank_);
+  MPI_Comm_size(handles_->world, &size_);
+  MPI_Comm_split_type(handles_->world, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &handles_->node);
+  MPI_Comm_rank(handles_->node, &node_rank_);
+  MPI_Comm_size(handles_->node, &node_size_);
+}
+
+Communicator::~Communicator() {
+  MPI_Comm_free(&handles_->node);
+  MPI_Finalize();
+}
+
+void Communicator::barrier() const { MPI_Barrier(handles_->world); }
+
+double Communicator::max(double value) const {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handles_->world);
+  return value;
+}
+
+void Communicator::sum(std::span<std::int64_t> values) const {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), count(values), MPI_INT64_T, MPI_SUM, handles_->world);
+}
+
+std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handles_->world);
+  return value;
+}
+
+std::string Communicator::broadcast(std::string text, int from_rank) const {
+  int length = static_cast<int>(text.size());
+  MPI_Bcast(&length, 1, MPI_INT, from_rank, handles_->world);
+  text.resize(static_cast<std::size_t>(length));
+  MPI_Bcast(text.data(), length, MPI_CHAR, from_rank, handles_->world);
+  return text;
+}
+
+std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {
+  std::vector<std::byte> all(bytes.size() * static_cast<std::size_t>(node_size_));
+  MPI_Allgather(bytes.data(), count(bytes), MPI_BYTE, all.data(), count(bytes), MPI_BYTE,
+                handles_->node);
+  return all;
+}
+
+void Communicator::start_transfers(std::span<const Message> receives,
+                                   std::span<const Message> sends) const {
+  for (const Message& message : receives) {
+    MPI_Irecv(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, 0,
+              handles_->world, &handles_->requests.emplace_back());
+  }
+  for (const Message& message : sends) {
+    MPI_Isend(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, 0,
+              handles_->world, &handles_->requests.emplace_back());
+  }
+}
+
+void Communicator::finish_transfers() const {
+  MPI_Waitall(count(std::span(handles_->requests)), handles_->requests.data(), MPI_STATUSES_IGNORE);
+  handles_->requests.clear();
+}
+
+void Communicator::abort(ExitStatus status) const {
+  MPI_Abort(handles_->world, static_cast<int>(status));
+  std::_Exit(static_cast<int>(status));
+}
+
+}  // namespace tercet

@@ -1,0 +1,35 @@
+// Communicator for a build without MPI: a single rank, which has no one to talk to.
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/base/communicator.h"
+
+namespace tercet {
+
+struct Communicator::Handles {};
+
+Communicator::Communicator() = default;
+Communicator::~Communicator() = default;
+
+void Communicator::barrier() const {}
+double Communicator::max(double value) const { return value; }
+void Communicator::sum(std::span<std::int64_t> /*values*/) const {}
+std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const { return value; }
+std::string Communicator::broadcast(std::string text, int /*from_rank*/) const { return text; }
+
+std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {
+  return {bytes.begin(), bytes.end()};
+}
+
+// The only possible messages are those from this rank to itself, which match in order.
+void Communicator::start_transfers(std::span<const Message> receives,
+                                   std::span<const Message> sends) const {
+  for (std::size_t k = 0; k < sends.size(); ++k) {
+    std::ranges::copy(sends[k].values, receives[k].values.begin());
+  }
+}
+
+void Communicator::finish_transfers() const {}
+void Communicator::abort(ExitStatus status) const { std::_Exit(static_cast<int>(status)); }
+
+}  // namespace tercet

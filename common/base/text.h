@@ -1,0 +1,27 @@
+// Text for messages.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tercet {
+
+std::string lower_case(std::string_view text);
+
+// 'text', shortened if it is long.
+std::string quote(std::string_view text);
+
+// "; did you mean 'NAME'?" for the known name nearest to `word`, or nothing if none is close.
+std::string suggestion(std::string_view word, std::span<const std::string_view> known);
+
+// "12.5 GiB"
+std::string format_bytes(double bytes);
+
+// "42 s", "3 min 20 s" or "2 h 05 min"
+std::string format_duration(double seconds);
+
+// "1 rank", "2 ranks"
+std::string count_of(long count, std::string_view noun);
+
+}  // namespace tercet

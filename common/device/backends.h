@@ -1,0 +1,41 @@
+// Finding and opening devices.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/device/device.h"
+
+namespace tercet {
+
+struct DeviceOptions {
+  int threads = 1;    // for a device that is the host's processor
+  int node_rank = 0;  // spreads a node's ranks over its devices
+  TeamSizes team_sizes;
+};
+
+struct DeviceList {
+  std::vector<DeviceInfo> devices;
+  std::string why_empty;
+};
+
+DeviceList list_devices(Backend backend, const DeviceOptions& options);
+
+// With no backend: a GPU if there is one, otherwise the cpu backend. A named backend never falls
+// back. `selector` is empty, a device's number, or part of its name. Throws InputError.
+DeviceInfo choose_device(std::optional<Backend> backend, const std::string& selector,
+                         const DeviceOptions& options);
+
+std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options);
+
+// Each backend's own pair of functions.
+DeviceList list_cpu_devices();
+DeviceList list_opencl_devices(const DeviceOptions& options);
+DeviceList list_cuda_devices();
+std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info, const DeviceOptions& options);
+std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceOptions& options);
+std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options);
+
+}  // namespace tercet

@@ -1,0 +1,75 @@
+// The cpu backend: OpenMP threads, each running whole teams.
+#include <omp.h>
+
+#include <cstring>
+
+#include "common/base/arithmetic.h"
+#include "common/device/backends.h"
+#include "common/device/host.h"
+
+namespace tercet {
+namespace {
+
+class CpuAllocation final : public Allocation {
+ public:
+  CpuAllocation(std::size_t bytes, int threads, int colour) : memory_(bytes, threads, colour) {}
+
+  [[nodiscard]] void* handle() const override { return memory_.data(); }
+
+  void write(std::size_t offset, std::span<const std::byte> bytes) override {
+    std::memcpy(memory_.data() + offset, bytes.data(), bytes.size());
+  }
+
+  void read(std::size_t offset, std::span<std::byte> bytes) const override {
+    std::memcpy(bytes.data(), memory_.data() + offset, bytes.size());
+  }
+
+ private:
+  HostMemory memory_;
+};
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(const DeviceInfo& info, int threads)
+      : Device(info,
+               {.units = threads, .max_team_scratch = scratch_size, .scratch_per_unit = scratch_size},
+               {}),
+        scratch_(static_cast<std::size_t>(threads * scratch_size) * sizeof(double), threads, 0) {}
+
+  std::unique_ptr<Allocation> allocate(std::size_t bytes) override {
+    return std::make_unique<CpuAllocation>(bytes, shape().units, allocations_++);
+  }
+
+  void synchronize() override {}
+
+ private:
+  static constexpr Index scratch_size = Index{1} << 18;  // 2 MiB: one huge page per thread
+
+  void enqueue(const Launch& launch) override {
+    constexpr Index points_worth_waking_threads = 4096;
+    require_fit(launch, 1);
+    const bool parallel =
+        launch.teams.count > 1 &&
+        (launch.teams.points > points_worth_waking_threads || launch.teams.scratch > 1);
+    auto* const scratch = reinterpret_cast<double*>(scratch_.data());
+#pragma omp parallel for num_threads(shape().units) schedule(static) if (parallel)
+    for (Index team = 0; team < launch.teams.count; ++team) {
+      launch.run_team_on_cpu(launch, team, scratch + omp_get_thread_num() * scratch_size);
+    }
+  }
+
+  HostMemory scratch_;
+  int allocations_ = 0;
+};
+
+}  // namespace
+
+DeviceList list_cpu_devices() {
+  return {{{.name = host_processor_name(), .memory_bytes = host_memory_bytes()}}, ""};
+}
+
+std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info, const DeviceOptions& options) {
+  return std::make_unique<CpuDevice>(info, options.threads);
+}
+
+}  // namespace tercet

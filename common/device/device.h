@@ -1,0 +1,129 @@
+// The interface that each backend implements: memory, launches and their timers.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "common/device/language/types.h"
+#include "common/device/module.h"
+
+namespace tercet {
+
+enum class Backend { cpu, opencl, cuda };
+
+inline constexpr std::array all_backends{Backend::cpu, Backend::opencl, Backend::cuda};
+
+std::string_view backend_name(Backend backend);
+
+struct DeviceInfo {
+  Backend backend = Backend::cpu;
+  int index = 0;  // among the backend's devices
+  std::string name;
+  bool is_gpu = false;  // otherwise its memory is the host's
+  std::size_t memory_bytes = 0;
+};
+
+// What a launch should look like on a device.
+struct DeviceShape {
+  // GPU shape: a team is many lanes with one value each. Otherwise it is one lane with a SIMD pack.
+  bool many_lanes = false;
+  int units = 1;                   // cores or multiprocessors
+  Index max_team_scratch = 0;      // doubles
+  Index scratch_per_unit = 0;      // doubles, shared by the teams resident on one unit
+};
+
+// Lanes per team as the user asks, by kernel name. The empty name stands for every kernel.
+using TeamSizes = std::map<std::string, int, std::less<>>;
+
+// A launch of `count` teams. Each has `scratch` doubles, and never fewer than it has lanes.
+struct Teams {
+  Index count = 0;
+  int size = 0;  // lanes, where the shape has many and the user has not chosen; 0 for the default
+  Index scratch = 0;
+  Index points = 0;  // how many values of each array argument the kernel moves
+};
+
+struct KernelTimer {
+  Index calls = 0;
+  double seconds = 0;  // measured only when profiling
+  double bytes = 0;
+};
+
+using KernelTimers = std::map<std::string_view, KernelTimer>;
+
+// Memory on a device, zeroed at first. Copies wait for earlier launches, and return when done.
+class Allocation {
+ public:
+  Allocation() = default;
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  virtual ~Allocation() = default;
+
+  // What the backend's kernels take: an address or a cl_mem.
+  [[nodiscard]] virtual void* handle() const = 0;
+  virtual void write(std::size_t offset, std::span<const std::byte> bytes) = 0;
+  virtual void read(std::size_t offset, std::span<std::byte> bytes) const = 0;
+};
+
+// One argument of a launch. An array points at a View whose data is an Allocation's handle.
+struct Argument {
+  const void* value;
+  std::size_t size;
+  bool is_array;
+};
+
+// A launch with its types erased. launch() in launch.h makes these.
+struct Launch {
+  KernelId kernel;
+  Teams teams;
+  std::span<const Argument> arguments;
+  void (*run_team_on_cpu)(const Launch& launch, Index team, double* scratch);
+  double bytes;
+};
+
+class Device {
+ public:
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  [[nodiscard]] const DeviceShape& shape() const { return shape_; }
+
+  // The lanes that a launch of the kernel gets if it asks for `preferred`.
+  [[nodiscard]] int team_size(KernelId kernel, int preferred = 0) const;
+
+  virtual std::unique_ptr<Allocation> allocate(std::size_t bytes) = 0;
+
+  // Queues a kernel. Kernels run in the order of their launches.
+  void submit(Launch launch);
+
+  // Waits for all launches.
+  virtual void synchronize() = 0;
+
+  // Clears the timers. To measure `seconds`, each later launch is waited for.
+  void restart_timers(bool measure_seconds);
+  [[nodiscard]] const KernelTimers& timers() const { return timers_; }
+
+ protected:
+  Device(DeviceInfo info, DeviceShape shape, TeamSizes team_sizes);
+
+  // Throws InputError if the launch needs more lanes than `max_size` or more scratch than a team has.
+  void require_fit(const Launch& launch, int max_size) const;
+
+ private:
+  virtual void enqueue(const Launch& launch) = 0;
+
+  DeviceInfo info_;
+  DeviceShape shape_;
+  TeamSizes team_sizes_;
+  KernelTimers timers_;
+  bool measure_seconds_ = false;
+};
+
+}  // namespace tercet

@@ -1,0 +1,112 @@
+// Kernel prelude for the cpu backend. A team is one thread, and a Pack is one SIMD register.
+#pragma once
+
+#include <bit>
+#include <cmath>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#include "common/device/language/views.h"
+
+#define TERCET_KERNEL inline void
+#define TERCET_OUTLINE [[gnu::noinline]] inline
+
+#if defined(__AVX512F__)
+#define TERCET_PACK_WIDTH 8
+#define TERCET_X86(operation) _mm512_##operation##_pd
+#elif defined(__AVX__)
+#define TERCET_PACK_WIDTH 4
+#define TERCET_X86(operation) _mm256_##operation##_pd
+#elif defined(__SSE2__)
+#define TERCET_PACK_WIDTH 2
+#define TERCET_X86(operation) _mm_##operation##_pd
+#else
+#define TERCET_PACK_WIDTH 2
+#endif
+
+namespace tercet {
+
+struct Team {
+  Index index;
+  Index count;
+  Scratch scratch;
+};
+
+TERCET_INLINE Index team_index(Team team) { return team.index; }
+TERCET_INLINE Index team_count(Team team) { return team.count; }
+TERCET_INLINE int team_size(Team /*team*/) { return 1; }
+TERCET_INLINE int team_lane(Team /*team*/) { return 0; }
+TERCET_INLINE void team_barrier(Team /*team*/) {}
+TERCET_INLINE Scratch team_scratch(Team team) { return team.scratch; }
+TERCET_INLINE IndexScratch team_index_scratch(Team team) {
+  return {reinterpret_cast<Index*>(team.scratch.data), team.scratch.size};
+}
+
+using Pack [[gnu::vector_size(8 * TERCET_PACK_WIDTH)]] = double;
+using Mask = decltype(Pack{} < Pack{});
+// Clang lowers a vector's alignment only through a typedef.
+typedef double UnalignedPack __attribute__((vector_size(8 * TERCET_PACK_WIDTH), aligned(8)));
+
+TERCET_INLINE Pack splat(double value) { return value - Pack{}; }  // x - 0 keeps the sign of zero
+TERCET_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return mask ? yes : no; }
+TERCET_INLINE Index bits_of(double value) { return std::bit_cast<Index>(value); }
+
+// (first, first + 1, ...)
+TERCET_INLINE Pack pack_indices(int first) {
+  Pack offsets{};
+  for (int k = 0; k < TERCET_PACK_WIDTH; ++k) offsets[k] = k;
+  return offsets + static_cast<double>(first);
+}
+
+TERCET_INLINE double pack_element(Pack pack, int k) { return pack[k]; }
+
+TERCET_INLINE Pack copysign(Pack magnitude, Pack sign) {
+  const auto sign_bit = reinterpret_cast<Mask>(splat(-0.0));
+  return reinterpret_cast<Pack>((reinterpret_cast<Mask>(magnitude) & ~sign_bit) |
+                                (reinterpret_cast<Mask>(sign) & sign_bit));
+}
+
+TERCET_INLINE Pack fabs(Pack value) { return copysign(value, Pack{}); }
+
+#ifdef TERCET_X86
+TERCET_INLINE Pack lesser(Pack a, Pack b) { return TERCET_X86(min)(a, b); }
+TERCET_INLINE Pack greater(Pack a, Pack b) { return TERCET_X86(max)(a, b); }
+#else
+TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
+TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
+#endif
+
+TERCET_INLINE Pack sqrt(Pack value) {
+  for (int k = 0; k < TERCET_PACK_WIDTH; ++k) value[k] = std::sqrt(value[k]);
+  return value;
+}
+
+TERCET_INLINE Pack fma(Pack a, Pack b, Pack c) {
+#if defined(TERCET_X86) && defined(__FMA__)
+  return TERCET_X86(fmadd)(a, b, c);
+#else
+  for (int k = 0; k < TERCET_PACK_WIDTH; ++k) c[k] = std::fma(a[k], b[k], c[k]);
+  return c;
+#endif
+}
+
+template <class T>
+TERCET_INLINE Pack load_pack(View<T> view, Index index) {
+  check_bounds(index, 0, view.size - TERCET_PACK_WIDTH + 1);
+  return *reinterpret_cast<const UnalignedPack*>(view.data + index);
+}
+
+TERCET_INLINE void store_pack(View<double> view, Index index, Pack value) {
+  check_bounds(index, 0, view.size - TERCET_PACK_WIDTH + 1);
+  *reinterpret_cast<UnalignedPack*>(view.data + index) = value;
+}
+
+// A hint that the element will be used soon.
+template <class T>
+TERCET_INLINE void fetch_ahead(View<T> view, Index index) {
+  __builtin_prefetch(&view[index], 0, 2);
+}
+
+}  // namespace tercet

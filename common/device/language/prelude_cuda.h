@@ -1,0 +1,50 @@
+// Kernel prelude for the cuda backend. A team is a thread block, and a Pack is one double.
+#pragma once
+
+#include "common/device/language/cuda_team.h"
+#include "common/device/language/views.h"
+
+#define TERCET_KERNEL __global__ void __launch_bounds__(cuda_max_team_size)
+#define TERCET_OUTLINE __device__ __noinline__
+#define TERCET_PACK_WIDTH 1
+
+namespace tercet {
+
+using Team = CudaTeam;
+
+extern __shared__ double dynamic_shared_memory[];
+
+TERCET_INLINE Index team_index(Team /*team*/) { return blockIdx.x; }
+TERCET_INLINE Index team_count(Team /*team*/) { return gridDim.x; }
+TERCET_INLINE int team_size(Team /*team*/) { return static_cast<int>(blockDim.x); }
+TERCET_INLINE int team_lane(Team /*team*/) { return static_cast<int>(threadIdx.x); }
+TERCET_INLINE void team_barrier(Team /*team*/) { __syncthreads(); }
+TERCET_INLINE Scratch team_scratch(Team team) { return {dynamic_shared_memory, team.scratch_size}; }
+TERCET_INLINE IndexScratch team_index_scratch(Team team) {
+  return {reinterpret_cast<Index*>(dynamic_shared_memory), team.scratch_size};
+}
+
+using Pack = double;
+using Mask = bool;
+
+TERCET_INLINE Pack splat(double value) { return value; }
+TERCET_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return mask ? yes : no; }
+TERCET_INLINE Index bits_of(double value) { return __double_as_longlong(value); }
+TERCET_INLINE Pack pack_indices(int first) { return first; }
+TERCET_INLINE double pack_element(Pack pack, int /*k*/) { return pack; }
+TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
+TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
+
+template <class T>
+TERCET_INLINE Pack load_pack(View<T> view, Index index) {
+  return view[index];
+}
+
+TERCET_INLINE void store_pack(View<double> view, Index index, Pack value) { view[index] = value; }
+
+template <class T>
+TERCET_INLINE void fetch_ahead(View<T> view, Index index) {
+  asm("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&view[index])));
+}
+
+}  // namespace tercet

@@ -1,0 +1,83 @@
+// Kernel prelude for the opencl backend. A team is a work-group. The host defines
+// TERCET_PACK_WIDTH: 1 for many work-items (the GPU shape), or a vector width for a single
+// work-item (the CPU shape).
+#pragma once
+
+#include "common/device/language/types.h"
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#define TERCET_KERNEL __kernel void
+#define TERCET_INLINE static inline __attribute__((always_inline))
+#define TERCET_OUTLINE static
+#define TERCET_KERNELS_BEGIN(space)
+#define TERCET_KERNELS_END
+#define TERCET_CONSTANT __constant
+#define TERCET_IN(type) __global const type*
+#define TERCET_OUT(type) __global type*
+#define TERCET_INOUT(type) __global type*
+#define TERCET_PARTIALS(type) __global type*
+
+typedef __local double* Team;
+typedef __local double* Scratch;
+typedef __local Index* IndexScratch;
+
+#define check_bounds(index, first, end)
+#define team_index(team) ((Index)get_group_id(0))
+#define team_count(team) ((Index)get_num_groups(0))
+#define team_scratch(team) (team)
+#define team_index_scratch(team) ((IndexScratch)(team))
+#define bits_of(value) as_long(value)
+
+#if TERCET_PACK_WIDTH == 1
+
+#define team_size(team) ((int)get_local_size(0))
+#define team_lane(team) ((int)get_local_id(0))
+#define team_barrier(team) barrier(CLK_LOCAL_MEM_FENCE)
+
+typedef double Pack;
+typedef int Mask;
+
+#define load_pack(view, index) ((view)[index])
+#define store_pack(view, index, value) ((view)[index] = (value))
+#define pack_indices(first) ((double)(first))
+#define pack_element(pack, k) (pack)
+#define fetch_ahead(view, index) prefetch((__global const double*)(view) + (index), 1)
+
+#else
+
+#define team_size(team) 1
+#define team_lane(team) 0
+#define team_barrier(team)
+
+#define TERCET_JOIN(name, width) name##width
+#define TERCET_EXPAND_JOIN(name, width) TERCET_JOIN(name, width)
+#define TERCET_WIDE(name) TERCET_EXPAND_JOIN(name, TERCET_PACK_WIDTH)
+
+typedef TERCET_WIDE(double) Pack;
+typedef TERCET_WIDE(long) Mask;
+
+__constant double pack_offsets[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+
+#define load_pack(view, index) TERCET_WIDE(vload)(0, (view) + (index))
+#define store_pack(view, index, value) TERCET_WIDE(vstore)(value, 0, (view) + (index))
+#define pack_indices(first) (load_pack(pack_offsets, 0) + (double)(first))
+
+TERCET_INLINE double pack_element(Pack pack, int k) {
+  double elements[TERCET_PACK_WIDTH];
+  store_pack(elements, 0, pack);
+  return elements[k];
+}
+
+#ifdef __x86_64__  // PoCL's prefetch() does nothing
+#define fetch_ahead(view, index) __builtin_prefetch((const void*)(size_t)((view) + (index)), 0, 2)
+#else
+#define fetch_ahead(view, index) prefetch((__global const double*)(view) + (index), 1)
+#endif
+
+#endif
+
+TERCET_INLINE Pack splat(double value) { return (Pack)(value); }
+TERCET_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return mask ? yes : no; }
+TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
+TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }

@@ -1,0 +1,85 @@
+// Non-owning array views: the C++ and CUDA form of a kernel's array parameters.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "common/device/language/types.h"
+
+#ifdef __CUDACC__
+#define TERCET_INLINE __device__ __forceinline__
+#else
+#define TERCET_INLINE [[gnu::always_inline]] inline
+#endif
+
+// Kernel code has internal linkage, so modules may give one name different meanings.
+#define TERCET_KERNELS_BEGIN(space) \
+  namespace space {                 \
+  namespace {
+#define TERCET_KERNELS_END \
+  }                        \
+  }
+#define TERCET_CONSTANT constexpr
+
+// A parameter's access mode is also its declaration of memory traffic (see launch.h).
+#define TERCET_IN(type) In<type>
+#define TERCET_OUT(type) Out<type>
+#define TERCET_INOUT(type) InOut<type>
+#define TERCET_PARTIALS(type) Partials<type>
+
+namespace tercet {
+
+static_assert(sizeof(Index) == 8, "Tercet needs a 64-bit long");
+
+#ifdef TERCET_CHECK_BOUNDS
+[[noreturn, gnu::cold]] inline void report_out_of_bounds(Index index, Index first, Index end) {
+  std::fprintf(stderr, "index %ld is out of bounds [%ld, %ld)\n", index, first, end);
+  std::abort();
+}
+#endif
+
+// Stops a bounds-checked build unless first <= index < end.
+TERCET_INLINE void check_bounds([[maybe_unused]] Index index, [[maybe_unused]] Index first,
+                                [[maybe_unused]] Index end) {
+#ifdef TERCET_CHECK_BOUNDS
+  if (index >= first && index < end) return;
+#ifdef __CUDACC__
+  printf("index %ld is out of bounds [%ld, %ld)\n", index, first, end);
+  __trap();
+#else
+  report_out_of_bounds(index, first, end);
+#endif
+#endif
+}
+
+template <class T>
+struct View {
+  T* data;
+  Index size;
+
+  TERCET_INLINE T& operator[](Index index) const {
+    check_bounds(index, 0, size);
+    return data[index];
+  }
+};
+
+template <class T>
+struct In : View<const T> {};
+
+template <class T>
+struct Out : View<T> {};
+
+template <class T>
+struct InOut : View<T> {
+  TERCET_INLINE operator In<T>() const { return {{this->data, this->size}}; }
+  TERCET_INLINE operator Out<T>() const { return {{this->data, this->size}}; }
+};
+
+// An output with far fewer values than the kernel has points, such as one per team.
+template <class T>
+struct Partials : View<T> {};
+
+using Scratch = View<double>;
+using IndexScratch = View<Index>;
+
+}  // namespace tercet

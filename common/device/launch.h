@@ -1,0 +1,94 @@
+// Type-checked kernel launches: launch<kernel>(device, teams or range, arguments...).
+//
+// The arguments are checked against the kernel's C++ signature, which is the same text that CUDA
+// and OpenCL compile. That signature also gives the bytes moved: each array of doubles counts once
+// per point if it is In or Out, and twice if it is InOut.
+#pragma once
+
+#include <array>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "common/device/buffer.h"
+#include "common/device/language/prelude_cpu.h"
+#include "common/device/range.h"
+
+namespace tercet {
+namespace detail {
+
+// How a value or a Buffer becomes a kernel's parameter.
+template <class T>
+struct Parameter {
+  static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> &&
+                    !std::is_same_v<T, bool>,
+                "a kernel takes numbers, plain structs and TERCET_IN, _OUT or _INOUT arrays");
+  static constexpr bool is_array = false;
+  template <class Given>
+  static T bind(const Given& value) {
+    return T{value};  // braces refuse a narrowing conversion
+  }
+  static std::size_t bytes_per_point(const T& /*value*/) { return 0; }
+};
+
+template <class ViewType, class BufferType, class T, std::size_t Passes>
+struct ArrayParameter {
+  static constexpr bool is_array = true;
+  static ViewType bind(BufferType& buffer) {
+    return {{static_cast<T*>(buffer.handle()), buffer.size()}};
+  }
+  static std::size_t bytes_per_point(const ViewType& view) {
+    return std::is_floating_point_v<T> && view.size > 0 ? Passes * sizeof(T) : 0;
+  }
+};
+
+template <class T>
+struct Parameter<In<T>> : ArrayParameter<In<T>, const Buffer<T>, T, 1> {};
+template <class T>
+struct Parameter<Out<T>> : ArrayParameter<Out<T>, Buffer<T>, T, 1> {};
+template <class T>
+struct Parameter<InOut<T>> : ArrayParameter<InOut<T>, Buffer<T>, T, 2> {};
+template <class T>
+struct Parameter<Partials<T>> : ArrayParameter<Partials<T>, Buffer<T>, T, 0> {};
+
+template <auto Kernel, class Signature = decltype(Kernel)>
+struct Launcher;
+
+template <auto Kernel, class... Parameters>
+struct Launcher<Kernel, void (*)(Team, Parameters...)> {
+  static void run_team(const Launch& launch, Index index, double* scratch) {
+    const Team team{index, launch.teams.count, {scratch, launch.teams.scratch}};
+    [&]<std::size_t... K>(std::index_sequence<K...>) {
+      Kernel(team, *static_cast<const Parameters*>(launch.arguments[K].value)...);
+    }(std::index_sequence_for<Parameters...>());
+  }
+
+  static void submit_bound(Device& device, const Teams& teams, const Parameters&... values) {
+    const std::array arguments{Argument{&values, sizeof values, Parameter<Parameters>::is_array}...};
+    const std::size_t bytes_per_point = (Parameter<Parameters>::bytes_per_point(values) + ...);
+    device.submit({kernel_id<Kernel>(), teams, arguments, run_team,
+                   static_cast<double>(bytes_per_point) * static_cast<double>(teams.points)});
+  }
+
+  template <class... Given>
+  static void submit(Device& device, const Teams& teams, Given&... given) {
+    static_assert(sizeof...(Given) == sizeof...(Parameters), "wrong number of kernel arguments");
+    submit_bound(device, teams, Parameter<Parameters>::bind(given)...);
+  }
+};
+
+}  // namespace detail
+
+// A team launch: the kernel shares out its work by team_index().
+template <auto Kernel, class... Given>
+void launch(Device& device, const Teams& teams, Given&&... arguments) {
+  detail::Launcher<Kernel>::submit(device, teams, arguments...);
+}
+
+// A range launch: one team per tile. The kernel's second parameter is the list of tiles.
+template <auto Kernel, class... Given>
+void launch(Device& device, const Range& range, Given&&... arguments) {
+  detail::Launcher<Kernel>::submit(device, range.teams(), range.tiles(), arguments...);
+}
+
+}  // namespace tercet

@@ -1,0 +1,11 @@
+#include "common/reduce/checksum.h"
+
+#include <fmt/core.h>
+
+namespace tercet {
+
+std::string Checksum::over_all_ranks(const Communicator& world) const {
+  return fmt::format("{:016x}", world.wrapping_sum(sum_));
+}
+
+}  // namespace tercet

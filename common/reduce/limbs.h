@@ -1,0 +1,19 @@
+// The layout of an exact sum of doubles: a long integer in units of 2^-1074, the smallest double.
+#pragma once
+
+#include "common/device/language/types.h"
+
+TERCET_TYPES_BEGIN(tercet)
+
+// Limb k counts units of 2^(32 k) in 64 signed bits, so 2^31 terms can be added before carrying.
+// The last three entries count the terms that are not finite.
+enum {
+  LIMB_BITS = 32,
+  VALUE_LIMBS = 68,
+  PLUS_INFINITIES = VALUE_LIMBS,
+  MINUS_INFINITIES,
+  NOT_NUMBERS,
+  SUM_ENTRIES
+};
+
+TERCET_TYPES_END

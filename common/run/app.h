@@ -1,0 +1,89 @@
+// What an app gives the shared driver: a deck reader, and a simulation to step.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/base/communicator.h"
+#include "common/run/console.h"
+#include "common/run/options.h"
+#include "common/run/report.h"
+
+namespace tercet {
+
+struct RunContext {
+  const Options& options;
+  const Communicator& world;
+  Console& console;
+  int threads;
+};
+
+struct DeckText {
+  std::string name;  // for messages
+  std::string text;
+};
+
+// A run in progress. Every rank makes every call.
+class Simulation {
+ public:
+  virtual ~Simulation() = default;
+
+  [[nodiscard]] virtual Position position() const = 0;
+  [[nodiscard]] virtual bool finished() const = 0;
+
+  // The timed work.
+  virtual void step() = 0;
+
+  // Writes whatever is due. Called before the first step and after each.
+  virtual void write_output() = 0;
+
+  // Adds the results, the checksum and the deck's own checks to the report, and ends the output.
+  virtual void conclude(Report& report) = 0;
+};
+
+// A valid deck.
+class Case {
+ public:
+  struct Facts {
+    std::string description;  // "960 x 960 cells"
+    Index work = 0;
+    std::string work_unit;
+    std::string size_origin;  // the file and line that set the size
+    std::vector<std::string_view> result_names;
+    std::vector<std::string> warnings;
+    bool wants_profile = false;
+  };
+
+  virtual ~Case() = default;
+
+  [[nodiscard]] virtual Facts facts() const = 0;
+
+  // The device memory that one of `ranks` ranks needs, found without allocating.
+  [[nodiscard]] virtual double memory_bytes(int rank, int ranks) const = 0;
+
+  // Whether another deck must give the same results. Not collective.
+  [[nodiscard]] virtual bool same_problem(const DeckText& other) const = 0;
+
+  // All ranks call it.
+  [[nodiscard]] virtual std::unique_ptr<Simulation> start(const RunContext& run,
+                                                          Device& device) const = 0;
+};
+
+struct App {
+  Usage usage;
+  std::string default_deck;    // the file to read if none is named
+  std::string deck_extension;  // of the shipped decks
+  std::vector<const KernelModule*> modules;
+
+  // Throws InputError. There is no deck if none was named and the default one is absent.
+  std::unique_ptr<Case> (*read_case)(const std::optional<DeckText>& deck,
+                                     const std::vector<Override>& overrides);
+};
+
+// An app's whole main().
+int run_app(const App& app, int argc, const char* const* argv);
+
+}  // namespace tercet

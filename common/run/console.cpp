@@ -1,0 +1,54 @@
+#include "common/run/console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "common/base/text.h"
+
+namespace tercet {
+
+std::string describe_progress(const Position& position, double elapsed_seconds) {
+  const double done = std::clamp(position.fraction_done, 1e-9, 1.0);
+  return fmt::format("step {}, time {:.6g}: {}% done, {} left", position.step, position.time,
+                     static_cast<int>(100 * done),
+                     format_duration(elapsed_seconds * (1 - done) / done));
+}
+
+Console::Console(bool is_root, bool quiet)
+    : is_root_(is_root), quiet_(quiet), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+Console::~Console() { write(stderr, ""); }
+
+void Console::say(std::string_view line) {
+  if (!quiet_) write(stdout, fmt::format("{}\n", line));
+}
+
+void Console::log(std::string_view text) {
+  if (!quiet_) write(stderr, text);
+}
+
+void Console::warn(std::string_view message) {
+  write(stderr, fmt::format("warning: {}\n", message));
+}
+
+void Console::fail(std::string_view message) { write(stderr, fmt::format("{}\n", message)); }
+
+void Console::show_progress(const Position& position, double elapsed_seconds) {
+  const double interval = on_terminal_ ? 0.5 : 5.0;
+  if (quiet_ || elapsed_seconds < last_shown_ + interval) return;
+  last_shown_ = elapsed_seconds;
+  write(stderr, describe_progress(position, elapsed_seconds) + (on_terminal_ ? "" : "\n"));
+  line_is_open_ = on_terminal_;
+}
+
+void Console::write(std::FILE* stream, std::string_view text) {
+  if (!is_root_) return;
+  if (line_is_open_) std::fputs("\r\033[K", stderr);  // erase the progress line
+  line_is_open_ = false;
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+}  // namespace tercet

@@ -1,0 +1,52 @@
+// What a run says to the user. Only the root rank speaks.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "common/device/language/types.h"
+
+namespace tercet {
+
+struct Position {
+  Index step = 0;
+  double time = 0;
+  double fraction_done = 0;
+};
+
+// "step 120, time 0.35: 42% done, 1 min 10 s left"
+std::string describe_progress(const Position& position, double elapsed_seconds);
+
+class Console {
+ public:
+  Console(bool is_root, bool quiet);
+  ~Console();
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+
+  // A line on standard output, unless the run is quiet.
+  void say(std::string_view line);
+
+  // Text on standard error, unless the run is quiet.
+  void log(std::string_view text);
+
+  // A line on standard error.
+  void warn(std::string_view message);
+  void fail(std::string_view message);
+
+  // Call after each step. A terminal gets one line that is redrawn, and a log a new line now and
+  // then. A short run prints nothing.
+  void show_progress(const Position& position, double elapsed_seconds);
+
+ private:
+  void write(std::FILE* stream, std::string_view text);
+
+  bool is_root_;
+  bool quiet_;
+  bool on_terminal_;
+  bool line_is_open_ = false;
+  double last_shown_ = 0;
+};
+
+}  // namespace tercet

@@ -1,0 +1,49 @@
+// The command line, which is the same for every app. docs/command-line.md describes it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/device/device.h"
+
+namespace tercet {
+
+// One --set KEY=VALUE.
+struct Override {
+  std::string key;
+  std::string value;
+};
+
+struct Options {
+  std::string program;  // the name that the executable was called by
+  std::optional<std::filesystem::path> deck;
+  std::optional<Backend> backend;  // none for auto
+  std::string device;
+  TeamSizes team_sizes;
+  std::vector<Override> overrides;
+  std::filesystem::path output_dir = ".";
+  std::optional<std::filesystem::path> report;
+  std::optional<std::filesystem::path> reference;
+  bool list_devices = false;
+  bool check = false;
+  bool profile = false;
+  bool quiet = false;
+  std::string reply;  // to --help or --version: print it and stop
+};
+
+// What the help says about one app.
+struct Usage {
+  std::string name;  // "hydro"
+  std::string summary;
+  std::string deck;
+};
+
+// "tercet-hydro 0.1.0"
+std::string program_version(const std::string& app_name);
+
+// Throws InputError.
+Options parse_options(const Usage& usage, int argc, const char* const* argv);
+
+}  // namespace tercet

@@ -1,0 +1,92 @@
+#include "common/run/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "common/base/text.h"
+
+namespace tercet {
+namespace {
+
+std::string sources_of(const std::vector<Check>& checks) {
+  std::string text;
+  for (std::size_t k = 0; k < checks.size(); ++k) {
+    if (k > 0 && checks[k].source == checks[k - 1].source) continue;
+    text += (k == 0 ? "against " : " and ") + checks[k].source;
+  }
+  return text.empty() ? "there is no reference for this problem" : text;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  using Json = nlohmann::ordered_json;
+  Json json = {{"schema", 1},
+               {"app", report.app},
+               {"version", TERCET_VERSION},
+               {"deck", report.deck},
+               {"backend", backend_name(report.device.backend)},
+               {"device", report.device.name},
+               {"ranks", report.ranks},
+               {"threads", report.threads},
+               {"first_step", report.first_step},
+               {"steps", report.steps},
+               {"time", report.time},
+               {"work", report.work},
+               {"step_seconds", report.step_seconds},
+               {"setup_seconds", report.setup_seconds},
+               {"checksum", report.checksum},
+               {"verdict", verdict_name(verdict_of(report.checks))},
+               {"results", Json::object()},
+               {"checks", Json::array()}};
+  for (const Quantity& result : report.results) json["results"][result.name] = result.value;
+  for (const Check& check : report.checks) {
+    json["checks"].push_back({{"name", check.name},
+                              {"value", check.value},
+                              {"expected", check.expected},
+                              {"tolerance", check.tolerance},
+                              {"source", check.source},
+                              {"passed", check.passed()}});
+  }
+  for (const auto& [name, timer] : report.kernels) {
+    json["kernels"][std::string(name)] = {
+        {"calls", timer.calls}, {"seconds", timer.seconds}, {"bytes", timer.bytes}};
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string to_text(const Report& report) {
+  std::string text = fmt::format("{} to time {}\n", count_of(report.steps, "step"), report.time);
+  for (const Quantity& result : report.results) {
+    text += fmt::format("  {:<18} {}\n", result.name, result.value);
+  }
+  const double updates =
+      static_cast<double>(report.work) * static_cast<double>(report.steps - report.first_step);
+  text += fmt::format("checksum: {}\n", report.checksum);
+  text += fmt::format("speed:    {:.4g} ns per {}-step ({:.3g} s stepping, {:.3g} s set-up)\n",
+                      1e9 * report.step_seconds / updates, report.work_unit, report.step_seconds,
+                      report.setup_seconds);
+  return text + fmt::format("verdict:  {} ({})", verdict_name(verdict_of(report.checks)),
+                            sources_of(report.checks));
+}
+
+std::string kernel_table(const Report& report) {
+  std::vector<std::pair<std::string_view, KernelTimer>> rows(report.kernels.begin(),
+                                                             report.kernels.end());
+  std::ranges::sort(rows, std::greater(), [](const auto& row) { return row.second.seconds; });
+  std::string text =
+      fmt::format("{:<20}{:>9}{:>11}{:>8}{:>9}\n", "kernel", "calls", "seconds", "%", "GB/s");
+  double rest = report.step_seconds;
+  for (const auto& [name, timer] : rows) {
+    text += fmt::format("{:<20}{:>9}{:>11.4f}{:>8.1f}{:>9.1f}\n", name, timer.calls, timer.seconds,
+                        100 * timer.seconds / report.step_seconds,
+                        1e-9 * timer.bytes / timer.seconds);
+    rest -= timer.seconds;
+  }
+  return text + fmt::format("{:<29}{:>11.4f}{:>8.1f}", "messages, copies and host", rest,
+                            100 * rest / report.step_seconds);
+}
+
+}  // namespace tercet

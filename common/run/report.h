@@ -1,0 +1,38 @@
+// The record of a finished run, as JSON and as text.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/device/device.h"
+#include "common/run/verification.h"
+
+namespace tercet {
+
+struct Report {
+  std::string app;
+  std::string deck;
+  DeviceInfo device;
+  int ranks = 1;
+  int threads = 1;
+  Index first_step = 0;
+  Index steps = 0;
+  double time = 0;
+  Index work = 0;
+  std::string work_unit;  // "cell"
+  double step_seconds = 0;
+  double setup_seconds = 0;
+  std::string checksum;
+  std::vector<Quantity> results;
+  std::vector<Check> checks;
+  KernelTimers kernels;  // the root rank's; empty unless the run was profiled
+};
+
+std::string to_json(const Report& report);
+
+// The results, then the speed beside the verdict.
+std::string to_text(const Report& report);
+
+std::string kernel_table(const Report& report);
+
+}  // namespace tercet

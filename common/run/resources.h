@@ -1,0 +1,21 @@
+// Fitting a run to the machine: threads, the device and its memory. All of it is collective.
+#pragma once
+
+#include "common/device/backends.h"
+#include "common/run/app.h"
+
+namespace tercet {
+
+// OMP_NUM_THREADS if it is set, otherwise this rank's share of the cores.
+int choose_threads(const Communicator& world);
+
+// Warns if threads would compete for cores.
+void check_cores(const RunContext& run);
+
+// Throws unless the ranks that share each memory fit in it. Returns the bytes for all ranks.
+double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem);
+
+// Throws if --team-size names a kernel that the app does not have.
+void check_team_sizes(const App& app, const RunContext& run);
+
+}  // namespace tercet

@@ -1,0 +1,98 @@
+// Kernels on the state that both schedules use: painting it, its ghosts, and its totals.
+#pragma once
+
+#include "kernels/hydro/state.h"
+#include "kernels/hydro/walls.h"
+
+TERCET_KERNELS_BEGIN(tercet::hydro)
+
+// Which cells of the Pack at (i, j) a region selects. A rectangle selects each cell it overlaps.
+TERCET_INLINE Mask selects(Grid grid, Paint paint, int i, int j) {
+  const Pack left = mesh_x(grid, pack_indices(i));
+  const Pack right = mesh_x(grid, pack_indices(i + 1));
+  const Pack bottom = mesh_y(grid, splat(j));
+  const Pack top = mesh_y(grid, splat(j + 1));
+  if (paint.geometry == RECTANGLE) {
+    return (right >= splat(paint.xmin)) & (left < splat(paint.xmax)) & (top >= splat(paint.ymin)) &
+           (bottom < splat(paint.ymax));
+  }
+  if (paint.geometry == CIRCLE) {
+    const Pack x = 0.5 * (left + right) - paint.xmin;
+    const Pack y = 0.5 * (bottom + top) - paint.ymin;
+    return sqrt(x * x + y * y) <= splat(paint.radius);
+  }
+  if (paint.geometry == POINT) return (left == splat(paint.xmin)) & (bottom == splat(paint.ymin));
+  return splat(0.0) < splat(1.0);
+}
+
+TERCET_INLINE void overwrite(Grid grid, TERCET_INOUT(double) field, Mask mask, double value, int i,
+                             int j) {
+  put(grid, field, i, j, choose(mask, splat(value), at(array_of(grid, field), i, j)));
+}
+
+// Runs over vertices. A vertex is painted if any of its four cells is selected, ghosts included.
+// A team's flag is 1 if it painted anything.
+TERCET_KERNEL paint_state(Team team, TERCET_IN(Box) tiles, Grid grid, Paint paint,
+                          TERCET_INOUT(double) density, TERCET_INOUT(double) energy,
+                          TERCET_INOUT(double) xvel, TERCET_INOUT(double) yvel,
+                          TERCET_PARTIALS(double) team_flags) {
+  const Box tile = tiles[team_index(team)];
+  Pack painted = splat(0.0);
+  TERCET_FOR_BOX_PACKS(team, tile, i, j) {
+    const Mask cell = selects(grid, paint, i, j);
+    const Mask vertex = cell | selects(grid, paint, i - 1, j) | selects(grid, paint, i, j - 1) |
+                        selects(grid, paint, i - 1, j - 1);
+    overwrite(grid, density, cell, paint.density, i, j);
+    overwrite(grid, energy, cell, paint.energy, i, j);
+    overwrite(grid, xvel, vertex, paint.xvel, i, j);
+    overwrite(grid, yvel, vertex, paint.yvel, i, j);
+    painted = running_max(painted, choose(vertex, splat(1.0), splat(0.0)), tile, i);
+  }
+  store_team_max(team, painted, team_flags, 0);
+}
+
+// Runs over ghost points, each of which copies a real one.
+TERCET_KERNEL reflect_walls(Team team, TERCET_IN(Box) tiles, Grid grid, int kind,
+                            TERCET_INOUT(double) field) {
+  const Box tile = tiles[team_index(team)];
+  TERCET_FOR_BOX(team, tile, i, j) {
+    const int source_i = ghost_source(kind, AXIS_X, grid.nx, i);
+    const int source_j = ghost_source(kind, AXIS_Y, grid.ny, j);
+    const double sign = (source_i != i ? ghost_sign(kind, AXIS_X) : 1.0) *
+                        (source_j != j ? ghost_sign(kind, AXIS_Y) : 1.0);
+    field[element(grid, i, j)] = sign * field[element(grid, source_i, source_j)];
+  }
+}
+
+// Runs over cells, in tiles that start at multiples of SUM_ROWS. Each column of that many rows
+// leaves its mass, internal energy and kinetic energy (per cell volume) in `sums`, which holds
+// three planes of `groups` rows of `width` values, and starts at cell (block.i0, block.j0).
+TERCET_KERNEL field_summary(Team team, TERCET_IN(Box) tiles, Grid grid, Box block, Index width,
+                            Index groups, TERCET_IN(double) density, TERCET_IN(double) energy,
+                            TERCET_IN(double) xvel, TERCET_IN(double) yvel,
+                            TERCET_PARTIALS(double) sums) {
+  const Box tile = tiles[team_index(team)];
+  const State state = state_of(grid, density, energy, xvel, yvel);
+  const Pack zero = splat(0.0);
+  for (int top = tile.j0; top < tile.j1; top += SUM_ROWS) {
+    TERCET_FOR_PACKS(team, i, tile.i0, tile.i1) {
+      Pack mass = zero;
+      Pack internal = zero;
+      Pack kinetic = zero;
+      for (int j = top; j < smaller(top + SUM_ROWS, tile.j1); ++j) {
+        const Thermal cell = thermal_at(state.density, state.energy, i, j);
+        mass += cell.mass;
+        internal += cell.mass * cell.energy;
+        kinetic +=
+            kinetic_energy_density(cell.mass, quad_at(state.xvel, i, j), quad_at(state.yvel, i, j));
+      }
+      const Mask real = in_range(i, tile.i0, tile.i1);
+      const Index slot = (top - block.j0) / SUM_ROWS * width + (i - block.i0);
+      store_pack(sums, slot, choose(real, mass, zero));
+      store_pack(sums, slot + groups * width, choose(real, internal, zero));
+      store_pack(sums, slot + 2 * groups * width, choose(real, kinetic, zero));
+    }
+  }
+}
+
+TERCET_KERNELS_END

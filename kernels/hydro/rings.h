@@ -1,0 +1,86 @@
+// Rings: the last few rows of a field, for one strip of the mesh, in a team's scratch memory.
+#pragma once
+
+#include "kernels/hydro/walls.h"
+
+TERCET_KERNELS_BEGIN(tercet::hydro)
+
+// Row j is scratch row first_row + j mod depth. Column i is at offset i - left in its row.
+typedef struct {
+  Scratch scratch;
+  int left, pitch;
+  int first_row, depth;
+} Ring;
+
+typedef Ring Plane;
+
+// Hands out the next `depth` rows of scratch. `unused` describes all that are still free.
+TERCET_INLINE Ring take_rows(Ring* unused, int depth) {
+  Ring ring = *unused;
+  ring.depth = depth;
+  unused->first_row += depth;
+  return ring;
+}
+
+TERCET_INLINE Index ring_slot(Ring ring, int i, int j) {
+  check_bounds(i - ring.left, 0, ring.pitch - TERCET_PACK_WIDTH + 1);
+  check_bounds(j, -GHOST_DEPTH, 0x7fffffff);
+  const int row = ring.first_row + (int)((unsigned)(j + GHOST_DEPTH) % (unsigned)ring.depth);
+  return (Index)(row * ring.pitch - ring.left) + i;
+}
+
+TERCET_INLINE Pack get(Ring ring, int i, int j) {
+  return load_pack(ring.scratch, ring_slot(ring, i, j));
+}
+
+TERCET_INLINE void set(Ring ring, int i, int j, Pack value) {
+  store_pack(ring.scratch, ring_slot(ring, i, j), value);
+}
+
+// The k-th of the 2 GHOST_DEPTH ghosts of an axis with `points` real points, from low to high.
+TERCET_INLINE int ghost_index(int k, int points) {
+  return k < GHOST_DEPTH ? k - GHOST_DEPTH : points + k - GHOST_DEPTH;
+}
+
+// Sets the ghost columns of row j. Each is written by the lane that wrote its source.
+TERCET_INLINE void reflect_columns(Team team, Ring ring, int kind, int nx, Box made, int j) {
+  const int points = real_points(kind, AXIS_X, nx);
+  const int first = made.i0 == 0 ? 0 : GHOST_DEPTH;
+  const int end = made.i1 == points ? 2 * GHOST_DEPTH : GHOST_DEPTH;
+  const Index row = ring_slot(ring, made.i0, j) - made.i0;
+  for (int k = first; k < end; ++k) {
+    const int ghost = ghost_index(k, points);
+    const int source = ghost_source(kind, AXIS_X, nx, ghost);
+    if (lane_visits(team, source, made.i0)) {
+      ring.scratch[row + ghost] = ghost_sign(kind, AXIS_X) * ring.scratch[row + source];
+    }
+  }
+}
+
+// Sets the ghost rows that fall due with row j: a low one as soon as its source exists, a high
+// one in its own turn. A ring too shallow to hold both ghost and source has no use for the ghost.
+TERCET_OUTLINE void reflect_rows(Team team, Ring ring, int kind, int nx, int ny, Box made, int j) {
+  const int points = real_points(kind, AXIS_Y, ny);
+  const int first = made.j0 == 0 ? 0 : GHOST_DEPTH;
+  const int end = made.j1 == points ? 2 * GHOST_DEPTH : GHOST_DEPTH;
+  for (int k = first; k < end; ++k) {
+    const int ghost = ghost_index(k, points);
+    const int source = ghost_source(kind, AXIS_Y, ny, ghost);
+    if (j != larger(ghost, source) || j - smaller(ghost, source) >= ring.depth) continue;
+    TERCET_FOR_PACKS(team, i, made.i0, made.i1) {
+      set(ring, i, ghost, ghost_sign(kind, AXIS_Y) * get(ring, i, source));
+    }
+    reflect_columns(team, ring, kind, nx, made, ghost);
+  }
+}
+
+// Applies the wall rules after the turn of row j, for a field computed at the points `made`.
+// A lane reads only what it wrote itself, so no barrier is needed before this.
+TERCET_INLINE void reflect_ring(Team team, Ring ring, int kind, Grid grid, Box made, int j) {
+  if ((made.i0 == 0 || made.i1 >= grid.nx) && j >= made.j0 && j < made.j1) {
+    reflect_columns(team, ring, kind, grid.nx, made, j);
+  }
+  if (j <= GHOST_DEPTH || j >= grid.ny) reflect_rows(team, ring, kind, grid.nx, grid.ny, made, j);
+}
+
+TERCET_KERNELS_END

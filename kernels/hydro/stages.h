@@ -1,0 +1,88 @@
+// The stages of a step, and the points at which each must be evaluated.
+#pragma once
+
+#include "kernels/hydro/walls.h"
+
+TERCET_KERNELS_BEGIN(tercet::hydro)
+
+enum {
+  // The Lagrangian phase
+  PREDICT,
+  ACCELERATE,
+  X_VOLUME_FLUX,
+  Y_VOLUME_FLUX,
+  CORRECT,
+  // Each of the remap's two sweeps
+  CELL_FLUX,
+  CELL_UPDATE,
+  NODE_MASS,
+  MOMENTUM_FLUX,
+  VELOCITY_UPDATE
+};
+
+// The direction of a sweep, and whether it is the step's first.
+typedef struct {
+  int axis;
+  bool first;
+} Sweep;
+
+typedef struct {
+  int low, high;
+} Margin;
+
+TERCET_INLINE Sweep sweep_of(int axis, bool first) {
+  const Sweep sweep = {axis, first};
+  return sweep;
+}
+
+TERCET_INLINE Margin margin_of(int low, int high) {
+  const Margin margin = {low, high};
+  return margin;
+}
+
+// The kind of field that a stage makes (the first, for a stage that makes both velocities).
+TERCET_INLINE int stage_kind(int stage, Sweep sweep) {
+  if (stage == X_VOLUME_FLUX) return X_FLUX;
+  if (stage == Y_VOLUME_FLUX) return Y_FLUX;
+  if (stage == CELL_FLUX) return sweep.axis == AXIS_X ? X_FLUX : Y_FLUX;
+  return stage == PREDICT || stage == CORRECT || stage == CELL_UPDATE ? CELL_FIELD : X_VELOCITY;
+}
+
+// How far past a box, along `axis`, later stages read a stage's output when the step is to
+// yield the new state on that box.
+TERCET_INLINE Margin stage_margin(int stage, Sweep sweep, int axis) {
+  if (stage == PREDICT) return margin_of(5, 4);
+  if (stage == ACCELERATE) return margin_of(4, 4);
+  if (stage < CELL_FLUX) return margin_of(4, on_walls(stage_kind(stage, sweep), axis) ? 4 : 3);
+  if (axis != sweep.axis) {
+    if (stage <= CELL_UPDATE) return sweep.first ? margin_of(4, 3) : margin_of(1, 0);
+    return sweep.first ? margin_of(2, 2) : margin_of(0, 0);
+  }
+  if (stage == CELL_FLUX) return margin_of(2, 2);
+  if (stage == CELL_UPDATE) return margin_of(2, 1);
+  if (stage == NODE_MASS) return margin_of(1, 1);
+  return margin_of(stage == MOMENTUM_FLUX ? 1 : 0, 0);
+}
+
+// The points [low, high) along one axis at which a stage runs, for the cells [first, end).
+TERCET_INLINE Margin stage_span(int stage, Sweep sweep, int axis, int cells, int first, int end) {
+  const Margin margin = stage_margin(stage, sweep, axis);
+  // Vertex masses and momentum fluxes have no wall rule: their formulas run on past the wall.
+  const bool past_wall = axis == sweep.axis && (stage == NODE_MASS || stage == MOMENTUM_FLUX);
+  const int lowest = past_wall ? -margin.low : 0;
+  const int limit =
+      real_points(stage_kind(stage, sweep), axis, cells) + (past_wall ? margin.high : 0);
+  return margin_of(larger(first - margin.low, lowest), end == cells ? limit : end + margin.high);
+}
+
+// The points at which a stage runs, so that the step yields the new state on the cells `box`,
+// their lower left vertices, and any of their vertices on the high walls. Each side of the box
+// lies on a wall or at least HALO_DEPTH cells from both.
+TERCET_INLINE Box stage_box(int stage, Sweep sweep, Grid grid, Box box) {
+  const Margin x = stage_span(stage, sweep, AXIS_X, grid.nx, box.i0, box.i1);
+  const Margin y = stage_span(stage, sweep, AXIS_Y, grid.ny, box.j0, box.j1);
+  const Box points = {x.low, x.high, y.low, y.high};
+  return points;
+}
+
+TERCET_KERNELS_END

@@ -1,0 +1,43 @@
+// Arguments of the hydro kernels.
+//
+// Indices are global and start at 0. Vertex (i, j) is the lower left corner of cell (i, j);
+// x-face (i, j) is that cell's left side, and y-face (i, j) its bottom side.
+#pragma once
+
+#include "common/device/language/types.h"
+
+TERCET_TYPES_BEGIN(tercet::hydro)
+
+enum { AXIS_X, AXIS_Y };
+
+// What a field is, which fixes where it lives and how it continues past a wall.
+enum { CELL_FIELD, X_VELOCITY, Y_VELOCITY, X_FLUX, Y_FLUX };
+
+enum {
+  HALO_DEPTH = 6,   // cells of old state that one whole step reads on each side of a block
+  GHOST_DEPTH = 2,  // points that any field continues past a wall
+  ROW_PADDING = 16,  // columns stored on each side: the halo, and packs that overhang it
+  SUM_ROWS = 8      // totals add this many rows of a column in order, and those sums exactly
+};
+
+// The mesh, and the layout that all arrays of one rank share.
+typedef struct {
+  double xmin, ymin;
+  double dx, dy;
+  double inverse_dx, inverse_dy;
+  Index origin;  // point (i, j) is element origin + j pitch + i
+  Index pitch;
+  Box stored;  // the points that have an element
+  int nx, ny;  // cells in the whole mesh
+} Grid;
+
+enum { EVERYWHERE, RECTANGLE, CIRCLE, POINT };
+
+// A region and the state painted on it. A circle's centre and a point are (xmin, ymin).
+typedef struct {
+  double density, energy, xvel, yvel;
+  double xmin, xmax, ymin, ymax, radius;
+  Index geometry;
+} Paint;
+
+TERCET_TYPES_END

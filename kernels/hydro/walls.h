@@ -1,0 +1,39 @@
+// How each kind of field continues past a wall.
+#pragma once
+
+#include "common/device/language/kernel.h"
+#include "kernels/hydro/types.h"
+
+TERCET_KERNELS_BEGIN(tercet::hydro)
+
+// Whether the field has a point on the walls that close `axis`.
+TERCET_INLINE bool on_walls(int kind, int axis) {
+  return kind == X_VELOCITY || kind == Y_VELOCITY || kind == (axis == AXIS_X ? X_FLUX : Y_FLUX);
+}
+
+// The number of real points along an axis of `cells` cells.
+TERCET_INLINE int real_points(int kind, int axis, int cells) {
+  return on_walls(kind, axis) ? cells + 1 : cells;
+}
+
+// The real point that point `index` copies, which is itself unless it is a ghost.
+//
+// Cell fields and fields with a point on the wall are mirrored in it. A flux that runs along the
+// wall is not: CloverLeaf mirrors it in the middle of the first row. With two cells, that rule
+// leads to a ghost of the other wall, hence the last reflection.
+TERCET_INLINE int ghost_source(int kind, int axis, int cells, int index) {
+  const int last = real_points(kind, axis, cells) - 1;
+  const int gap = kind == CELL_FIELD ? 1 : 0;
+  if (index < 0) index = -index - gap;
+  if (index > last) index = 2 * last - index + gap;
+  return index < 0 ? -index : index;
+}
+
+// A ghost of a velocity or flux that points through the wall has the opposite sign.
+TERCET_INLINE double ghost_sign(int kind, int axis) {
+  const bool normal =
+      axis == AXIS_X ? kind == X_VELOCITY || kind == X_FLUX : kind == Y_VELOCITY || kind == Y_FLUX;
+  return normal ? -1.0 : 1.0;
+}
+
+TERCET_KERNELS_END
