@@ -143,7 +143,7 @@ class OpenclDevice final : public Device {
 
   [[nodiscard]] std::vector<BuiltKernel> build(const KernelModule& module) const {
     const cl_uint native = device_.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>();
-    const cl_uint pack_width = shape().many_lanes ? 1 : std::clamp<cl_uint>(native, 2, 8);
+    const cl_uint pack_width = shape().many_lanes ? 1 : std::clamp<cl_uint>(getenv("PW") ? 8 : native, 2, 8);
     const cl::Program program(context_, std::string(module.opencl_source));
     program.build(fmt::format("-cl-std=CL1.2 -w -DTERCET_PACK_WIDTH={}", pack_width).c_str());
     std::vector<BuiltKernel> kernels;

@@ -33,6 +33,12 @@ TERCET_INLINE int row_end(Box box, int j) {
   return j >= box.j0 && j < box.j1 ? box.i1 : box.i0 & -TERCET_PACK_WIDTH;
 }
 
+TERCET_INLINE void fetch_row(Grid grid, TERCET_OUT(double) a, TERCET_OUT(double) b, int i, int j, Box tile) {
+  const Index at = element(grid, i, larger(j, tile.j0));
+  fetch_ahead(a, at);
+  fetch_ahead(b, at);
+}
+
 // One turn of the Lagrangian phase: row `turn` of the vertices, and the row of cells below it.
 TERCET_INLINE void lagrangian_turn(Team team, Grid grid, Box tile, int turn, double dt, State old,
                                    Ring pressure, Ring x_flux, Ring y_flux, StateRings out) {
@@ -103,11 +109,18 @@ TERCET_INLINE void cell_turn(Team team, Grid grid, Box tile, int turn, Sweep swe
                              VolumeFluxes fluxes, StateRings in, Ring mass_flux, Ring energy_flux,
                              StateRings out, NewState next) {
   const Box faces = stage_box(CELL_FLUX, sweep, grid, tile);
+  const Sweep second = sweep_of(1 - sweep.axis, false);
   int j = turn - stage_lag(CELL_FLUX, sweep);
   TERCET_FOR_PACKS(team, i, faces.i0, row_end(faces, j)) {
     const Thermal flux = cell_flux_at(sweep, fluxes, in.density, in.energy, i, j);
     set(mass_flux, i, j, flux.mass);
     set(energy_flux, i, j, flux.energy);
+    // Arithmetic hides the wait for the rows that this turn will store.
+    if (sweep.first) {
+      fetch_row(grid, next.density, next.energy, i, turn - stage_lag(CELL_UPDATE, second), tile);
+    } else {
+      fetch_row(grid, next.xvel, next.yvel, i, turn - LAST_LAG + 1, tile);
+    }
   }
   reflect_ring(team, mass_flux, stage_kind(CELL_FLUX, sweep), grid, faces, j);
   team_barrier(team);
