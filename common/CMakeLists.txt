@@ -26,6 +26,10 @@ target_link_libraries(tercet_common
   PRIVATE OpenMP::OpenMP_CXX CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(tercet_common PRIVATE TERCET_VERSION="${PROJECT_VERSION}")
 
+# These run once, and take three times as long to compile fully optimised.
+set_source_files_properties(run/options.cpp run/report.cpp run/verification.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
+
 if(TERCET_WITH_MPI)
   target_sources(tercet_common PRIVATE base/communicator_mpi.cpp)
   target_link_libraries(tercet_common PRIVATE MPI::MPI_CXX)

@@ -6,6 +6,10 @@
 
 namespace tercet::hydro {
 
+// Ahead of a wave in a gas of zero energy the scheme leaves tiny energies of either sign. This is
+// the size that is let pass, relative to the hottest state.
+constexpr double energy_noise = 1e-8;
+
 Block::Block(const Problem& problem, int rank, int ranks)
     : decomposition_(problem.x_cells, problem.y_cells, ranks, block_step),
       rank_(rank),
@@ -16,6 +20,9 @@ Block::Block(const Problem& problem, int rank, int ranks)
   grid_.dy = problem.dy();
   grid_.inverse_dx = 1 / grid_.dx;
   grid_.inverse_dy = 1 / grid_.dy;
+  for (const auto& [number, state] : problem.states) {
+    grid_.least_signal = std::min(grid_.least_signal, -energy_noise * state.energy);
+  }
   grid_.nx = problem.x_cells;
   grid_.ny = problem.y_cells;
   if (is_empty(cells_)) return;

@@ -23,7 +23,7 @@ StripShape strip_shape(const Device& device, KernelId kernel) {
   if (!shape.many_lanes) {
     // Rings of this width take 150 KiB, and stay in any level 2 cache.
     constexpr int columns = 240;
-    return {1, getenv("STRIP") ? atoi(getenv("STRIP")) : columns, block_step, ROW_PADDING, 1};
+    return {1, columns, block_step, ROW_PADDING, 1};
   }
   // One lane per column of scratch, in as many whole warps as fit.
   constexpr Index warp = 32;

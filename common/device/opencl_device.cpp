@@ -143,7 +143,7 @@ class OpenclDevice final : public Device {
 
   [[nodiscard]] std::vector<BuiltKernel> build(const KernelModule& module) const {
     const cl_uint native = device_.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>();
-    const cl_uint pack_width = shape().many_lanes ? 1 : std::clamp<cl_uint>(getenv("PW") ? 8 : native, 2, 8);
+    const cl_uint pack_width = shape().many_lanes ? 1 : std::clamp<cl_uint>(native, 2, 8);
     const cl::Program program(context_, std::string(module.opencl_source));
     program.build(fmt::format("-cl-std=CL1.2 -w -DTERCET_PACK_WIDTH={}", pack_width).c_str());
     std::vector<BuiltKernel> kernels;
@@ -188,7 +188,8 @@ DeviceList list_opencl_devices(const DeviceOptions& options) {
   return checked("listing devices", [&] {
     DeviceList list{{}, "no OpenCL driver offers a device with double precision"};
     for (const cl::Device& device : usable_devices(options)) {
-      const bool is_gpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0;
+      const bool is_gpu = (device.getInfo<CL_DEVICE_TYPE>() &
+                           (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
       list.devices.push_back({.backend = Backend::opencl,
                               .index = static_cast<int>(list.devices.size()),
                               .name = device.getInfo<CL_DEVICE_NAME>(),

@@ -33,12 +33,6 @@ TERCET_INLINE int row_end(Box box, int j) {
   return j >= box.j0 && j < box.j1 ? box.i1 : box.i0 & -TERCET_PACK_WIDTH;
 }
 
-TERCET_INLINE void fetch_row(Grid grid, TERCET_OUT(double) a, TERCET_OUT(double) b, int i, int j, Box tile) {
-  const Index at = element(grid, i, larger(j, tile.j0));
-  fetch_ahead(a, at);
-  fetch_ahead(b, at);
-}
-
 // One turn of the Lagrangian phase: row `turn` of the vertices, and the row of cells below it.
 TERCET_INLINE void lagrangian_turn(Team team, Grid grid, Box tile, int turn, double dt, State old,
                                    Ring pressure, Ring x_flux, Ring y_flux, StateRings out) {
@@ -109,18 +103,11 @@ TERCET_INLINE void cell_turn(Team team, Grid grid, Box tile, int turn, Sweep swe
                              VolumeFluxes fluxes, StateRings in, Ring mass_flux, Ring energy_flux,
                              StateRings out, NewState next) {
   const Box faces = stage_box(CELL_FLUX, sweep, grid, tile);
-  const Sweep second = sweep_of(1 - sweep.axis, false);
   int j = turn - stage_lag(CELL_FLUX, sweep);
   TERCET_FOR_PACKS(team, i, faces.i0, row_end(faces, j)) {
     const Thermal flux = cell_flux_at(sweep, fluxes, in.density, in.energy, i, j);
     set(mass_flux, i, j, flux.mass);
     set(energy_flux, i, j, flux.energy);
-    // Arithmetic hides the wait for the rows that this turn will store.
-    if (sweep.first) {
-      fetch_row(grid, next.density, next.energy, i, turn - stage_lag(CELL_UPDATE, second), tile);
-    } else {
-      fetch_row(grid, next.xvel, next.yvel, i, turn - LAST_LAG + 1, tile);
-    }
   }
   reflect_ring(team, mass_flux, stage_kind(CELL_FLUX, sweep), grid, faces, j);
   team_barrier(team);
@@ -167,10 +154,16 @@ TERCET_INLINE void momentum_turn(Team team, Grid grid, Box tile, int turn, Sweep
 
   const Box links = stage_box(MOMENTUM_FLUX, sweep, grid, tile);
   j = turn - stage_lag(MOMENTUM_FLUX, sweep);
+  // This loop's arithmetic hides the wait for the rows that the next turn stores.
+  const int stored_lag =
+      sweep.first ? stage_lag(CELL_UPDATE, sweep_of(1 - sweep.axis, false)) : LAST_LAG;
+  const int soon_stored = smaller(turn + 1 - stored_lag, tile.j1);
   TERCET_FOR_PACKS(team, i, links.i0, row_end(links, j)) {
     const Vector flux = momentum_flux_at(sweep, node_flux, mass_before, in.xvel, in.yvel, i, j);
     set(x_momentum_flux, i, j, flux.x);
     set(y_momentum_flux, i, j, flux.y);
+    fetch_for_store(sweep.first ? next.density : next.xvel, element(grid, i, soon_stored));
+    fetch_for_store(sweep.first ? next.energy : next.yvel, element(grid, i, soon_stored));
   }
   team_barrier(team);
 
@@ -218,14 +211,16 @@ TERCET_INLINE StateRings take_state(Ring* unused, int density, int energy, int v
 // Steps one tile. Scratch holds RING_ROWS rows of `pitch` values, which start `apron` columns to
 // the left of the tile. A ring's depth is the number of rows from the one being made to the
 // oldest that is still to be read.
-TERCET_INLINE void march(Team team, Grid grid, Box tile, int apron, int pitch, int first_axis,
+TERCET_INLINE void march(Team team, Grid grid, TERCET_IN(Box) tiles, int apron, int pitch, int first_axis,
                          double dt, State old, NewState next) {
   const bool x_first = first_axis == AXIS_X;
   const Sweep first = sweep_of(first_axis, true);
   const Sweep second = sweep_of(x_first ? AXIS_Y : AXIS_X, false);
-  const int first_turn = stage_box(PREDICT, first, grid, tile).j0;
-  const int end_turn = stage_box(VELOCITY_UPDATE, second, grid, tile).j1 + LAST_LAG;
+  const int first_turn = stage_box(PREDICT, first, grid, tiles[team_index(team)]).j0;
+  const int end_turn = stage_box(VELOCITY_UPDATE, second, grid, tiles[team_index(team)]).j1 + LAST_LAG;
   for (int turn = first_turn; turn < end_turn; ++turn) {
+    // Read anew on each turn, or nvcc keeps every stage's bounds in registers and spills.
+    const Box tile = tiles[team_index(team)];
     Ring unused = {team_scratch(team), tile.i0 - apron, pitch, 0, 0};
     const Ring pressure = take_rows(&unused, 2);
     const Ring x_flux = take_rows(&unused, x_first ? 1 : 6);
@@ -246,7 +241,7 @@ TERCET_KERNEL step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int
                       TERCET_OUT(double) new_energy, TERCET_OUT(double) new_xvel,
                       TERCET_OUT(double) new_yvel) {
   const NewState next = {new_density, new_energy, new_xvel, new_yvel};
-  march(team, grid, tiles[team_index(team)], apron, pitch, AXIS_X, dt,
+  march(team, grid, tiles, apron, pitch, AXIS_X, dt,
         state_of(grid, density, energy, xvel, yvel), next);
 }
 
@@ -257,7 +252,7 @@ TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int
                       TERCET_OUT(double) new_energy, TERCET_OUT(double) new_xvel,
                       TERCET_OUT(double) new_yvel) {
   const NewState next = {new_density, new_energy, new_xvel, new_yvel};
-  march(team, grid, tiles[team_index(team)], apron, pitch, AXIS_Y, dt,
+  march(team, grid, tiles, apron, pitch, AXIS_Y, dt,
         state_of(grid, density, energy, xvel, yvel), next);
 }
 

@@ -102,7 +102,7 @@ TERCET_INLINE Pack squared_step_rate(Grid grid, Thermal cell, Pack viscosity, Qu
                       (grid.inverse_dy * (0.5 / HYDRO_VELOCITY_SAFETY));
   const Pack flow_rate =
       greater(greater(x_rate, y_rate), divergence * (-1.0 / HYDRO_DIVERGENCE_SAFETY));
-  const Mask healthy = (cell.mass > zero) & (signal >= zero) &
+  const Mask healthy = (cell.mass > zero) & (signal >= splat(grid.least_signal)) &
                        (cell.mass + signal + fabs(divergence) < infinite);
   return choose(healthy, greater(signal * (per_sound * per_sound), flow_rate * flow_rate),
                 infinite);
@@ -148,10 +148,10 @@ TERCET_INLINE Pack upwind_value(Line f, Mask forward, Pack sigma, Pack reach) {
   const Pack ahead = choose(forward, f.high, f.low) - donor;
   // ((1 + sigma) |behind| + (2 - sigma) |ahead|)/6
   const Pack weight = fma(sigma, splat(1.0 / 6.0), splat(1.0 / 6.0));
-  const Pack blend = fma(weight, fabs(behind), (0.5 - weight) * fabs(ahead));
+  const Pack blend = fma(weight, fabs(behind) - fabs(ahead), 0.5 * fabs(ahead));
   const Pack size = lesser(lesser(fabs(behind), fabs(ahead)), blend);
-  const Pack slope = choose(behind * ahead > splat(0.0), size, splat(0.0));
-  return fma(reach * copysign(splat(1.0), ahead), slope, donor);
+  const Pack sign = choose(behind * ahead > splat(0.0), copysign(splat(1.0), ahead), splat(0.0));
+  return fma(reach * sign, size, donor);
 }
 
 // Mass and energy through a face that `flux` of volume crosses. The two volumes are those of the

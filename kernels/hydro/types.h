@@ -25,6 +25,7 @@ typedef struct {
   double xmin, ymin;
   double dx, dy;
   double inverse_dx, inverse_dy;
+  double least_signal;  // a c^2 + 2 q/rho below this is a failure, not the noise of a cold gas
   Index origin;  // point (i, j) is element origin + j pitch + i
   Index pitch;
   Box stored;  // the points that have an element

@@ -109,4 +109,7 @@ TERCET_INLINE void fetch_ahead(View<T> view, Index index) {
   __builtin_prefetch(&view[index], 0, 2);
 }
 
+// The same before a store, which on a CPU first reads the cache line.
+TERCET_INLINE void fetch_for_store(View<double> view, Index index) { fetch_ahead(view, index); }
+
 }  // namespace tercet

@@ -4,7 +4,7 @@
 #include "common/device/language/cuda_team.h"
 #include "common/device/language/views.h"
 
-#define TERCET_KERNEL __global__ void __launch_bounds__(cuda_max_team_size)
+#define TERCET_KERNEL __global__ void __launch_bounds__(cuda_max_team_size, 1)
 #define TERCET_OUTLINE __device__ __noinline__
 #define TERCET_PACK_WIDTH 1
 
@@ -46,5 +46,7 @@ template <class T>
 TERCET_INLINE void fetch_ahead(View<T> view, Index index) {
   asm("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&view[index])));
 }
+
+TERCET_INLINE void fetch_for_store(View<double> /*view*/, Index /*index*/) {}
 
 }  // namespace tercet

@@ -43,6 +43,7 @@ typedef int Mask;
 #define pack_indices(first) ((double)(first))
 #define pack_element(pack, k) (pack)
 #define fetch_ahead(view, index) prefetch((__global const double*)(view) + (index), 1)
+#define fetch_for_store(view, index)
 
 #else
 
@@ -74,6 +75,7 @@ TERCET_INLINE double pack_element(Pack pack, int k) {
 #else
 #define fetch_ahead(view, index) prefetch((__global const double*)(view) + (index), 1)
 #endif
+#define fetch_for_store(view, index) fetch_ahead(view, index)
 
 #endif
 

@@ -1,0 +1,41 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_executable(tercet-tests
+  support/devices.cpp
+  support/main.cpp
+  support/program.cpp
+  common/base_test.cpp
+  common/device_test.cpp
+  common/halo_test.cpp
+  common/mesh_test.cpp
+  common/reduce_test.cpp
+  common/run_test.cpp
+  kernels/hydro/walls_test.cpp
+  apps/hydro/command_test.cpp
+  apps/hydro/deck_test.cpp
+  apps/hydro/output_test.cpp
+  apps/hydro/parallel_test.cpp
+  apps/hydro/solver_test.cpp)
+tercet_add_kernels(tercet-tests probe tercet::testing tests/common/probe_kernels.h)
+target_link_libraries(tercet-tests PRIVATE
+  tercet_hydro GTest::gtest GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
+target_compile_options(tercet-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # builds quickly
+target_precompile_headers(tercet-tests PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
+add_dependencies(tercet-tests tercet-hydro)
+install(TARGETS tercet-tests DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+if(TERCET_WITH_MPI)
+  set_source_files_properties(support/program.cpp PROPERTIES
+                              COMPILE_DEFINITIONS TERCET_MPIRUN="${MPIEXEC_EXECUTABLE}")
+endif()
+
+# "long" tests take minutes and run on request. "heavy" ones are too slow only for a debug build.
+function(add_tests filter label timeout)
+  gtest_discover_tests(tercet-tests TEST_FILTER ${filter} TEST_LIST tests_${label} NO_PRETTY_VALUES
+                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT ${timeout})
+endfunction()
+add_tests("*-*Long*:*Heavy*" quick 600)
+add_tests("*Heavy*" heavy 600)
+add_tests("*Long*" long 3600)

@@ -1,0 +1,117 @@
+// Whole runs on several ranks, and under Oclgrind.
+#include <gmock/gmock.h>
+
+#include "tests/apps/hydro/commands.h"
+#include "tests/support/devices.h"
+
+namespace tercet::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+void expect_same_answer(const FlatJson& report, const FlatJson& expected) {
+  for (const char* key : {"/checksum", "/time", "/results/mass", "/results/pressure",
+                          "/results/internal_energy", "/results/kinetic_energy"}) {
+    EXPECT_EQ(report.at(key), expected.at(key)) << key;
+  }
+}
+
+class HydroMpi : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (mpirun(1).empty()) GTEST_SKIP() << "built without MPI";
+  }
+
+  void expect_same_on(std::initializer_list<int> rank_counts, const std::string& command) const {
+    const FlatJson expected = here.report_of(command);
+    for (const int ranks : rank_counts) {
+      for (const char* kernels : {" --set kernels=fused", " --set kernels=staged"}) {
+        SCOPED_TRACE(std::to_string(ranks) + " ranks" + kernels);
+        const FlatJson report = here.report_of(mpirun(ranks) + command + kernels);
+        EXPECT_EQ(report.number("/ranks"), ranks);
+        expect_same_answer(report, expected);
+      }
+    }
+  }
+
+  Workspace here;
+};
+
+class HeavyHydroMpi : public HydroMpi {};
+
+TEST_F(HydroMpi, GivesTheSameBitsOnFourRanks) {
+  expect_same_on({4}, hydro("through_walls") + "--set end_step=4");
+  EXPECT_THAT(here.read("clover.out"), HasSubstr("2 by 2 blocks"));
+}
+
+TEST_F(HeavyHydroMpi, GivesTheSameBitsOnAnyRankCount) {
+  expect_same_on({1, 2, 3, 4, 7}, hydro("through_walls"));
+  expect_same_on({7}, hydro("sod_x"));
+  EXPECT_THAT(here.read("clover.out"), HasSubstr("7 by 1 blocks"));
+  expect_same_on({3}, hydro("point_blast"));
+}
+
+TEST_F(HeavyHydroMpi, GivesTheSameBitsWithTheThinnestBlocks) {
+  expect_same_on({9}, hydro("through_walls") + "--set x_cells=24 --set y_cells=24");
+  EXPECT_THAT(here.read("clover.out"), HasSubstr("3 by 3 blocks"));
+}
+
+TEST_F(HeavyHydroMpi, LeavesRanksIdleOnATinyMesh) {
+  expect_same_on({7}, hydro("through_walls") + "--set x_cells=5 --set y_cells=17");
+  expect_same_on({2}, hydro("test_problem_1"));
+}
+
+TEST_F(HeavyHydroMpi, GivesTheSameBitsWithThreadsInEachRank) {
+  const FlatJson report = here.report_of("OMP_NUM_THREADS=2 " + mpirun(2) + hydro("two_state"));
+  EXPECT_EQ(report.number("/threads"), 2);
+  expect_same_answer(report, here.report_of(hydro("two_state")));
+}
+
+TEST_F(HydroMpi, EndsAllRanksWithOneMessage) {
+  const auto expect_failure = [&](const std::string& options, int status, const char* message) {
+    const Outcome outcome = here.run(mpirun(3) + hydro("sod_x") + options);
+    EXPECT_EQ(outcome.status, status) << outcome.err;
+    EXPECT_EQ(count_occurrences(outcome.err, message), 1) << outcome.err;
+  };
+  expect_failure("--set x_cells=0", 2, "must be at least 2");
+  expect_failure("--set test_problem=1 --set end_step=1", 1, "verification failed");
+  expect_failure("--set state.2.energy=1e20 --set state.2.xmin=0.8 --set state.2.xmax=1", 3,
+                 "in cell (161, 1)");
+  ASSERT_EQ(here.run("mkdir clover.00002.00001.00001.vtk").status, 0);
+  expect_failure("--set visit_frequency=1", 3, "cannot write ./clover.00002.00001.00001.vtk");
+}
+
+class HeavyHydroDevices : public DeviceTest {};
+TERCET_ON_EVERY_DEVICE(HeavyHydroDevices);
+
+TEST_P(HeavyHydroDevices, GiveTheSameBitsOnTwoRanks) {
+  if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";
+  const Workspace here;
+  const std::string command = hydro("through_walls");
+  const FlatJson report = here.report_of(mpirun(2) + command + GetParam().command_line());
+  EXPECT_EQ(report.at("/backend"), backend_name(GetParam().backend));
+  expect_same_answer(report, here.report_of(command));
+}
+
+// Oclgrind exits with 0 whatever it finds, so the log must be empty. 50 by 17 cells make three
+// strips: one on each wall and one between.
+TEST(HeavyOclgrind, FindsNothingInTheHydroKernels) {
+  const Workspace here;
+  if (!here.has_program("oclgrind")) GTEST_SKIP() << "oclgrind is not installed";
+  if (here.run(hydro() + "--list-devices").out.find("opencl none: this build") != std::string::npos) {
+    GTEST_SKIP() << "built without OpenCL";
+  }
+  const std::string command =
+      hydro("through_walls") + "--set x_cells=50 --set y_cells=17 --set end_step=2 ";
+  here.write("grind", "exec oclgrind --data-races --uniform-writes --check-api --compute-units 2 "
+                      "--log found.$$ \"$@\"");
+  for (const char* kernels : {"--set kernels=fused", "--set kernels=staged"}) {
+    const FlatJson report = here.report_of(mpirun(2) + "sh grind " + command + "--backend opencl " + kernels);
+    EXPECT_THAT(report.at("/device"), HasSubstr("Oclgrind"));
+    expect_same_answer(report, here.report_of(command));
+    EXPECT_EQ(here.run("cat found.*").out, "");
+  }
+}
+
+}  // namespace
+}  // namespace tercet::testing

@@ -1,0 +1,179 @@
+#include "apps/hydro/solver.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+#include "apps/hydro/deck.h"
+#include "apps/hydro/snapshot.h"
+#include "common/base/files.h"
+#include "tests/support/devices.h"
+#include "tests/support/program.h"
+
+namespace tercet::hydro {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+using tercet::testing::open_cpu;
+using tercet::testing::world;
+
+std::string shipped_file(const std::string& path) {
+  return read_file(tercet::testing::data_folder() / path, 1 << 20);
+}
+
+Problem shipped_problem(const std::string& name) {
+  return parse_deck(shipped_file("inputs/hydro/" + name + ".in"), name).problem;
+}
+
+void run_to_end(Solver& solver) {
+  while (!solver.finished()) solver.step();
+}
+
+// Everything that must have the same bits everywhere.
+auto fingerprint(const Problem& problem, Kernels kernels, Device& device) {
+  Solver solver(problem, kernels, device, world());
+  run_to_end(solver);
+  const Totals totals = solver.totals();
+  return std::tuple(checksum_of(solver.block(), solver.state(), world()), solver.time(), totals.mass,
+                    totals.internal_energy, totals.kinetic_energy);
+}
+
+class HydroSolver : public tercet::testing::DeviceTest {
+ protected:
+  void expect_same_bits_as_cpu(const Problem& problem) {
+    const auto expected = fingerprint(problem, Kernels::staged, *open_cpu());
+    EXPECT_EQ(fingerprint(problem, Kernels::fused, device()), expected);
+    EXPECT_EQ(fingerprint(problem, Kernels::staged, device()), expected);
+  }
+};
+TERCET_ON_EVERY_DEVICE(HydroSolver);
+
+class HeavyHydroSolver : public HydroSolver {};
+TERCET_ON_EVERY_DEVICE(HeavyHydroSolver);
+
+TEST_P(HeavyHydroSolver, MatchesCloverLeafWithOneSetOfBits) {
+  for (const std::string name :
+       {"circle", "cold_blast", "moving", "overlap", "point_blast", "prime_offset", "sod_x", "sod_y",
+        "step_control", "test_problem_1", "thin", "through_walls", "two_state"}) {
+    SCOPED_TRACE(name);
+    const tercet::testing::FlatJson reference(
+        shipped_file("reference_outputs/hydro/" + name + ".json"));
+    Solver solver(shipped_problem(name), Kernels::fused, device(), world());
+    run_to_end(solver);
+    const Totals totals = solver.totals();
+    EXPECT_EQ(solver.step_number(), reference.number("/steps"));
+    for (const auto& [key, value] : {std::pair{"/time", solver.time()},
+                                     {"/volume", totals.volume},
+                                     {"/mass", totals.mass},
+                                     {"/pressure", totals.pressure},
+                                     {"/internal_energy", totals.internal_energy},
+                                     {"/kinetic_energy", totals.kinetic_energy}}) {
+      EXPECT_NEAR(value / reference.number(key), 1, reference.number("/rel_tol")) << key;
+    }
+    expect_same_bits_as_cpu(shipped_problem(name));
+  }
+}
+
+// Sizes round those of a pack, a halo, a strip and a band, with flow through every wall.
+TEST_P(HydroSolver, GivesOneSetOfBitsOnMeshesOfAnyShape) {
+  std::vector<std::pair<int, int>> sizes{{2, 2},   {2, 19},  {19, 2},  {3, 3},
+                                         {241, 9}, {487, 17}, {9, 1030}};
+  std::mt19937 random(3);
+  while (sizes.size() < 20) {
+    const auto nx = static_cast<int>(2 + random() % 40);
+    sizes.emplace_back(nx, 2 + random() % 40);
+  }
+  Problem problem = shipped_problem("through_walls");
+  problem.end_step = 4;
+  for (const auto& [nx, ny] : sizes) {
+    SCOPED_TRACE(std::to_string(nx) + " x " + std::to_string(ny));
+    problem.x_cells = nx;
+    problem.y_cells = ny;
+    expect_same_bits_as_cpu(problem);
+  }
+}
+
+TEST_P(HydroSolver, NamesTheStepAndCellOfAFailure) {
+  const auto failure = [&](const std::string& state, const std::string& message) {
+    const Config config = parse_deck(
+        "x_cells=40 y_cells=30 xmax=40 ymax=30\nstate 1 density=1 energy=1\n"
+        "state 2 geometry=rectangle xmin=20 xmax=21 ymin=7 ymax=8 " + state, "deck");
+    for (const Kernels kernels : {Kernels::fused, Kernels::staged}) {
+      EXPECT_THAT(
+          [&] {
+            Solver solver(config.problem, kernels, device(), world());
+            run_to_end(solver);
+          },
+          ThrowsMessage<SharedError>(AllOf(HasSubstr(message), HasSubstr(" in cell (2"))));
+    }
+  };
+  failure("density=1 energy=1e16", "step 1: small timestep: 9.35e-09 is below the floor of 1e-07 "
+                                   "in cell (21, 8) at x = 20.5, y = 7.5");
+  failure("density=1e300 energy=1e300", "step 0: NaN or overflow");
+  failure("density=1e9 energy=1", "negative");
+}
+
+// The density at time t, at distance x from the diaphragm of Sod's tube.
+double exact_sod_density(double x, double t) {
+  constexpr double gamma = 1.4;
+  constexpr double mu = (gamma - 1) / (gamma + 1);
+  const double left_sound = std::sqrt(gamma);
+  const auto fan_velocity = [&](double p) {
+    return 2 * left_sound / (gamma - 1) * (1 - std::pow(p, (gamma - 1) / (2 * gamma)));
+  };
+  const auto shock_velocity = [&](double p) {
+    return (p - 0.1) * std::sqrt((1 - mu) / (0.125 * (p + mu * 0.1)));
+  };
+  double p = 0.55;  // between the waves, by bisection
+  for (int halvings = 2; halvings < 60; ++halvings) {
+    p += std::ldexp(fan_velocity(p) > shock_velocity(p) ? 0.9 : -0.9, -halvings);
+  }
+  const double u = fan_velocity(p);
+  const double shocked = 0.125 * (p + mu * 0.1) / (0.1 + mu * p);
+  if (x > u * t) return x > u * t * shocked / (shocked - 0.125) ? 0.125 : shocked;
+  const double fan = std::pow(1 - mu - mu * x / (t * left_sound), 2 / (gamma - 1));
+  return std::clamp(fan, std::pow(p, 1 / gamma), 1.0);
+}
+
+double sod_error(int cells, bool along_x) {
+  Problem problem = shipped_problem("sod_x");
+  problem.x_cells = cells;
+  problem.ymax = 4.0 / cells;
+  problem.states.at(2).ymax = 1;
+  if (!along_x) {
+    std::swap(problem.x_cells, problem.y_cells);
+    std::swap(problem.xmax, problem.ymax);
+    std::swap(problem.states.at(2).xmax, problem.states.at(2).ymax);
+  }
+  const auto device = open_cpu();
+  Solver solver(problem, Kernels::fused, *device, world());
+  run_to_end(solver);
+  double error = 0;
+  const Block& block = solver.block();
+  for_each_point(block, solver.state(), block.cells(), [&](const Snapshot& state, int i, int j) {
+    const double x = ((along_x ? i : j) + 0.5) / cells - 0.5;
+    error += std::abs(state.value(density, i, j) - exact_sod_density(x, solver.time()));
+  });
+  return error / (4 * cells);
+}
+
+// Discontinuities limit the mean error to first order, and a smeared contact to about 2/3.
+TEST(HeavyHydroSod, ConvergesToTheExactSolutionInBothDirections) {
+  const double coarse = sod_error(100, true);
+  const double fine = sod_error(1600, true);
+  std::printf("mean density error: %.3e at 100 cells, %.3e at 1600\n", coarse, fine);
+  EXPECT_LT(fine, 1e-3);
+  EXPECT_GT(std::log(coarse / fine) / std::log(16), 2.0 / 3);
+  EXPECT_NEAR(sod_error(1600, false) / fine, 1, 1e-9);
+}
+
+TEST(HydroMemory, FusedTakesAtMostEightyBytesPerCell) {
+  const Block block(shipped_problem("clover_bm_short"), 0, 1);
+  EXPECT_LE(Solver::memory_bytes(block, Kernels::fused), 80.0 * 960 * 960);
+}
+
+}  // namespace
+}  // namespace tercet::hydro

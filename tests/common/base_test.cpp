@@ -1,0 +1,66 @@
+#include <gmock/gmock.h>
+
+#include "common/base/files.h"
+#include "common/base/text.h"
+#include "tests/support/devices.h"
+#include "tests/support/program.h"
+
+namespace tercet::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+TEST(Text, SuggestsOnlyANearName) {
+  constexpr std::array<std::string_view, 3> names{"x_cells", "y_cells", "end_time"};
+  EXPECT_EQ(suggestion("y_cels", names), "; did you mean 'y_cells'?");
+  EXPECT_EQ(suggestion("endtime", names), "; did you mean 'end_time'?");
+  EXPECT_EQ(suggestion("banana", names), "");
+}
+
+TEST(Text, FormatsSizesAndDurations) {
+  EXPECT_EQ(format_bytes(1023), "1023 B");
+  EXPECT_EQ(format_bytes(1.5 * 1024 * 1024 * 1024), "1.5 GiB");
+  EXPECT_EQ(format_duration(59.6), "1 min 00 s");
+  EXPECT_EQ(format_duration(7500), "2 h 05 min");
+}
+
+TEST(Files, RefuseWhatCannotBeRead) {
+  const Workspace here;
+  here.write("five", "12345");
+  EXPECT_EQ(read_file(here.folder() / "five", 5), "12345");
+  EXPECT_THAT([&] { read_file(here.folder() / "five", 4); },
+              ThrowsMessage<InputError>(HasSubstr("longer than the limit")));
+  EXPECT_THAT([&] { read_file(here.folder(), 4); },
+              ThrowsMessage<InputError>(HasSubstr("Is a directory")));
+}
+
+TEST(Files, ReportAFullDisk) {
+  EXPECT_THAT([] { write_file("/dev/full", "text"); },
+              ThrowsMessage<RunError>(HasSubstr("No space left")));
+}
+
+TEST(Collective, OneRanksErrorReachesAll) {
+  try {
+    world().together([] {
+      if (world().rank() == world().size() - 1) throw InputError("the last rank's");
+    });
+    FAIL() << "nothing was thrown";
+  } catch (const SharedError& error) {
+    EXPECT_STREQ(error.what(), "the last rank's");
+    EXPECT_EQ(error.status(), ExitStatus::bad_input);
+  }
+}
+
+// The tests named Collective hold for any number of ranks.
+TEST(Mpi, RunsTheSharedLayersTestsOnThreeRanks) {
+  if (mpirun(3).empty()) GTEST_SKIP() << "built without MPI";
+  const Outcome outcome =
+      Workspace().run(mpirun(3) + program("tercet-tests") +
+                      "--gtest_filter='Collective.*:Collective*/cpu:Collective*/cuda'");
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_EQ(count_occurrences(outcome.out, "OK ] CollectiveHalo.DeliversEachField/cpu"), 3);
+}
+
+}  // namespace
+}  // namespace tercet::testing

@@ -1,0 +1,47 @@
+#include "tests/support/devices.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+namespace tercet::testing {
+
+const Communicator& world() {
+  static const Communicator communicator;
+  return communicator;
+}
+
+std::string DeviceCase::command_line() const {
+  return fmt::format("--backend {}{}", backend_name(backend),
+                     team_size > 0 ? fmt::format(" --team-size {}", team_size) : "");
+}
+
+// On a CPU device the two opencl cases are the two team shapes. 24 lanes are no whole warp, and
+// make several strips of a small mesh.
+std::vector<DeviceCase> device_cases() {
+  return {{"cpu", Backend::cpu, 1, 0},       {"cpu_2_threads", Backend::cpu, 2, 0},
+          {"opencl", Backend::opencl, 2, 0}, {"opencl_24_lanes", Backend::opencl, 2, 24},
+          {"cuda", Backend::cuda, 1, 0},     {"cuda_24_lanes", Backend::cuda, 1, 24}};
+}
+
+std::unique_ptr<Device> open_cpu(int threads) {
+  return open_device(choose_device(Backend::cpu, "", {}), {.threads = threads});
+}
+
+void DeviceTest::SetUp() {
+  const DeviceCase& wanted = GetParam();
+  DeviceOptions options{.threads = wanted.threads, .node_rank = world().node_rank()};
+  if (wanted.team_size > 0) options.team_sizes[""] = wanted.team_size;
+  const DeviceList list = list_devices(wanted.backend, options);
+  if (list.devices.empty()) {
+    const char* required = std::getenv("TERCET_REQUIRE_BACKENDS");
+    if (required != nullptr &&
+        std::string_view(required).find(backend_name(wanted.backend)) != std::string_view::npos) {
+      FAIL() << "a required backend has no device: " << list.why_empty;
+    }
+    GTEST_SKIP() << list.why_empty;
+  }
+  device_ = open_device(choose_device(wanted.backend, "", options), options);
+}
+
+}  // namespace tercet::testing

@@ -1,0 +1,50 @@
+// Tests that run on every backend.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "common/base/communicator.h"
+#include "common/device/backends.h"
+
+namespace tercet::testing {
+
+// The ranks that this test program was started on: one, unless a test has started it under MPI.
+const Communicator& world();
+
+struct DeviceCase {
+  std::string name;
+  Backend backend;
+  int threads;
+  int team_size;  // 0 for the device's own choice
+
+  [[nodiscard]] std::string command_line() const;
+};
+
+inline std::ostream& operator<<(std::ostream& stream, const DeviceCase& device) {
+  return stream << device.name;
+}
+
+std::vector<DeviceCase> device_cases();
+
+std::unique_ptr<Device> open_cpu(int threads = 1);
+
+// Skips if the backend has no device, or fails if TERCET_REQUIRE_BACKENDS names the backend.
+class DeviceTest : public ::testing::TestWithParam<DeviceCase> {
+ protected:
+  void SetUp() override;
+  Device& device() { return *device_; }
+
+ private:
+  std::unique_ptr<Device> device_;
+};
+
+}  // namespace tercet::testing
+
+#define TERCET_ON_EVERY_DEVICE(Suite)                                                    \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(tercet::testing::device_cases()), \
+                           ::testing::PrintToStringParamName())

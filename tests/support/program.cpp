@@ -1,0 +1,124 @@
+#include "tests/support/program.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "common/base/files.h"
+
+namespace tercet::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+std::string for_shell(const fs::path& path) {
+  std::string text = "'";
+  for (const char letter : path.string()) text += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return text + "'";
+}
+
+}  // namespace
+
+const std::vector<std::string>& starting_environment() {
+  static const std::vector<std::string> variables = [] {
+    std::vector<std::string> copy;
+    for (char** variable = environ; *variable != nullptr; ++variable) copy.emplace_back(*variable);
+    return copy;
+  }();
+  return variables;
+}
+
+fs::path data_folder() { return program_folder().parent_path() / "share/tercet"; }
+
+std::string program(std::string_view name) { return for_shell(program_folder() / name) + " "; }
+
+std::string shipped_deck(std::string_view name) {
+  return for_shell(data_folder() / "inputs" / name) + " ";
+}
+
+std::string mpirun([[maybe_unused]] int ranks) {
+#ifdef TERCET_MPIRUN
+  // Open MPI's consent to root, to more ranks than cores, and to threads that may move.
+  return fmt::format(
+      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
+      "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 "
+      "OMPI_MCA_pml=ob1 OMPI_MCA_btl=^ofi,openib,uct OMPI_MCA_odls_base_sigkill_timeout=0 "
+      "{} --bind-to none -n {} ",
+      for_shell(TERCET_MPIRUN), ranks);
+#else
+  return "";
+#endif
+}
+
+FlatJson::FlatJson(const std::string& text) {
+  const nlohmann::json flat = nlohmann::json::parse(text).flatten();
+  for (const auto& [path, value] : flat.items()) {
+    emplace(path, value.is_string() ? value.get<std::string>() : value.dump());
+  }
+}
+
+Workspace::Workspace() {
+  std::string pattern = (fs::temp_directory_path() / "tercet-test-XXXXXX").string();
+  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
+  folder_ = pattern;
+}
+
+Workspace::~Workspace() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+Outcome Workspace::run(const std::string& command) const {
+  std::string shell = "/bin/sh";
+  std::string flag = "-c";
+  std::string script = fmt::format(
+      "cd {} && export OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive && ({}) </dev/null >.out 2>.err",
+      for_shell(folder_), command);
+  const std::array<char*, 4> arguments{shell.data(), flag.data(), script.data(), nullptr};
+  std::vector<std::string> variables = starting_environment();
+  std::vector<char*> environment(variables.size() + 1);
+  std::ranges::transform(variables, environment.begin(), [](auto& text) { return text.data(); });
+  pid_t child = 0;
+  int status = 0;
+  if (posix_spawn(&child, shell.c_str(), nullptr, nullptr, arguments.data(), environment.data()) != 0 ||
+      waitpid(child, &status, 0) != child) {
+    throw std::runtime_error("cannot run " + command);
+  }
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".out"), read(".err")};
+}
+
+FlatJson Workspace::report_of(const std::string& command) const {
+  fs::remove(folder_ / "report.json");
+  const Outcome outcome = run(command + " --json report.json");
+  EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.out << outcome.err;
+  return FlatJson(read("report.json"));
+}
+
+bool Workspace::has_program(const std::string& name) const {
+  return run("command -v " + name).status == 0;
+}
+
+bool Workspace::exists(const std::string& name) const { return fs::exists(folder_ / name); }
+
+std::string Workspace::read(const std::string& name) const {
+  return read_file(folder_ / name, std::size_t{1} << 28);
+}
+
+void Workspace::write(const std::string& name, std::string_view text) const {
+  write_file(folder_ / name, text);
+}
+
+int count_occurrences(std::string_view text, std::string_view part) {
+  int count = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
+}  // namespace tercet::testing
