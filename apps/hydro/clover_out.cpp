@@ -50,10 +50,9 @@ std::string totals_table(int step, double time, const Totals& totals) {
     text += fmt::format("{:>16}", heading);
   }
   text += fmt::format("\n step: {:6}", step);
-  for (const double value :
-       {totals.volume, totals.mass, totals.mass / totals.volume, totals.pressure,
-        totals.internal_energy, totals.kinetic_energy,
-        totals.internal_energy + totals.kinetic_energy}) {
+  for (const double value : {totals.volume, totals.mass, totals.mass / totals.volume,
+                             totals.pressure, totals.internal_energy, totals.kinetic_energy,
+                             totals.internal_energy + totals.kinetic_energy}) {
     text += fortran_e(value, 16, 4);
   }
   return text + "\n\n";
@@ -61,10 +60,10 @@ std::string totals_table(int step, double time, const Totals& totals) {
 
 std::string verdict_lines(int test_problem, const Check& kinetic_energy) {
   const double percent = std::abs(100 * (kinetic_energy.value / kinetic_energy.expected) - 100);
-  return fmt::format("Test problem{:4} is within{}% of the expected solution\n"
-                     " This test is considered {}",
-                     test_problem, fortran_e(percent, 16, 7),
-                     kinetic_energy.passed() ? "PASSED" : "NOT PASSED");
+  return fmt::format(
+      "Test problem{:4} is within{}% of the expected solution\n"
+      " This test is considered {}",
+      test_problem, fortran_e(percent, 16, 7), kinetic_energy.passed() ? "PASSED" : "NOT PASSED");
 }
 
 std::string closing_lines(double wall_seconds, double first_step_overhead) {

@@ -94,7 +94,7 @@ auto& group_of(auto& config) {
 }
 
 template <class Group, class T>
-Keyword<Config> setting(std::string_view name, T Group::*member, T (*parse)(const std::string&)) {
+Keyword<Config> setting(std::string_view name, T Group::* member, T (*parse)(const std::string&)) {
   return {name,
           [=](Config& config, const std::string& value) {
             group_of<Group>(config).*member = parse(value);
@@ -104,7 +104,7 @@ Keyword<Config> setting(std::string_view name, T Group::*member, T (*parse)(cons
 }
 
 template <class T, class Parse>
-Keyword<StateConfig> attribute(std::string_view name, T StateConfig::*member, Parse parse) {
+Keyword<StateConfig> attribute(std::string_view name, T StateConfig::* member, Parse parse) {
   return {name, [=](StateConfig& state, const std::string& value) { state.*member = parse(value); },
           [=](const StateConfig& state) { return text_of(state.*member); }};
 }
@@ -116,7 +116,7 @@ Keyword<Config> ignored(std::string_view name, bool is_switch) {
 }
 
 // The later of the two tile keywords holds.
-Keyword<Config> tiles(std::string_view name, int Controls::*member) {
+Keyword<Config> tiles(std::string_view name, int Controls::* member) {
   return {name,
           [=](Config& config, const std::string& value) {
             config.controls.tiles_per_chunk = 1;

@@ -26,8 +26,9 @@ class HydroCase final : public Case {
     validate(config_);
     if (config_.problem != as_written.problem && config_.controls.test_problem != 0 &&
         config_.origin("test_problem") == as_written.origin("test_problem")) {
-      warnings_.push_back(fmt::format("--set changed the problem, so test_problem {} is not checked",
-                                      std::exchange(config_.controls.test_problem, 0)));
+      warnings_.push_back(
+          fmt::format("--set changed the problem, so test_problem {} is not checked",
+                      std::exchange(config_.controls.test_problem, 0)));
     }
   }
 

@@ -63,7 +63,8 @@ class HydroSimulation final : public Simulation {
     const int step = solver_.step_number();
     const Block& block = solver_.block();
     if (step > 0) {
-      write_and_echo(clover_out::step_line(step, time_before_step_, solver_.last_dt(), block.grid()));
+      write_and_echo(
+          clover_out::step_line(step, time_before_step_, solver_.last_dt(), block.grid()));
     }
     if (is_due(config_.controls.summary_frequency)) write_totals();
     if (visit_ && is_due(config_.controls.visit_frequency)) visit_->write();

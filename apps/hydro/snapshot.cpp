@@ -45,11 +45,14 @@ std::string Snapshot::fault(int i, int j) const {
 }
 
 std::string Snapshot::describe_cell(int i, int j) const {
+  const auto mean = [&](Array field) {
+    return pack_element(quad_sum(quad_at(field, i, j)), 0) / 4;
+  };
   return fmt::format(
       "cell ({}, {}) at x = {:.6g}, y = {:.6g}: density {:.6g}, energy {:.6g}, velocity ({:.6g}, "
       "{:.6g})",
       i + 1, j + 1, x_of(grid_, i + 0.5), y_of(grid_, j + 0.5), value(density, i, j),
-      value(energy, i, j), value(xvel, i, j), value(yvel, i, j));
+      value(energy, i, j), mean(view().xvel), mean(view().yvel));
 }
 
 double x_of(const Grid& grid, double i) { return pack_element(mesh_x(grid, splat(i)), 0); }

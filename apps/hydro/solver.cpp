@@ -54,8 +54,8 @@ Solver::Solver(Problem problem, Kernels kernels, Device& device, const Communica
     schedule_ = kernels == Kernels::fused ? make_fused_schedule(device, block_)
                                           : make_staged_schedule(device, block_);
     halo_ = std::make_unique<HaloExchange>(device, world, block_.halo_links(), field_count);
-    ghosts_ = Range(device,
-                    block_.ghosts_of(CELL_FIELD, intersect(grow(cells, HALO_DEPTH), block_.mesh())));
+    ghosts_ = Range(
+        device, block_.ghosts_of(CELL_FIELD, intersect(grow(cells, HALO_DEPTH), block_.mesh())));
     summed_cells_ = Range(device, cells, SUM_ROWS);
     column_sums_ = Buffer<double>(device, summed_quantities * sum_groups(cells) * sum_width(cells));
     if (device.info().backend != Backend::cpu) rehearse();

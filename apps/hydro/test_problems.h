@@ -9,15 +9,24 @@ namespace tercet::hydro {
 // Problems 1 to 5 are from UK-MAC/CloverLeaf_ref, and the others from UoB-HPC/CloverLeaf.
 constexpr std::optional<double> published_kinetic_energy(int test_problem) {
   switch (test_problem) {
-    case 1: return 1.82280367310258;
-    case 2: return 1.19316898756307;
-    case 3: return 2.58984003503994;
-    case 4: return 0.307475452287895;
-    case 5: return 4.85350315783719;
-    case 168: return 0.02465082;
-    case 287: return 0.6062609;
-    case 487: return 0.6088288;
-    default: return std::nullopt;
+    case 1:
+      return 1.82280367310258;
+    case 2:
+      return 1.19316898756307;
+    case 3:
+      return 2.58984003503994;
+    case 4:
+      return 0.307475452287895;
+    case 5:
+      return 4.85350315783719;
+    case 168:
+      return 0.02465082;
+    case 287:
+      return 0.6062609;
+    case 487:
+      return 0.6088288;
+    default:
+      return std::nullopt;
   }
 }
 

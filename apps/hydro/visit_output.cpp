@@ -75,10 +75,10 @@ void VisitOutput::write_tile(const std::filesystem::path& path, Box cells) const
     });
   };
 
-  file.write(fmt::format(
-      "# vtk DataFile Version 3.0\nvtk output\nASCII\nDATASET RECTILINEAR_GRID\n"
-      "DIMENSIONS {0} {1} 1\nX_COORDINATES {0} double\n",
-      width(vertices), height(vertices)));
+  file.write(
+      fmt::format("# vtk DataFile Version 3.0\nvtk output\nASCII\nDATASET RECTILINEAR_GRID\n"
+                  "DIMENSIONS {0} {1} 1\nX_COORDINATES {0} double\n",
+                  width(vertices), height(vertices)));
   // Coordinates keep all their digits, since four would merge the lines of a fine mesh.
   for (int i = vertices.i0; i < vertices.i1; ++i) file.write(fmt::format("{}\n", x_of(grid, i)));
   file.write(fmt::format("Y_COORDINATES {} double\n", height(vertices)));
@@ -86,7 +86,8 @@ void VisitOutput::write_tile(const std::filesystem::path& path, Box cells) const
   file.write("Z_COORDINATES 1 double\n0\n");
 
   file.write(fmt::format("CELL_DATA {}\nFIELD FieldData 4\n", area(cells)));
-  write_field("density", cells, [](auto& state, int i, int j) { return state.value(density, i, j); });
+  write_field("density", cells,
+              [](auto& state, int i, int j) { return state.value(density, i, j); });
   write_field("energy", cells, [](auto& state, int i, int j) { return state.value(energy, i, j); });
   write_field("pressure", cells, [](auto& state, int i, int j) { return state.pressure(i, j); });
   write_field("viscosity", cells,

@@ -58,9 +58,10 @@ DeviceInfo choose_device(std::optional<Backend> backend, const std::string& sele
     if (device && device->is_gpu) return *device;
   }
   if (const auto device = pick(list_cpu_devices().devices, selector, 0)) return *device;
-  throw InputError(fmt::format("neither a GPU nor the cpu backend matches --device {}: see "
-                               "--list-devices, and name the --backend",
-                               quote(selector)));
+  throw InputError(
+      fmt::format("neither a GPU nor the cpu backend matches --device {}: see "
+                  "--list-devices, and name the --backend",
+                  quote(selector)));
 }
 
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options) {

@@ -31,9 +31,10 @@ class CpuAllocation final : public Allocation {
 class CpuDevice final : public Device {
  public:
   CpuDevice(const DeviceInfo& info, int threads)
-      : Device(info,
-               {.units = threads, .max_team_scratch = scratch_size, .scratch_per_unit = scratch_size},
-               {}),
+      : Device(
+            info,
+            {.units = threads, .max_team_scratch = scratch_size, .scratch_per_unit = scratch_size},
+            {}),
         scratch_(static_cast<std::size_t>(threads * scratch_size) * sizeof(double), threads, 0) {}
 
   std::unique_ptr<Allocation> allocate(std::size_t bytes) override {

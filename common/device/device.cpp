@@ -54,16 +54,20 @@ void Device::restart_timers(bool measure_seconds) {
 void Device::require_fit(const Launch& launch, int max_size) const {
   const Teams& teams = launch.teams;
   if (teams.size > max_size) {
-    throw InputError(fmt::format("kernel {} can have at most {} lanes on {}, not {}: lower "
-                                 "--team-size",
-                                 launch.kernel.name(), max_size, info_.name, teams.size));
+    throw InputError(
+        fmt::format("kernel {} can have at most {} lanes on {}, not {}: lower "
+                    "--team-size",
+                    launch.kernel.name(), max_size, info_.name, teams.size));
   }
   if (teams.scratch > shape_.max_team_scratch) {
-    const auto bytes = [](Index doubles) { return format_bytes(8.0 * static_cast<double>(doubles)); };
-    throw InputError(fmt::format("kernel {} needs {} of local memory for {} lanes, and {} has {}: "
-                                 "lower --team-size",
-                                 launch.kernel.name(), bytes(teams.scratch), teams.size, info_.name,
-                                 bytes(shape_.max_team_scratch)));
+    const auto bytes = [](Index doubles) {
+      return format_bytes(8.0 * static_cast<double>(doubles));
+    };
+    throw InputError(
+        fmt::format("kernel {} needs {} of local memory for {} lanes, and {} has {}: "
+                    "lower --team-size",
+                    launch.kernel.name(), bytes(teams.scratch), teams.size, info_.name,
+                    bytes(shape_.max_team_scratch)));
   }
 }
 

@@ -32,9 +32,9 @@ struct DeviceInfo {
 struct DeviceShape {
   // GPU shape: a team is many lanes with one value each. Otherwise it is one lane with a SIMD pack.
   bool many_lanes = false;
-  int units = 1;                   // cores or multiprocessors
-  Index max_team_scratch = 0;      // doubles
-  Index scratch_per_unit = 0;      // doubles, shared by the teams resident on one unit
+  int units = 1;               // cores or multiprocessors
+  Index max_team_scratch = 0;  // doubles
+  Index scratch_per_unit = 0;  // doubles, shared by the teams resident on one unit
 };
 
 // Lanes per team as the user asks, by kernel name. The empty name stands for every kernel.
@@ -113,7 +113,8 @@ class Device {
  protected:
   Device(DeviceInfo info, DeviceShape shape, TeamSizes team_sizes);
 
-  // Throws InputError if the launch needs more lanes than `max_size` or more scratch than a team has.
+  // Throws InputError if the launch needs more lanes than `max_size` or more scratch than a team
+  // has.
   void require_fit(const Launch& launch, int max_size) const;
 
  private:

@@ -1,6 +1,7 @@
 #include "common/device/host.h"
 
 #include <fmt/core.h>
+#include <omp.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -11,7 +12,6 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <omp.h>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -28,9 +28,9 @@ std::size_t control_group_limit() {
     if (!version_2 && line.find(":memory:") == std::string::npos) continue;
     std::filesystem::path group = line.substr(line.find(':', line.find(':') + 1) + 1);
     for (;; group = group.parent_path()) {
-      std::ifstream file(version_2 ? fmt::format("/sys/fs/cgroup{}/memory.max", group.string())
-                                   : fmt::format("/sys/fs/cgroup/memory{}/memory.limit_in_bytes",
-                                                 group.string()));
+      std::ifstream file(
+          version_2 ? fmt::format("/sys/fs/cgroup{}/memory.max", group.string())
+                    : fmt::format("/sys/fs/cgroup/memory{}/memory.limit_in_bytes", group.string()));
       if (std::size_t limit = 0; file >> limit) least = std::min(least, limit);
       if (!group.has_relative_path()) break;
     }

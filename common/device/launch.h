@@ -64,7 +64,8 @@ struct Launcher<Kernel, void (*)(Team, Parameters...)> {
   }
 
   static void submit_bound(Device& device, const Teams& teams, const Parameters&... values) {
-    const std::array arguments{Argument{&values, sizeof values, Parameter<Parameters>::is_array}...};
+    const std::array arguments{
+        Argument{&values, sizeof values, Parameter<Parameters>::is_array}...};
     const std::size_t bytes_per_point = (Parameter<Parameters>::bytes_per_point(values) + ...);
     device.submit({kernel_id<Kernel>(), teams, arguments, run_team,
                    static_cast<double>(bytes_per_point) * static_cast<double>(teams.points)});

@@ -34,9 +34,8 @@ void configure_pocl(const DeviceOptions& options) {
   setenv("POCL_CPU_MAX_CU_COUNT", threads.c_str(), 0);
   if (options.node_rank == 0) return;
   const std::string suffix = fmt::format("/rank-{}", options.node_rank);
-  for (const auto& [variable, below] : {std::pair{"POCL_CACHE_DIR", ""},
-                                        {"XDG_CACHE_HOME", "/pocl"},
-                                        {"HOME", "/.cache/pocl"}}) {
+  for (const auto& [variable, below] :
+       {std::pair{"POCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}}) {
     if (const char* value = std::getenv(variable)) {
       const std::string folder = value + std::string(below);
       if (!folder.ends_with(suffix)) setenv("POCL_CACHE_DIR", (folder + suffix).c_str(), 1);
@@ -66,7 +65,8 @@ std::vector<cl::Device> usable_devices(const DeviceOptions& options) {
 }
 
 DeviceShape shape_of(const cl::Device& device, const DeviceInfo& info, const TeamSizes& sizes) {
-  const bool asked_for_lanes = std::ranges::any_of(sizes, [](auto& size) { return size.second > 1; });
+  const bool asked_for_lanes =
+      std::ranges::any_of(sizes, [](auto& size) { return size.second > 1; });
   const auto scratch = static_cast<Index>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() / 8);
   // OpenCL reports only what one work-group may have. A GPU's unit holds a few times that.
   return {.many_lanes = info.is_gpu || asked_for_lanes,
@@ -83,7 +83,8 @@ class OpenclAllocation final : public Allocation {
       : queue_(std::move(queue)) {
     if (host_threads) {
       memory_.emplace(bytes, *host_threads, colour);
-      buffer_ = cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory_->data());
+      buffer_ =
+          cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory_->data());
     } else {
       buffer_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
       queue_.enqueueFillBuffer(buffer_, cl_uchar{0}, 0, bytes);

@@ -6,10 +6,11 @@
 namespace tercet {
 
 HaloExchange::Traffic::Traffic(Device& device, std::span<const HaloLink> links,
-                               std::vector<Index> HaloLink::*list, int field_count) {
+                               std::vector<Index> HaloLink::* list, int field_count) {
   const auto fields = static_cast<std::size_t>(field_count);
   std::vector<Index> all;
-  for (const HaloLink& link : links) all.insert(all.end(), (link.*list).begin(), (link.*list).end());
+  for (const HaloLink& link : links)
+    all.insert(all.end(), (link.*list).begin(), (link.*list).end());
   elements = Buffer<Index>(device, all);
   packed = Buffer<double>(device, elements.size() * field_count);
   staged.resize(all.size() * fields);

@@ -34,7 +34,7 @@ class HaloExchange {
  private:
   // One direction of all links. Messages are staged through the host.
   struct Traffic {
-    Traffic(Device& device, std::span<const HaloLink> links, std::vector<Index> HaloLink::*list,
+    Traffic(Device& device, std::span<const HaloLink> links, std::vector<Index> HaloLink::* list,
             int field_count);
 
     Buffer<Index> elements;

@@ -9,12 +9,16 @@ TERCET_KERNELS_BEGIN(tercet)
 // that each neighbour's values are contiguous.
 TERCET_KERNEL halo_pack(Team team, Index count, int field, int fields, TERCET_IN(Index) elements,
                         TERCET_IN(double) values, TERCET_OUT(double) messages) {
-  TERCET_FOR_SHARE(team, k, count) { messages[k * fields + field] = values[elements[k]]; }
+  TERCET_FOR_SHARE(team, k, count) {
+    messages[k * fields + field] = values[elements[k]];
+  }
 }
 
 TERCET_KERNEL halo_unpack(Team team, Index count, int field, int fields, TERCET_IN(Index) elements,
                           TERCET_IN(double) messages, TERCET_OUT(double) values) {
-  TERCET_FOR_SHARE(team, k, count) { values[elements[k]] = messages[k * fields + field]; }
+  TERCET_FOR_SHARE(team, k, count) {
+    values[elements[k]] = messages[k * fields + field];
+  }
 }
 
 TERCET_KERNELS_END

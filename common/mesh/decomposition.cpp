@@ -33,8 +33,8 @@ Box Decomposition::block(int rank) const {
   const int column = rank % columns_;
   const int row = rank / columns_;
   return {cut_position(0, nx_, columns_, column, step_),
-          cut_position(0, nx_, columns_, column + 1, step_), cut_position(0, ny_, rows_, row, step_),
-          cut_position(0, ny_, rows_, row + 1, step_)};
+          cut_position(0, nx_, columns_, column + 1, step_),
+          cut_position(0, ny_, rows_, row, step_), cut_position(0, ny_, rows_, row + 1, step_)};
 }
 
 std::vector<int> Decomposition::neighbours(int rank) const {

@@ -48,7 +48,9 @@ TERCET_KERNEL reduce_sum(Team team, Index first, Index count, TERCET_IN(double) 
   const IndexScratch sums = team_index_scratch(team);
   const int lanes = team_size(team);
   for (int entry = 0; entry < SUM_ENTRIES; ++entry) sums[entry * lanes + team_lane(team)] = 0;
-  TERCET_FOR_SHARE(team, k, count) { add_exactly(sums, team_lane(team), lanes, values[first + k]); }
+  TERCET_FOR_SHARE(team, k, count) {
+    add_exactly(sums, team_lane(team), lanes, values[first + k]);
+  }
   team_barrier(team);
   TERCET_FOR_EACH(team, entry, 0, SUM_ENTRIES) {
     Index total = 0;

@@ -24,7 +24,8 @@ void add_team_size(TeamSizes& sizes, const std::string& text) {
   const bool has_kernel = equals != std::string::npos;
   const char* const last = text.data() + text.size();
   int size = 0;
-  const auto [end, error] = std::from_chars(text.data() + (has_kernel ? equals + 1 : 0), last, size);
+  const auto [end, error] =
+      std::from_chars(text.data() + (has_kernel ? equals + 1 : 0), last, size);
   if (error != std::errc() || end != last || size < 1) {
     throw InputError(
         fmt::format("--team-size {}: expected [KERNEL=]N with N at least 1", quote(text)));

@@ -80,9 +80,9 @@ std::string kernel_table(const Report& report) {
       fmt::format("{:<20}{:>9}{:>11}{:>8}{:>9}\n", "kernel", "calls", "seconds", "%", "GB/s");
   double rest = report.step_seconds;
   for (const auto& [name, timer] : rows) {
-    text += fmt::format("{:<20}{:>9}{:>11.4f}{:>8.1f}{:>9.1f}\n", name, timer.calls, timer.seconds,
-                        100 * timer.seconds / report.step_seconds,
-                        1e-9 * timer.bytes / timer.seconds);
+    text +=
+        fmt::format("{:<20}{:>9}{:>11.4f}{:>8.1f}{:>9.1f}\n", name, timer.calls, timer.seconds,
+                    100 * timer.seconds / report.step_seconds, 1e-9 * timer.bytes / timer.seconds);
     rest -= timer.seconds;
   }
   return text + fmt::format("{:<29}{:>11.4f}{:>8.1f}", "messages, copies and host", rest,

@@ -47,10 +47,9 @@ double require_memory(const RunContext& run, const DeviceInfo& device, const Cas
     const auto available = static_cast<double>(device.memory_bytes);
     if (needed <= available) return;
     const Case::Facts facts = problem.facts();
-    throw InputError(fmt::format("{}: {} need {} of memory on {}, which has {}", facts.size_origin,
-                                 facts.description, format_bytes(needed),
-                                 device.is_gpu ? device.name : "this node",
-                                 format_bytes(available)));
+    throw InputError(fmt::format(
+        "{}: {} need {} of memory on {}, which has {}", facts.size_origin, facts.description,
+        format_bytes(needed), device.is_gpu ? device.name : "this node", format_bytes(available)));
   });
   auto total = static_cast<std::int64_t>(mine.bytes);
   world.sum({&total, 1});

@@ -4,16 +4,15 @@
 // lag) behind the first stage, and keeps it in a ring until the last reader has passed.
 #pragma once
 
-#include "kernels/hydro/rings.h"
-//
+#include "kernels/hydro/rings.h"  // defines Plane for stencils.h
 #include "kernels/hydro/stencils.h"
 
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
 enum {
-  RING_ROWS = 74,   // rows of scratch that the rings of either sweep order fit in
-  LAST_LAG = 6,     // the lag of the new velocities
-  ROWS_AHEAD = 2    // how far ahead of the first stage memory is fetched
+  RING_ROWS = 74,  // rows of scratch that the rings of either sweep order fit in
+  LAST_LAG = 6,    // the lag of the new velocities
+  ROWS_AHEAD = 2   // how far ahead of the first stage memory is fetched
 };
 
 // Density, energy and velocity between two phases of the step.
@@ -56,7 +55,8 @@ TERCET_INLINE void lagrangian_turn(Team team, Grid grid, Box tile, int turn, dou
 
   const Box vertices = stage_box(ACCELERATE, any, grid, tile);
   TERCET_FOR_PACKS(team, i, vertices.i0, row_end(vertices, j)) {
-    const Vector velocity = accelerate_at(grid, old.density, old.xvel, old.yvel, pressure, dt, i, j);
+    const Vector velocity =
+        accelerate_at(grid, old.density, old.xvel, old.yvel, pressure, dt, i, j);
     set(out.xvel, i, j, velocity.x);
     set(out.yvel, i, j, velocity.y);
   }
@@ -211,13 +211,14 @@ TERCET_INLINE StateRings take_state(Ring* unused, int density, int energy, int v
 // Steps one tile. Scratch holds RING_ROWS rows of `pitch` values, which start `apron` columns to
 // the left of the tile. A ring's depth is the number of rows from the one being made to the
 // oldest that is still to be read.
-TERCET_INLINE void march(Team team, Grid grid, TERCET_IN(Box) tiles, int apron, int pitch, int first_axis,
-                         double dt, State old, NewState next) {
+TERCET_INLINE void march(Team team, Grid grid, TERCET_IN(Box) tiles, int apron, int pitch,
+                         int first_axis, double dt, State old, NewState next) {
   const bool x_first = first_axis == AXIS_X;
   const Sweep first = sweep_of(first_axis, true);
   const Sweep second = sweep_of(x_first ? AXIS_Y : AXIS_X, false);
   const int first_turn = stage_box(PREDICT, first, grid, tiles[team_index(team)]).j0;
-  const int end_turn = stage_box(VELOCITY_UPDATE, second, grid, tiles[team_index(team)]).j1 + LAST_LAG;
+  const int end_turn =
+      stage_box(VELOCITY_UPDATE, second, grid, tiles[team_index(team)]).j1 + LAST_LAG;
   for (int turn = first_turn; turn < end_turn; ++turn) {
     // Read anew on each turn, or nvcc keeps every stage's bounds in registers and spills.
     const Box tile = tiles[team_index(team)];
@@ -241,8 +242,8 @@ TERCET_KERNEL step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int
                       TERCET_OUT(double) new_energy, TERCET_OUT(double) new_xvel,
                       TERCET_OUT(double) new_yvel) {
   const NewState next = {new_density, new_energy, new_xvel, new_yvel};
-  march(team, grid, tiles, apron, pitch, AXIS_X, dt,
-        state_of(grid, density, energy, xvel, yvel), next);
+  march(team, grid, tiles, apron, pitch, AXIS_X, dt, state_of(grid, density, energy, xvel, yvel),
+        next);
 }
 
 // An even step: the y sweep comes first.
@@ -252,8 +253,8 @@ TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int
                       TERCET_OUT(double) new_energy, TERCET_OUT(double) new_xvel,
                       TERCET_OUT(double) new_yvel) {
   const NewState next = {new_density, new_energy, new_xvel, new_yvel};
-  march(team, grid, tiles, apron, pitch, AXIS_Y, dt,
-        state_of(grid, density, energy, xvel, yvel), next);
+  march(team, grid, tiles, apron, pitch, AXIS_Y, dt, state_of(grid, density, energy, xvel, yvel),
+        next);
 }
 
 // The equation of state, viscosity and time step limit in one pass that stores nothing but each

@@ -36,8 +36,8 @@ TERCET_INLINE Pack net_inflow(Plane flux, Sweep sweep, int i, int j, int step) {
   return beside(flux, sweep, i, j, step, 0) - beside(flux, sweep, i, j, step + 1, 0);
 }
 
-TERCET_INLINE Vector accelerate_at(Grid grid, Array density, Array xvel, Array yvel,
-                                   Plane pressure, double dt, int i, int j) {
+TERCET_INLINE Vector accelerate_at(Grid grid, Array density, Array xvel, Array yvel, Plane pressure,
+                                   double dt, int i, int j) {
   const Vector velocity = {at(xvel, i, j), at(yvel, i, j)};
   const Quad pressures = {get(pressure, i - 1, j - 1), get(pressure, i, j - 1),
                           get(pressure, i - 1, j), get(pressure, i, j)};

@@ -14,10 +14,10 @@ enum { AXIS_X, AXIS_Y };
 enum { CELL_FIELD, X_VELOCITY, Y_VELOCITY, X_FLUX, Y_FLUX };
 
 enum {
-  HALO_DEPTH = 6,   // cells of old state that one whole step reads on each side of a block
-  GHOST_DEPTH = 2,  // points that any field continues past a wall
+  HALO_DEPTH = 6,    // cells of old state that one whole step reads on each side of a block
+  GHOST_DEPTH = 2,   // points that any field continues past a wall
   ROW_PADDING = 16,  // columns stored on each side: the halo, and packs that overhang it
-  SUM_ROWS = 8      // totals add this many rows of a column in order, and those sums exactly
+  SUM_ROWS = 8       // totals add this many rows of a column in order, and those sums exactly
 };
 
 // The mesh, and the layout that all arrays of one rank share.
@@ -26,7 +26,7 @@ typedef struct {
   double dx, dy;
   double inverse_dx, inverse_dy;
   double least_signal;  // a c^2 + 2 q/rho below this is a failure, not the noise of a cold gas
-  Index origin;  // point (i, j) is element origin + j pitch + i
+  Index origin;         // point (i, j) is element origin + j pitch + i
   Index pitch;
   Box stored;  // the points that have an element
   int nx, ny;  // cells in the whole mesh

@@ -16,6 +16,12 @@ TERCET_INLINE int real_points(int kind, int axis, int cells) {
   return on_walls(kind, axis) ? cells + 1 : cells;
 }
 
+// A negative index reflected about -gap/2. Written with a conditional negation, this would compile
+// to an absolute value, which Oclgrind 21.10 cannot run.
+TERCET_INLINE int mirrored_above_zero(int index, int gap) {
+  return index - smaller(2 * index + gap, 0);
+}
+
 // The real point that point `index` copies, which is itself unless it is a ghost.
 //
 // Cell fields and fields with a point on the wall are mirrored in it. A flux that runs along the
@@ -24,9 +30,8 @@ TERCET_INLINE int real_points(int kind, int axis, int cells) {
 TERCET_INLINE int ghost_source(int kind, int axis, int cells, int index) {
   const int last = real_points(kind, axis, cells) - 1;
   const int gap = kind == CELL_FIELD ? 1 : 0;
-  if (index < 0) index = -index - gap;
-  if (index > last) index = 2 * last - index + gap;
-  return index < 0 ? -index : index;
+  const int above_low_wall = mirrored_above_zero(index, gap);
+  return mirrored_above_zero(last - mirrored_above_zero(last - above_low_wall, gap), gap);
 }
 
 // A ghost of a velocity or flux that points through the wall has the opposite sign.

@@ -55,9 +55,9 @@ TEST(Collective, OneRanksErrorReachesAll) {
 // The tests named Collective hold for any number of ranks.
 TEST(Mpi, RunsTheSharedLayersTestsOnThreeRanks) {
   if (mpirun(3).empty()) GTEST_SKIP() << "built without MPI";
-  const Outcome outcome =
-      Workspace().run(mpirun(3) + program("tercet-tests") +
-                      "--gtest_filter='Collective.*:Collective*/cpu:Collective*/cuda'");
+  const Outcome outcome = Workspace().run(
+      mpirun(3) + program("tercet-tests") +
+      "--gtest_color=no --gtest_filter='Collective.*:Collective*/cpu:Collective*/cuda'");
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_EQ(count_occurrences(outcome.out, "OK ] CollectiveHalo.DeliversEachField/cpu"), 3);
 }

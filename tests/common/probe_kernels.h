@@ -8,7 +8,9 @@ TERCET_KERNELS_BEGIN(tercet::testing)
 // Adds 1 + i + 1000 j to each point of a box that starts at (0, 0).
 TERCET_KERNEL mark_points(Team team, TERCET_IN(Box) tiles, int pitch, TERCET_INOUT(double) values) {
   const Box tile = tiles[team_index(team)];
-  TERCET_FOR_BOX(team, tile, i, j) { values[j * pitch + i] += 1 + i + 1000 * j; }
+  TERCET_FOR_BOX(team, tile, i, j) {
+    values[j * pitch + i] += 1 + i + 1000 * j;
+  }
 }
 
 // Stores `count` results of each operation in turn.

@@ -42,7 +42,7 @@ TEST(Options, RepeatAndLeaveTheDeckAlone) {
 
 TEST(Options, RefuseBadUsage) {
   const std::vector<std::vector<const char*>> commands{
-      {"--nonsense"}, {"--backend", "hip"},  {"--set", "a"},           {"--set", "=1"},
+      {"--nonsense"}, {"--backend", "hip"}, {"--set", "a"},           {"--set", "=1"},
       {"a", "b"},     {"--team-size", "0"}, {"--team-size", "k=2.5"}, {"--json"}};
   for (const auto& command : commands) EXPECT_THROW(parse(command), InputError) << command[0];
 }
@@ -64,7 +64,8 @@ TEST(Reference, RefusesAFileThatCannotFail) {
                                                   {"{\n\"mass\": 1,}", "line 2"},
                                                   {"[1]", "JSON object"}};
   for (const auto& entry : causes) {
-    EXPECT_THAT([&] { verdict(entry.first, 1); }, ThrowsMessage<InputError>(HasSubstr(entry.second)));
+    EXPECT_THAT([&] { verdict(entry.first, 1); },
+                ThrowsMessage<InputError>(HasSubstr(entry.second)));
   }
 }
 

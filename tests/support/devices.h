@@ -45,6 +45,6 @@ class DeviceTest : public ::testing::TestWithParam<DeviceCase> {
 
 }  // namespace tercet::testing
 
-#define TERCET_ON_EVERY_DEVICE(Suite)                                                    \
+#define TERCET_ON_EVERY_DEVICE(Suite)                                                     \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(tercet::testing::device_cases()), \
                            ::testing::PrintToStringParamName())

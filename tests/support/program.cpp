@@ -47,7 +47,8 @@ std::string mpirun([[maybe_unused]] int ranks) {
 #ifdef TERCET_MPIRUN
   // Open MPI's consent to root, to more ranks than cores, and to threads that may move.
   return fmt::format(
-      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
+      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+      "OMPI_MCA_rmaps_base_oversubscribe=1 "
       "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 "
       "OMPI_MCA_pml=ob1 OMPI_MCA_btl=^ofi,openib,uct OMPI_MCA_odls_base_sigkill_timeout=0 "
       "{} --bind-to none -n {} ",
@@ -87,7 +88,8 @@ Outcome Workspace::run(const std::string& command) const {
   std::ranges::transform(variables, environment.begin(), [](auto& text) { return text.data(); });
   pid_t child = 0;
   int status = 0;
-  if (posix_spawn(&child, shell.c_str(), nullptr, nullptr, arguments.data(), environment.data()) != 0 ||
+  if (posix_spawn(&child, shell.c_str(), nullptr, nullptr, arguments.data(), environment.data()) !=
+          0 ||
       waitpid(child, &status, 0) != child) {
     throw std::runtime_error("cannot run " + command);
   }

@@ -10,21 +10,23 @@
 // The same, one Pack at a time. Packs start at multiples of their width, so the first and last
 // may reach up to TERCET_PACK_WIDTH - 1 points outside the range: pad the arrays, and mask
 // reductions with in_range().
-#define TERCET_FOR_PACKS(team, i, first, end)                                  \
+#define TERCET_FOR_PACKS(team, i, first, end)                                 \
   for (int i = ((first) & -TERCET_PACK_WIDTH) + team_lane(team); (i) < (end); \
        (i) += team_size(team) * TERCET_PACK_WIDTH)
 
 // All teams share out 0 <= k < count in equal, contiguous pieces (see teams_sharing()).
-#define TERCET_FOR_SHARE(team, k, count)                                         \
+#define TERCET_FOR_SHARE(team, k, count)                                          \
   for (Index k = (count) * team_index(team) / team_count(team) + team_lane(team), \
              k##_end = (count) * (team_index(team) + 1) / team_count(team);       \
        (k) < k##_end; (k) += team_size(team))
 
-#define TERCET_FOR_BOX(team, box, i, j) \
-  for (int j = (box).j0; (j) < (box).j1; ++(j)) TERCET_FOR_EACH(team, i, (box).i0, (box).i1)
+#define TERCET_FOR_BOX(team, box, i, j)         \
+  for (int j = (box).j0; (j) < (box).j1; ++(j)) \
+    TERCET_FOR_EACH(team, i, (box).i0, (box).i1)
 
-#define TERCET_FOR_BOX_PACKS(team, box, i, j) \
-  for (int j = (box).j0; (j) < (box).j1; ++(j)) TERCET_FOR_PACKS(team, i, (box).i0, (box).i1)
+#define TERCET_FOR_BOX_PACKS(team, box, i, j)   \
+  for (int j = (box).j0; (j) < (box).j1; ++(j)) \
+    TERCET_FOR_PACKS(team, i, (box).i0, (box).i1)
 
 TERCET_KERNELS_BEGIN(tercet)
 
@@ -44,7 +46,8 @@ TERCET_INLINE Mask in_range(int i, int first, int end) {
 
 // Stores the largest element of all lanes' Packs in maxima[first_slot + team_index()]. Every lane
 // must call it, with no NaN. It overwrites the first team_size() values of scratch.
-TERCET_INLINE void store_team_max(Team team, Pack values, TERCET_PARTIALS(double) maxima, Index first_slot) {
+TERCET_INLINE void store_team_max(Team team, Pack values, TERCET_PARTIALS(double) maxima,
+                                  Index first_slot) {
   const Scratch scratch = team_scratch(team);
   const int lane = team_lane(team);
   double largest = pack_element(values, 0);

@@ -24,13 +24,13 @@ class HydroCommand : public ::testing::Test {
 TEST_F(HydroCommand, ReportsARun) {
   const FlatJson report = here.report_of(hydro("thin") + "--output-dir 'new folder/below'");
   const std::map<std::string, std::string> expected{
-      {"/schema", "1"},  {"/app", "hydro"},    {"/backend", "cpu"}, {"/ranks", "1"},
-      {"/threads", "1"}, {"/first_step", "0"}, {"/steps", "20"},    {"/work", "123"},
-      {"/verdict", "passed"}};
+      {"/schema", "1"}, {"/app", "hydro"}, {"/backend", "cpu"},
+      {"/ranks", "1"},  {"/threads", "1"}, {"/first_step", "0"},
+      {"/steps", "20"}, {"/work", "123"},  {"/verdict", "passed"}};
   for (const auto& [key, value] : expected) EXPECT_EQ(report.at(key), value) << key;
-  for (const char* key : {"/time", "/step_seconds", "/setup_seconds", "/results/volume",
-                          "/results/mass", "/results/pressure", "/results/internal_energy",
-                          "/results/kinetic_energy"}) {
+  for (const char* key :
+       {"/time", "/step_seconds", "/setup_seconds", "/results/volume", "/results/mass",
+        "/results/pressure", "/results/internal_energy", "/results/kinetic_energy"}) {
     EXPECT_GT(report.number(key), 0) << key;
   }
   EXPECT_THAT(report.at("/checksum"), ::testing::MatchesRegex("[0-9a-f]{16}"));
@@ -61,8 +61,9 @@ TEST_F(HydroCommand, RefusesBadInputAndLosesNothing) {
   here.write("huge.in", "state 1 density=1 energy=1\nx_cells=2000000\ny_cells=1000000\n");
   expect_failure(hydro() + "bad.in", 2, "bad.in:3: unknown keyword");
   expect_failure(hydro() + "absent.in", 2, "cannot read absent.in: No such file");
-  expect_failure(hydro() + "huge.in", 2, "huge.in:2: 2000000 x 1000000 cells with fused kernels "
-                                         "need 121.9 TiB of memory");
+  expect_failure(hydro() + "huge.in", 2,
+                 "huge.in:2: 2000000 x 1000000 cells with fused kernels "
+                 "need 121.9 TiB of memory");
   expect_failure(hydro("thin") + "--reference absent.json", 2, "cannot read absent.json");
   expect_failure(hydro("thin") + "--team-size step_xz=8", 2, "did you mean 'step_xy'?");
   expect_failure(hydro("thin") + "--device 9", 2, "no cpu device matches");
@@ -76,7 +77,8 @@ TEST_F(HydroCommand, EndsAFailedRunWithStatusThree) {
   expect_failure(hydro("thin") + "--set max_timestep=1e-8", 3, "step 1: small timestep");
   EXPECT_THAT(here.read("clover.out"), Not(HasSubstr("Calculation complete")));
   here.write("file", "");
-  expect_failure(hydro("thin") + "--output-dir file/below", 3, "cannot write file/below/clover.out");
+  expect_failure(hydro("thin") + "--output-dir file/below", 3,
+                 "cannot write file/below/clover.out");
   expect_failure("ln -sf /dev/full clover.out && " + hydro("thin"), 3, "No space left");
 }
 
@@ -119,8 +121,7 @@ TEST(HeavyHydroProgress, RedrawsOneLineOnATerminal) {
               ContainsRegex("% done, [0-9a-z ]+ left\r\033\\[Kstep "));
 }
 
-void expect_published_energy(const std::string& deck, double energy,
-                             double tolerance) {
+void expect_published_energy(const std::string& deck, double energy, double tolerance) {
   const FlatJson report = Workspace().report_of("unset OMP_NUM_THREADS; " + hydro(deck));
   EXPECT_EQ(report.at("/verdict"), "passed") << deck;
   EXPECT_NEAR(report.number("/results/kinetic_energy") / energy, 1, tolerance) << deck;

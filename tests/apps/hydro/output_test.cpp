@@ -39,10 +39,12 @@ TEST(CloverOut, OfTheBuiltInProblemHasTheLinesThatHarnessesMatch) {
   const std::string text = here.read("clover.out");
   for (const char* line :
        {"\nClover Version    1.300\n", "\n   Task Count      1\n",
-        "\n Step       2 time   0.0400000 control    sound    timestep   4.00E-02       1,       1 x "
+        "\n Step       2 time   0.0400000 control    sound    timestep   4.00E-02       1,       1 "
+        "x "
         " 5.00E-01 y  5.00E-01\n",
         "\n                       Volume            Mass         Density        Pressure Internal "
-        "Energy  Kinetic Energy    Total Energy\n step:      0      0.2000E+02      0.1200E+02      "
+        "Energy  Kinetic Energy    Total Energy\n step:      0      0.2000E+02      0.1200E+02     "
+        " "
         "0.6000E+00      0.5400E+00      0.2700E+02      0.0000E+00      0.2700E+02\n",
         "\n This test is considered PASSED\n"}) {
     EXPECT_THAT(text, HasSubstr(line));

@@ -98,15 +98,18 @@ TEST_P(HeavyHydroDevices, GiveTheSameBitsOnTwoRanks) {
 TEST(HeavyOclgrind, FindsNothingInTheHydroKernels) {
   const Workspace here;
   if (!here.has_program("oclgrind")) GTEST_SKIP() << "oclgrind is not installed";
-  if (here.run(hydro() + "--list-devices").out.find("opencl none: this build") != std::string::npos) {
+  if (here.run(hydro() + "--list-devices").out.find("opencl none: this build") !=
+      std::string::npos) {
     GTEST_SKIP() << "built without OpenCL";
   }
   const std::string command =
       hydro("through_walls") + "--set x_cells=50 --set y_cells=17 --set end_step=2 ";
-  here.write("grind", "exec oclgrind --data-races --uniform-writes --check-api --compute-units 2 "
-                      "--log found.$$ \"$@\"");
+  here.write("grind",
+             "exec oclgrind --data-races --uniform-writes --check-api --compute-units 2 "
+             "--log found.$$ \"$@\"");
   for (const char* kernels : {"--set kernels=fused", "--set kernels=staged"}) {
-    const FlatJson report = here.report_of(mpirun(2) + "sh grind " + command + "--backend opencl " + kernels);
+    const FlatJson report =
+        here.report_of(mpirun(2) + "sh grind " + command + "--backend opencl " + kernels);
     EXPECT_THAT(report.at("/device"), HasSubstr("Oclgrind"));
     expect_same_answer(report, here.report_of(command));
     EXPECT_EQ(here.run("cat found.*").out, "");

@@ -14,11 +14,10 @@
 namespace tercet::hydro {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
 using tercet::testing::open_cpu;
 using tercet::testing::world;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
 
 std::string shipped_file(const std::string& path) {
   return read_file(tercet::testing::data_folder() / path, 1 << 20);
@@ -37,8 +36,8 @@ auto fingerprint(const Problem& problem, Kernels kernels, Device& device) {
   Solver solver(problem, kernels, device, world());
   run_to_end(solver);
   const Totals totals = solver.totals();
-  return std::tuple(checksum_of(solver.block(), solver.state(), world()), solver.time(), totals.mass,
-                    totals.internal_energy, totals.kinetic_energy);
+  return std::tuple(checksum_of(solver.block(), solver.state(), world()), solver.time(),
+                    totals.mass, totals.internal_energy, totals.kinetic_energy);
 }
 
 class HydroSolver : public tercet::testing::DeviceTest {
@@ -56,8 +55,8 @@ TERCET_ON_EVERY_DEVICE(HeavyHydroSolver);
 
 TEST_P(HeavyHydroSolver, MatchesCloverLeafWithOneSetOfBits) {
   for (const std::string name :
-       {"circle", "cold_blast", "moving", "overlap", "point_blast", "prime_offset", "sod_x", "sod_y",
-        "step_control", "test_problem_1", "thin", "through_walls", "two_state"}) {
+       {"circle", "cold_blast", "moving", "overlap", "point_blast", "prime_offset", "sod_x",
+        "sod_y", "step_control", "test_problem_1", "thin", "through_walls", "two_state"}) {
     SCOPED_TRACE(name);
     const tercet::testing::FlatJson reference(
         shipped_file("reference_outputs/hydro/" + name + ".json"));
@@ -79,7 +78,7 @@ TEST_P(HeavyHydroSolver, MatchesCloverLeafWithOneSetOfBits) {
 
 // Sizes round those of a pack, a halo, a strip and a band, with flow through every wall.
 TEST_P(HydroSolver, GivesOneSetOfBitsOnMeshesOfAnyShape) {
-  std::vector<std::pair<int, int>> sizes{{2, 2},   {2, 19},  {19, 2},  {3, 3},
+  std::vector<std::pair<int, int>> sizes{{2, 2},   {2, 19},   {19, 2},  {3, 3},
                                          {241, 9}, {487, 17}, {9, 1030}};
   std::mt19937 random(3);
   while (sizes.size() < 20) {
@@ -100,20 +99,35 @@ TEST_P(HydroSolver, NamesTheStepAndCellOfAFailure) {
   const auto failure = [&](const std::string& state, const std::string& message) {
     const Config config = parse_deck(
         "x_cells=40 y_cells=30 xmax=40 ymax=30\nstate 1 density=1 energy=1\n"
-        "state 2 geometry=rectangle xmin=20 xmax=21 ymin=7 ymax=8 " + state, "deck");
+        "state 2 geometry=rectangle xmin=20 xmax=21 ymin=7 ymax=8 " +
+            state,
+        "deck");
     for (const Kernels kernels : {Kernels::fused, Kernels::staged}) {
       EXPECT_THAT(
           [&] {
             Solver solver(config.problem, kernels, device(), world());
             run_to_end(solver);
           },
-          ThrowsMessage<SharedError>(AllOf(HasSubstr(message), HasSubstr(" in cell (2"))));
+          ThrowsMessage<SharedError>(HasSubstr(message)));
     }
   };
-  failure("density=1 energy=1e16", "step 1: small timestep: 9.35e-09 is below the floor of 1e-07 "
-                                   "in cell (21, 8) at x = 20.5, y = 7.5");
-  failure("density=1e300 energy=1e300", "step 0: NaN or overflow");
-  failure("density=1e9 energy=1", "negative");
+  failure("density=1 energy=1e16",
+          "step 1: small timestep: 9.35e-09 is below the floor of 1e-07 "
+          "in cell (21, 8) at x = 20.5, y = 7.5");
+  failure("density=1e308 energy=10", "step 1: NaN or overflow in cell (");
+  failure("density=1 energy=1 xvel=30",
+          "step 2: negative energy, whose sound speed is NaN, in cell (22, 8)");
+}
+
+// The scheme's limiter keeps real decks from getting there, so the density is planted.
+TEST_P(HydroSolver, StopsAtANegativeDensity) {
+  Solver solver(parse_deck("state 1 density=1 energy=0", "deck").problem, Kernels::fused, device(),
+                world());
+  const Grid& grid = solver.block().grid();
+  const_cast<Fields&>(solver.state())[density].write(std::array{-0.5},
+                                                     grid.origin + 3 * grid.pitch + 6);
+  EXPECT_THAT([&] { solver.step(); },
+              ThrowsMessage<SharedError>(HasSubstr("step 1: negative density in cell (7, 4)")));
 }
 
 // The density at time t, at distance x from the diaphragm of Sod's tube.
@@ -138,7 +152,13 @@ double exact_sod_density(double x, double t) {
   return std::clamp(fan, std::pow(p, 1 / gamma), 1.0);
 }
 
-double sod_error(int cells, bool along_x) {
+// Integrals of the density's error along the tube.
+struct SodErrors {
+  double tube = 0;
+  double fan = 0;  // over x < 0.45, which only the rarefaction reaches
+};
+
+SodErrors sod_errors(int cells, bool along_x) {
   Problem problem = shipped_problem("sod_x");
   problem.x_cells = cells;
   problem.ymax = 4.0 / cells;
@@ -151,23 +171,31 @@ double sod_error(int cells, bool along_x) {
   const auto device = open_cpu();
   Solver solver(problem, Kernels::fused, *device, world());
   run_to_end(solver);
-  double error = 0;
+  SodErrors errors;
   const Block& block = solver.block();
   for_each_point(block, solver.state(), block.cells(), [&](const Snapshot& state, int i, int j) {
     const double x = ((along_x ? i : j) + 0.5) / cells - 0.5;
-    error += std::abs(state.value(density, i, j) - exact_sod_density(x, solver.time()));
+    const double error = state.value(density, i, j) - exact_sod_density(x, solver.time());
+    errors.tube += std::abs(error) / (4 * cells);
+    if (x < -0.05) errors.fan += std::abs(error) / (4 * cells);
   });
-  return error / (4 * cells);
+  return errors;
 }
 
-// Discontinuities limit the mean error to first order, and a smeared contact to about 2/3.
+// Discontinuities limit the mean error to first order, and a smeared contact to about 2/3. The
+// scheme also loses 0.09% of the energy in the shock on any mesh, as CloverLeaf does, which puts a
+// floor of 6e-4 under the whole tube's error. The rarefaction has no such floor.
 TEST(HeavyHydroSod, ConvergesToTheExactSolutionInBothDirections) {
-  const double coarse = sod_error(100, true);
-  const double fine = sod_error(1600, true);
-  std::printf("mean density error: %.3e at 100 cells, %.3e at 1600\n", coarse, fine);
-  EXPECT_LT(fine, 1e-3);
-  EXPECT_GT(std::log(coarse / fine) / std::log(16), 2.0 / 3);
-  EXPECT_NEAR(sod_error(1600, false) / fine, 1, 1e-9);
+  const SodErrors coarse = sod_errors(100, true);
+  const SodErrors middle = sod_errors(400, true);
+  const SodErrors fine = sod_errors(1600, true);
+  for (const SodErrors& errors : {coarse, middle, fine}) {
+    std::printf("mean density error: tube %.2e, rarefaction %.2e\n", errors.tube, errors.fan);
+  }
+  EXPECT_GT(std::log(coarse.tube / middle.tube) / std::log(4), 2.0 / 3);
+  EXPECT_LT(fine.tube, 1e-3);
+  EXPECT_GT(std::log(coarse.fan / fine.fan) / std::log(16), 0.9);
+  EXPECT_NEAR(sod_errors(400, false).tube / middle.tube, 1, 1e-9);
 }
 
 TEST(HydroMemory, FusedTakesAtMostEightyBytesPerCell) {

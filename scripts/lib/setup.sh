@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Shared by the scripts: finds the project, installs missing packages and builds.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+# shellcheck disable=SC2034  # used by the scripts that source this one
+build_packages=(g++ cmake make libfmt-dev libcli11-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin
+  opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev)
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. Have the equivalents of these installed: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing missing packages: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# configure PRESET [CMAKE OPTION...]. With CI=true, warnings are errors and no part is optional.
+configure() {
+  local preset=$1 strict=()
+  shift
+  if [[ ${CI:-} == true ]]; then
+    strict=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON)
+    [[ $preset == bundle ]] || strict+=(-DTERCET_MPI=ON)
+    [[ $preset == debug ]] || strict+=(-DTERCET_CUDA=ON)
+  fi
+  (cd "$root" && cmake --preset "$preset" "${strict[@]}" "$@" | sed -n 's/^-- Tercet/Tercet/p')
+}
+
+# build PRESET [TARGET...]
+build() {
+  local preset=$1
+  shift
+  (cd "$root" && MAKEFLAGS=--no-print-directory \
+    cmake --build --preset "$preset" --parallel "$(env -u OMP_NUM_THREADS nproc)" --target "${@:-all}")
+}
