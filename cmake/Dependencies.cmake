@@ -30,7 +30,7 @@ endif()
 tercet_optional_part(MPI "${MPI_CXX_FOUND}" "an MPI library")
 
 if(TERCET_OPENCL)
-  # The CUDA Toolkit has its own loader, which knows nothing of OCL_ICD_VENDORS.
+  # The system's loader, not one that a toolkit has put on the PATH.
   find_library(OpenCL_LIBRARY OpenCL NO_SYSTEM_ENVIRONMENT_PATH)
   find_package(OpenCL)
   find_path(OpenCL_BINDINGS_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIR})

@@ -1,7 +1,8 @@
 # Run by Kernels.cmake with ROOT, FILE, NAME, NAMESPACE, STEM and WITH_CUDA. Writes
-#   STEM.h        the kernels for the cpu backend, and their identities for launch<>()
-#   STEM.cpp      their names, and their OpenCL source with all includes in place
-#   STEM_cuda.cu  their CUDA entry points
+#   STEM.h         the kernels for the cpu backend, and their identities for launch<>()
+#   STEM_module.h  the declaration of NAME_module() alone
+#   STEM.cpp       its kernel names, and its OpenCL source with all includes in place
+#   STEM_cuda.cu   its CUDA entry points
 cmake_minimum_required(VERSION 3.22)
 
 # Appends a file to `source`, with each file that it includes, once.
@@ -53,12 +54,15 @@ ${table} = {\n${entries}};
 }\n")
 endif()
 
-file(WRITE ${STEM}.h "${notice}#pragma once
+file(WRITE ${STEM}_module.h "${notice}#pragma once
 #include \"common/device/module.h\"
-#include \"${FILE}\"
 namespace ${NAMESPACE} {
 const KernelModule& ${NAME}_module();
-}
+}\n")
+
+file(WRITE ${STEM}.h "${notice}#pragma once
+#include \"${FILE}\"
+#include \"modules/${NAME}_module.h\"
 namespace tercet {
 ${identities}}\n")
 

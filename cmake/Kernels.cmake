@@ -2,7 +2,7 @@
 # Host code then includes "modules/NAME.h" and calls launch<kernel>(...).
 function(tercet_add_kernels target name namespace file)
   set(stem ${PROJECT_BINARY_DIR}/generated/modules/${name})
-  set(outputs ${stem}.h ${stem}.cpp)
+  set(outputs ${stem}.h ${stem}_module.h ${stem}.cpp)
   if(TERCET_WITH_CUDA)
     list(APPEND outputs ${stem}_cuda.cu)
   endif()

@@ -9,6 +9,9 @@
 #include "apps/hydro/test_problems.h"
 #include "common/base/files.h"
 #include "common/run/app.h"
+#include "modules/hydro_fields_module.h"
+#include "modules/hydro_fused_module.h"
+#include "modules/hydro_staged_module.h"
 
 namespace tercet::hydro {
 namespace {

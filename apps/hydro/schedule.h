@@ -27,7 +27,4 @@ constexpr int staged_work_arrays = 7;
 std::unique_ptr<Schedule> make_fused_schedule(Device& device, const Block& block);
 std::unique_ptr<Schedule> make_staged_schedule(Device& device, const Block& block);
 
-const KernelModule& hydro_fused_module();
-const KernelModule& hydro_staged_module();
-
 }  // namespace tercet::hydro

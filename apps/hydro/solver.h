@@ -70,6 +70,4 @@ class Solver {
   double squared_rate_ = 0;  // the largest 1/dt^2 that a cell of the current state allows
 };
 
-const KernelModule& hydro_fields_module();
-
 }  // namespace tercet::hydro

@@ -50,6 +50,4 @@ class HaloExchange {
   Traffic incoming_;
 };
 
-const KernelModule& halo_module();
-
 }  // namespace tercet

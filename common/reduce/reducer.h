@@ -31,6 +31,4 @@ class Reducer {
   Buffer<Index> totals_;
 };
 
-const KernelModule& reduce_module();
-
 }  // namespace tercet

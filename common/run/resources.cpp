@@ -9,8 +9,8 @@
 
 #include "common/base/text.h"
 #include "common/device/host.h"
-#include "common/halo/halo_exchange.h"
-#include "common/reduce/reducer.h"
+#include "modules/halo_module.h"
+#include "modules/reduce_module.h"
 
 namespace tercet {
 
