@@ -1,4 +1,4 @@
-// The formulas of the scheme, on values alone. docs/hydro.md derives them.
+// The formulas of the scheme, on values alone.
 //
 // Volumes, masses and fluxes are per unit cell volume, so a cell's volume is 1. Quotients are
 // written as products with a reciprocal, since a GPU divides a zero numerator slowly.
