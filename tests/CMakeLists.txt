@@ -32,10 +32,12 @@ if(TERCET_WITH_MPI)
 endif()
 
 # "long" tests take minutes and run on request. "heavy" ones are too slow only for a debug build.
-function(add_tests filter label timeout)
+function(add_tests label filter)
   gtest_discover_tests(tercet-tests TEST_FILTER ${filter} TEST_LIST tests_${label} NO_PRETTY_VALUES
-                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT ${timeout})
+                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 3600 ${ARGN})
 endfunction()
-add_tests("*-*Long*:*Heavy*" quick 600)
-add_tests("*Heavy*" heavy 600)
-add_tests("*Long*" long 3600)
+add_tests(quick "*-*Long*:*Heavy*:*/opencl*")
+add_tests(heavy "*Heavy*")
+add_tests(long "*Long*")
+# Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
+add_tests(opencl "*/opencl*-*Long*:*Heavy*" ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)

@@ -45,6 +45,10 @@ bool add_words(std::vector<Word>& words, std::string_view line, int number, bool
       continue;
     }
     const bool after_comma = !first && start == previous_end + 1 && line[previous_end] == ',';
+    // A comma that opens a number, as in "=,5", is a decimal comma. Keeping it spoils the number.
+    if (!after_comma && start > 0 && line[start - 1] == ',' && text[0] >= '0' && text[0] <= '9') {
+      text.insert(0, ",");
+    }
     words.push_back({lower_case(text), number, first && !continued, after_comma});
     previous_end = at;
     first = false;

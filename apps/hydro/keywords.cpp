@@ -1,6 +1,7 @@
 #include "apps/hydro/keywords.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -37,16 +37,18 @@ class HydroCase final : public Case {
 
   [[nodiscard]] Facts facts() const override {
     const Problem& problem = config_.problem;
+    const bool fused = config_.controls.kernels == Kernels::fused;
     const bool wide = problem.x_cells >= problem.y_cells;
-    return {.description =
-                fmt::format("{} x {} cells with {} kernels", problem.x_cells, problem.y_cells,
-                            config_.controls.kernels == Kernels::fused ? "fused" : "staged"),
-            .work = Index{problem.x_cells} * problem.y_cells,
-            .work_unit = "cell",
-            .size_origin = config_.origin(wide ? "x_cells" : "y_cells"),
-            .result_names = {result_names.begin(), result_names.end()},
-            .warnings = warnings_,
-            .wants_profile = config_.controls.profiler_on};
+    return {
+        .description = fmt::format("{} x {} cells with {} kernels", problem.x_cells,
+                                   problem.y_cells, fused ? "fused" : "staged"),
+        .work = Index{problem.x_cells} * problem.y_cells,
+        .work_unit = "cell",
+        .size_origin = config_.origin(wide ? "x_cells" : "y_cells"),
+        .result_names = {result_names.begin(), result_names.end()},
+        .warnings = warnings_,
+        .modules = {&hydro_fields_module(), fused ? &hydro_fused_module() : &hydro_staged_module()},
+        .wants_profile = config_.controls.profiler_on};
   }
 
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {
@@ -91,8 +93,7 @@ int main(int argc, char** argv) {
                 .deck = "A CloverLeaf deck (default: clover.in, or else test problem 1)"},
       .default_deck = hydro::default_deck,
       .deck_extension = ".in",
-      .modules = {&hydro::hydro_fields_module(), &hydro::hydro_fused_module(),
-                  &hydro::hydro_staged_module()},
+
       .read_case = hydro::read_case};
   return run_app(app, argc, argv);
 }

@@ -82,7 +82,7 @@ class HydroSimulation final : public Simulation {
     if (const std::optional<double> expected = published_kinetic_energy(test_problem)) {
       report.checks.push_back({"kinetic_energy", totals_.kinetic_energy, *expected,
                                test_problem_tolerance * *expected,
-                               fmt::format("test problem {}", test_problem)});
+                               fmt::format("test_problem {}", test_problem)});
       const std::string verdict = clover_out::verdict_lines(test_problem, report.checks.back());
       write(verdict + "\n");
       run_.console.say(verdict);

@@ -3,7 +3,6 @@
 
 #include <cstring>
 
-#include "common/base/arithmetic.h"
 #include "common/device/backends.h"
 #include "common/device/host.h"
 
@@ -46,9 +45,10 @@ class CpuDevice final : public Device {
  private:
   static constexpr Index scratch_size = Index{1} << 18;  // 2 MiB: one huge page per thread
 
+  std::vector<int> build(const KernelModule& /*module*/) override { return {}; }
+
   void enqueue(const Launch& launch) override {
     constexpr Index points_worth_waking_threads = 4096;
-    require_fit(launch, 1);
     const bool parallel =
         launch.teams.count > 1 &&
         (launch.teams.points > points_worth_waking_threads || launch.teams.scratch > 1);

@@ -2,8 +2,6 @@
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
 
-#include <set>
-
 #include "common/base/error.h"
 #include "common/device/backends.h"
 #include "common/device/language/cuda_team.h"
@@ -74,14 +72,21 @@ class CudaDevice final : public Device {
   void synchronize() override { check(cudaDeviceSynchronize(), "waiting for kernels"); }
 
  private:
-  void enqueue(const Launch& launch) override {
-    require_fit(launch, cuda_max_team_size);
-    const void* entry = launch.kernel.module().cuda_entries[launch.kernel.index];
-    if (prepared_.insert(entry).second) {  // more than 48 KiB of shared memory must be asked for
-      check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+  // More than 48 KiB of shared memory must be asked for.
+  std::vector<int> build(const KernelModule& module) override {
+    std::vector<int> limits;
+    for (const std::string_view name : module.kernel_names) {
+      check(cudaFuncSetAttribute(module.cuda_entries[limits.size()],
+                                 cudaFuncAttributeMaxDynamicSharedMemorySize,
                                  static_cast<int>(shape().max_team_scratch * 8)),
-            launch.kernel.name());
+            name);
+      limits.push_back(cuda_max_team_size);
     }
+    return limits;
+  }
+
+  void enqueue(const Launch& launch) override {
+    const void* entry = launch.kernel.module().cuda_entries[launch.kernel.index];
     CudaTeam team{launch.teams.scratch};
     std::vector<void*> values{&team};
     for (const Argument& argument : launch.arguments) {
@@ -92,8 +97,6 @@ class CudaDevice final : public Device {
                            static_cast<std::size_t>(launch.teams.scratch) * 8, nullptr),
           launch.kernel.name());
   }
-
-  std::set<const void*> prepared_;
 };
 
 }  // namespace

@@ -19,21 +19,49 @@ std::string_view backend_name(Backend backend) {
 Device::Device(DeviceInfo info, DeviceShape shape, TeamSizes team_sizes)
     : info_(std::move(info)), shape_(shape), team_sizes_(std::move(team_sizes)) {}
 
-int Device::team_size(KernelId kernel, int preferred) const {
-  constexpr int default_size = 128;
+std::optional<int> Device::chosen_team_size(std::string_view kernel) const {
   if (!shape_.many_lanes) return 1;
-  for (const std::string_view name : {kernel.name(), std::string_view()}) {
+  for (const std::string_view name : {kernel, std::string_view()}) {
     if (const auto chosen = team_sizes_.find(name); chosen != team_sizes_.end()) {
       return chosen->second;
     }
   }
-  return preferred > 0 ? preferred : default_size;
+  return std::nullopt;
+}
+
+int Device::team_size(KernelId kernel, int preferred) const {
+  constexpr int default_size = 128;
+  return chosen_team_size(kernel.name()).value_or(preferred > 0 ? preferred : default_size);
+}
+
+void Device::prepare(const KernelModule& module) {
+  if (prepared_.contains(&module)) return;
+  const std::vector<int> limits = build(module);
+  for (std::size_t k = 0; k < limits.size(); ++k) {
+    const int size = chosen_team_size(module.kernel_names[k]).value_or(1);
+    if (size <= limits[k]) continue;
+    throw InputError(
+        fmt::format("kernel {} can have at most {} lanes on {}, not {}: lower --team-size",
+                    module.kernel_names[k], limits[k], info_.name, size));
+  }
+  prepared_.insert(&module);
 }
 
 void Device::submit(Launch launch) {
-  if (launch.teams.count == 0) return;
-  launch.teams.size = team_size(launch.kernel, launch.teams.size);
-  launch.teams.scratch = std::max<Index>(launch.teams.scratch, launch.teams.size);
+  Teams& teams = launch.teams;
+  if (teams.count == 0) return;
+  prepare(launch.kernel.module());
+  teams.size = team_size(launch.kernel, teams.size);
+  if (teams.size_limit > 0) teams.size = std::min(teams.size, teams.size_limit);
+  teams.scratch = std::max<Index>(teams.scratch, teams.size);
+  if (teams.scratch > shape_.max_team_scratch) {
+    const auto bytes = [](Index doubles) { return format_bytes(8 * static_cast<double>(doubles)); };
+    throw InputError(
+        fmt::format("kernel {} needs {} of local memory for {} lanes, and {} has {}: "
+                    "lower --team-size",
+                    launch.kernel.name(), bytes(teams.scratch), teams.size, info_.name,
+                    bytes(shape_.max_team_scratch)));
+  }
   KernelTimer& timer = timers_[launch.kernel.name()];
   ++timer.calls;
   timer.bytes += launch.bytes;
@@ -49,26 +77,6 @@ void Device::restart_timers(bool measure_seconds) {
   synchronize();
   timers_.clear();
   measure_seconds_ = measure_seconds;
-}
-
-void Device::require_fit(const Launch& launch, int max_size) const {
-  const Teams& teams = launch.teams;
-  if (teams.size > max_size) {
-    throw InputError(
-        fmt::format("kernel {} can have at most {} lanes on {}, not {}: lower "
-                    "--team-size",
-                    launch.kernel.name(), max_size, info_.name, teams.size));
-  }
-  if (teams.scratch > shape_.max_team_scratch) {
-    const auto bytes = [](Index doubles) {
-      return format_bytes(8.0 * static_cast<double>(doubles));
-    };
-    throw InputError(
-        fmt::format("kernel {} needs {} of local memory for {} lanes, and {} has {}: "
-                    "lower --team-size",
-                    launch.kernel.name(), bytes(teams.scratch), teams.size, info_.name,
-                    bytes(shape_.max_team_scratch)));
-  }
 }
 
 }  // namespace tercet

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,6 +46,7 @@ using TeamSizes = std::map<std::string, int, std::less<>>;
 struct Teams {
   Index count = 0;
   int size = 0;  // lanes, where the shape has many and the user has not chosen; 0 for the default
+  int size_limit = 0;  // if not 0, holds even against the user's choice
   Index scratch = 0;
   Index points = 0;  // how many values of each array argument the kernel moves
 };
@@ -100,6 +103,10 @@ class Device {
 
   virtual std::unique_ptr<Allocation> allocate(std::size_t bytes) = 0;
 
+  // Builds a module now, and throws InputError if a team size that the user chose does not fit it.
+  // A launch does this too, but a rank that fails there cannot tell the others.
+  void prepare(const KernelModule& module);
+
   // Queues a kernel. Kernels run in the order of their launches.
   void submit(Launch launch);
 
@@ -113,16 +120,17 @@ class Device {
  protected:
   Device(DeviceInfo info, DeviceShape shape, TeamSizes team_sizes);
 
-  // Throws InputError if the launch needs more lanes than `max_size` or more scratch than a team
-  // has.
-  void require_fit(const Launch& launch, int max_size) const;
-
  private:
+  // Readies a module's kernels, and returns the most lanes that each can have.
+  virtual std::vector<int> build(const KernelModule& module) = 0;
   virtual void enqueue(const Launch& launch) = 0;
+
+  [[nodiscard]] std::optional<int> chosen_team_size(std::string_view kernel) const;
 
   DeviceInfo info_;
   DeviceShape shape_;
   TeamSizes team_sizes_;
+  std::set<const KernelModule*> prepared_;
   KernelTimers timers_;
   bool measure_seconds_ = false;
 };

@@ -1,4 +1,4 @@
-// The opencl backend. Each module is built from its embedded source when it is first launched.
+// The opencl backend. Each module is built from its embedded source at run time.
 #include <fmt/core.h>
 
 #include <CL/opencl.hpp>
@@ -137,32 +137,27 @@ class OpenclDevice final : public Device {
   }
 
  private:
-  struct BuiltKernel {
-    cl::Kernel kernel;
-    int max_team_size;
-  };
-
-  [[nodiscard]] std::vector<BuiltKernel> build(const KernelModule& module) const {
-    const cl_uint native = device_.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>();
-    const cl_uint pack_width = shape().many_lanes ? 1 : std::clamp<cl_uint>(native, 2, 8);
-    const cl::Program program(context_, std::string(module.opencl_source));
-    program.build(fmt::format("-cl-std=CL1.2 -w -DTERCET_PACK_WIDTH={}", pack_width).c_str());
-    std::vector<BuiltKernel> kernels;
-    for (const std::string_view name : module.kernel_names) {
-      const cl::Kernel kernel(program, std::string(name).c_str());
-      const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
-      kernels.push_back({kernel, static_cast<int>(limit)});
-    }
-    return kernels;
+  std::vector<int> build(const KernelModule& module) override {
+    return checked(module.name, [&] {
+      const cl_uint native = device_.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>();
+      const cl_uint pack_width = shape().many_lanes ? 1 : std::clamp<cl_uint>(native, 2, 8);
+      const cl::Program program(context_, std::string(module.opencl_source));
+      program.build(fmt::format("-cl-std=CL1.2 -w -DTERCET_PACK_WIDTH={}", pack_width).c_str());
+      std::vector<cl::Kernel>& kernels = modules_[&module] = {};
+      std::vector<int> limits;
+      for (const std::string_view name : module.kernel_names) {
+        const cl::Kernel& kernel = kernels.emplace_back(program, std::string(name).c_str());
+        limits.push_back(
+            static_cast<int>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_)));
+      }
+      return limits;
+    });
   }
 
   void enqueue(const Launch& launch) override {
     checked(launch.kernel.name(), [&] {
-      const KernelModule& module = launch.kernel.module();
-      std::vector<BuiltKernel>& kernels = modules_[&module];
-      if (kernels.empty()) kernels = build(module);
-      auto& [kernel, max_team_size] = kernels[static_cast<std::size_t>(launch.kernel.index)];
-      require_fit(launch, max_team_size);
+      cl::Kernel& kernel =
+          modules_.at(&launch.kernel.module())[static_cast<std::size_t>(launch.kernel.index)];
       cl_uint position = 0;
       kernel.setArg(position++, cl::Local(static_cast<std::size_t>(launch.teams.scratch) * 8));
       for (const Argument& argument : launch.arguments) {
@@ -179,7 +174,7 @@ class OpenclDevice final : public Device {
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;
-  std::map<const KernelModule*, std::vector<BuiltKernel>> modules_;
+  std::map<const KernelModule*, std::vector<cl::Kernel>> modules_;
   int allocations_ = 0;
 };
 

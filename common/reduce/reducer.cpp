@@ -70,11 +70,11 @@ double Reducer::signed_max(const Buffer<double>& values, double sign) {
 }
 
 std::vector<double> Reducer::sums(const Buffer<double>& values, int parts) {
-  constexpr int preferred_lanes = 32;  // each has a whole sum in scratch
+  constexpr int most_lanes = 32;  // each has a whole sum in scratch
   const Index count = values.size() / parts;
   Teams teams = teams_sharing(device_, count);
-  teams.size = device_.team_size(kernel_id<reduce_sum>(), preferred_lanes);
-  teams.scratch = Index{teams.size} * SUM_ENTRIES;
+  teams.size_limit = device_.shape().many_lanes ? most_lanes : 1;
+  teams.scratch = Index{teams.size_limit} * SUM_ENTRIES;
   std::vector<Index> totals(static_cast<std::size_t>(parts) * SUM_ENTRIES);
   reserve(device_, team_sums_, teams.count * SUM_ENTRIES);
   reserve(device_, totals_, std::ssize(totals));

@@ -52,8 +52,9 @@ class Case {
     Index work = 0;
     std::string work_unit;
     std::string size_origin;  // the file and line that set the size
-    std::vector<std::string_view> result_names;
+    std::vector<std::string> result_names;
     std::vector<std::string> warnings;
+    std::vector<const KernelModule*> modules;  // the kernels that the run will use
     bool wants_profile = false;
   };
 
@@ -76,7 +77,6 @@ struct App {
   Usage usage;
   std::string default_deck;    // the file to read if none is named
   std::string deck_extension;  // of the shipped decks
-  std::vector<const KernelModule*> modules;
 
   // Throws InputError. There is no deck if none was named and the default one is absent.
   std::unique_ptr<Case> (*read_case)(const std::optional<DeckText>& deck,

@@ -82,7 +82,6 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
                 .deck = deck ? deck->name : "built-in deck",
                 .ranks = world.size(),
                 .threads = threads};
-  check_team_sizes(app, run);
   run.world.together([&] {
     problem = app.read_case(deck, run.options.overrides);
     report.device = choose_device(run.options.backend, run.options.device, device_options);
@@ -109,11 +108,11 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
     return ExitStatus::done;
   }
 
-  std::unique_ptr<Device> device;
   world.together([&] {
     if (run.world.is_root()) check_report_path(run.options, report.deck);
-    device = open_device(report.device, device_options);
   });
+  const std::unique_ptr<Device> device =
+      ready_device(run, report.device, device_options, facts.modules);
   const std::unique_ptr<Simulation> simulation = problem->start(run, *device);
   simulation->write_output();
   const bool profile = options.profile || facts.wants_profile;

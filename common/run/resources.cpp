@@ -56,8 +56,9 @@ double require_memory(const RunContext& run, const DeviceInfo& device, const Cas
   return static_cast<double>(total);
 }
 
-void check_team_sizes(const App& app, const RunContext& run) {
-  std::vector<const KernelModule*> modules = app.modules;
+std::unique_ptr<Device> ready_device(const RunContext& run, const DeviceInfo& info,
+                                     const DeviceOptions& options,
+                                     std::vector<const KernelModule*> modules) {
   modules.insert(modules.end(), {&halo_module(), &reduce_module()});
   std::vector<std::string_view> known;
   for (const KernelModule* module : modules) {
@@ -66,9 +67,15 @@ void check_team_sizes(const App& app, const RunContext& run) {
   for (const auto& [name, size] : run.options.team_sizes) {
     if (name.empty() || std::ranges::find(known, name) != known.end()) continue;
     throw SharedError(ExitStatus::bad_input,
-                      fmt::format("--team-size: there is no kernel {}{} (--profile lists them)",
+                      fmt::format("--team-size: this run has no kernel {}{} (--profile lists them)",
                                   quote(name), suggestion(name, known)));
   }
+  std::unique_ptr<Device> device;
+  run.world.together([&] {
+    device = open_device(info, options);
+    for (const KernelModule* module : modules) device->prepare(*module);
+  });
+  return device;
 }
 
 }  // namespace tercet

@@ -15,7 +15,10 @@ void check_cores(const RunContext& run);
 // Throws unless the ranks that share each memory fit in it. Returns the bytes for all ranks.
 double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem);
 
-// Throws if --team-size names a kernel that the app does not have.
-void check_team_sizes(const App& app, const RunContext& run);
+// Opens the device and builds the run's kernels. Throws if --team-size names a kernel that is not
+// among them.
+std::unique_ptr<Device> ready_device(const RunContext& run, const DeviceInfo& info,
+                                     const DeviceOptions& options,
+                                     std::vector<const KernelModule*> modules);
 
 }  // namespace tercet

@@ -59,7 +59,7 @@ std::string_view verdict_name(Verdict verdict) {
   return verdict == Verdict::passed ? "passed" : "failed";
 }
 
-Reference::Reference(const std::filesystem::path& path, std::span<const std::string_view> results) {
+Reference::Reference(const std::filesystem::path& path, std::span<const std::string> results) {
   const json file = parse_object(path);
   const auto number = [&](const std::string& key, const json& value) {
     if (value.is_number()) return value.get<double>();

@@ -36,7 +36,7 @@ class Reference {
  public:
   // Reads a reference file or a run report, which may give "steps", "time" and any of `results`.
   // Throws InputError.
-  Reference(const std::filesystem::path& path, std::span<const std::string_view> results);
+  Reference(const std::filesystem::path& path, std::span<const std::string> results);
 
   // `values` must hold every name that the constructor allowed.
   [[nodiscard]] std::vector<Check> compare(std::span<const Quantity> values) const;

@@ -52,9 +52,9 @@ TERCET_INLINE void put(Grid grid, TERCET_OUT(double) values, int i, int j, Pack 
 
 // The four points whose lower left one is (i, j).
 TERCET_INLINE Quad quad_at(Array array, int i, int j) {
-  const Quad quad = {at(array, i, j), at(array, i + 1, j), at(array, i, j + 1),
-                     at(array, i + 1, j + 1)};
-  return quad;
+  const Quad corners = {at(array, i, j), at(array, i + 1, j), at(array, i, j + 1),
+                        at(array, i + 1, j + 1)};
+  return corners;
 }
 
 TERCET_INLINE Thermal thermal_at(Array density, Array energy, int i, int j) {

@@ -23,7 +23,7 @@ Verdict verdict(const std::string& reference, double mass, double steps = 3) {
   const Workspace here;
   here.write("reference.json", reference);
   const std::vector<Quantity> values{{"mass", mass}, {"steps", steps}, {"time", 1}};
-  constexpr std::array<std::string_view, 1> names{"mass"};
+  const std::array<std::string, 1> names{"mass"};
   return verdict_of(Reference(here.folder() / "reference.json", names).compare(values));
 }
 

@@ -51,7 +51,7 @@ TEST_F(HydroCommand, FailsAgainstAWrongReference) {
   here.write("wrong.json", R"({"mass": 1, "rel_tol": 1e-6})");
   expect_failure(hydro("thin") + "--reference wrong.json --quiet --json r.json", 1, "mass is ");
   EXPECT_EQ(FlatJson(here.read("r.json")).at("/verdict"), "failed");
-  expect_failure(hydro("thin") + "--set test_problem=2", 1, "test problem 2 gives 1.193");
+  expect_failure(hydro("thin") + "--set test_problem=2", 1, "test_problem 2 gives 1.193");
   EXPECT_THAT(here.read("clover.out"), HasSubstr(" This test is considered NOT PASSED\n"));
 }
 

@@ -93,6 +93,14 @@ TEST_P(HeavyHydroDevices, GiveTheSameBitsOnTwoRanks) {
   expect_same_answer(report, here.report_of(command));
 }
 
+TEST_P(HeavyHydroDevices, RefuseTooManyLanesWithOneMessage) {
+  if (GetParam().backend == Backend::cpu) GTEST_SKIP() << "the cpu backend has no lanes";
+  const Outcome outcome = Workspace().run(mpirun(2) + hydro("sod_x") + GetParam().command_line() +
+                                          " --team-size paint_state=99999");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(count_occurrences(outcome.err, "error: kernel paint_state can have at most"), 1);
+}
+
 // Oclgrind exits with 0 whatever it finds, so the log must be empty. 50 by 17 cells make three
 // strips: one on each wall and one between.
 TEST(HeavyOclgrind, FindsNothingInTheHydroKernels) {
