@@ -2,6 +2,8 @@ add_library(tercet_common STATIC
   base/communicator.cpp
   base/files.cpp
   base/text.cpp
+  deck/formula.cpp
+  deck/toml_deck.cpp
   device/backends.cpp
   device/cpu_device.cpp
   device/device.cpp
@@ -9,7 +11,15 @@ add_library(tercet_common STATIC
   device/range.cpp
   halo/halo_exchange.cpp
   mesh/box.cpp
+  mesh/box_tet_mesh.cpp
   mesh/decomposition.cpp
+  mesh/msh_cursor.cpp
+  mesh/msh_reader.cpp
+  mesh/partition.cpp
+  mesh/point.cpp
+  mesh/stored_tet_mesh.cpp
+  mesh/tet_part.cpp
+  mesh/tet_topology.cpp
   reduce/checksum.cpp
   reduce/reducer.cpp
   run/console.cpp
@@ -23,16 +33,20 @@ tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h)
 tercet_add_kernels(tercet_common reduce tercet common/reduce/reduce_kernels.h)
 target_link_libraries(tercet_common
   PUBLIC tercet_options fmt::fmt
-  PRIVATE OpenMP::OpenMP_CXX CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE OpenMP::OpenMP_CXX CLI11::CLI11 nlohmann_json::nlohmann_json
+          tomlplusplus::tomlplusplus ${MUPARSER_LIBRARY})
+target_include_directories(tercet_common SYSTEM PRIVATE ${MUPARSER_INCLUDE_DIR})
 target_compile_definitions(tercet_common PRIVATE TERCET_VERSION="${PROJECT_VERSION}")
 
 # These run once, and take three times as long to compile fully optimised.
-set_source_files_properties(run/options.cpp run/report.cpp run/verification.cpp
+set_source_files_properties(deck/toml_deck.cpp run/options.cpp run/report.cpp run/verification.cpp
                             PROPERTIES COMPILE_OPTIONS -O0)
 
 if(TERCET_WITH_MPI)
   target_sources(tercet_common PRIVATE base/communicator_mpi.cpp)
-  target_link_libraries(tercet_common PRIVATE MPI::MPI_CXX)
+  target_link_libraries(tercet_common PRIVATE MPI::MPI_CXX ${METIS_LIBRARY})
+  target_include_directories(tercet_common SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+  set_source_files_properties(mesh/partition.cpp PROPERTIES COMPILE_DEFINITIONS TERCET_WITH_MPI)
 else()
   target_sources(tercet_common PRIVATE base/communicator_serial.cpp)
 endif()

@@ -40,6 +40,8 @@ class Communicator {
   void sum(std::span<std::int64_t> values) const;
   [[nodiscard]] std::uint64_t wrapping_sum(std::uint64_t value) const;
   [[nodiscard]] std::string broadcast(std::string text, int from_rank = 0) const;
+  // The values of each rank, one after another.
+  [[nodiscard]] std::vector<double> gather(std::span<const double> values) const;
   // The bytes of each rank of this node, one after another. All must give equally many.
   [[nodiscard]] std::vector<std::byte> gather_on_node(std::span<const std::byte> bytes) const;
 

@@ -1,6 +1,7 @@
 #include <mpi.h>
 
 #include <cstdlib>
+#include <numeric>
 
 #include "common/base/communicator.h"
 
@@ -68,6 +69,18 @@ std::string Communicator::broadcast(std::string text, int from_rank) const {
   text.resize(static_cast<std::size_t>(length));
   MPI_Bcast(text.data(), length, MPI_CHAR, from_rank, handles_->world);
   return text;
+}
+
+std::vector<double> Communicator::gather(std::span<const double> values) const {
+  const int mine = count(values);
+  std::vector<int> counts(static_cast<std::size_t>(size_));
+  MPI_Allgather(&mine, 1, MPI_INT, counts.data(), 1, MPI_INT, handles_->world);
+  std::vector<int> offsets(counts.size() + 1);
+  std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
+  std::vector<double> all(static_cast<std::size_t>(offsets.back()));
+  MPI_Allgatherv(values.data(), mine, MPI_DOUBLE, all.data(), counts.data(), offsets.data(),
+                 MPI_DOUBLE, handles_->world);
+  return all;
 }
 
 std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {

@@ -17,6 +17,10 @@ void Communicator::sum(std::span<std::int64_t> /*values*/) const {}
 std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const { return value; }
 std::string Communicator::broadcast(std::string text, int /*from_rank*/) const { return text; }
 
+std::vector<double> Communicator::gather(std::span<const double> values) const {
+  return {values.begin(), values.end()};
+}
+
 std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {
   return {bytes.begin(), bytes.end()};
 }

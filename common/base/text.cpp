@@ -37,6 +37,10 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+std::string_view without_bom(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 60;
   return fmt::format("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");

@@ -9,6 +9,9 @@ namespace tercet {
 
 std::string lower_case(std::string_view text);
 
+// Drops a leading UTF-8 byte order mark.
+std::string_view without_bom(std::string_view text);
+
 // 'text', shortened if it is long.
 std::string quote(std::string_view text);
 

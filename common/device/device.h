@@ -48,7 +48,9 @@ struct Teams {
   int size = 0;  // lanes, where the shape has many and the user has not chosen; 0 for the default
   int size_limit = 0;  // if not 0, holds even against the user's choice
   Index scratch = 0;
-  Index points = 0;  // how many values of each array argument the kernel moves
+  Index points = 0;  // how many values of each array of reals the kernel moves
+  // For arrays of unequal lengths: the share that it moves of each, lists of indices included.
+  double array_share = 0;
 };
 
 struct KernelTimer {

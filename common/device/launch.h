@@ -2,7 +2,7 @@
 //
 // The arguments are checked against the kernel's C++ signature, which is the same text that CUDA
 // and OpenCL compile. That signature also gives the bytes moved: each array of doubles counts once
-// per point if it is In or Out, and twice if it is InOut.
+// per point if it is In or Out, and twice if it is InOut (but see Teams::array_share).
 #pragma once
 
 #include <array>
@@ -28,7 +28,7 @@ struct Parameter {
   static T bind(const Given& value) {
     return T{value};  // braces refuse a narrowing conversion
   }
-  static std::size_t bytes_per_point(const T& /*value*/) { return 0; }
+  static double bytes(const T& /*value*/, const Teams& /*teams*/) { return 0; }
 };
 
 template <class ViewType, class BufferType, class T, std::size_t Passes>
@@ -37,8 +37,11 @@ struct ArrayParameter {
   static ViewType bind(BufferType& buffer) {
     return {{static_cast<T*>(buffer.handle()), buffer.size()}};
   }
-  static std::size_t bytes_per_point(const ViewType& view) {
-    return std::is_floating_point_v<T> && view.size > 0 ? Passes * sizeof(T) : 0;
+  static double bytes(const ViewType& view, const Teams& teams) {
+    constexpr double per_value = Passes * sizeof(T);
+    if (teams.array_share > 0) return per_value * teams.array_share * static_cast<double>(view.size);
+    const bool is_field = std::is_floating_point_v<T> && view.size > 0;
+    return is_field ? per_value * static_cast<double>(teams.points) : 0;
   }
 };
 
@@ -66,9 +69,8 @@ struct Launcher<Kernel, void (*)(Team, Parameters...)> {
   static void submit_bound(Device& device, const Teams& teams, const Parameters&... values) {
     const std::array arguments{
         Argument{&values, sizeof values, Parameter<Parameters>::is_array}...};
-    const std::size_t bytes_per_point = (Parameter<Parameters>::bytes_per_point(values) + ...);
     device.submit({kernel_id<Kernel>(), teams, arguments, run_team,
-                   static_cast<double>(bytes_per_point) * static_cast<double>(teams.points)});
+                   (Parameter<Parameters>::bytes(values, teams) + ...)});
   }
 
   template <class... Given>

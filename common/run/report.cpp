@@ -41,7 +41,13 @@ std::string to_json(const Report& report) {
                {"verdict", verdict_name(verdict_of(report.checks))},
                {"results", Json::object()},
                {"checks", Json::array()}};
-  for (const Quantity& result : report.results) json["results"][result.name] = result.value;
+  for (const auto& [name, value] : report.results) {
+    // GROUP.NAME.QUANTITY is nested. NAME is the user's, and may hold dots.
+    const std::size_t first = name.find('.');
+    const std::size_t last = name.rfind('.');
+    Json& group = json["results"][name.substr(0, first)];
+    (first == last ? group : group[name.substr(first + 1, last - first - 1)][name.substr(last + 1)]) = value;
+  }
   for (const Check& check : report.checks) {
     json["checks"].push_back({{"name", check.name},
                               {"value", check.value},
@@ -59,8 +65,10 @@ std::string to_json(const Report& report) {
 
 std::string to_text(const Report& report) {
   std::string text = fmt::format("{} to time {}\n", count_of(report.steps, "step"), report.time);
+  std::size_t width = 18;
+  for (const Quantity& result : report.results) width = std::max(width, result.name.size());
   for (const Quantity& result : report.results) {
-    text += fmt::format("  {:<18} {}\n", result.name, result.value);
+    text += fmt::format("  {:<{}} {}\n", result.name, width, result.value);
   }
   const double updates =
       static_cast<double>(report.work) * static_cast<double>(report.steps - report.first_step);

@@ -40,6 +40,19 @@ json quantities_in(json file) {
   return file;
 }
 
+// Gives nested quantities dotted names. One with its own tolerance is an object with a "value".
+void flatten(const json& group, const std::string& prefix, json& flat) {
+  for (const auto& [name, entry] : group.items()) {
+    if (!entry.is_object()) {
+      flat[prefix + name] = {{"value", entry}};
+    } else if (entry.contains("value") && !entry["value"].is_object()) {
+      flat[prefix + name] = entry;
+    } else {
+      flatten(entry, prefix + name + ".", flat);
+    }
+  }
+}
+
 }  // namespace
 
 bool Check::passed() const { return std::abs(value - expected) <= tolerance; }
@@ -65,23 +78,28 @@ Reference::Reference(const std::filesystem::path& path, std::span<const std::str
     if (value.is_number()) return value.get<double>();
     throw InputError(fmt::format("{}: {} must be a number", path.string(), quote(key)));
   };
-  const double relative = number("rel_tol", file.value("rel_tol", json(1e-10)));
-  const double absolute = number("abs_tol", file.value("abs_tol", json(0)));
-  if (relative < 0 || absolute < 0) {
+  const auto tolerance_in = [&](const json& entry, const char* key, double otherwise) {
+    const double value = number(key, entry.value(key, file.value(key, json(otherwise))));
+    if (value >= 0) return value;
     throw InputError(fmt::format("{}: a tolerance must not be negative", path.string()));
-  }
+  };
 
   std::vector<std::string_view> known{"steps", "time"};
   known.insert(known.end(), results.begin(), results.end());
-  const json quantities = quantities_in(file);
-  for (const auto& [name, value] : quantities.items()) {
+  json quantities = json::object();
+  flatten(quantities_in(file), "", quantities);
+  for (const auto& [name, entry] : quantities.items()) {
     if (std::ranges::find(known, name) == known.end()) {
       throw InputError(fmt::format("{}: this app has no result {}{}", path.string(), quote(name),
                                    suggestion(name, known)));
     }
-    const double expected = number(name, value);
-    const double tolerance = name == "steps" ? 0 : absolute + relative * std::abs(expected);
-    expected_.push_back({name, NAN, expected, tolerance, path.filename().string()});
+    for (const auto& [key, ignored] : entry.items()) {
+      if (key == "value" || key == "rel_tol" || key == "abs_tol" || key == "source") continue;
+      throw InputError(fmt::format("{}: unknown key {} in {}", path.string(), quote(key), quote(name)));
+    }
+    const double expected = number(name, entry["value"]);
+    const double tolerance = tolerance_in(entry, "abs_tol", 0) + tolerance_in(entry, "rel_tol", 1e-10) * std::abs(expected);
+    expected_.push_back({name, NAN, expected, name == "steps" ? 0 : tolerance, path.filename().string()});
   }
   if (expected_.empty()) {
     throw InputError(fmt::format("{}: there is no value to compare with", path.string()));

@@ -12,6 +12,7 @@
 
 #define TERCET_KERNEL inline void
 #define TERCET_OUTLINE [[gnu::noinline]] inline
+#define TERCET_UNROLL _Pragma("GCC unroll 32")
 
 #if defined(__AVX512F__)
 #define TERCET_PACK_WIDTH 8
@@ -61,6 +62,10 @@ TERCET_INLINE Pack pack_indices(int first) {
 }
 
 TERCET_INLINE double pack_element(Pack pack, int k) { return pack[k]; }
+
+TERCET_INLINE Pack pack_of(const double* elements) {
+  return *reinterpret_cast<const UnalignedPack*>(elements);
+}
 
 TERCET_INLINE Pack copysign(Pack magnitude, Pack sign) {
   const auto sign_bit = reinterpret_cast<Mask>(splat(-0.0));

@@ -6,6 +6,7 @@
 
 #define TERCET_KERNEL __global__ void __launch_bounds__(cuda_max_team_size, 1)
 #define TERCET_OUTLINE __device__ __noinline__
+#define TERCET_UNROLL _Pragma("unroll")
 #define TERCET_PACK_WIDTH 1
 
 namespace tercet {
@@ -32,6 +33,7 @@ TERCET_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return mask ? yes : no
 TERCET_INLINE Index bits_of(double value) { return __double_as_longlong(value); }
 TERCET_INLINE Pack pack_indices(int first) { return first; }
 TERCET_INLINE double pack_element(Pack pack, int /*k*/) { return pack; }
+TERCET_INLINE Pack pack_of(const double* elements) { return *elements; }
 TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
 TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
 

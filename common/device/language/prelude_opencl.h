@@ -10,6 +10,7 @@
 #define TERCET_KERNEL __kernel void
 #define TERCET_INLINE static inline __attribute__((always_inline))
 #define TERCET_OUTLINE static
+#define TERCET_UNROLL _Pragma("unroll")
 #define TERCET_KERNELS_BEGIN(space)
 #define TERCET_KERNELS_END
 #define TERCET_CONSTANT __constant
@@ -78,6 +79,8 @@ TERCET_INLINE double pack_element(Pack pack, int k) {
 #define fetch_for_store(view, index) fetch_ahead(view, index)
 
 #endif
+
+#define pack_of(elements) load_pack(elements, 0)
 
 TERCET_INLINE Pack splat(double value) { return (Pack)(value); }
 TERCET_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return mask ? yes : no; }

@@ -14,6 +14,7 @@ TERCET_TYPES_BEGIN(tercet)
 
 // Offsets and counts. `long` has 64 bits in OpenCL C and on every supported host.
 typedef long Index;
+typedef unsigned short ShortIndex;
 
 // The points i0 <= i < i1, j0 <= j < j1.
 typedef struct {

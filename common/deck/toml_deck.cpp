@@ -1,0 +1,206 @@
+#include "common/deck/toml_deck.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+
+namespace tercet {
+
+void DeckValue::reject(const std::string& complaint) const {
+  throw InputError(origin + " " + complaint);
+}
+
+double DeckValue::number() const {
+  const double* value = std::get_if<double>(&content);
+  if (value == nullptr || !std::isfinite(*value)) reject("must be a finite number, without quotes");
+  return *value;
+}
+
+double DeckValue::positive() const {
+  if (number() <= 0) reject(fmt::format("must be positive, not {}", number()));
+  return number();
+}
+
+double DeckValue::non_negative() const {
+  if (number() < 0) reject(fmt::format("must not be negative, but is {}", number()));
+  return number();
+}
+
+Index DeckValue::whole(Index least, Index most) const {
+  const double value = number();
+  if (value != std::floor(value) || value < static_cast<double>(least) ||
+      value > static_cast<double>(most)) {
+    reject(fmt::format("must be a whole number from {} to {}, not {}", least, most, value));
+  }
+  return static_cast<Index>(value);
+}
+
+bool DeckValue::truth() const {
+  if (const bool* value = std::get_if<bool>(&content)) return *value;
+  reject("must be true or false");
+}
+
+const std::string& DeckValue::text() const {
+  if (const std::string* value = std::get_if<std::string>(&content)) return *value;
+  reject("must be text in quotes");
+}
+
+std::size_t DeckValue::choice(std::span<const std::string_view> names) const {
+  const auto found = std::ranges::find(names, lower_case(text()));
+  if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+  reject(fmt::format("must be one of {}, not {}{}", fmt::join(names, ", "), quote(text()),
+                     suggestion(text(), names)));
+}
+
+const std::vector<DeckValue>& DeckValue::list(std::size_t count) const {
+  const auto* values = std::get_if<std::vector<DeckValue>>(&content);
+  if (values == nullptr || values->size() != count) {
+    reject(fmt::format("must be a list of {} values in [ ]", count));
+  }
+  return *values;
+}
+
+Point DeckValue::point() const {
+  const std::vector<DeckValue>& values = list(3);
+  return {values[0].number(), values[1].number(), values[2].number()};
+}
+
+// Adds the keys of one TOML document, the deck or an override, to the deck.
+class TomlDeck::Loader {
+ public:
+  TomlDeck& deck;
+  std::span<const std::string_view> known;
+  std::string source;
+  bool is_override;
+
+  // `pattern` is `path` with * for the names that the user chooses.
+  void load(const toml::table& table, const std::string& path, const std::string& pattern) const {
+    for (const auto& [key, node] : table) {
+      const std::string name(key.str());
+      const std::string place =
+          is_override ? source : fmt::format("{}:{}", source, key.source().begin.line);
+      const std::string matched = pattern + (is_known(pattern + "*") ? "*" : name);
+      if (!is_known(matched)) refuse(place, path, pattern, name);
+      deck.children_[path].try_emplace(name, place);
+      const bool wants_table = std::ranges::find(known, matched) == known.end();
+      const std::string origin = fmt::format("{}: {}{}", place, path, name);
+      if (wants_table != node.is_table()) {
+        throw InputError(origin + (wants_table ? " must be a table" : " must not be a table"));
+      }
+      if (wants_table) {
+        load(*node.as_table(), path + name + ".", matched + ".");
+      } else {
+        deck.entries_[path + name] = {convert(node, origin), is_override};
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_known(const std::string& pattern) const {
+    return std::ranges::any_of(
+        known, [&](std::string_view key) { return key == pattern || key.starts_with(pattern + "."); });
+  }
+
+  [[noreturn]] void refuse(const std::string& place, const std::string& path,
+                           const std::string& pattern, const std::string& name) const {
+    std::vector<std::string_view> siblings;
+    std::string elsewhere;
+    for (std::string_view key : known) {
+      if (key.ends_with("." + name)) elsewhere = fmt::format("; did you mean '{}'?", key);
+      if (!key.starts_with(pattern)) continue;
+      key.remove_prefix(pattern.size());
+      siblings.push_back(key.substr(0, key.find('.')));
+    }
+    const std::string nearest = suggestion(lower_case(name), siblings);
+    throw InputError(fmt::format("{}: unknown key {}{}", place, quote(path + name),
+                                 nearest.empty() ? elsewhere : nearest));
+  }
+
+  [[nodiscard]] DeckValue convert(const toml::node& node, const std::string& origin) const {
+    DeckValue value{0.0, origin, is_override ? "" : std::filesystem::path(source).parent_path()};
+    if (const toml::array* array = node.as_array()) {
+      std::vector<DeckValue> items;
+      for (const toml::node& item : *array) items.push_back(convert(item, origin));
+      value.content = std::move(items);
+    } else if (const auto* integer = node.as_integer()) {
+      value.content = static_cast<double>(integer->get());
+    } else if (const auto* real = node.as_floating_point()) {
+      value.content = real->get();
+    } else if (const auto* truth = node.as_boolean()) {
+      value.content = truth->get();
+    } else if (const auto* text = node.as_string()) {
+      value.content = text->get();
+    } else {
+      value.reject("must be a number, text, true, false or a list of those");
+    }
+    return value;
+  }
+};
+
+namespace {
+
+// A value that is not TOML is taken as text.
+toml::table parse_override(const Override& given, const std::string& source) {
+  std::ostringstream quoted;
+  quoted << toml::value<std::string>(given.value);
+  std::string cause;
+  for (const std::string& value : {given.value, quoted.str()}) {
+    try {
+      return toml::parse(given.key + " = " + value);
+    } catch (const toml::parse_error& error) {
+      cause = error.description();
+    }
+  }
+  throw InputError(fmt::format("{}: {}", source, cause));
+}
+
+}  // namespace
+
+TomlDeck::TomlDeck(std::string_view text, const std::string& name,
+                   std::span<const Override> overrides, std::span<const std::string_view> known) {
+  try {
+    Loader{*this, known, name, false}.load(toml::parse(text), "", "");
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
+  }
+  for (const Override& given : overrides) {
+    const std::string source = fmt::format("--set {}={}", given.key, given.value);
+    Loader{*this, known, source, true}.load(parse_override(given, source), "", "");
+  }
+}
+
+const DeckValue* TomlDeck::take(const std::string& key) {
+  const auto found = entries_.find(key);
+  if (found == entries_.end()) return nullptr;
+  found->second.taken = true;
+  return &found->second.value;
+}
+
+std::pair<const DeckValue*, const DeckValue*> TomlDeck::take_either(const std::string& first,
+                                                                    const std::string& second) {
+  const DeckValue* a = take(first);
+  const DeckValue* b = take(second);
+  if (a == nullptr || b == nullptr) return {a, b};
+  const bool first_wins = entries_.at(first).overridden;
+  if (first_wins == entries_.at(second).overridden) b->reject("cannot be given beside " + first);
+  return {first_wins ? a : nullptr, first_wins ? nullptr : b};
+}
+
+const std::map<std::string, std::string>& TomlDeck::names_below(const std::string& table) {
+  return children_[table + "."];
+}
+
+void TomlDeck::require_all_taken() const {
+  for (const auto& [key, entry] : entries_) {
+    if (!entry.taken) entry.value.reject("has no effect with the other settings: remove it");
+  }
+}
+
+}  // namespace tercet

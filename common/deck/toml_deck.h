@@ -1,0 +1,71 @@
+// A TOML deck with its --set overrides, as a flat list of dotted keys.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "common/mesh/point.h"
+#include "common/run/options.h"
+
+namespace tercet {
+
+// Each reader throws InputError with the file, the line, the key and what it should have been.
+class DeckValue {
+ public:
+  std::variant<double, bool, std::string, std::vector<DeckValue>> content;
+  std::string origin;  // "deck.toml:7: fluid.density"
+  std::filesystem::path folder;  // that a path in it is relative to
+
+  [[nodiscard]] double number() const;
+  [[nodiscard]] double positive() const;
+  [[nodiscard]] double non_negative() const;
+  [[nodiscard]] Index whole(Index least, Index most) const;
+  [[nodiscard]] bool truth() const;
+  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] std::size_t choice(std::span<const std::string_view> names) const;
+  [[nodiscard]] const std::vector<DeckValue>& list(std::size_t count) const;
+  [[nodiscard]] Point point() const;
+  [[nodiscard]] std::filesystem::path path() const { return folder / text(); }
+
+  // `complaint` reads on from the key: "must be positive".
+  [[noreturn]] void reject(const std::string& complaint) const;
+};
+
+class TomlDeck {
+ public:
+  // Throws InputError, also for a key that matches none of `known`, in which * is any name.
+  TomlDeck(std::string_view text, const std::string& name, std::span<const Override> overrides,
+           std::span<const std::string_view> known);
+
+  // Null if the key is absent.
+  const DeckValue* take(const std::string& key);
+
+  // At most one of two alternatives. An override displaces the other one from the file.
+  std::pair<const DeckValue*, const DeckValue*> take_either(const std::string& first,
+                                                            const std::string& second);
+
+  // The names of the tables or keys directly below a table, each with where it was first seen.
+  [[nodiscard]] const std::map<std::string, std::string>& names_below(const std::string& table);
+
+  // Throws if a key was never taken, since the other settings leave it without effect.
+  void require_all_taken() const;
+
+ private:
+  struct Entry {
+    DeckValue value;
+    bool overridden = false;
+    bool taken = false;
+  };
+  class Loader;
+
+  std::map<std::string, Entry> entries_;
+  std::map<std::string, std::map<std::string, std::string>> children_;
+};
+
+}  // namespace tercet

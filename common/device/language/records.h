@@ -1,0 +1,156 @@
+// Records: four doubles that belong together, such as the unknowns of one node. An unstructured
+// kernel gathers records into Packs, and turns Packs back into records.
+//
+//   Record, with + - and scalar *;  record_of(a, b, c, d);  record_element(record, k)
+//   load_record(view, index), store_record(view, index, record)
+//   gather_records(values, indices, first, stride, offset): element m of the result is the record
+//       at values[indices[first + m] stride + offset]
+//   store_records(scratch, first, stride, packs): the record of element m goes to first + m stride
+#pragma once
+
+#include "common/device/language/kernel.h"
+
+TERCET_KERNELS_BEGIN(tercet)
+
+// Records, with each of their four components as a Pack.
+typedef struct {
+  Pack a, b, c, d;
+} Records;
+
+#if defined(__OPENCL_VERSION__)
+
+typedef double4 Record;
+#define load_record(view, index) vload4(0, (view) + (index))
+#define store_record(view, index, record) vstore4(record, 0, (view) + (index))
+
+TERCET_INLINE Record record_of(double a, double b, double c, double d) {
+  return (Record)(a, b, c, d);
+}
+
+TERCET_INLINE double record_element(Record record, int k) {
+  return k == 0 ? record.x : k == 1 ? record.y : k == 2 ? record.z : record.w;
+}
+
+#else
+
+#ifdef __CUDACC__
+struct Record {
+  double values[4];
+  TERCET_INLINE double operator[](int k) const { return values[k]; }
+};
+
+TERCET_INLINE Record operator+(Record p, Record q) {
+  return {p[0] + q[0], p[1] + q[1], p[2] + q[2], p[3] + q[3]};
+}
+
+TERCET_INLINE Record operator*(double s, Record p) { return {s * p[0], s * p[1], s * p[2], s * p[3]}; }
+
+TERCET_INLINE Record operator-(Record p, Record q) {
+  return {p[0] - q[0], p[1] - q[1], p[2] - q[2], p[3] - q[3]};
+}
+
+using UnalignedRecord = Record;
+#else
+typedef double Record __attribute__((vector_size(32)));
+typedef double UnalignedRecord __attribute__((vector_size(32), aligned(8)));
+#endif
+
+TERCET_INLINE Record record_of(double a, double b, double c, double d) { return Record{a, b, c, d}; }
+TERCET_INLINE double record_element(Record record, int k) { return record[k]; }
+
+template <class T>
+TERCET_INLINE Record load_record(View<T> view, Index index) {
+  check_bounds(index, 0, view.size - 3);
+  return *reinterpret_cast<const UnalignedRecord*>(view.data + index);
+}
+
+TERCET_INLINE void store_record(View<double> view, Index index, Record record) {
+  check_bounds(index, 0, view.size - 3);
+  *reinterpret_cast<UnalignedRecord*>(view.data + index) = record;
+}
+
+#endif
+
+#if defined(__AVX__) && !defined(__OPENCL_VERSION__) && !defined(__CUDACC__)
+
+// GCC does not find these shuffles by itself.
+TERCET_INLINE void transpose(Record* rows) {
+  const Record low_01 = _mm256_unpacklo_pd(rows[0], rows[1]);
+  const Record high_01 = _mm256_unpackhi_pd(rows[0], rows[1]);
+  const Record low_23 = _mm256_unpacklo_pd(rows[2], rows[3]);
+  const Record high_23 = _mm256_unpackhi_pd(rows[2], rows[3]);
+  rows[0] = _mm256_permute2f128_pd(low_01, low_23, 0x20);
+  rows[1] = _mm256_permute2f128_pd(high_01, high_23, 0x20);
+  rows[2] = _mm256_permute2f128_pd(low_01, low_23, 0x31);
+  rows[3] = _mm256_permute2f128_pd(high_01, high_23, 0x31);
+}
+
+// A Pack is one or two runs of four elements. Row 4 r + k is component k of run r.
+TERCET_INLINE Records packs_of(Record* rows) {
+  transpose(rows);
+#if TERCET_PACK_WIDTH == 4
+  return {rows[0], rows[1], rows[2], rows[3]};
+#else
+  transpose(rows + 4);
+  const auto join = [&](int k) -> Pack {
+    return __builtin_shufflevector(rows[k], rows[k + 4], 0, 1, 2, 3, 4, 5, 6, 7);
+  };
+  return {join(0), join(1), join(2), join(3)};
+#endif
+}
+
+TERCET_INLINE void rows_of(Records packs, Record* rows) {
+  TERCET_UNROLL
+  for (int m = 0; m < TERCET_PACK_WIDTH; m += 4) {
+    const auto run = [&](Pack pack) { return Record{pack[m], pack[m + 1], pack[m + 2], pack[m + 3]}; };
+    rows[m] = run(packs.a);
+    rows[m + 1] = run(packs.b);
+    rows[m + 2] = run(packs.c);
+    rows[m + 3] = run(packs.d);
+    transpose(rows + m);
+  }
+}
+
+#else
+
+TERCET_INLINE Pack component_of(const Record* rows, int k) {
+  double elements[TERCET_PACK_WIDTH];
+  TERCET_UNROLL
+  for (int m = 0; m < TERCET_PACK_WIDTH; ++m) elements[m] = record_element(rows[m], k);
+  return pack_of(elements);
+}
+
+TERCET_INLINE Records packs_of(const Record* rows) {
+  const Records packs = {component_of(rows, 0), component_of(rows, 1), component_of(rows, 2),
+                         component_of(rows, 3)};
+  return packs;
+}
+
+TERCET_INLINE void rows_of(Records packs, Record* rows) {
+  TERCET_UNROLL
+  for (int m = 0; m < TERCET_PACK_WIDTH; ++m) {
+    rows[m] = record_of(pack_element(packs.a, m), pack_element(packs.b, m),
+                        pack_element(packs.c, m), pack_element(packs.d, m));
+  }
+}
+
+#endif
+
+TERCET_INLINE Records gather_records(TERCET_IN(double) values, TERCET_IN(int) indices, Index first,
+                                     int stride, int offset) {
+  Record rows[TERCET_PACK_WIDTH];
+  TERCET_UNROLL
+  for (int m = 0; m < TERCET_PACK_WIDTH; ++m) {
+    rows[m] = load_record(values, (Index)indices[first + m] * stride + offset);
+  }
+  return packs_of(rows);
+}
+
+TERCET_INLINE void store_records(Scratch scratch, int first, int stride, Records packs) {
+  Record rows[TERCET_PACK_WIDTH];
+  rows_of(packs, rows);
+  TERCET_UNROLL
+  for (int m = 0; m < TERCET_PACK_WIDTH; ++m) store_record(scratch, first + m * stride, rows[m]);
+}
+
+TERCET_KERNELS_END

@@ -1,0 +1,28 @@
+// Gmsh's MSH format, versions 2.2 and 4.1, in ASCII or binary.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/device/language/types.h"
+#include "common/mesh/point.h"
+
+namespace tercet {
+
+// What a file holds, in any orientation and with any repeats. Elements index `positions`.
+struct MeshFile {
+  std::string name;
+  std::vector<Point> positions;
+  std::vector<Index> node_tags;
+  std::vector<std::array<int, 4>> tetrahedra;  // not empty, and none degenerate
+  // By physical surface. One without a name goes by its number.
+  std::map<std::string, std::vector<std::array<int, 3>>> faces;
+};
+
+// Throws InputError with the name, the line or byte, and the cause.
+MeshFile parse_msh(std::string_view bytes, const std::string& name);
+
+}  // namespace tercet

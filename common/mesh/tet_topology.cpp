@@ -1,0 +1,114 @@
+#include "common/mesh/tet_topology.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+
+#include "common/base/arithmetic.h"
+#include "common/base/error.h"
+#include "common/mesh/adjacency.h"
+#include "common/mesh/tet_layout.h"
+
+namespace tercet {
+namespace {
+
+using Corners = std::array<int, 4>;
+
+std::array<Point, 4> positions_of(const MeshFile& mesh, const Corners& corners) {
+  std::array<Point, 4> x{};
+  for (std::size_t k = 0; k < 4; ++k) x[k] = mesh.positions[static_cast<std::size_t>(corners[k])];
+  return x;
+}
+
+struct Centre {
+  std::array<float, 3> at;  // from the mesh's first corner, so that a distant origin costs no digits
+  int element;
+};
+
+// A k-d tree's leaves, in order: halves the longest side until one block is left.
+void bisect(std::span<Centre> centres) {
+  if (centres.size() <= BLOCK_ELEMENTS) {
+    std::ranges::sort(centres, {}, &Centre::element);
+    return;
+  }
+  Bounds bounds;
+  for (const Centre& centre : centres) bounds.add({centre.at[0], centre.at[1], centre.at[2]});
+  const Point size = bounds.upper - bounds.lower;
+  const auto axis = static_cast<std::size_t>(std::ranges::max_element(size) - size.begin());
+  const Index half = divide_up(std::ssize(centres), BLOCK_ELEMENTS) / 2 * BLOCK_ELEMENTS;
+  std::ranges::nth_element(centres, centres.begin() + half, {}, [&](const Centre& centre) {
+    return std::pair(centre.at[axis], centre.element);
+  });
+  bisect(centres.first(static_cast<std::size_t>(half)));
+  bisect(centres.subspan(static_cast<std::size_t>(half)));
+}
+
+// The side opposite a corner of a positive tetrahedron, pointing outwards, least node first.
+std::array<int, 3> side_of(const Corners& c, std::size_t corner) {
+  std::array<int, 3> side{c[(corner + 1) % 4], c[(corner + 2) % 4], c[(corner + 3) % 4]};
+  if (corner % 2 == 1) std::swap(side[1], side[2]);
+  std::ranges::rotate(side, std::ranges::min_element(side));
+  return side;
+}
+
+}  // namespace
+
+void clean_tetrahedra(MeshFile& mesh) {
+  std::vector<Corners>& elements = mesh.tetrahedra;
+  for (Corners& corners : elements) std::ranges::sort(corners);
+  std::ranges::sort(elements);
+  elements.erase(std::unique(elements.begin(), elements.end()), elements.end());
+  for (Corners& corners : elements) {
+    if (signed_volume(positions_of(mesh, corners)) < 0) std::swap(corners[2], corners[3]);
+  }
+}
+
+void sort_into_blocks(MeshFile& mesh) {
+  const Point origin = positions_of(mesh, mesh.tetrahedra.front())[0];
+  std::vector<Centre> centres(mesh.tetrahedra.size());
+  for (std::size_t k = 0; k < centres.size(); ++k) {
+    const std::array<Point, 4> x = positions_of(mesh, mesh.tetrahedra[k]);
+    const Point at = 0.25 * (x[0] + x[1] + x[2] + x[3]) - origin;
+    centres[k] = {{static_cast<float>(at[0]), static_cast<float>(at[1]), static_cast<float>(at[2])},
+                  static_cast<int>(k)};
+  }
+  bisect(centres);
+  std::vector<Corners> sorted(centres.size());
+  for (std::size_t k = 0; k < centres.size(); ++k) {
+    sorted[k] = mesh.tetrahedra[static_cast<std::size_t>(centres[k].element)];
+  }
+  mesh.tetrahedra = std::move(sorted);
+}
+
+// An inner triangle occurs twice, once in each orientation. Those of each least node are matched.
+std::map<std::array<int, 3>, std::array<int, 3>> boundary_of(const MeshFile& mesh) {
+  const Adjacency sides_at(mesh.positions.size(), [&](const auto& add) {
+    for (std::size_t side = 0; side < 4 * mesh.tetrahedra.size(); ++side) {
+      add(side_of(mesh.tetrahedra[side / 4], side % 4)[0], static_cast<int>(side));
+    }
+  });
+  std::map<std::array<int, 3>, std::array<int, 3>> boundary;
+  std::vector<std::array<int, 3>> sides;
+  for (std::size_t node = 0; node < sides_at.size(); ++node) {
+    sides.clear();
+    for (const int side : sides_at[node]) {
+      const auto index = static_cast<std::size_t>(side);
+      sides.push_back(side_of(mesh.tetrahedra[index / 4], index % 4));
+    }
+    std::ranges::sort(sides);
+    if (std::ranges::adjacent_find(sides) != sides.end()) {
+      throw InputError(fmt::format("{}: tetrahedra overlap at node {}, {}: the mesh is tangled",
+                                   mesh.name, mesh.node_tags[node], to_text(mesh.positions[node])));
+    }
+    for (const auto& [a, b, c] : sides) {
+      if (!std::ranges::binary_search(sides, std::array{a, c, b})) {
+        boundary[{a, std::min(b, c), std::max(b, c)}] = {a, b, c};
+      }
+    }
+  }
+  return boundary;
+}
+
+}  // namespace tercet

@@ -1,0 +1,22 @@
+// Putting the elements of a mesh file in order.
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "common/mesh/msh_reader.h"
+
+namespace tercet {
+
+// Drops repeated tetrahedra, and gives each a positive volume.
+void clean_tetrahedra(MeshFile& mesh);
+
+// Sorts the tetrahedra so that each run of BLOCK_ELEMENTS is compact, and near the runs beside it.
+void sort_into_blocks(MeshFile& mesh);
+
+// The outward triangles that belong to one tetrahedron only, by their sorted corners. Throws
+// InputError if tetrahedra overlap.
+std::map<std::array<int, 3>, std::array<int, 3>> boundary_of(const MeshFile& mesh);
+
+}  // namespace tercet
