@@ -13,6 +13,9 @@ target_include_directories(tercet_options SYSTEM INTERFACE ${PROJECT_BINARY_DIR}
 set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion
                -Wno-missing-field-initializers -Wno-psabi)
 set(cuda_flags --fmad=false -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND host_flags -Wno-restrict)  # a false alarm inside std::string
+endif()
 if(TERCET_ARCH)
   list(APPEND host_flags -march=${TERCET_ARCH})
 endif()

@@ -5,7 +5,14 @@
 #include <cmath>
 
 #ifdef __SSE2__
+// GCC 12 takes the undefined operand of AVX-512 intrinsics for a mistake.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 #endif
 
 #include "common/device/language/views.h"
