@@ -20,6 +20,7 @@ include(cmake/Kernels.cmake)
 
 add_subdirectory(common)
 add_subdirectory(apps/hydro)
+add_subdirectory(apps/vms)
 
 # A program finds the shipped decks and references in ../share/tercet, here as in an install.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tercet)

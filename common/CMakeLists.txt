@@ -10,6 +10,7 @@ add_library(tercet_common STATIC
   device/host.cpp
   device/range.cpp
   halo/halo_exchange.cpp
+  io/csv.cpp
   mesh/box.cpp
   mesh/box_tet_mesh.cpp
   mesh/decomposition.cpp

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -76,27 +74,15 @@ std::vector<Word> split_words(std::string_view text, const std::string& name) {
   std::vector<Word> words;
   bool continued = false;
   for (int number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    const std::string_view line = take_line(text);
     if (line.find('\0') != std::string_view::npos) {
       throw InputError(fmt::format(
           "{}:{}: the file holds a zero byte: save the deck as plain text in UTF-8, not UTF-16",
           name, number));
     }
     continued = add_words(words, line, number, continued);
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
   }
   return between_markers(words);
-}
-
-std::optional<double> parse_number(std::string_view text) {
-  std::string digits(text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text);
-  std::ranges::replace(digits, 'd', 'e');
-  const char* const last = digits.data() + digits.size();
-  double value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), last, value);
-  if (error != std::errc() || end != last || !std::isfinite(value)) return std::nullopt;
-  return value;
 }
 
 }  // namespace tercet::hydro

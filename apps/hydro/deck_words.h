@@ -1,7 +1,6 @@
-// The words of a CloverLeaf deck, and the numbers that they spell.
+// The words of a CloverLeaf deck.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +17,5 @@ struct Word {
 // The words between *clover and *endclover, or all of them if there are no markers, without
 // comments. Throws InputError, whose message begins with `name`.
 std::vector<Word> split_words(std::string_view text, const std::string& name);
-
-// A finite number such as 2, -.5, 1e-4 or 1.0d-4, in lower case.
-std::optional<double> parse_number(std::string_view text);
 
 }  // namespace tercet::hydro

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -39,6 +40,24 @@ std::string lower_case(std::string_view text) {
 
 std::string_view without_bom(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+  return line;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  std::string digits =
+      lower_case(text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text);
+  std::ranges::replace(digits, 'd', 'e');
+  const char* const last = digits.data() + digits.size();
+  double value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), last, value);
+  if (error != std::errc() || end != last || !std::isfinite(value)) return std::nullopt;
+  return value;
 }
 
 std::string quote(std::string_view text) {

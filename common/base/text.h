@@ -1,6 +1,7 @@
-// Text for messages.
+// Reading lines and numbers, and text for messages.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,12 @@ std::string lower_case(std::string_view text);
 
 // Drops a leading UTF-8 byte order mark.
 std::string_view without_bom(std::string_view text);
+
+// Removes the first line from the text, and returns it without its LF, CRLF or CR.
+std::string_view take_line(std::string_view& text);
+
+// A finite number such as 2, -.5, 1e-4 or 1.0D-4.
+std::optional<double> parse_number(std::string_view text);
 
 // 'text', shortened if it is long.
 std::string quote(std::string_view text);

@@ -158,7 +158,8 @@ Definitions read_definitions(TomlDeck& deck, const std::string& table) {
     }
     definitions.emplace(name, value);
   }
-  for (const auto& [name, value] : definitions) [[maybe_unused]] const Formula check(value, definitions);
+  for (const auto& [name, value] : definitions) [[maybe_unused]]
+    const Formula check(value, definitions);
   return definitions;
 }
 

@@ -17,7 +17,8 @@ using Definitions = std::map<std::string, DeckValue>;
 // Copies share one parser, so they must stay on one thread.
 class Formula {
  public:
-  explicit Formula(double constant = 0) : constant_(constant) {}
+  Formula() = default;
+  explicit Formula(double constant) : constant_(constant) {}
 
   // Throws InputError.
   Formula(const DeckValue& value, const Definitions& definitions);

@@ -72,11 +72,18 @@ Point DeckValue::point() const {
   return {values[0].number(), values[1].number(), values[2].number()};
 }
 
+std::filesystem::path DeckValue::path() const {
+  std::error_code ignored;
+  const bool beside_deck = !from_command_line || std::filesystem::exists(folder / text(), ignored);
+  return beside_deck ? folder / text() : std::filesystem::path(text());
+}
+
 // Adds the keys of one TOML document, the deck or an override, to the deck.
 class TomlDeck::Loader {
  public:
   TomlDeck& deck;
   std::span<const std::string_view> known;
+  std::filesystem::path folder;
   std::string source;
   bool is_override;
 
@@ -97,15 +104,16 @@ class TomlDeck::Loader {
       if (wants_table) {
         load(*node.as_table(), path + name + ".", matched + ".");
       } else {
-        deck.entries_[path + name] = {convert(node, origin), is_override};
+        deck.entries_[path + name] = {convert(node, origin)};
       }
     }
   }
 
  private:
   [[nodiscard]] bool is_known(const std::string& pattern) const {
-    return std::ranges::any_of(
-        known, [&](std::string_view key) { return key == pattern || key.starts_with(pattern + "."); });
+    return std::ranges::any_of(known, [&](std::string_view key) {
+      return key == pattern || key.starts_with(pattern + ".");
+    });
   }
 
   [[noreturn]] void refuse(const std::string& place, const std::string& path,
@@ -124,7 +132,7 @@ class TomlDeck::Loader {
   }
 
   [[nodiscard]] DeckValue convert(const toml::node& node, const std::string& origin) const {
-    DeckValue value{0.0, origin, is_override ? "" : std::filesystem::path(source).parent_path()};
+    DeckValue value{0.0, origin, folder, is_override};
     if (const toml::array* array = node.as_array()) {
       std::vector<DeckValue> items;
       for (const toml::node& item : *array) items.push_back(convert(item, origin));
@@ -165,14 +173,16 @@ toml::table parse_override(const Override& given, const std::string& source) {
 
 TomlDeck::TomlDeck(std::string_view text, const std::string& name,
                    std::span<const Override> overrides, std::span<const std::string_view> known) {
+  const std::filesystem::path folder = std::filesystem::path(name).parent_path();
   try {
-    Loader{*this, known, name, false}.load(toml::parse(text), "", "");
+    Loader{*this, known, folder, name, false}.load(toml::parse(text), "", "");
   } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
+    throw InputError(
+        fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
   }
   for (const Override& given : overrides) {
     const std::string source = fmt::format("--set {}={}", given.key, given.value);
-    Loader{*this, known, source, true}.load(parse_override(given, source), "", "");
+    Loader{*this, known, folder, source, true}.load(parse_override(given, source), "", "");
   }
 }
 
@@ -188,8 +198,8 @@ std::pair<const DeckValue*, const DeckValue*> TomlDeck::take_either(const std::s
   const DeckValue* a = take(first);
   const DeckValue* b = take(second);
   if (a == nullptr || b == nullptr) return {a, b};
-  const bool first_wins = entries_.at(first).overridden;
-  if (first_wins == entries_.at(second).overridden) b->reject("cannot be given beside " + first);
+  const bool first_wins = a->from_command_line;
+  if (first_wins == b->from_command_line) b->reject("cannot be given beside " + first);
   return {first_wins ? a : nullptr, first_wins ? nullptr : b};
 }
 

@@ -19,8 +19,9 @@ namespace tercet {
 class DeckValue {
  public:
   std::variant<double, bool, std::string, std::vector<DeckValue>> content;
-  std::string origin;  // "deck.toml:7: fluid.density"
-  std::filesystem::path folder;  // that a path in it is relative to
+  std::string origin;            // "deck.toml:7: fluid.density"
+  std::filesystem::path folder;  // the deck's
+  bool from_command_line = false;
 
   [[nodiscard]] double number() const;
   [[nodiscard]] double positive() const;
@@ -31,7 +32,8 @@ class DeckValue {
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> names) const;
   [[nodiscard]] const std::vector<DeckValue>& list(std::size_t count) const;
   [[nodiscard]] Point point() const;
-  [[nodiscard]] std::filesystem::path path() const { return folder / text(); }
+  // Relative to the deck. One given by --set may be relative to the working directory instead.
+  [[nodiscard]] std::filesystem::path path() const;
 
   // `complaint` reads on from the key: "must be positive".
   [[noreturn]] void reject(const std::string& complaint) const;
@@ -59,7 +61,7 @@ class TomlDeck {
  private:
   struct Entry {
     DeckValue value;
-    bool overridden = false;
+
     bool taken = false;
   };
   class Loader;

@@ -62,6 +62,7 @@ void Device::submit(Launch launch) {
                     launch.kernel.name(), bytes(teams.scratch), teams.size, info_.name,
                     bytes(shape_.max_team_scratch)));
   }
+  if (timers_paused_) return enqueue(launch);
   KernelTimer& timer = timers_[launch.kernel.name()];
   ++timer.calls;
   timer.bytes += launch.bytes;

@@ -117,6 +117,8 @@ class Device {
 
   // Clears the timers. To measure `seconds`, each later launch is waited for.
   void restart_timers(bool measure_seconds);
+  // Leaves launches out of the timers, as those for output should be.
+  void pause_timers(bool paused) { timers_paused_ = paused; }
   [[nodiscard]] const KernelTimers& timers() const { return timers_; }
 
  protected:
@@ -135,6 +137,7 @@ class Device {
   std::set<const KernelModule*> prepared_;
   KernelTimers timers_;
   bool measure_seconds_ = false;
+  bool timers_paused_ = false;
 };
 
 }  // namespace tercet

@@ -39,7 +39,8 @@ struct ArrayParameter {
   }
   static double bytes(const ViewType& view, const Teams& teams) {
     constexpr double per_value = Passes * sizeof(T);
-    if (teams.array_share > 0) return per_value * teams.array_share * static_cast<double>(view.size);
+    if (teams.array_share > 0)
+      return per_value * teams.array_share * static_cast<double>(view.size);
     const bool is_field = std::is_floating_point_v<T> && view.size > 0;
     return is_field ? per_value * static_cast<double>(teams.points) : 0;
   }

@@ -91,9 +91,10 @@ double MshCursor::real() { return binary_ ? from_bytes<double>() : from_text<dou
 Index MshCursor::plausible(Index count, Index numbers_each, std::string_view items) const {
   const Index least_bytes = numbers_each * (binary_ ? 4 : 2);
   if (count < 0 || count > static_cast<Index>(bytes_.size() - at_) / least_bytes) {
-    fail(fmt::format("a header counts {} {}, which the rest of the file cannot hold: the count is "
-                     "wrong or the file is truncated",
-                     count, items));
+    fail(
+        fmt::format("a header counts {} {}, which the rest of the file cannot hold: the count is "
+                    "wrong or the file is truncated",
+                    count, items));
   }
   return count;
 }

@@ -34,7 +34,9 @@ std::string unsupported(Index type) {
 
 class MshParser {
  public:
-  MshParser(std::string_view bytes, const std::string& name) : in_(bytes, name) { mesh_.name = name; }
+  MshParser(std::string_view bytes, const std::string& name) : in_(bytes, name) {
+    mesh_.name = name;
+  }
 
   MeshFile parse() && {
     read_format();
@@ -54,8 +56,9 @@ class MshParser {
     if (first == "$Comments") {
       in_.skip_past("$MeshFormat");
     } else if (first != "$MeshFormat") {
-      in_.fail("this is not a Gmsh MSH file, which begins with $MeshFormat (for a SimVascular "
-               "mesh, run scripts/import-simvascular)");
+      in_.fail(
+          "this is not a Gmsh MSH file, which begins with $MeshFormat (for a SimVascular "
+          "mesh, run scripts/import-simvascular)");
     }
     const std::string_view version = in_.word();
     version_4_ = version == "4.1";
@@ -202,7 +205,8 @@ class MshParser {
       has_triangles_ = true;
       for (const Index group : groups) {
         // A negative group reverses the orientation, which is not trusted anyway.
-        if (group != 0) triangles_[std::abs(std::max<Index>(group, -most_groups))].push_back(corners);
+        if (group != 0)
+          triangles_[std::abs(std::max<Index>(group, -most_groups))].push_back(corners);
       }
     } else if (type == tetrahedron_type) {
       add_tetrahedron(element, read_corners<4>(element));
@@ -213,8 +217,9 @@ class MshParser {
 
   void add_tetrahedron(Index element, const std::array<int, 4>& corners) {
     std::array<Point, 4> x{};
-    std::ranges::transform(corners, x.begin(),
-                           [&](int node) { return mesh_.positions[static_cast<std::size_t>(node)]; });
+    std::ranges::transform(corners, x.begin(), [&](int node) {
+      return mesh_.positions[static_cast<std::size_t>(node)];
+    });
     if (is_degenerate(x)) {
       in_.fail(fmt::format("element {} at {} is degenerate: its volume is zero", element,
                            to_text(x[0])));
@@ -255,10 +260,11 @@ class MshParser {
   void name_faces() {
     const auto refuse = [&](const char* cause) { throw InputError(mesh_.name + ": " + cause); };
     if (mesh_.tetrahedra.empty()) {
-      refuse(triangles_.empty()
-                 ? "the mesh has no tetrahedra: mesh it with gmsh -3, or see if the file is truncated"
-                 : "the mesh has no tetrahedra. Once there are physical surfaces, Gmsh saves only "
-                   "physical groups: add a Physical Volume, and mesh with gmsh -3");
+      refuse(
+          triangles_.empty()
+              ? "the mesh has no tetrahedra: mesh it with gmsh -3, or see if the file is truncated"
+              : "the mesh has no tetrahedra. Once there are physical surfaces, Gmsh saves only "
+                "physical groups: add a Physical Volume, and mesh with gmsh -3");
     }
     if (triangles_.empty()) {
       refuse(has_triangles_ && !names_.empty() && !version_4_

@@ -40,8 +40,8 @@ std::vector<int> partition_with_metis(const Adjacency& blocks_at, Index blocks, 
   idx_t cut = 0;
   real_t imbalance = 1.01F;
   std::vector<idx_t> owners(nodes_of.size());
-  if (METIS_PartGraphKway(&vertices, &constraints, first.data(), neighbours.data(), nullptr, nullptr,
-                          weights.data(), &part_count, nullptr, &imbalance, nullptr, &cut,
+  if (METIS_PartGraphKway(&vertices, &constraints, first.data(), neighbours.data(), nullptr,
+                          nullptr, weights.data(), &part_count, nullptr, &imbalance, nullptr, &cut,
                           owners.data()) != METIS_OK) {
     throw RunError("METIS could not partition the mesh");
   }

@@ -71,13 +71,16 @@ std::vector<std::string> StoredTetMesh::faces_beyond(const std::vector<std::stri
     for (const std::array<int, 3>& triangle : file_.faces.at(name)) {
       const auto [user, is_first] = users.try_emplace(triangle, &name);
       if (is_first) continue;
-      throw InputError(fmt::format("{}: the faces {} and {} overlap, so only one may be in the deck",
-                                   file_.name, quote(*user->second), quote(name)));
+      throw InputError(
+          fmt::format("{}: the faces {} and {} overlap, so only one may be in the deck", file_.name,
+                      quote(*user->second), quote(name)));
     }
   }
   std::vector<std::string> beyond;
   for (const auto& [name, triangles] : file_.faces) {
-    const auto is_used = [&](const std::array<int, 3>& triangle) { return users.contains(triangle); };
+    const auto is_used = [&](const std::array<int, 3>& triangle) {
+      return users.contains(triangle);
+    };
     if (!std::ranges::all_of(triangles, is_used)) beyond.push_back(name);
   }
   return beyond;

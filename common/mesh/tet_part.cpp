@@ -30,7 +30,8 @@ TetPart::TetPart(const TetMesh& mesh, int rank) : block_numbers(mesh.blocks_of(r
 
 std::array<std::size_t, 4> TetPart::nodes_of(std::size_t block, int element) const {
   const auto node = [&](int vertex) {
-    return static_cast<std::size_t>(corners[corner_slot(blocks[block].first_group, element, vertex)]);
+    return static_cast<std::size_t>(
+        corners[corner_slot(blocks[block].first_group, element, vertex)]);
   };
   return {node(0), node(1), node(2), node(3)};
 }
@@ -50,8 +51,8 @@ void TetPart::add_block(const TetMesh& mesh, Index block, std::vector<int>& part
   std::ranges::sort(uses);
   std::vector<std::span<const std::pair<Index, int>>> runs;
   for (auto use = uses.begin(); use != uses.end(); use += std::ssize(runs.back())) {
-    runs.emplace_back(use, std::find_if(use, uses.end(),
-                                        [&](auto& other) { return other.first != use->first; }));
+    runs.emplace_back(
+        use, std::find_if(use, uses.end(), [&](auto& other) { return other.first != use->first; }));
   }
   // Sums of like length side by side suit a CPU's branch predictor and a GPU's warps.
   std::ranges::stable_sort(runs, {}, [](auto run) { return run.size(); });
@@ -78,8 +79,7 @@ void TetPart::add_block(const TetMesh& mesh, Index block, std::vector<int>& part
   blocks.push_back({first_group + groups, static_cast<int>(partial_nodes.size())});
 
   for (int element = 0; element < size; ++element) {
-    const auto [a, b, c, d] = nodes_of(block_sizes.size() - 1, element);
-    const std::array x{positions[a], positions[b], positions[c], positions[d]};
+    const std::array<Point, 4> x = positions_of(nodes_of(block_sizes.size() - 1, element));
     if (signed_volume(x) < 0 || is_degenerate(x)) {
       throw InputError(fmt::format("the element at {} is inverted or degenerate", to_text(x[0])));
     }
@@ -113,7 +113,8 @@ void TetPart::connect(const TetMesh& mesh, int rank, const std::vector<int>& par
     node_partials.end_key();
     is_shared[node] = !sharers.empty();
     for (const int sharer : sharers) {
-      for (const int partial : own_partials[node]) traffic[sharer][0].emplace_back(mesh_node, partial);
+      for (const int partial : own_partials[node])
+        traffic[sharer][0].emplace_back(mesh_node, partial);
     }
   }
 
@@ -123,12 +124,14 @@ void TetPart::connect(const TetMesh& mesh, int rank, const std::vector<int>& par
     std::ranges::transform(list, partials.begin(), &Keyed::value_type::second);
     return partials;
   };
-  for (auto& [other, lists] : traffic) links.push_back({other, in_order(lists[0]), in_order(lists[1])});
+  for (auto& [other, lists] : traffic)
+    links.push_back({other, in_order(lists[0]), in_order(lists[1])});
 
   for (std::size_t block = 0; block < block_count(); ++block) {
-    const bool shared = std::any_of(partial_nodes.begin() + blocks[block].first_partial,
-                                    partial_nodes.begin() + blocks[block + 1].first_partial,
-                                    [&](int node) { return is_shared[static_cast<std::size_t>(node)]; });
+    const bool shared =
+        std::any_of(partial_nodes.begin() + blocks[block].first_partial,
+                    partial_nodes.begin() + blocks[block + 1].first_partial,
+                    [&](int node) { return is_shared[static_cast<std::size_t>(node)]; });
     (shared ? shared_blocks : inner_blocks).push_back(static_cast<int>(block));
   }
 }

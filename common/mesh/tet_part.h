@@ -25,6 +25,19 @@ struct TetPart {
   [[nodiscard]] std::size_t block_count() const { return block_numbers.size(); }
   [[nodiscard]] std::array<std::size_t, 4> nodes_of(std::size_t block, int element) const;
 
+  [[nodiscard]] std::array<Point, 4> positions_of(const std::array<std::size_t, 4>& nodes) const {
+    return {positions[nodes[0]], positions[nodes[1]], positions[nodes[2]], positions[nodes[3]]};
+  }
+
+  // Calls visit(block, nodes), in an order within each block that the mesh fixes.
+  template <class Visit>
+  void for_each_element(const Visit& visit) const {
+    for (std::size_t block = 0; block < block_count(); ++block) {
+      for (int element = 0; element < block_sizes[block]; ++element)
+        visit(block, nodes_of(block, element));
+    }
+  }
+
   // By node.
   std::vector<Point> positions;
   std::vector<Index> node_numbers;  // the source's

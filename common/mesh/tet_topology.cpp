@@ -23,7 +23,8 @@ std::array<Point, 4> positions_of(const MeshFile& mesh, const Corners& corners) 
 }
 
 struct Centre {
-  std::array<float, 3> at;  // from the mesh's first corner, so that a distant origin costs no digits
+  std::array<float, 3>
+      at;  // from the mesh's first corner, so that a distant origin costs no digits
   int element;
 };
 

@@ -68,7 +68,10 @@ class Case {
   // Whether another deck must give the same results. Not collective.
   [[nodiscard]] virtual bool same_problem(const DeckText& other) const = 0;
 
-  // All ranks call it.
+  // Set-up on the host that may still refuse the input, so --check runs it too. It comes after the
+  // check of memory. All ranks call it, and then start().
+  virtual void prepare(const RunContext& /*run*/) {}
+
   [[nodiscard]] virtual std::unique_ptr<Simulation> start(const RunContext& run,
                                                           Device& device) const = 0;
 };

@@ -49,7 +49,9 @@ double run_steps(const RunContext& run, Device& device, Simulation& simulation) 
     simulation.step();
     device.synchronize();
     seconds += one_step.seconds();
+    device.pause_timers(true);
     simulation.write_output();
+    device.pause_timers(false);
     run.console.show_progress(simulation.position(), whole_run.seconds());
   }
   return run.world.max(seconds);
@@ -103,6 +105,7 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
   console.say(fmt::format("{} backend on {}: {}, {} each", backend_name(report.device.backend),
                           report.device.name, count_of(world.size(), "rank"),
                           count_of(threads, "thread")));
+  problem->prepare(run);
   if (options.check) {
     console.say("the deck is valid");
     return ExitStatus::done;

@@ -46,7 +46,9 @@ std::string to_json(const Report& report) {
     const std::size_t first = name.find('.');
     const std::size_t last = name.rfind('.');
     Json& group = json["results"][name.substr(0, first)];
-    (first == last ? group : group[name.substr(first + 1, last - first - 1)][name.substr(last + 1)]) = value;
+    (first == last ? group
+                   : group[name.substr(first + 1, last - first - 1)][name.substr(last + 1)]) =
+        value;
   }
   for (const Check& check : report.checks) {
     json["checks"].push_back({{"name", check.name},

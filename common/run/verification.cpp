@@ -95,11 +95,14 @@ Reference::Reference(const std::filesystem::path& path, std::span<const std::str
     }
     for (const auto& [key, ignored] : entry.items()) {
       if (key == "value" || key == "rel_tol" || key == "abs_tol" || key == "source") continue;
-      throw InputError(fmt::format("{}: unknown key {} in {}", path.string(), quote(key), quote(name)));
+      throw InputError(
+          fmt::format("{}: unknown key {} in {}", path.string(), quote(key), quote(name)));
     }
     const double expected = number(name, entry["value"]);
-    const double tolerance = tolerance_in(entry, "abs_tol", 0) + tolerance_in(entry, "rel_tol", 1e-10) * std::abs(expected);
-    expected_.push_back({name, NAN, expected, name == "steps" ? 0 : tolerance, path.filename().string()});
+    const double tolerance = tolerance_in(entry, "abs_tol", 0) +
+                             tolerance_in(entry, "rel_tol", 1e-10) * std::abs(expected);
+    expected_.push_back(
+        {name, NAN, expected, name == "steps" ? 0 : tolerance, path.filename().string()});
   }
   if (expected_.empty()) {
     throw InputError(fmt::format("{}: there is no value to compare with", path.string()));

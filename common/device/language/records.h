@@ -43,7 +43,9 @@ TERCET_INLINE Record operator+(Record p, Record q) {
   return {p[0] + q[0], p[1] + q[1], p[2] + q[2], p[3] + q[3]};
 }
 
-TERCET_INLINE Record operator*(double s, Record p) { return {s * p[0], s * p[1], s * p[2], s * p[3]}; }
+TERCET_INLINE Record operator*(double s, Record p) {
+  return {s * p[0], s * p[1], s * p[2], s * p[3]};
+}
 
 TERCET_INLINE Record operator-(Record p, Record q) {
   return {p[0] - q[0], p[1] - q[1], p[2] - q[2], p[3] - q[3]};
@@ -55,7 +57,9 @@ typedef double Record __attribute__((vector_size(32)));
 typedef double UnalignedRecord __attribute__((vector_size(32), aligned(8)));
 #endif
 
-TERCET_INLINE Record record_of(double a, double b, double c, double d) { return Record{a, b, c, d}; }
+TERCET_INLINE Record record_of(double a, double b, double c, double d) {
+  return Record{a, b, c, d};
+}
 TERCET_INLINE double record_element(Record record, int k) { return record[k]; }
 
 template <class T>
@@ -102,7 +106,9 @@ TERCET_INLINE Records packs_of(Record* rows) {
 TERCET_INLINE void rows_of(Records packs, Record* rows) {
   TERCET_UNROLL
   for (int m = 0; m < TERCET_PACK_WIDTH; m += 4) {
-    const auto run = [&](Pack pack) { return Record{pack[m], pack[m + 1], pack[m + 2], pack[m + 3]}; };
+    const auto run = [&](Pack pack) {
+      return Record{pack[m], pack[m + 1], pack[m + 2], pack[m + 3]};
+    };
     rows[m] = run(packs.a);
     rows[m + 1] = run(packs.b);
     rows[m + 2] = run(packs.c);

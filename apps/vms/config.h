@@ -1,0 +1,114 @@
+// What a deck says. docs/vms.md describes each setting.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/vms/waveform.h"
+#include "common/deck/formula.h"
+
+namespace tercet::vms {
+
+// Where a setting stands, for messages. It is no part of the problem.
+struct Origin {
+  std::string text;
+  bool operator==(const Origin& /*other*/) const { return true; }
+};
+
+struct BoxConfig {
+  std::array<Index, 3> cells{16, 16, 16};
+  Point lower{0, 0, 0};
+  Point upper{1, 1, 1};
+  std::optional<VectorFormula> map;
+  std::array<std::string, 6> sides{"wall", "wall", "wall", "wall", "inlet", "outlet"};
+
+  bool operator==(const BoxConfig&) const = default;
+};
+
+// Where faces meet, the earlier type wins.
+enum class FaceType { wall, inflow, velocity, outflow };
+enum class Profile { developed, plug };
+
+struct Face {
+  std::string name;
+  Origin origin;
+  FaceType type = FaceType::wall;
+  VectorFormula velocity;
+  Profile profile = Profile::developed;
+  Formula flow_rate;  // into the domain
+  std::optional<Waveform> waveform;
+  Formula pressure;
+  bool absorbing = false;
+  bool backflow = true;
+
+  [[nodiscard]] double inflow_at(double time) const {
+    return waveform ? (*waveform)(time) : flow_rate({}, time);
+  }
+
+  bool operator==(const Face&) const = default;
+};
+
+struct Fluid {
+  double density = 1;
+  double viscosity = 0.01;  // kinematic
+  std::optional<double> sound_speed;
+  std::optional<double> reference_speed;
+  std::optional<double> reference_length;
+  std::optional<double> angular_frequency;
+  std::optional<VectorFormula> force;  // per unit mass
+
+  bool operator==(const Fluid&) const = default;
+};
+
+constexpr Index most_steps = 1'000'000'000'000;
+
+struct Timing {
+  std::optional<double> end;
+  std::optional<Index> steps;
+  std::optional<double> dt;
+  double cfl = 1;
+  std::optional<double> ramp;
+
+  bool operator==(const Timing&) const = default;
+};
+
+struct Fields {
+  std::optional<VectorFormula> velocity;
+  std::optional<Formula> pressure;  // not divided by the density
+
+  bool operator==(const Fields&) const = default;
+};
+
+// Everything that the results depend on, beside the contents of a mesh file.
+struct Problem {
+  std::optional<BoxConfig> box;
+  Fluid fluid;
+  Timing time;
+  Fields initial;
+  Fields exact;
+  std::vector<Face> faces;  // by name
+
+  bool operator==(const Problem&) const = default;
+};
+
+struct ProbeLine {
+  std::string name;
+  Point from;
+  Point to;
+  Index points = 101;
+};
+
+struct Config {
+  std::string name;
+  Problem problem;
+  std::filesystem::path mesh_file;  // if there is no box
+  std::string mesh_origin;
+  Index history_every = 10;
+  std::vector<ProbeLine> probes;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace tercet::vms

@@ -1,0 +1,64 @@
+// What a user reads off the flow: totals, values on faces, and wall shear.
+#pragma once
+
+#include <map>
+
+#include "apps/vms/solver.h"
+
+namespace tercet::vms {
+
+// faces.NAME.flow_rate, .pressure and, on walls, .wall_shear.
+std::vector<std::string> face_result_names(const Problem& problem);
+
+// Values are in the deck's units, and have the same bits on any ranks. Every call is collective.
+class Diagnostics {
+ public:
+  struct WallNode {
+    SurfaceNode wall;   // over all walls at the node
+    bool valid = true;  // not so where the reaction also holds an inlet's or outlet's share
+    Point shear{};
+  };
+
+  Diagnostics(const Problem& problem, const Domain& domain, const Stepper& stepper, Device& device,
+              const Communicator& world);
+
+  [[nodiscard]] double volume() const { return volume_; }
+  [[nodiscard]] double kinetic_energy();
+
+  // (u, p) at this rank's nodes. Without an outlet the pressure's level drifts, so its mean is
+  // removed.
+  [[nodiscard]] std::vector<double> fields();
+
+  // In the order of face_result_names().
+  [[nodiscard]] std::vector<double> face_results();
+
+  // At the wall nodes that this rank owns, by node.
+  [[nodiscard]] std::map<int, WallNode> wall_shear() const;
+
+  // The exact sums over all ranks of the terms of each row.
+  template <std::size_t Count>
+  [[nodiscard]] std::array<double, Count> sums(const std::vector<std::array<double, Count>>& rows) {
+    std::vector<double> columns(Count * rows.size());
+    for (std::size_t k = 0; k < columns.size(); ++k)
+      columns[k] = rows[k % rows.size()][k / rows.size()];
+    std::array<double, Count> totals{};
+    std::ranges::copy(reducer_.sums(Buffer<double>(device_, columns), Count), totals.begin());
+    return totals;
+  }
+
+ private:
+  template <class Term>
+  double lumped_integral(const Term& term);
+  double pressure_level();
+
+  const Problem& problem_;
+  const TetPart& part_;
+  const Stepper& stepper_;
+  Device& device_;
+  Reducer reducer_;
+  std::vector<Surface> surfaces_;  // with only the nodes that this rank owns
+  std::map<int, WallNode> walls_;
+  double volume_ = 0;
+};
+
+}  // namespace tercet::vms

@@ -1,0 +1,49 @@
+#include "apps/vms/domain.h"
+
+#include <fmt/core.h>
+
+#include "apps/vms/records.h"
+#include "common/base/error.h"
+#include "kernels/vms/types.h"
+
+namespace tercet::vms {
+namespace {
+
+TetPart part_of(const Config& config, const TetMesh& mesh, int rank) {
+  try {
+    return {mesh, rank};
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", config.mesh_origin, error.what()));
+  }
+}
+
+}  // namespace
+
+Domain::Domain(const Config& config, const TetMesh& mesh, int rank)
+    : part(part_of(config, mesh, rank)),
+      boundary(config.problem.faces, mesh, part),
+      initial_state(STATE_SIZE * part.node_count()) {
+  part.local_node = {};
+  const auto& [velocity, pressure] = config.problem.initial;
+  for (std::size_t node = 0; node < part.node_count(); ++node) {
+    const Point at = part.positions[node];
+    if (velocity) set_point(initial_state, STATE_SIZE * node, (*velocity)(at, 0));
+    if (pressure)
+      initial_state[STATE_SIZE * node + 3] = (*pressure)(at, 0) / config.problem.fluid.density;
+  }
+}
+
+std::unique_ptr<Domain> make_domain(const Config& config, TetMesh& mesh,
+                                    const Communicator& world) {
+  if (mesh.element_count() / world.size() > TetPart::most_elements) {
+    throw SharedError(ExitStatus::bad_input,
+                      fmt::format("{}: a rank can hold at most {} tetrahedra: use more ranks",
+                                  config.mesh_origin, TetPart::most_elements));
+  }
+  mesh.distribute(world);
+  std::unique_ptr<Domain> domain;
+  world.together([&] { domain = std::make_unique<Domain>(config, mesh, world.rank()); });
+  return domain;
+}
+
+}  // namespace tercet::vms

@@ -1,0 +1,84 @@
+#include "apps/vms/mesh_source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "common/base/error.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
+#include "common/mesh/box_tet_mesh.h"
+#include "common/mesh/stored_tet_mesh.h"
+
+namespace tercet::vms {
+namespace {
+
+constexpr std::size_t longest_mesh_file = std::size_t{16} << 30;
+
+std::string listed(const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) text += (text.empty() ? "" : ", ") + quote(name);
+  return text;
+}
+
+// The deck's faces. Throws if the mesh lacks one.
+std::vector<std::string> used_faces(const Config& config, const std::vector<std::string>& offered) {
+  std::vector<std::string> used;
+  for (const Face& face : config.problem.faces) {
+    if (std::ranges::find(offered, face.name) == offered.end()) {
+      const std::vector<std::string_view> known(offered.begin(), offered.end());
+      throw InputError(fmt::format(
+          "{}: the mesh has no face {} on its boundary. Its faces are {}{}", face.origin.text,
+          quote(face.name), listed(offered), suggestion(face.name, known)));
+    }
+    used.push_back(face.name);
+  }
+  return used;
+}
+
+void refuse_any(const std::vector<std::string>& unused, const Config& config,
+                const std::vector<std::string>& offered) {
+  if (unused.empty()) return;
+  throw InputError(
+      fmt::format("{}: there is no [boundary.NAME] table for {}. The mesh's faces are {}",
+                  config.name, listed(unused), listed(offered)));
+}
+
+std::unique_ptr<TetMesh> open_box(const Config& config, const BoxConfig& box) {
+  std::set<std::string> names(box.sides.begin(), box.sides.end());
+  const std::vector<std::string> offered(names.begin(), names.end());
+  for (const std::string& name : used_faces(config, offered)) names.erase(name);
+  refuse_any({names.begin(), names.end()}, config, offered);
+  const auto place = [box](Point unit) {
+    Point at{};
+    for (std::size_t d = 0; d < 3; ++d) at[d] = std::lerp(box.lower[d], box.upper[d], unit[d]);
+    return box.map ? (*box.map)(at, 0) : at;
+  };
+  return std::make_unique<BoxTetMesh>(box.cells, place, box.sides);
+}
+
+}  // namespace
+
+std::unique_ptr<TetMesh> open_mesh(const Config& config, std::vector<std::string>& warnings) {
+  if (config.problem.box) return open_box(config, *config.problem.box);
+  const std::string name = config.mesh_file.string();
+  MeshFile file = parse_msh(read_file(name, longest_mesh_file), name);
+  auto mesh = std::make_unique<StoredTetMesh>(std::move(file));
+  const std::vector<std::string> offered = mesh->face_names();
+  refuse_any(mesh->faces_beyond(used_faces(config, offered)), config, offered);
+  if (!mesh->inner_faces().empty()) {
+    warnings.push_back(
+        fmt::format("{}: ignoring faces inside the mesh: {}", name, listed(mesh->inner_faces())));
+  }
+  return mesh;
+}
+
+bool same_mesh_file(const Config& a, const Config& b) {
+  if (a.mesh_file.empty() || b.mesh_file.empty()) return a.mesh_file == b.mesh_file;
+  std::error_code ignored;
+  return file_size(a.mesh_file, ignored) == file_size(b.mesh_file, ignored) &&
+         read_file(a.mesh_file, longest_mesh_file) == read_file(b.mesh_file, longest_mesh_file);
+}
+
+}  // namespace tercet::vms

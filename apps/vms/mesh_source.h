@@ -1,0 +1,17 @@
+// The mesh that a deck asks for.
+#pragma once
+
+#include <memory>
+
+#include "apps/vms/config.h"
+#include "common/mesh/tet_mesh.h"
+
+namespace tercet::vms {
+
+// Throws InputError, also if the mesh's faces and the deck's do not match. Adds to `warnings`.
+std::unique_ptr<TetMesh> open_mesh(const Config& config, std::vector<std::string>& warnings);
+
+// Whether two decks name files with the same contents, or none.
+bool same_mesh_file(const Config& a, const Config& b);
+
+}  // namespace tercet::vms

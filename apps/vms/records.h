@@ -1,0 +1,18 @@
+// Vectors within the flat arrays that the host and the kernels exchange.
+#pragma once
+
+#include <span>
+
+#include "common/mesh/point.h"
+
+namespace tercet::vms {
+
+inline Point point_at(std::span<const double> values, std::size_t first) {
+  return {values[first], values[first + 1], values[first + 2]};
+}
+
+inline void set_point(std::span<double> values, std::size_t first, Point point) {
+  std::ranges::copy(point, values.subspan(first, 3).begin());
+}
+
+}  // namespace tercet::vms

@@ -1,0 +1,112 @@
+#include "apps/vms/scales.h"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "apps/vms/records.h"
+#include "kernels/vms/types.h"
+
+namespace tercet::vms {
+namespace {
+
+[[noreturn]] void refuse(const Config& config, std::string_view cause) {
+  throw SharedError(ExitStatus::bad_input, fmt::format("{}: {}", config.name, cause));
+}
+
+double diagonal_of(const TetPart& part, const Communicator& world) {
+  Bounds bounds;
+  for (const Point position : part.positions) bounds.add(position);
+  for (std::size_t d = 0; d < 3; ++d) {
+    bounds.lower[d] = -world.max(-bounds.lower[d]);
+    bounds.upper[d] = world.max(bounds.upper[d]);
+  }
+  return bounds.diagonal();
+}
+
+double largest_initial_speed(const Domain& domain) {
+  double largest = 0;
+  for (std::size_t node = 0; node < domain.part.node_count(); ++node) {
+    largest = std::max(largest, norm(point_at(domain.initial_state, STATE_SIZE * node)));
+  }
+  return largest;
+}
+
+double largest_boundary_speed(const Config& config, const Domain& domain,
+                              const Communicator& world) {
+  const Problem& problem = config.problem;
+  const bool unsteady = std::ranges::any_of(problem.faces, [](const Face& face) {
+    return face.velocity.varies_in_time() || face.flow_rate.varies_in_time();
+  });
+  if (unsteady && !problem.time.end && !problem.fluid.reference_speed) {
+    refuse(config, "a boundary velocity depends on t, so give time.end or fluid.reference_speed");
+  }
+  double largest = 0;
+  world.together([&] {
+    largest = domain.boundary.largest_speed(unsteady ? problem.time.end.value_or(0) : 0);
+  });
+  return world.max(largest);
+}
+
+double highest_frequency(const Problem& problem) {
+  double omega = 0;
+  for (const Face& face : problem.faces) {
+    if (face.waveform) omega = std::max(omega, 2 * std::numbers::pi / face.waveform->period());
+  }
+  return omega;
+}
+
+}  // namespace
+
+Scales choose_scales(const Config& config, const Domain& domain, const Communicator& world,
+                     Console& console) {
+  const Fluid& fluid = config.problem.fluid;
+  const double initial_speed = world.max(largest_initial_speed(domain));
+  const double boundary_speed = largest_boundary_speed(config, domain, world);
+  const double omega = fluid.angular_frequency.value_or(highest_frequency(config.problem));
+  Scales scales{.speed = fluid.reference_speed.value_or(std::max(initial_speed, boundary_speed)),
+                .length = fluid.reference_length.value_or(diagonal_of(domain.part, world))};
+  scales.sound_speed =
+      fluid.sound_speed.value_or(10 * std::max(scales.speed, omega * scales.length));
+  if (scales.sound_speed == 0) {
+    refuse(config,
+           "the flow starts from rest and no boundary moves, so give the largest speed that you "
+           "expect as fluid.reference_speed");
+  }
+  if (const double helmholtz = omega * scales.length / scales.sound_speed; helmholtz > 0.2) {
+    console.warn(
+        fmt::format("omega L/c is {:.2g}, so sound waves will distort the outflow: raise "
+                    "fluid.sound_speed to {:.3g} or more",
+                    helmholtz, 5 * omega * scales.length));
+  }
+  const double smooth_ramp =
+      initial_speed == 0 && boundary_speed > 0 ? 4 * scales.length / scales.sound_speed : 0;
+  scales.ramp = config.problem.time.ramp.value_or(smooth_ramp);
+  if (scales.ramp < smooth_ramp) {
+    console.warn(fmt::format(
+        "time.ramp is shorter than 4 L/c = {:.3g}, so the start will excite sound waves",
+        smooth_ramp));
+  }
+  return scales;
+}
+
+// dt = CFL/((c + Uref) sqrt(Lambda) + nu Lambda), shortened to divide the time evenly.
+Schedule choose_schedule(const Config& config, const Scales& scales, double eigenvalue_bound) {
+  const Timing& time = config.problem.time;
+  const double rate = (scales.sound_speed + scales.speed) * std::sqrt(eigenvalue_bound) +
+                      config.problem.fluid.viscosity * eigenvalue_bound;
+  double dt = time.dt.value_or(time.cfl / rate);
+  auto steps = static_cast<double>(time.steps.value_or(most_steps + 1));
+  if (time.end) {
+    const double to_end = std::ceil(*time.end / dt * (1 - 1e-13));  // an end of N dt takes N steps
+    if (!time.dt) dt = *time.end / to_end;
+    steps = std::min(steps, to_end);
+  }
+  if (!(dt > 0 && steps <= most_steps)) {
+    refuse(config,
+           fmt::format("a time step of {:.3g} would never reach the end: check the units", dt));
+  }
+  return {dt, static_cast<Index>(steps), dt * rate};
+}
+
+}  // namespace tercet::vms

@@ -1,0 +1,158 @@
+#include "apps/vms/simulation.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "apps/vms/exact_errors.h"
+#include "apps/vms/probe.h"
+#include "common/base/text.h"
+#include "common/io/csv.h"
+#include "common/reduce/checksum.h"
+
+namespace tercet::vms {
+namespace {
+
+class VmsSimulation final : public Simulation {
+ public:
+  VmsSimulation(const Config& config, const Domain& domain, const Scales& scales,
+                const RunContext& run, Device& device)
+      : config_(config),
+        part_(domain.part),
+        run_(run),
+        sound_speed_(scales.sound_speed),
+        solver_(config, domain, scales, device, run.world),
+        diagnostics_(config.problem, domain, solver_.stepper(), device, run.world),
+        history_(run.world, run.options.output_dir / "history.csv", history_columns()) {
+    const Schedule& schedule = solver_.schedule();
+    run.console.say(fmt::format("sound speed {:.4g}, reference speed {:.4g}, ramp {:.4g}; {} of {}",
+                                scales.sound_speed, scales.speed, scales.ramp,
+                                count_of(schedule.last_step, "step"), schedule.dt));
+    if (config.problem.time.dt && schedule.cfl > 1 + 1e-12) {
+      run.console.warn(
+          fmt::format("time.dt is a CFL number of {:.3g}, and may be unstable above {:.3g}",
+                      schedule.cfl, schedule.dt / schedule.cfl));
+    }
+  }
+
+  [[nodiscard]] Position position() const override {
+    const Index step = solver_.step_number();
+    return {step, solver_.time(),
+            static_cast<double>(step) /
+                static_cast<double>(std::max<Index>(solver_.schedule().last_step, 1))};
+  }
+
+  [[nodiscard]] bool finished() const override {
+    return solver_.step_number() >= solver_.schedule().last_step;
+  }
+
+  void step() override {
+    solver_.step();
+    if (solver_.largest_speed() > 0.5 * sound_speed_ && !std::exchange(warned_of_speed_, true)) {
+      run_.console.warn(fmt::format(
+          "at step {} the speed reached {:.3g}, over half the sound speed: raise fluid.sound_speed "
+          "and fluid.reference_speed",
+          solver_.step_number(), solver_.largest_speed()));
+    }
+  }
+
+  void write_output() override {
+    const Index step = solver_.step_number();
+    const Index every = config_.history_every;
+    if (step != 0 && !finished() && (every == 0 || step % every != 0)) return;
+    std::vector<double> row = diagnostics_.face_results();
+    row.insert(row.begin(), {static_cast<double>(step), solver_.time()});
+    history_.write(row);
+  }
+
+  void conclude(Report& report) override {
+    write_wall_shear();
+    write_probes();
+    std::vector<double> values = diagnostics_.face_results();
+    values.insert(values.begin(), {diagnostics_.volume(), diagnostics_.kinetic_energy()});
+    const std::vector<double> errors =
+        exact_errors(config_.problem.exact, solver_.time(), part_, diagnostics_, run_.world);
+    values.insert(values.end(), errors.begin(), errors.end());
+    const std::vector<std::string> names = result_names(config_.problem);
+    for (std::size_t k = 0; k < names.size(); ++k) report.results.push_back({names[k], values[k]});
+
+    Checksum checksum;
+    const std::vector<double> state = solver_.stepper().arrays().state.to_vector();
+    for (std::size_t k = 0; k < state.size(); ++k) {
+      const std::size_t node = k / STATE_SIZE;
+      if (part_.owned[node])
+        checksum.add(static_cast<int>(k % STATE_SIZE), part_.node_numbers[node], state[k]);
+    }
+    report.checksum = checksum.over_all_ranks(run_.world);
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string> history_columns() const {
+    std::vector<std::string> columns = face_result_names(config_.problem);
+    columns.insert(columns.begin(), {"step", "time"});
+    return columns;
+  }
+
+  void write_wall_shear() {
+    if (std::ranges::count(config_.problem.faces, FaceType::wall, &Face::type) == 0) return;
+    const std::array<std::string, 9> columns{"node",    "x",       "y",       "z",    "area",
+                                             "shear_x", "shear_y", "shear_z", "shear"};
+    std::vector<double> mine;
+    for (const auto& [node, at] : diagnostics_.wall_shear()) {
+      const Point x = part_.positions[static_cast<std::size_t>(node)];
+      const auto number = static_cast<double>(part_.node_numbers[static_cast<std::size_t>(node)]);
+      mine.insert(mine.end(), {number, x[0], x[1], x[2], at.wall.area, at.shear[0], at.shear[1],
+                               at.shear[2], norm(at.shear)});
+    }
+    const std::vector<double> all = run_.world.gather(mine);
+    std::vector<std::span<const double>> rows;
+    for (std::size_t k = 0; k < all.size(); k += columns.size())
+      rows.emplace_back(&all[k], columns.size());
+    std::ranges::sort(rows, {}, [](auto row) { return row.front(); });
+    std::vector<double> sorted;
+    for (const auto row : rows) sorted.insert(sorted.end(), row.begin(), row.end());
+    CsvFile(run_.world, run_.options.output_dir / "wall_shear.csv", columns).write(sorted);
+  }
+
+  void write_probes() {
+    if (config_.probes.empty()) return;
+    const std::vector<double> fields = diagnostics_.fields();
+    for (const ProbeLine& line : config_.probes) {
+      const std::vector<double> rows = probe_rows(line, part_, fields, run_.world);
+      const std::string name = fmt::format("probe_{}.csv", line.name);
+      CsvFile(run_.world, run_.options.output_dir / name, probe_columns).write(rows);
+      const auto outside =
+          std::ranges::count_if(rows, [](double value) { return std::isnan(value); }) / STATE_SIZE;
+      if (outside > 0)
+        run_.console.warn(
+            fmt::format("{}: no values for {} outside the mesh", name, count_of(outside, "point")));
+    }
+  }
+
+  const Config& config_;
+  const TetPart& part_;
+  const RunContext& run_;
+  double sound_speed_;
+  Solver solver_;
+  Diagnostics diagnostics_;
+  CsvFile history_;
+  bool warned_of_speed_ = false;
+};
+
+}  // namespace
+
+std::vector<std::string> result_names(const Problem& problem) {
+  std::vector<std::string> names = face_result_names(problem);
+  names.insert(names.begin(), {"volume", "kinetic_energy"});
+  if (problem.exact.velocity) names.emplace_back("velocity_error");
+  if (problem.exact.pressure) names.emplace_back("pressure_error");
+  return names;
+}
+
+std::unique_ptr<Simulation> start_simulation(const Config& config, const Domain& domain,
+                                             const Scales& scales, const RunContext& run,
+                                             Device& device) {
+  return std::make_unique<VmsSimulation>(config, domain, scales, run, device);
+}
+
+}  // namespace tercet::vms

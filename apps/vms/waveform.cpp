@@ -1,0 +1,111 @@
+#include "apps/vms/waveform.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+
+namespace tercet::vms {
+namespace {
+
+struct Row {
+  int line;
+  double time;
+  double value;
+  bool is_integers;
+};
+
+std::vector<std::string_view> words_of(std::string_view line) {
+  constexpr std::string_view separators = " \t,;\"";
+  line = line.substr(0, line.find('#'));
+  std::vector<std::string_view> words;
+  for (std::size_t at = 0; (at = line.find_first_not_of(separators, at)) < line.size();) {
+    words.push_back(line.substr(at, line.find_first_of(separators, at) - at));
+    at += words.back().size();
+  }
+  return words;
+}
+
+bool is_title(const std::vector<std::string_view>& words) {
+  const std::string first = lower_case(words.front());
+  return first[0] >= 'a' && first[0] <= 'z' && first != "nan" && first != "inf";
+}
+
+std::vector<Row> rows_of(std::string_view text, const std::string& name) {
+  std::vector<Row> rows;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = take_line(text);
+    const std::vector<std::string_view> words = words_of(line);
+    const auto refuse = [&](const std::string& cause) {
+      throw InputError(fmt::format("{}:{}: {}", name, number, cause));
+    };
+    if (line.find('\0') != std::string_view::npos) refuse("save the file as UTF-8, not UTF-16");
+    if (words.empty() || (rows.empty() && is_title(words))) continue;
+    if (words.size() != 2) {
+      refuse(
+          fmt::format("expected a time and a flow rate, with decimal points, not {}", quote(line)));
+    }
+    for (const std::string_view word : words) {
+      if (!parse_number(word)) refuse(quote(word) + " is not a finite number");
+    }
+    const auto is_integer = [](std::string_view word) {
+      return word.find_first_not_of("0123456789") == std::string_view::npos;
+    };
+    rows.push_back({number, parse_number(words[0]).value_or(0), parse_number(words[1]).value_or(0),
+                    std::ranges::all_of(words, is_integer)});
+  }
+  return rows;
+}
+
+}  // namespace
+
+Waveform::Waveform(std::string_view text, const std::string& name, double sign) {
+  std::vector<Row> rows = rows_of(without_bom(text), name);
+  // svFSI's first line counts the rows and the Fourier modes.
+  if (!rows.empty() && rows[0].is_integers &&
+      rows[0].time == static_cast<double>(rows.size() - 1)) {
+    rows.erase(rows.begin());
+  }
+  if (rows.size() < 2) throw InputError(name + ": a waveform needs at least two rows");
+  for (const Row& row : rows) {
+    if (!times_.empty() && row.time <= times_.back()) {
+      const bool miscounted = times_.size() == 1 && rows[0].is_integers;
+      throw InputError(fmt::format(
+          "{}:{}: times must increase, but {} follows {}{}", name, row.line, row.time,
+          times_.back(),
+          miscounted ? fmt::format(". If the line before is a header, it should count {} rows",
+                                   rows.size() - 1)
+                     : ""));
+    }
+    times_.push_back(row.time);
+    values_.push_back(sign * row.value);
+  }
+  if (!std::isfinite(period() * peak())) throw InputError(name + ": the values are too large");
+}
+
+double Waveform::operator()(double time) const {
+  const double phase = std::fmod(time - times_.front(), period());
+  time = times_.front() + (phase < 0 ? phase + period() : phase);
+  const auto after = static_cast<std::size_t>(
+      std::upper_bound(times_.begin() + 1, times_.end() - 1, time) - times_.begin());
+  const double fraction = (time - times_[after - 1]) / (times_[after] - times_[after - 1]);
+  return std::lerp(values_[after - 1], values_[after], std::clamp(fraction, 0.0, 1.0));
+}
+
+double Waveform::peak() const {
+  const auto [least, most] = std::ranges::minmax(values_);
+  return std::max(-least, most);
+}
+
+double Waveform::mean() const {
+  double integral = 0;
+  for (std::size_t k = 1; k < times_.size(); ++k) {
+    integral += (0.5 * values_[k - 1] + 0.5 * values_[k]) * (times_[k] - times_[k - 1]);
+  }
+  return integral / period();
+}
+
+}  // namespace tercet::vms

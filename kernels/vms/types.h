@@ -1,0 +1,53 @@
+// The layout of the VMS solver's arrays, in doubles.
+#pragma once
+
+#include "common/mesh/tet_layout.h"
+
+TERCET_TYPES_BEGIN(tercet::vms)
+
+// What elements read at a node, as three records.
+enum {
+  NODE_FLOW = 0,        // (U, P), extrapolated to the middle of the step
+  NODE_PROJECTION = 4,  // pi, and a spare
+  NODE_PLACE = 8,       // x, and 1/m
+  NODE_INVERSE_MASS = 11,
+  NODE_SIZE = 12
+};
+
+// What elements sum to a node, as two records.
+enum {
+  SUM_RESIDUAL = 0,    // (Ru, Rp)
+  SUM_PROJECTION = 4,  // B, and a spare
+  SUM_VALUES = 7,
+  SUM_SIZE = 8
+};
+
+enum {
+  STATE_SIZE = 4,                       // (u, p) at a node
+  SAMPLE_SIZE = STATE_SIZE + SUM_SIZE,  // both of those
+  SAMPLE_RESIDUAL = STATE_SIZE + SUM_RESIDUAL,
+  SAMPLE_PROJECTION = STATE_SIZE + SUM_PROJECTION,
+  SUBSCALE_SIZE = 12  // s at each vertex of an element
+};
+
+// An element's sums in scratch. A CPU keeps records aligned. A GPU lets each corner's spare value
+// overlap the next corner, which saves memory and gives lanes an odd stride, free of bank
+// conflicts.
+enum { PACKS_ELEMENT_STRIDE = 4 * SUM_SIZE, LANES_ELEMENT_STRIDE = 3 * SUM_VALUES + SUM_SIZE };
+
+// A boundary term is a face's number and a vector: at a Dirichlet node the velocity, and at an
+// outlet node the area vector n_A. A face's record holds what changes from step to step.
+enum {
+  FACE_IS_OUTLET = 0,
+  FACE_VALUE = 1,     // the factor on the velocity, or the outlet's pressure
+  FACE_BACKFLOW = 2,  // the coefficient of the backflow term
+  FACE_SIZE = 4
+};
+
+typedef struct {
+  double viscosity;  // kinematic
+  double sound_speed_squared;
+  double dt;
+} Coefficients;
+
+TERCET_TYPES_END
