@@ -6,25 +6,34 @@ add_executable(tercet-tests
   support/devices.cpp
   support/main.cpp
   support/program.cpp
+  support/text.cpp
   common/base_test.cpp
+  common/deck_test.cpp
   common/device_test.cpp
   common/halo_test.cpp
   common/mesh_test.cpp
+  common/msh_test.cpp
   common/reduce_test.cpp
   common/run_test.cpp
   kernels/hydro/walls_test.cpp
+  kernels/vms/oracle_test.cpp
   apps/hydro/command_test.cpp
   apps/hydro/deck_test.cpp
   apps/hydro/output_test.cpp
   apps/hydro/parallel_test.cpp
-  apps/hydro/solver_test.cpp)
+  apps/hydro/solver_test.cpp
+  apps/vms/command_test.cpp
+  apps/vms/flow_test.cpp
+  apps/vms/parallel_test.cpp
+  apps/vms/waveform_test.cpp)
+tercet_add_kernels(tercet-tests vms_shapes tercet::vms tests/kernels/vms/shape_kernels.h)
 tercet_add_kernels(tercet-tests probe tercet::testing tests/common/probe_kernels.h)
 target_link_libraries(tercet-tests PRIVATE
-  tercet_hydro GTest::gtest GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
+  tercet_hydro tercet_vms GTest::gtest GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
 target_compile_options(tercet-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # builds quickly
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
-add_dependencies(tercet-tests tercet-hydro)
+add_dependencies(tercet-tests tercet-hydro tercet-vms)
 install(TARGETS tercet-tests DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 if(TERCET_WITH_MPI)
   set_source_files_properties(support/program.cpp PROPERTIES
@@ -41,3 +50,11 @@ add_tests(heavy "*Heavy*")
 add_tests(long "*Long*")
 # Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
 add_tests(opencl "*/opencl*-*Long*:*Heavy*" ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+
+# The Python tools, with the interpreter that their scripts use.
+foreach(tool import_simvascular)
+  add_test(NAME Scripts.${tool} COMMAND /usr/bin/python3 -B -m unittest test_${tool}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
+  set_tests_properties(Scripts.${tool} PROPERTIES
+                       LABELS heavy ENVIRONMENT TERCET_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()

@@ -74,8 +74,9 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
       team_speeds_(device, node_teams_.count),
       arrays_{.state = {device, node_count_ * STATE_SIZE},
               .nodes = {device, node_count_ * NODE_SIZE},
-              .subscales = {device,
-                            Index{part.blocks.back().first_group} * GROUP_ELEMENTS * SUBSCALE_SIZE},
+              .subscales = {device, (Index{part.blocks.back().first_group} * GROUP_ELEMENTS +
+                                     FETCH_ELEMENTS) *
+                                        SUBSCALE_SIZE},
               .faces = {device, static_cast<Index>(face_count) * FACE_SIZE},
               .term_vectors = {device, terms.vectors}},
       halo_(device, world, value_links(part.links), 1),

@@ -15,7 +15,7 @@ enum {
 // Where a block's element e has value k of `count`, in an array stored by groups.
 TERCET_INLINE Index grouped(TetBlock block, int e, int k, int count) {
   const Index group = block.first_group + (int)((unsigned)e / GROUP_ELEMENTS);
-  return (group * count + k) * GROUP_ELEMENTS + (int)((unsigned)e % GROUP_ELEMENTS);
+  return group * count * GROUP_ELEMENTS + (int)((unsigned)e % GROUP_ELEMENTS) + k * GROUP_ELEMENTS;
 }
 
 TERCET_INLINE Vector first_three(Records records) {
@@ -60,9 +60,25 @@ TERCET_INLINE Vector subscale_at(TERCET_IN(double) subscales, TetBlock block, in
                    load_pack(subscales, grouped(block, e, 3 * a + 2, SUBSCALE_SIZE)));
 }
 
+// A CPU's own prefetcher falls behind this kernel. Each Pack asks for its share of the cache lines
+// of later subscales, and of the partials that its block will store.
+TERCET_INLINE void fetch_for_later(TERCET_IN(double) subscales, TERCET_OUT(double) partials,
+                                   TetBlock block, TetBlock next, int e) {
+  if (TERCET_PACK_WIDTH == 1) return;
+  const Index element = (Index)block.first_group * GROUP_ELEMENTS + e + FETCH_ELEMENTS;
+  TERCET_UNROLL
+  for (int k = 0; k < TERCET_PACK_WIDTH * SUBSCALE_SIZE; k += 8)
+    fetch_ahead(subscales, element * SUBSCALE_SIZE + k);
+  TERCET_UNROLL
+  for (int k = 0; k < TERCET_PACK_WIDTH / 2; ++k) {
+    const Index partial = smaller(block.first_partial + e / 2 + k, next.first_partial - 1);
+    fetch_for_store(partials, partial * SUM_SIZE);
+  }
+}
+
 // The vertices of an element must be stored in ascending order.
 TERCET_INLINE void store_corner(Team team, int e, int a, Residual r) {
-  const int first = e * ELEMENT_STRIDE + a * CORNER_STRIDE;
+  const Index first = (Index)e * ELEMENT_STRIDE + a * CORNER_STRIDE;
   const Records residual = {r.momentum.x, r.momentum.y, r.momentum.z, r.continuity};
   const Records projection = {r.projection.x, r.projection.y, r.projection.z, r.projection.z};
   store_records(team_scratch(team), first + SUM_RESIDUAL, ELEMENT_STRIDE, residual);
@@ -119,6 +135,7 @@ TERCET_KERNEL element_step(Team team, TERCET_IN(int) block_list, TERCET_IN(TetBl
   const TetBlock block = blocks[block_list[team_index(team)]];
   const TetBlock next = blocks[block_list[team_index(team)] + 1];
   TERCET_FOR_PACKS(team, e, 0, (next.first_group - block.first_group) * GROUP_ELEMENTS) {
+    fetch_for_later(subscales, partials, block, next, e);
     const Shape shape = shape_at(nodes, corners, block, e);
     const Flow flow = flow_at(&shape, nodes, corners, has_force, minus_force, block, e);
     Vector projection[4];

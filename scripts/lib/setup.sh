@@ -48,3 +48,26 @@ build() {
   (cd "$root" && MAKEFLAGS=--no-print-directory \
     cmake --build --preset "$preset" --parallel "$(env -u OMP_NUM_THREADS nproc)" --target "${@:-all}")
 }
+
+# run_python_tool NAME PACKAGE... -- ARGUMENT...
+# Runs lib/NAME.py with Debian's Python and those packages, or else with the Python in $PYTHON.
+run_python_tool() {
+  local name=$1 packages=()
+  shift
+  while [[ $1 != -- ]]; do packages+=("$1") && shift; done
+  shift
+  [[ -n ${PYTHON:-} ]] || install_packages "${packages[@]}" >&2
+  exec "${PYTHON:-/usr/bin/python3}" -B "$root/scripts/lib/$name.py" "$@"
+}
+
+# Installs the pinned tools of requirements-dev.txt into build/venv, and puts them on the PATH.
+use_developer_tools() {
+  install_packages python3-venv
+  local venv=$root/build/venv
+  if ! cmp --silent "$root/requirements-dev.txt" "$venv/installed.txt"; then
+    /usr/bin/python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --requirement "$root/requirements-dev.txt"
+    cp "$root/requirements-dev.txt" "$venv/installed.txt"
+  fi
+  PATH=$venv/bin:$PATH
+}

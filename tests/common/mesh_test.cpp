@@ -4,11 +4,10 @@
 #include <algorithm>
 
 #include "common/mesh/decomposition.h"
+#include "tests/support/text.h"
 
 namespace tercet::testing {
 namespace {
-
-int between(int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high + 1)); }
 
 TEST(Decomposition, TilesTheMeshWithThickBlocksThatKnowTheirNeighbours) {
   EXPECT_TRUE(rc::check([] {

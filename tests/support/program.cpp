@@ -1,13 +1,15 @@
 #include "tests/support/program.h"
 
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "common/base/files.h"
 
@@ -115,6 +117,57 @@ std::string Workspace::read(const std::string& name) const {
 
 void Workspace::write(const std::string& name, std::string_view text) const {
   write_file(folder_ / name, text);
+}
+
+// Oclgrind exits with 0 whatever it finds, so the log must be empty.
+FlatJson Workspace::report_under_oclgrind(const std::string& command) const {
+  write("grind",
+        "exec oclgrind --data-races --uniform-writes --check-api --compute-units 2 "
+        "--log found.$$ \"$@\"");
+  FlatJson report = report_of(mpirun(2) + "sh grind " + command + " --backend opencl");
+  EXPECT_THAT(report.at("/device"), ::testing::HasSubstr("Oclgrind"));
+  EXPECT_EQ(run("cat found.*").out, "");
+  return report;
+}
+
+bool Workspace::has_oclgrind() const {
+  const std::string devices = run(program("tercet-hydro") + "--list-devices").out;
+  return has_program("oclgrind") && count_occurrences(devices, "opencl none: this build") == 0;
+}
+
+std::map<std::string, std::vector<double>> Workspace::table(const std::string& name) const {
+  std::map<std::string, std::vector<double>> columns;
+  std::vector<std::string> names;
+  std::istringstream lines(read(name));
+  for (std::string line; std::getline(lines, line);) {
+    const bool is_header = names.empty();
+    std::istringstream cells(line + ",");
+    std::size_t column = 0;
+    for (std::string cell; std::getline(cells, cell, ','); ++column) {
+      if (is_header) {
+        names.push_back(cell);
+      } else {
+        columns[names.at(column)].push_back(cell.empty() ? NAN
+                                                         : std::strtod(cell.c_str(), nullptr));
+      }
+    }
+  }
+  return columns;
+}
+
+void Workspace::expect_failure(const std::string& command, int status,
+                               const std::string& message) const {
+  const Outcome outcome = run(command);
+  EXPECT_EQ(outcome.status, status) << command << "\n" << outcome.err;
+  EXPECT_EQ(count_occurrences(outcome.err, message), 1) << message << " in " << outcome.err;
+}
+
+void expect_same_answer(const FlatJson& report, const FlatJson& expected) {
+  for (const auto& [key, value] : expected) {
+    if (key == "/checksum" || key == "/time" || key.starts_with("/results/")) {
+      EXPECT_EQ(report.at(key), value) << key;
+    }
+  }
 }
 
 int count_occurrences(std::string_view text, std::string_view part) {

@@ -47,6 +47,16 @@ class Workspace {
   // Runs an app, which must succeed, and returns its report.
   [[nodiscard]] FlatJson report_of(const std::string& command) const;
 
+  // Runs an app on an Oclgrind device in each of two ranks. The test fails if that finds a fault.
+  [[nodiscard]] FlatJson report_under_oclgrind(const std::string& command) const;
+  [[nodiscard]] bool has_oclgrind() const;
+
+  // A CSV file of numbers, by column. An empty cell is a NaN.
+  [[nodiscard]] std::map<std::string, std::vector<double>> table(const std::string& name) const;
+
+  // The test fails unless the command ends with this status, and says this once.
+  void expect_failure(const std::string& command, int status, const std::string& message) const;
+
   [[nodiscard]] bool has_program(const std::string& name) const;
   [[nodiscard]] bool exists(const std::string& name) const;
   [[nodiscard]] std::string read(const std::string& name) const;
@@ -56,6 +66,9 @@ class Workspace {
  private:
   std::filesystem::path folder_;
 };
+
+// The test fails unless the checksum, the time and all results have the same bits.
+void expect_same_answer(const FlatJson& report, const FlatJson& expected);
 
 int count_occurrences(std::string_view text, std::string_view part);
 

@@ -152,7 +152,7 @@ TERCET_INLINE Records gather_records(TERCET_IN(double) values, TERCET_IN(int) in
   return packs_of(rows);
 }
 
-TERCET_INLINE void store_records(Scratch scratch, int first, int stride, Records packs) {
+TERCET_INLINE void store_records(Scratch scratch, Index first, int stride, Records packs) {
   Record rows[TERCET_PACK_WIDTH];
   rows_of(packs, rows);
   TERCET_UNROLL

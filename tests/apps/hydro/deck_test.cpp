@@ -4,12 +4,14 @@
 #include <rapidcheck.h>
 
 #include "common/base/error.h"
+#include "tests/support/text.h"
 
 namespace tercet::hydro {
 namespace {
 
 using ::testing::AllOf;
 using ::testing::HasSubstr;
+using testing::replaced;
 using ::testing::StartsWith;
 using ::testing::ThrowsMessage;
 
@@ -21,15 +23,6 @@ const std::string clean =
     "xmax=10.0\n"
     "initial_timestep=0.0001\n"
     "*endclover\n";
-
-std::string replaced(std::string text, const std::string& old_text, const std::string& new_text) {
-  EXPECT_THAT(text, HasSubstr(old_text));
-  for (std::size_t at = 0; (at = text.find(old_text, at)) != std::string::npos;
-       at += new_text.size()) {
-    text.replace(at, old_text.size(), new_text);
-  }
-  return text;
-}
 
 Config read(const std::string& text, const std::vector<Override>& overrides = {}) {
   Config config = parse_deck(text, "deck.in");

@@ -9,13 +9,6 @@ namespace {
 
 using ::testing::HasSubstr;
 
-void expect_same_answer(const FlatJson& report, const FlatJson& expected) {
-  for (const char* key : {"/checksum", "/time", "/results/mass", "/results/pressure",
-                          "/results/internal_energy", "/results/kinetic_energy"}) {
-    EXPECT_EQ(report.at(key), expected.at(key)) << key;
-  }
-}
-
 class HydroMpi : public ::testing::Test {
  protected:
   void SetUp() override {
@@ -69,9 +62,7 @@ TEST_F(HeavyHydroMpi, GivesTheSameBitsWithThreadsInEachRank) {
 
 TEST_F(HydroMpi, EndsAllRanksWithOneMessage) {
   const auto expect_failure = [&](const std::string& options, int status, const char* message) {
-    const Outcome outcome = here.run(mpirun(3) + hydro("sod_x") + options);
-    EXPECT_EQ(outcome.status, status) << outcome.err;
-    EXPECT_EQ(count_occurrences(outcome.err, message), 1) << outcome.err;
+    here.expect_failure(mpirun(3) + hydro("sod_x") + options, status, message);
   };
   expect_failure("--set x_cells=0", 2, "must be at least 2");
   expect_failure("--set test_problem=1 --set end_step=1", 1, "verification failed");
@@ -101,26 +92,14 @@ TEST_P(HeavyHydroDevices, RefuseTooManyLanesWithOneMessage) {
   EXPECT_EQ(count_occurrences(outcome.err, "error: kernel paint_state can have at most"), 1);
 }
 
-// Oclgrind exits with 0 whatever it finds, so the log must be empty. 50 by 17 cells make three
-// strips: one on each wall and one between.
+// 50 by 17 cells make three strips: one on each wall and one between.
 TEST(HeavyOclgrind, FindsNothingInTheHydroKernels) {
   const Workspace here;
-  if (!here.has_program("oclgrind")) GTEST_SKIP() << "oclgrind is not installed";
-  if (here.run(hydro() + "--list-devices").out.find("opencl none: this build") !=
-      std::string::npos) {
-    GTEST_SKIP() << "built without OpenCL";
-  }
+  if (!here.has_oclgrind()) GTEST_SKIP() << "needs Oclgrind and a build with OpenCL";
   const std::string command =
       hydro("through_walls") + "--set x_cells=50 --set y_cells=17 --set end_step=2 ";
-  here.write("grind",
-             "exec oclgrind --data-races --uniform-writes --check-api --compute-units 2 "
-             "--log found.$$ \"$@\"");
   for (const char* kernels : {"--set kernels=fused", "--set kernels=staged"}) {
-    const FlatJson report =
-        here.report_of(mpirun(2) + "sh grind " + command + "--backend opencl " + kernels);
-    EXPECT_THAT(report.at("/device"), HasSubstr("Oclgrind"));
-    expect_same_answer(report, here.report_of(command));
-    EXPECT_EQ(here.run("cat found.*").out, "");
+    expect_same_answer(here.report_under_oclgrind(command + kernels), here.report_of(command));
   }
 }
 

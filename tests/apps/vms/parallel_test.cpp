@@ -1,0 +1,94 @@
+// The same bits on every device and rank count.
+#include <gmock/gmock.h>
+
+#include "tests/apps/vms/commands.h"
+#include "tests/support/devices.h"
+
+namespace tercet::testing {
+namespace {
+
+// Between them these have a mesh file and a box, a force, and every kind of boundary.
+std::string pipe() {
+  return vms("poiseuille") + "--set time.steps=30 --set boundary.outlet.absorbing=true ";
+}
+std::string box() {
+  return vms("ethier_decaying") +
+         "--set mesh.cells=[9,5,7] --set time.steps=7 --set 'fluid.force=[\"t*y\",0,1]' ";
+}
+
+class VmsDevices : public DeviceTest {};
+TERCET_ON_EVERY_DEVICE(VmsDevices);
+
+TEST_P(VmsDevices, GiveTheSameBits) {
+  const Workspace here;
+  for (const std::string& command : {pipe(), box()}) {
+    const FlatJson report = here.report_of(command + GetParam().command_line());
+    EXPECT_EQ(report.at("/backend"), backend_name(GetParam().backend));
+    expect_same_answer(report, here.report_of(command));
+  }
+}
+
+class HeavyVmsDevices : public DeviceTest {};
+TERCET_ON_EVERY_DEVICE(HeavyVmsDevices);
+
+TEST_P(HeavyVmsDevices, GiveTheSameBitsOnTwoRanks) {
+  if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";
+  const Workspace here;
+  expect_same_answer(here.report_of(mpirun(2) + pipe() + GetParam().command_line()),
+                     here.report_of(pipe()));
+}
+
+class VmsMpi : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (mpirun(1).empty()) GTEST_SKIP() << "built without MPI";
+  }
+
+  void expect_same_on(std::initializer_list<int> rank_counts, const std::string& command) const {
+    const FlatJson expected = here.report_of(command);
+    const std::string tables = here.run("cat *.csv; rm *.csv").out;
+    for (const int ranks : rank_counts) {
+      SCOPED_TRACE(std::to_string(ranks) + " ranks");
+      const FlatJson report = here.report_of(mpirun(ranks) + command);
+      EXPECT_EQ(report.number("/ranks"), ranks);
+      expect_same_answer(report, expected);
+      EXPECT_EQ(here.run("cat *.csv; rm *.csv").out, tables);
+    }
+  }
+
+  Workspace here;
+};
+
+class HeavyVmsMpi : public VmsMpi {};
+
+TEST_F(VmsMpi, GivesTheSameBitsOnThreeRanks) { expect_same_on({3}, pipe()); }
+
+TEST_F(HeavyVmsMpi, GivesTheSameBitsOnAnyRankCount) {
+  expect_same_on({1, 2, 4, 5}, pipe());
+  expect_same_on({2, 3, 4, 5}, box());
+}
+
+TEST_F(HeavyVmsMpi, LeavesRanksIdleOnATinyMesh) { expect_same_on({5}, vms("duct") + cube(2)); }
+
+TEST_F(HeavyVmsMpi, EndsAllRanksWithOneMessage) {
+  here.expect_failure(mpirun(3) + vms("pipe") + "--set time.cfl=9", 3, "the flow diverged at step");
+  here.expect_failure(mpirun(3) + vms("duct") + "--set 'initial.pressure=sqrt(0.9-z)'", 2,
+                      "is not finite");
+}
+
+TEST(HeavyOclgrind, FindsNothingInTheVmsKernels) {
+  const Workspace here;
+  if (!here.has_oclgrind()) GTEST_SKIP() << "needs Oclgrind and a build with OpenCL";
+  here.write("deck.toml", R"(
+    mesh.cells = [4, 3, 5]
+    fluid.force = [1, "x", 0]
+    time.steps = 2
+    boundary.inlet = {type = "inflow", flow_rate = 1}
+    boundary.outlet = {type = "outflow", absorbing = true}
+    boundary.wall.type = "wall")");
+  expect_same_answer(here.report_under_oclgrind(vms() + "deck.toml"),
+                     here.report_of(vms() + "deck.toml"));
+}
+
+}  // namespace
+}  // namespace tercet::testing

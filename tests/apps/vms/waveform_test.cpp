@@ -1,0 +1,52 @@
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include "tests/fuzz/readers.h"
+#include "tests/support/text.h"
+
+namespace tercet::testing {
+namespace {
+
+using tercet::vms::Waveform;
+
+const std::string rows = "0 -1\n0.25 -3\n1 -1\n";
+
+Waveform read(const std::string& text) { return {text, "in.flow", -1}; }
+
+TEST(Waveform, InterpolatesAndRepeats) {
+  const Waveform waveform = read(rows);
+  EXPECT_EQ(waveform(0.125), 2);
+  EXPECT_EQ(waveform(7.625), 2);
+  EXPECT_EQ(waveform.period(), 1);
+  EXPECT_EQ(waveform.mean(), 2);
+  EXPECT_EQ(waveform.peak(), 3);
+}
+
+TEST(Waveform, ReadsAFileAsPeopleSaveIt) {
+  for (const std::string& text :
+       {"3 2\n" + rows, "# flow\n\n" + rows + "\n", "\xef\xbb\xbf" + rows,
+        replaced(rows, "\n", "\r\n"), replaced(rows, " ", "\t"),
+        "time,flow\n" + replaced(rows, " ", ","), rows.substr(0, rows.size() - 1),
+        replaced(rows, "0.25", "2.5E-01")}) {
+    EXPECT_EQ(read(text), read(rows)) << text;
+  }
+}
+
+TEST(Waveform, NamesTheLineOfAFault) {
+  const auto expect_refused = [](const std::string& text, const char* message) {
+    EXPECT_THAT([&] { read(text); },
+                ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(message)));
+  };
+  expect_refused("0 1\n1 2\n1 3\n", "in.flow:3: times must increase");
+  expect_refused("4 2\n" + rows, "it should count 3 rows");
+  expect_refused("0 1\n0,5 2\n", "in.flow:2: expected a time and a flow rate");
+  expect_refused("0 1\n1 nan\n", "in.flow:2: 'nan' is not a finite number");
+  expect_refused("0 1\n", "at least two rows");
+}
+
+TEST(Waveform, SurvivesDamage) {
+  EXPECT_TRUE(rc::check([] { RC_ASSERT(survives_waveform(with_random_damage("3 2\n" + rows))); }));
+}
+
+}  // namespace
+}  // namespace tercet::testing

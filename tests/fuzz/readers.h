@@ -1,0 +1,34 @@
+// What the fuzzers and the property tests do with arbitrary bytes. Each reader must throw
+// InputError, or give something usable. These return false if it does neither.
+#pragma once
+
+#include <cmath>
+#include <string_view>
+
+#include "apps/vms/waveform.h"
+#include "common/base/error.h"
+#include "common/mesh/stored_tet_mesh.h"
+#include "common/mesh/tet_part.h"
+
+namespace tercet::testing {
+
+inline bool survives_mesh(std::string_view bytes) try {
+  const StoredTetMesh mesh(parse_msh(bytes, "any.msh"));
+  bool positive = true;
+  const TetPart part(mesh, 0);
+  part.for_each_element([&](std::size_t /*block*/, const auto& nodes) {
+    positive = positive && signed_volume(part.positions_of(nodes)) > 0;
+  });
+  return positive && !mesh.face_names().empty();
+} catch (const InputError& error) {
+  return *error.what() != '\0';
+}
+
+inline bool survives_waveform(std::string_view bytes) try {
+  const tercet::vms::Waveform waveform(bytes, "any.flow", 1);
+  return waveform.period() > 0 && std::abs(waveform(0.3)) <= waveform.peak();
+} catch (const InputError& error) {
+  return std::string_view(error.what()).starts_with("any.flow:");
+}
+
+}  // namespace tercet::testing

@@ -1,0 +1,31 @@
+"""Running the scripts and programs as a user does, in a folder of their own."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(os.environ.get("TERCET_BIN", ROOT / "build/bin"))
+
+
+class WorkspaceTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="tercet test ")
+        self.addCleanup(folder.cleanup)
+        self.here = Path(folder.name)
+
+    def run_command(self, *words, status=0):
+        """Returns all that the command printed."""
+        done = subprocess.run(list(map(str, words)), cwd=self.here, capture_output=True, text=True)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stdout + done.stderr
+
+    def script(self, name, *words, status=0):
+        return self.run_command(ROOT / "scripts" / name, *words, status=status)
+
+    def report_of(self, app, *words):
+        self.run_command(PROGRAMS / f"tercet-{app}", "--json", "report.json", *words)
+        return json.loads((self.here / "report.json").read_text())
