@@ -65,6 +65,7 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
       corners_(device, part.corners),
       first_corner_(device, part.first_corner),
       partial_corners_(device, part.partial_corners),
+      partial_nodes_(device, std::ssize(part.partial_nodes) + BLOCK_ELEMENTS),
       first_partial_(device, part.node_partials.first),
       node_partials_(device, part.node_partials.items),
       partials_(device, part.partial_count * SUM_SIZE),
@@ -82,6 +83,7 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
       halo_(device, world, value_links(part.links), 1),
       reducer_(device, world),
       masses_(part.node_count()) {
+  partial_nodes_.write(part.partial_nodes);
   std::vector<double> nodes(NODE_SIZE * part.node_count());
   for (std::size_t node = 0; node < part.node_count(); ++node) {
     set_point(nodes, NODE_SIZE * node + NODE_PLACE, part.positions[node]);
@@ -104,7 +106,8 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
 
 void Stepper::element_pass(Coefficients coefficients) {
   const int has_force = arrays_.minus_force.size() > 0 ? 1 : 0;
-  sum_over_elements<element_step>(coefficients, has_force, arrays_.minus_force, arrays_.subscales);
+  sum_over_elements<element_step>(coefficients, has_force, arrays_.minus_force, partial_nodes_,
+                                  arrays_.subscales);
 }
 
 double Stepper::node_pass(double dt) {

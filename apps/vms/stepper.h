@@ -51,6 +51,7 @@ class Stepper {
   Buffer<int> corners_;
   Buffer<int> first_corner_;
   Buffer<ShortIndex> partial_corners_;
+  Buffer<int> partial_nodes_;  // padded, since kernels fetch ahead through it
   Buffer<int> first_partial_;
   Buffer<int> node_partials_;
   Buffer<double> partials_;

@@ -23,9 +23,8 @@ std::size_t corner_slot(int first_group, int element, int vertex) {
 TetPart::TetPart(const TetMesh& mesh, int rank) : block_numbers(mesh.blocks_of(rank)), blocks(1) {
   corners.reserve(block_count() * BLOCK_ELEMENTS * 4);
   partial_corners.reserve(corners.capacity());
-  std::vector<int> partial_nodes;
-  for (const Index block : block_numbers) add_block(mesh, block, partial_nodes);
-  connect(mesh, rank, partial_nodes);
+  for (const Index block : block_numbers) add_block(mesh, block);
+  connect(mesh, rank);
 }
 
 std::array<std::size_t, 4> TetPart::nodes_of(std::size_t block, int element) const {
@@ -36,7 +35,7 @@ std::array<std::size_t, 4> TetPart::nodes_of(std::size_t block, int element) con
   return {node(0), node(1), node(2), node(3)};
 }
 
-void TetPart::add_block(const TetMesh& mesh, Index block, std::vector<int>& partial_nodes) {
+void TetPart::add_block(const TetMesh& mesh, Index block) {
   std::vector<Tetrahedron> elements;
   mesh.block_elements(block, elements);
   const auto size = static_cast<int>(elements.size());
@@ -87,7 +86,7 @@ void TetPart::add_block(const TetMesh& mesh, Index block, std::vector<int>& part
 }
 
 // Both sides of a link list its partials by node and then by block, in the whole mesh's numbering.
-void TetPart::connect(const TetMesh& mesh, int rank, const std::vector<int>& partial_nodes) {
+void TetPart::connect(const TetMesh& mesh, int rank) {
   const Adjacency own_partials(node_count(), [&](const auto& add) {
     int partial = 0;
     for (const int node : partial_nodes) add(node, partial++);

@@ -58,6 +58,7 @@ struct TetPart {
   // given as 4 element + vertex.
   std::vector<int> first_corner{0};
   std::vector<std::uint16_t> partial_corners;
+  std::vector<int> partial_nodes;
 
   // Each node's partials in the order of the whole mesh's blocks. Other ranks' come after our own
   // in storage.
@@ -66,8 +67,8 @@ struct TetPart {
   std::vector<HaloLink> links;  // whose elements are partials
 
  private:
-  void add_block(const TetMesh& mesh, Index block, std::vector<int>& partial_nodes);
-  void connect(const TetMesh& mesh, int rank, const std::vector<int>& partial_nodes);
+  void add_block(const TetMesh& mesh, Index block);
+  void connect(const TetMesh& mesh, int rank);
 };
 
 }  // namespace tercet

@@ -27,33 +27,6 @@ TERCET_INLINE Records vertex_records(TERCET_IN(double) nodes, TERCET_IN(int) cor
   return gather_records(nodes, corners, grouped(block, e, a, 4), NODE_SIZE, offset);
 }
 
-TERCET_INLINE Shape shape_at(TERCET_IN(double) nodes, TERCET_IN(int) corners, TetBlock block,
-                             int e) {
-  Vector x[4];
-  VMS_FOR_VERTICES(a) {
-    x[a] = first_three(vertex_records(nodes, corners, block, e, a, NODE_PLACE));
-  }
-  return shape_of(x);
-}
-
-TERCET_INLINE Flow flow_at(const Shape* shape, TERCET_IN(double) nodes, TERCET_IN(int) corners,
-                           int has_force, TERCET_IN(double) minus_force, TetBlock block, int e) {
-  Flow flow;
-  Pack pressure[4];
-  VMS_FOR_VERTICES(a) {
-    const Records values = vertex_records(nodes, corners, block, e, a, NODE_FLOW);
-    flow.velocity[a] = first_three(values);
-    pressure[a] = values.d;
-    flow.minus_force[a] = vector_of(splat(0.0), splat(0.0), splat(0.0));
-    if (has_force != 0) {
-      flow.minus_force[a] =
-          first_three(gather_records(minus_force, corners, grouped(block, e, a, 4), 4, 0));
-    }
-  }
-  set_gradients(&flow, shape, pressure);
-  return flow;
-}
-
 TERCET_INLINE Vector subscale_at(TERCET_IN(double) subscales, TetBlock block, int e, int a) {
   return vector_of(load_pack(subscales, grouped(block, e, 3 * a, SUBSCALE_SIZE)),
                    load_pack(subscales, grouped(block, e, 3 * a + 1, SUBSCALE_SIZE)),
@@ -61,8 +34,9 @@ TERCET_INLINE Vector subscale_at(TERCET_IN(double) subscales, TetBlock block, in
 }
 
 // A CPU's own prefetcher falls behind this kernel. Each Pack asks for its share of the cache lines
-// of later subscales, and of the partials that its block will store.
-TERCET_INLINE void fetch_for_later(TERCET_IN(double) subscales, TERCET_OUT(double) partials,
+// of later subscales, of the next block's nodes, and of the partials that its block will store.
+TERCET_INLINE void fetch_for_later(TERCET_IN(double) subscales, TERCET_IN(double) nodes,
+                                   TERCET_IN(int) partial_nodes, TERCET_OUT(double) partials,
                                    TetBlock block, TetBlock next, int e) {
   if (TERCET_PACK_WIDTH == 1) return;
   const Index element = (Index)block.first_group * GROUP_ELEMENTS + e + FETCH_ELEMENTS;
@@ -73,6 +47,9 @@ TERCET_INLINE void fetch_for_later(TERCET_IN(double) subscales, TERCET_OUT(doubl
   for (int k = 0; k < TERCET_PACK_WIDTH / 2; ++k) {
     const Index partial = smaller(block.first_partial + e / 2 + k, next.first_partial - 1);
     fetch_for_store(partials, partial * SUM_SIZE);
+    const Index node = partial_nodes[next.first_partial + e / 2 + k];
+    fetch_ahead(nodes, node * NODE_SIZE);
+    fetch_ahead(nodes, node * NODE_SIZE + NODE_SIZE - 1);
   }
 }
 
@@ -114,7 +91,11 @@ TERCET_KERNEL element_geometry(Team team, TERCET_IN(int) block_list, TERCET_IN(T
   const TetBlock next = blocks[block_list[team_index(team)] + 1];
   const Pack zero = splat(0.0);
   TERCET_FOR_PACKS(team, e, 0, (next.first_group - block.first_group) * GROUP_ELEMENTS) {
-    const Shape shape = shape_at(nodes, corners, block, e);
+    Vector x[4];
+    VMS_FOR_VERTICES(a) {
+      x[a] = first_three(vertex_records(nodes, corners, block, e, a, NODE_PLACE));
+    }
+    const Shape shape = shape_of(x);
     VMS_FOR_VERTICES(a) {
       const Residual sums = {vector_of(0.25 * shape.volume, laplacian_row_sum(&shape, a), zero),
                              zero, vector_of(zero, zero, zero)};
@@ -131,17 +112,34 @@ TERCET_KERNEL element_step(Team team, TERCET_IN(int) block_list, TERCET_IN(TetBl
                            TERCET_IN(int) corners, TERCET_IN(int) first_corner,
                            TERCET_IN(ShortIndex) partial_corners, TERCET_IN(double) nodes,
                            TERCET_OUT(double) partials, Coefficients coefficients, int has_force,
-                           TERCET_IN(double) minus_force, TERCET_INOUT(double) subscales) {
+                           TERCET_IN(double) minus_force, TERCET_IN(int) partial_nodes,
+                           TERCET_INOUT(double) subscales) {
   const TetBlock block = blocks[block_list[team_index(team)]];
   const TetBlock next = blocks[block_list[team_index(team)] + 1];
   TERCET_FOR_PACKS(team, e, 0, (next.first_group - block.first_group) * GROUP_ELEMENTS) {
-    fetch_for_later(subscales, partials, block, next, e);
-    const Shape shape = shape_at(nodes, corners, block, e);
-    const Flow flow = flow_at(&shape, nodes, corners, has_force, minus_force, block, e);
+    fetch_for_later(subscales, nodes, partial_nodes, partials, block, next, e);
+    Vector x[4];
     Vector projection[4];
+    Pack pressure[4];
+    Flow flow;
+    VMS_FOR_VERTICES(a) {
+      x[a] = first_three(vertex_records(nodes, corners, block, e, a, NODE_PLACE));
+      const Records values = vertex_records(nodes, corners, block, e, a, NODE_FLOW);
+      flow.velocity[a] = first_three(values);
+      pressure[a] = values.d;
+      projection[a] = first_three(vertex_records(nodes, corners, block, e, a, NODE_PROJECTION));
+    }
+    VMS_FOR_VERTICES(a) {
+      flow.minus_force[a] = vector_of(splat(0.0), splat(0.0), splat(0.0));
+      if (has_force != 0) {
+        flow.minus_force[a] =
+            first_three(gather_records(minus_force, corners, grouped(block, e, a, 4), 4, 0));
+      }
+    }
+    const Shape shape = shape_of(x);
+    set_gradients(&flow, &shape, pressure);
     Vector subscale[4];
     VMS_FOR_VERTICES(a) {
-      projection[a] = first_three(vertex_records(nodes, corners, block, e, a, NODE_PROJECTION));
       subscale[a] = subscale_at(subscales, block, e, a);
     }
     update_subscales(coefficients, &shape, &flow, projection, subscale);

@@ -57,7 +57,14 @@ TERCET_KERNEL node_step(Team team, Index count, double dt, TERCET_IN(int) first_
                         TERCET_INOUT(double) state, TERCET_INOUT(double) nodes,
                         TERCET_PARTIALS(double) team_speeds) {
   double fastest = 0;
+  const int last_partial = first_partial[count] - 1;
   TERCET_FOR_SHARE(team, node, count) {
+    if (TERCET_PACK_WIDTH > 1) {
+      for (int k = first_partial[node]; k < first_partial[node + 1]; ++k) {
+        fetch_ahead(partials,
+                    (Index)node_partials[smaller(k + FETCH_PARTIALS, last_partial)] * SUM_SIZE);
+      }
+    }
     const Sums sums = sums_at(node, first_partial, node_partials, partials);
     const Record old = load_record(state, node * STATE_SIZE);
     const double inverse_mass = nodes[node * NODE_SIZE + NODE_INVERSE_MASS];

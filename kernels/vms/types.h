@@ -30,8 +30,8 @@ enum {
   SUBSCALE_SIZE = 12  // s at each vertex of an element
 };
 
-// How far ahead a CPU fetches subscales. Their array is longer by as many elements.
-enum { FETCH_ELEMENTS = 32 };
+// How far ahead a CPU fetches. The array of subscales is longer by FETCH_ELEMENTS.
+enum { FETCH_ELEMENTS = 32, FETCH_PARTIALS = 48 };
 
 // An element's sums in scratch. A CPU keeps records aligned. A GPU lets each corner's spare value
 // overlap the next corner, which saves memory and gives lanes an odd stride, free of bank

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <string_view>
 
+#include "apps/hydro/deck.h"
 #include "apps/vms/waveform.h"
 #include "common/base/error.h"
 #include "common/mesh/stored_tet_mesh.h"
@@ -22,6 +23,14 @@ inline bool survives_mesh(std::string_view bytes) try {
   return positive && !mesh.face_names().empty();
 } catch (const InputError& error) {
   return *error.what() != '\0';
+}
+
+inline bool survives_hydro_deck(std::string_view bytes) try {
+  const tercet::hydro::Config config = tercet::hydro::parse_deck(bytes, "any.in");
+  validate(config);
+  return tercet::hydro::parse_deck(format_deck(config), "echo.in").problem == config.problem;
+} catch (const InputError& error) {
+  return std::string_view(error.what()).starts_with("any.in:");
 }
 
 inline bool survives_waveform(std::string_view bytes) try {

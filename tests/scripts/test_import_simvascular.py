@@ -75,9 +75,9 @@ class ImportSimvascular(WorkspaceTest):
         self.run_import("--waveform", "in.flow")
         results = self.report_of("vms", "case/a.toml")["results"]
         self.assertAlmostEqual(results["volume"], 1, 14)
-        self.assertAlmostEqual(results["faces.cap_inlet.flow_rate"], -3, 13)
-        self.assertGreater(results['faces.cap "b".x.flow_rate'], 2)
-        self.assertNotIn("faces.walls_combined.pressure", results)
+        self.assertAlmostEqual(results["faces"]["cap_inlet"]["flow_rate"], -3, 13)
+        self.assertGreater(results["faces"]['cap "b".x']["flow_rate"], 2)
+        self.assertNotIn("walls_combined", results["faces"])
 
     def test_links_faces_by_any_numbering_or_by_position(self):
         meshes = set()

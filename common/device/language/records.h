@@ -75,46 +75,57 @@ TERCET_INLINE void store_record(View<double> view, Index index, Record record) {
 
 #endif
 
-#if defined(__AVX__) && !defined(__OPENCL_VERSION__) && !defined(__CUDACC__)
+#if TERCET_PACK_WIDTH >= 4 && (defined(__GNUC__) || defined(__clang__))
 
-// GCC does not find these shuffles by itself.
-TERCET_INLINE void transpose(Record* rows) {
-  const Record low_01 = _mm256_unpacklo_pd(rows[0], rows[1]);
-  const Record high_01 = _mm256_unpackhi_pd(rows[0], rows[1]);
-  const Record low_23 = _mm256_unpacklo_pd(rows[2], rows[3]);
-  const Record high_23 = _mm256_unpackhi_pd(rows[2], rows[3]);
-  rows[0] = _mm256_permute2f128_pd(low_01, low_23, 0x20);
-  rows[1] = _mm256_permute2f128_pd(high_01, high_23, 0x20);
-  rows[2] = _mm256_permute2f128_pd(low_01, low_23, 0x31);
-  rows[3] = _mm256_permute2f128_pd(high_01, high_23, 0x31);
+// Compilers do not find these shuffles from subscripts. A Pack is one or two runs of four elements,
+// and the indices are those for the first run of two Packs of width W.
+#if TERCET_PACK_WIDTH == 4
+#define TERCET_SHUFFLE(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, k, l)
+#define TERCET_JOINED(rows, k) ((rows)[k])
+#else
+#define TERCET_SHUFFLE(a, b, i, j, k, l) \
+  __builtin_shufflevector(a, b, i, j, k, l, (i) + 4, (j) + 4, (k) + 4, (l) + 4)
+#ifdef __clang__
+#define TERCET_JOINED(rows, k) \
+  __builtin_shufflevector((rows)[k], (rows)[(k) + 4], 0, 1, 2, 3, 4, 5, 6, 7)
+#else
+#define TERCET_JOINED(rows, k) \
+  _mm512_maskz_insertf64x4(0xff, _mm512_castpd256_pd512((rows)[k]), (rows)[(k) + 4], 1)
+#endif
+#endif
+
+// Transposes each run by itself.
+TERCET_INLINE Records transposed(Records in) {
+  enum { W = TERCET_PACK_WIDTH };
+  const Records pairs = {
+      TERCET_SHUFFLE(in.a, in.b, 0, W, 2, W + 2), TERCET_SHUFFLE(in.a, in.b, 1, W + 1, 3, W + 3),
+      TERCET_SHUFFLE(in.c, in.d, 0, W, 2, W + 2), TERCET_SHUFFLE(in.c, in.d, 1, W + 1, 3, W + 3)};
+  const Records out = {TERCET_SHUFFLE(pairs.a, pairs.c, 0, 1, W, W + 1),
+                       TERCET_SHUFFLE(pairs.b, pairs.d, 0, 1, W, W + 1),
+                       TERCET_SHUFFLE(pairs.a, pairs.c, 2, 3, W + 2, W + 3),
+                       TERCET_SHUFFLE(pairs.b, pairs.d, 2, 3, W + 2, W + 3)};
+  return out;
 }
 
-// A Pack is one or two runs of four elements. Row 4 r + k is component k of run r.
-TERCET_INLINE Records packs_of(Record* rows) {
-  transpose(rows);
-#if TERCET_PACK_WIDTH == 4
-  return {rows[0], rows[1], rows[2], rows[3]};
-#else
-  transpose(rows + 4);
-  const auto join = [&](int k) -> Pack {
-    return __builtin_shufflevector(rows[k], rows[k + 4], 0, 1, 2, 3, 4, 5, 6, 7);
-  };
-  return {join(0), join(1), join(2), join(3)};
+TERCET_INLINE Records packs_of(const Record* rows) {
+  const Records runs = {TERCET_JOINED(rows, 0), TERCET_JOINED(rows, 1), TERCET_JOINED(rows, 2),
+                        TERCET_JOINED(rows, 3)};
+  return transposed(runs);
+}
+
+TERCET_INLINE void split_runs(Pack runs, Record* rows) {
+  rows[0] = __builtin_shufflevector(runs, runs, 0, 1, 2, 3);
+#if TERCET_PACK_WIDTH == 8
+  rows[4] = __builtin_shufflevector(runs, runs, 4, 5, 6, 7);
 #endif
 }
 
 TERCET_INLINE void rows_of(Records packs, Record* rows) {
-  TERCET_UNROLL
-  for (int m = 0; m < TERCET_PACK_WIDTH; m += 4) {
-    const auto run = [&](Pack pack) {
-      return Record{pack[m], pack[m + 1], pack[m + 2], pack[m + 3]};
-    };
-    rows[m] = run(packs.a);
-    rows[m + 1] = run(packs.b);
-    rows[m + 2] = run(packs.c);
-    rows[m + 3] = run(packs.d);
-    transpose(rows + m);
-  }
+  const Records runs = transposed(packs);
+  split_runs(runs.a, rows);
+  split_runs(runs.b, rows + 1);
+  split_runs(runs.c, rows + 2);
+  split_runs(runs.d, rows + 3);
 }
 
 #else

@@ -72,7 +72,7 @@ TEST_F(VmsCommand, GivesAPlugProfileItsFlowRate) {
       here.report_of(vms("pipe") +
                      "--set boundary.inlet.profile=plug --set time.ramp=0 --set time.steps=1 --set "
                      "'probe.a={from=[0,0,0],to=[0.3,0,0],points=2}'");
-  EXPECT_NEAR(report.number("/results/faces.inlet.flow_rate"), -0.7853981633974483, 1e-14);
+  EXPECT_NEAR(report.number("/results/faces/inlet/flow_rate"), -0.7853981633974483, 1e-14);
   const std::vector<double> speeds = here.table("probe_a.csv").at("u_z");
   EXPECT_NEAR(speeds.at(0), speeds.at(1), 1e-13);
 }

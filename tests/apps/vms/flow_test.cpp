@@ -33,12 +33,12 @@ TEST_P(VmsExact, KeepsLinearFlowsToRounding) {
   }
 }
 
-// With u = (x, 0, 0) on the whole boundary, sum m dp/dt = -c^2 times the flux, which is the volume.
-TEST(VmsFlow, ChangesTheMeanPressureByTheFluxThroughTheBoundary) {
+// The force balances the convection of u = (x, 0, 0), so there are no subscales and dp/dt = -c^2.
+TEST(VmsFlow, LowersThePressureAsTheFluidExpands) {
   const Workspace here;
   here.write("deck.toml", R"(
     mesh = {cells = [3, 4, 2], sides = ["in", "out", "wall", "wall", "wall", "wall"]}
-    fluid = {sound_speed = 10, kinematic_viscosity = 0}
+    fluid = {sound_speed = 10, kinematic_viscosity = 0, force = ["x", 0, 0]}
     time = {steps = 1, dt = 1e-3}
     initial.velocity = ["x", 0, 0]
     boundary.in.type = "wall"
@@ -46,7 +46,7 @@ TEST(VmsFlow, ChangesTheMeanPressureByTheFluxThroughTheBoundary) {
     boundary.out = {type = "outflow"})");
   const FlatJson report = here.report_of(vms() + "deck.toml");
   for (const char* face : {"in", "out", "wall"}) {
-    EXPECT_NEAR(report.number(std::string("/results/faces.") + face + ".pressure"), -0.1, 1e-14);
+    EXPECT_NEAR(report.number(std::string("/results/faces/") + face + "/pressure"), -0.1, 1e-14);
   }
 }
 
@@ -86,8 +86,8 @@ TEST(LongVmsFlow, KeepsConvergingToDecayingEthierSteinman) {
 }
 
 double pressure_drop(const FlatJson& report) {
-  return report.number("/results/faces.inlet.pressure") -
-         report.number("/results/faces.outlet.pressure");
+  return report.number("/results/faces/inlet/pressure") -
+         report.number("/results/faces/outlet/pressure");
 }
 
 TEST(HeavyVmsFlow, FollowsPoiseuillesLaw) {
@@ -95,8 +95,8 @@ TEST(HeavyVmsFlow, FollowsPoiseuillesLaw) {
   const FlatJson report = here.report_of(vms("poiseuille"));
   EXPECT_LT(report.number("/results/velocity_error"), 3.5e-2);
   EXPECT_LT(report.number("/results/pressure_error"), 6e-2);
-  EXPECT_NEAR(report.number("/results/faces.inlet.flow_rate"), -flow_rate, 1e-14);
-  EXPECT_NEAR(report.number("/results/faces.outlet.flow_rate") / flow_rate, 1, 1e-3);
+  EXPECT_NEAR(report.number("/results/faces/inlet/flow_rate"), -flow_rate, 1e-14);
+  EXPECT_NEAR(report.number("/results/faces/outlet/flow_rate") / flow_rate, 1, 1e-3);
   EXPECT_NEAR(pressure_drop(report) / 6.4, 1, 0.05);
 
   auto wall = here.table("wall_shear.csv");
@@ -118,10 +118,10 @@ TEST(HeavyVmsFlow, ScalesWithDensityAndShiftsWithOutletPressure) {
       here.report_of(vms("pipe") +
                      "--set time.steps=300 --set fluid.density=10 --set fluid.dynamic_viscosity=1 "
                      "--set boundary.outlet.pressure=50 --set initial.pressure=50");
-  for (const char* key : {"/results/kinetic_energy", "/results/faces.wall.wall_shear"}) {
+  for (const char* key : {"/results/kinetic_energy", "/results/faces/wall/wall_shear"}) {
     EXPECT_NEAR(dense.number(key), 10 * plain.number(key), 1e-9) << key;
   }
-  const char* inlet = "/results/faces.inlet.pressure";
+  const char* inlet = "/results/faces/inlet/pressure";
   EXPECT_NEAR(dense.number(inlet), 10 * plain.number(inlet) + 50, 1e-9);
 }
 
