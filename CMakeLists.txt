@@ -20,6 +20,7 @@ include(cmake/CompilerOptions.cmake)
 include(cmake/Kernels.cmake)
 
 add_subdirectory(common)
+add_subdirectory(apps/bdf)
 add_subdirectory(apps/hydro)
 add_subdirectory(apps/vms)
 

@@ -3,6 +3,8 @@
 #   STEM_module.h  the declaration of NAME_module() alone
 #   STEM.cpp       its kernel names, and its OpenCL source with all includes in place
 #   STEM_cuda.cu   its CUDA entry points
+# With MACRO and VALUES, the last two are written for each value as STEM_VALUE..., with the macro
+# defined. STEM.h then gives only signatures, and STEM.cpp has NAME_variant(value).
 cmake_minimum_required(VERSION 3.22)
 
 # Appends a file to `source`, with each file that it includes, once.
@@ -38,43 +40,75 @@ set(index 0)
 foreach(kernel IN LISTS kernels)
   string(APPEND names "\"${kernel}\", ")
   string(APPEND entries "    reinterpret_cast<const void*>(${kernel}),\n")
+  string(APPEND cpu_functions "cpu_entry<${kernel}>, ")
   string(APPEND identities "template <>\nconstexpr KernelId kernel_id<${NAMESPACE}::${kernel}>() {\n"
          "  return {${NAMESPACE}::${NAME}_module, ${index}};\n}\n")
   math(EXPR index "${index} + 1")
 endforeach()
 
 set(notice "// Generated from ${FILE} by cmake/KernelModule.cmake.\n")
-set(table "extern const void* const ${NAME}_cuda_entries[]")
-set(cuda_entries nullptr)
-if(WITH_CUDA)
-  set(cuda_entries ${NAME}_cuda_entries)
-  file(WRITE ${STEM}_cuda.cu "${notice}#include \"${FILE}\"
+
+# Writes the module `name` to `stem`.cpp and `stem`_cuda.cu. A variant has a `definition`.
+function(write_module name stem definition)
+  set(table "extern const void* const ${name}_cuda_entries[]")
+  set(cuda_entries nullptr)
+  set(cpu_entries nullptr)
+  set(includes "#include \"common/device/module.h\"")
+  if(WITH_CUDA)
+    set(cuda_entries ${name}_cuda_entries)
+    file(WRITE ${stem}_cuda.cu "${notice}${definition}#include \"${FILE}\"
 namespace ${NAMESPACE} {
 ${table} = {\n${entries}};
 }\n")
+  endif()
+  if(definition)
+    set(includes "${definition}#include \"common/device/cpu_entry.h\"\n#include \"${FILE}\"")
+    set(cpu_entries cpu_entries)
+    set(cpu_table "  static constexpr CpuEntry cpu_entries[] = {${cpu_functions}};\n")
+  endif()
+  file(WRITE ${stem}.cpp "${notice}${includes}
+namespace ${NAMESPACE} {
+${table};
+const KernelModule& ${name}_module() {
+${cpu_table}  static const KernelModule module{\"${name}\", {${names}},
+      R\"opencl(${definition}${source})opencl\", ${cuda_entries}, ${cpu_entries}};
+  return module;
+}
+}\n")
+endfunction()
+
+if(MACRO)
+  string(REPLACE "," ";" VALUES ${VALUES})
+  foreach(value IN LISTS VALUES)
+    write_module(${NAME}_${value} ${STEM}_${value} "#define ${MACRO} ${value}\n")
+    string(APPEND declarations "const KernelModule& ${NAME}_${value}_module();\n")
+    string(APPEND choices "  if (value == ${value}) return ${NAME}_${value}_module;\n")
+  endforeach()
+  set(getter "ModuleGetter ${NAME}_variant(int value)")
+  file(WRITE ${STEM}.cpp "${notice}#include \"modules/${NAME}_module.h\"
+namespace ${NAMESPACE} {
+${getter} {\n${choices}  return nullptr;\n}
+}\n")
+  string(APPEND declarations "${getter};")
+  list(GET VALUES 0 first)
+  set(definition "#define ${MACRO} ${first}\n")
+  string(REPLACE "::${NAME}_module," "::${NAME}_${first}_module," identities "${identities}")
+else()
+  write_module(${NAME} ${STEM} "")
+  set(declarations "const KernelModule& ${NAME}_module();")
 endif()
 
 file(WRITE ${STEM}_module.h "${notice}#pragma once
 #include \"common/device/module.h\"
 namespace ${NAMESPACE} {
-const KernelModule& ${NAME}_module();
+${declarations}
 }\n")
 
 file(WRITE ${STEM}.h "${notice}#pragma once
-#include \"${FILE}\"
+${definition}#include \"${FILE}\"
 #include \"modules/${NAME}_module.h\"
 namespace tercet {
 ${identities}}\n")
-
-file(WRITE ${STEM}.cpp "${notice}#include \"common/device/module.h\"
-namespace ${NAMESPACE} {
-${table};
-const KernelModule& ${NAME}_module() {
-  static const KernelModule module{\"${NAME}\", {${names}}, R\"opencl(${source})opencl\",
-                                   ${cuda_entries}};
-  return module;
-}
-}\n")
 
 string(REPLACE " " "\\ " target "${STEM}.h")
 string(REPLACE " " "\\ " included "${included}")

@@ -9,11 +9,14 @@ add_library(tercet_common STATIC
   device/device.cpp
   device/host.cpp
   device/range.cpp
+  halo/gather_scatter.cpp
   halo/halo_exchange.cpp
   io/csv.cpp
+  halo/redistribution.cpp
   mesh/box.cpp
   mesh/box_tet_mesh.cpp
   mesh/decomposition.cpp
+  mesh/hex_box.cpp
   mesh/msh_cursor.cpp
   mesh/msh_reader.cpp
   mesh/partition.cpp
@@ -30,6 +33,7 @@ add_library(tercet_common STATIC
   run/report.cpp
   run/resources.cpp
   run/verification.cpp)
+tercet_add_kernels(tercet_common gather tercet common/halo/gather_kernels.h)
 tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h)
 tercet_add_kernels(tercet_common reduce tercet common/reduce/reduce_kernels.h)
 target_link_libraries(tercet_common

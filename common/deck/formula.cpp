@@ -149,14 +149,13 @@ bool VectorFormula::varies_in_time() const {
   return std::ranges::any_of(components, &Formula::varies_in_time);
 }
 
-Definitions read_definitions(TomlDeck& deck, const std::string& table) {
-  Definitions definitions;
+Definitions read_definitions(TomlDeck& deck, const std::string& table, Definitions definitions) {
   for (const auto& [name, place] : deck.names_below(table)) {
     const DeckValue& value = *deck.take(fmt::format("{}.{}", table, name));
     if (name == "pi" || std::ranges::find(variable_names, name) != variable_names.end()) {
       value.reject("is a built-in name");
     }
-    definitions.emplace(name, value);
+    definitions.insert_or_assign(name, value);
   }
   for (const auto& [name, value] : definitions) [[maybe_unused]]
     const Formula check(value, definitions);

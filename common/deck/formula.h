@@ -57,7 +57,8 @@ struct VectorFormula {
   bool operator==(const VectorFormula&) const = default;
 };
 
-// The keys of a table, each checked. Throws InputError.
-Definitions read_definitions(TomlDeck& deck, const std::string& table);
+// Adds the keys of a table to `definitions`, or replaces them there. Throws InputError.
+Definitions read_definitions(TomlDeck& deck, const std::string& table,
+                             Definitions definitions = {});
 
 }  // namespace tercet

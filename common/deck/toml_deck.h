@@ -45,6 +45,8 @@ class TomlDeck {
   TomlDeck(std::string_view text, const std::string& name, std::span<const Override> overrides,
            std::span<const std::string_view> known);
 
+  [[nodiscard]] bool has(const std::string& key) const { return entries_.contains(key); }
+
   // Null if the key is absent.
   const DeckValue* take(const std::string& key);
 

@@ -5,6 +5,7 @@
 
 #include "common/device/backends.h"
 #include "common/device/host.h"
+#include "common/device/language/prelude_cpu.h"
 
 namespace tercet {
 namespace {
@@ -30,10 +31,12 @@ class CpuAllocation final : public Allocation {
 class CpuDevice final : public Device {
  public:
   CpuDevice(const DeviceInfo& info, int threads)
-      : Device(
-            info,
-            {.units = threads, .max_team_scratch = scratch_size, .scratch_per_unit = scratch_size},
-            {}),
+      : Device(info,
+               {.pack_width = TERCET_PACK_WIDTH,
+                .units = threads,
+                .max_team_scratch = scratch_size,
+                .scratch_per_unit = scratch_size},
+               {}),
         scratch_(static_cast<std::size_t>(threads * scratch_size) * sizeof(double), threads, 0) {}
 
   std::unique_ptr<Allocation> allocate(std::size_t bytes) override {

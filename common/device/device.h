@@ -34,6 +34,7 @@ struct DeviceInfo {
 struct DeviceShape {
   // GPU shape: a team is many lanes with one value each. Otherwise it is one lane with a SIMD pack.
   bool many_lanes = false;
+  int pack_width = 1;          // doubles in a Pack
   int units = 1;               // cores or multiprocessors
   Index max_team_scratch = 0;  // doubles
   Index scratch_per_unit = 0;  // doubles, shared by the teams resident on one unit
@@ -87,7 +88,7 @@ struct Launch {
   KernelId kernel;
   Teams teams;
   std::span<const Argument> arguments;
-  void (*run_team_on_cpu)(const Launch& launch, Index team, double* scratch);
+  CpuEntry run_team_on_cpu;
   double bytes;
 };
 

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "common/device/buffer.h"
-#include "common/device/language/prelude_cpu.h"
+#include "common/device/cpu_entry.h"
 #include "common/device/range.h"
 
 namespace tercet {
@@ -60,24 +60,19 @@ struct Launcher;
 
 template <auto Kernel, class... Parameters>
 struct Launcher<Kernel, void (*)(Team, Parameters...)> {
-  static void run_team(const Launch& launch, Index index, double* scratch) {
-    const Team team{index, launch.teams.count, {scratch, launch.teams.scratch}};
-    [&]<std::size_t... K>(std::index_sequence<K...>) {
-      Kernel(team, *static_cast<const Parameters*>(launch.arguments[K].value)...);
-    }(std::index_sequence_for<Parameters...>());
-  }
-
-  static void submit_bound(Device& device, const Teams& teams, const Parameters&... values) {
+  static void submit_bound(Device& device, KernelId kernel, CpuEntry entry, const Teams& teams,
+                           const Parameters&... values) {
     const std::array arguments{
         Argument{&values, sizeof values, Parameter<Parameters>::is_array}...};
-    device.submit({kernel_id<Kernel>(), teams, arguments, run_team,
-                   (Parameter<Parameters>::bytes(values, teams) + ...)});
+    device.submit(
+        {kernel, teams, arguments, entry, (Parameter<Parameters>::bytes(values, teams) + ...)});
   }
 
   template <class... Given>
-  static void submit(Device& device, const Teams& teams, Given&... given) {
+  static void submit(Device& device, KernelId kernel, CpuEntry entry, const Teams& teams,
+                     Given&... given) {
     static_assert(sizeof...(Given) == sizeof...(Parameters), "wrong number of kernel arguments");
-    submit_bound(device, teams, Parameter<Parameters>::bind(given)...);
+    submit_bound(device, kernel, entry, teams, Parameter<Parameters>::bind(given)...);
   }
 };
 
@@ -86,13 +81,22 @@ struct Launcher<Kernel, void (*)(Team, Parameters...)> {
 // A team launch: the kernel shares out its work by team_index().
 template <auto Kernel, class... Given>
 void launch(Device& device, const Teams& teams, Given&&... arguments) {
-  detail::Launcher<Kernel>::submit(device, teams, arguments...);
+  detail::Launcher<Kernel>::submit(device, kernel_id<Kernel>(), cpu_entry<Kernel>, teams,
+                                   arguments...);
+}
+
+// The same in one variant of a kernel file, which NAME_variant(value) gives.
+template <auto Kernel, class... Given>
+void launch(Device& device, ModuleGetter variant, const Teams& teams, Given&&... arguments) {
+  constexpr int index = kernel_id<Kernel>().index;
+  detail::Launcher<Kernel>::submit(device, {variant, index}, variant().cpu_entries[index], teams,
+                                   arguments...);
 }
 
 // A range launch: one team per tile. The kernel's second parameter is the list of tiles.
 template <auto Kernel, class... Given>
 void launch(Device& device, const Range& range, Given&&... arguments) {
-  detail::Launcher<Kernel>::submit(device, range.teams(), range.tiles(), arguments...);
+  launch<Kernel>(device, range.teams(), range.tiles(), arguments...);
 }
 
 }  // namespace tercet

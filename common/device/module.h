@@ -4,17 +4,27 @@
 #include <string_view>
 #include <vector>
 
+#include "common/device/language/types.h"
+
 namespace tercet {
+
+struct Launch;
+
+// Runs one team of a launch on the calling thread.
+using CpuEntry = void (*)(const Launch& launch, Index team, double* scratch);
 
 struct KernelModule {
   std::string_view name;
   std::vector<std::string_view> kernel_names;
   std::string_view opencl_source;
   const void* const* cuda_entries;  // in the order of kernel_names; null in a build without CUDA
+  const CpuEntry* cpu_entries;      // null unless the module is one of a file's variants
 };
 
+using ModuleGetter = const KernelModule& (*)();
+
 struct KernelId {
-  const KernelModule& (*module)();
+  ModuleGetter module;
   int index;
 
   [[nodiscard]] std::string_view name() const {

@@ -68,8 +68,11 @@ DeviceShape shape_of(const cl::Device& device, const DeviceInfo& info, const Tea
   const bool asked_for_lanes =
       std::ranges::any_of(sizes, [](auto& size) { return size.second > 1; });
   const auto scratch = static_cast<Index>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() / 8);
+  const bool many_lanes = info.is_gpu || asked_for_lanes;
+  const auto native = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>());
   // OpenCL reports only what one work-group may have. A GPU's unit holds a few times that.
-  return {.many_lanes = info.is_gpu || asked_for_lanes,
+  return {.many_lanes = many_lanes,
+          .pack_width = many_lanes ? 1 : std::clamp(native, 2, 8),
           .units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
           .max_team_scratch = scratch,
           .scratch_per_unit = info.is_gpu ? 4 * scratch : scratch};
@@ -139,10 +142,9 @@ class OpenclDevice final : public Device {
  private:
   std::vector<int> build(const KernelModule& module) override {
     return checked(module.name, [&] {
-      const cl_uint native = device_.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>();
-      const cl_uint pack_width = shape().many_lanes ? 1 : std::clamp<cl_uint>(native, 2, 8);
       const cl::Program program(context_, std::string(module.opencl_source));
-      program.build(fmt::format("-cl-std=CL1.2 -w -DTERCET_PACK_WIDTH={}", pack_width).c_str());
+      program.build(
+          fmt::format("-cl-std=CL1.2 -w -DTERCET_PACK_WIDTH={}", shape().pack_width).c_str());
       std::vector<cl::Kernel>& kernels = modules_[&module] = {};
       std::vector<int> limits;
       for (const std::string_view name : module.kernel_names) {

@@ -10,27 +10,27 @@
 
 namespace tercet {
 
+// The finaliser of SplitMix64, a bijection.
+inline std::uint64_t mix_bits(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
 // The sum, modulo 2^64, of a hash of each (field, global index, bits). -0 is read as +0.
 class Checksum {
  public:
   // Exactly one rank must add each value.
   void add(int field, Index global_index, double value) {
-    const std::uint64_t place =
-        mix(static_cast<std::uint64_t>(global_index) ^ mix(static_cast<std::uint64_t>(field) + 1));
-    sum_ += mix(place + std::bit_cast<std::uint64_t>(value + 0.0));
+    const std::uint64_t place = mix_bits(static_cast<std::uint64_t>(global_index) ^
+                                         mix_bits(static_cast<std::uint64_t>(field) + 1));
+    sum_ += mix_bits(place + std::bit_cast<std::uint64_t>(value + 0.0));
   }
 
   // Sixteen hexadecimal digits. Collective.
   [[nodiscard]] std::string over_all_ranks(const Communicator& world) const;
 
  private:
-  // The finaliser of SplitMix64, a bijection.
-  static std::uint64_t mix(std::uint64_t bits) {
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return bits ^ (bits >> 31);
-  }
-
   std::uint64_t sum_ = 0;
 };
 

@@ -10,6 +10,8 @@
 namespace tercet {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 std::string sources_of(const std::vector<Check>& checks) {
   std::string text;
   for (std::size_t k = 0; k < checks.size(); ++k) {
@@ -19,10 +21,30 @@ std::string sources_of(const std::vector<Check>& checks) {
   return text.empty() ? "there is no reference for this problem" : text;
 }
 
+// GROUP.NAME.QUANTITY is nested. NAME is the user's, and may hold dots.
+void add_nested(Json& object, const Quantity& quantity) {
+  const auto& [name, value] = quantity;
+  const std::size_t first = name.find('.');
+  const std::size_t last = name.rfind('.');
+  Json& group = object[name.substr(0, first)];
+  (first == last ? group : group[name.substr(first + 1, last - first - 1)][name.substr(last + 1)]) =
+      value;
+}
+
+std::string summary_of(const Report& report) {
+  std::string text = fmt::format("{} to time {}", count_of(report.steps, "step"), report.time);
+  std::vector<Quantity> quantities = report.results;
+  quantities.insert(quantities.end(), report.rates.begin(), report.rates.end());
+  std::size_t width = 18;
+  for (const Quantity& quantity : quantities) width = std::max(width, quantity.name.size());
+  for (const auto& [name, value] : quantities)
+    text += fmt::format("\n  {:<{}} {}", name, width, value);
+  return text;
+}
+
 }  // namespace
 
 std::string to_json(const Report& report) {
-  using Json = nlohmann::ordered_json;
   Json json = {{"schema", 1},
                {"app", report.app},
                {"version", TERCET_VERSION},
@@ -41,15 +63,8 @@ std::string to_json(const Report& report) {
                {"verdict", verdict_name(verdict_of(report.checks))},
                {"results", Json::object()},
                {"checks", Json::array()}};
-  for (const auto& [name, value] : report.results) {
-    // GROUP.NAME.QUANTITY is nested. NAME is the user's, and may hold dots.
-    const std::size_t first = name.find('.');
-    const std::size_t last = name.rfind('.');
-    Json& group = json["results"][name.substr(0, first)];
-    (first == last ? group
-                   : group[name.substr(first + 1, last - first - 1)][name.substr(last + 1)]) =
-        value;
-  }
+  for (const Quantity& result : report.results) add_nested(json["results"], result);
+  for (const Quantity& rate : report.rates) add_nested(json["rates"], rate);
   for (const Check& check : report.checks) {
     json["checks"].push_back({{"name", check.name},
                               {"value", check.value},
@@ -66,12 +81,7 @@ std::string to_json(const Report& report) {
 }
 
 std::string to_text(const Report& report) {
-  std::string text = fmt::format("{} to time {}\n", count_of(report.steps, "step"), report.time);
-  std::size_t width = 18;
-  for (const Quantity& result : report.results) width = std::max(width, result.name.size());
-  for (const Quantity& result : report.results) {
-    text += fmt::format("  {:<{}} {}\n", result.name, width, result.value);
-  }
+  std::string text = (report.summary.empty() ? summary_of(report) : report.summary) + "\n";
   const double updates =
       static_cast<double>(report.work) * static_cast<double>(report.steps - report.first_step);
   text += fmt::format("checksum: {}\n", report.checksum);

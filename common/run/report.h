@@ -24,6 +24,8 @@ struct Report {
   double setup_seconds = 0;
   std::string checksum;
   std::vector<Quantity> results;
+  std::vector<Quantity> rates;  // measured speeds, which no reference holds
+  std::string summary;          // if not empty, printed in place of the results and rates
   std::vector<Check> checks;
   KernelTimers kernels;  // the root rank's; empty unless the run was profiled
 };

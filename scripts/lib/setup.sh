@@ -8,7 +8,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck disable=SC2034  # used by the scripts that source this one
 build_packages=(g++ cmake make libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
   libmuparser-dev libopenmpi-dev openmpi-bin libmetis-dev opencl-clhpp-headers ocl-icd-opencl-dev
-  pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev)
+  pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev libeigen3-dev)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

@@ -47,6 +47,7 @@ TERCET_INLINE Index team_count(Team team) { return team.count; }
 TERCET_INLINE int team_size(Team /*team*/) { return 1; }
 TERCET_INLINE int team_lane(Team /*team*/) { return 0; }
 TERCET_INLINE void team_barrier(Team /*team*/) {}
+TERCET_INLINE void team_array_barrier(Team /*team*/) {}
 TERCET_INLINE Scratch team_scratch(Team team) { return team.scratch; }
 TERCET_INLINE IndexScratch team_index_scratch(Team team) {
   return {reinterpret_cast<Index*>(team.scratch.data), team.scratch.size};
@@ -114,6 +115,9 @@ TERCET_INLINE void store_pack(View<double> view, Index index, Pack value) {
   check_bounds(index, 0, view.size - TERCET_PACK_WIDTH + 1);
   *reinterpret_cast<UnalignedPack*>(view.data + index) = value;
 }
+
+// An entry of a table that is too large to keep in registers.
+TERCET_INLINE double load_each_time(View<const double> table, Index index) { return table[index]; }
 
 // A hint that the element will be used soon.
 template <class T>

@@ -20,6 +20,7 @@ TERCET_INLINE Index team_count(Team /*team*/) { return gridDim.x; }
 TERCET_INLINE int team_size(Team /*team*/) { return static_cast<int>(blockDim.x); }
 TERCET_INLINE int team_lane(Team /*team*/) { return static_cast<int>(threadIdx.x); }
 TERCET_INLINE void team_barrier(Team /*team*/) { __syncthreads(); }
+TERCET_INLINE void team_array_barrier(Team /*team*/) { __syncthreads(); }
 TERCET_INLINE Scratch team_scratch(Team team) { return {dynamic_shared_memory, team.scratch_size}; }
 TERCET_INLINE IndexScratch team_index_scratch(Team team) {
   return {reinterpret_cast<Index*>(dynamic_shared_memory), team.scratch_size};
@@ -40,6 +41,19 @@ TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
 template <class T>
 TERCET_INLINE Pack load_pack(View<T> view, Index index) {
   return view[index];
+}
+
+// ptxas would hoist a whole table out of a loop, and spill it. It leaves a relaxed load in place.
+TERCET_INLINE double load_each_time(View<const double> table, Index index) {
+#if __CUDA_ARCH__ < 700
+  return table[index];
+#else
+  double value;
+  asm volatile("ld.relaxed.cta.global.f64 %0, [%1];"
+               : "=d"(value)
+               : "l"(__cvta_generic_to_global(&table[index])));
+  return value;
+#endif
 }
 
 TERCET_INLINE void store_pack(View<double> view, Index index, Pack value) { view[index] = value; }

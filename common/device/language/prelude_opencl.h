@@ -24,6 +24,7 @@ typedef __local double* Scratch;
 typedef __local Index* IndexScratch;
 
 #define check_bounds(index, first, end)
+#define load_each_time(table, index) ((table)[index])
 #define team_index(team) ((Index)get_group_id(0))
 #define team_count(team) ((Index)get_num_groups(0))
 #define team_scratch(team) (team)
@@ -35,6 +36,7 @@ typedef __local Index* IndexScratch;
 #define team_size(team) ((int)get_local_size(0))
 #define team_lane(team) ((int)get_local_id(0))
 #define team_barrier(team) barrier(CLK_LOCAL_MEM_FENCE)
+#define team_array_barrier(team) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 typedef double Pack;
 typedef int Mask;
@@ -51,6 +53,7 @@ typedef int Mask;
 #define team_size(team) 1
 #define team_lane(team) 0
 #define team_barrier(team)
+#define team_array_barrier(team)
 
 #define TERCET_JOIN(name, width) name##width
 #define TERCET_EXPAND_JOIN(name, width) TERCET_JOIN(name, width)

@@ -1,0 +1,130 @@
+#include "apps/bdf/basis.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <span>
+
+#include "kernels/bdf/types.h"
+
+namespace tercet::bdf {
+namespace {
+
+// P_n and its first two derivatives.
+struct Legendre {
+  double value = 1, slope = 0, curvature = 0;
+};
+
+Legendre legendre(int n, double x) {
+  Legendre p;
+  double before = 0;
+  for (int k = 1; k <= n; ++k) {
+    const double value = ((2 * k - 1) * x * p.value - (k - 1) * before) / k;
+    before = p.value;
+    p = {value, k * p.value + x * p.slope, (k + 1) * p.slope + x * p.curvature};
+  }
+  return p;
+}
+
+constexpr int newton_steps = 12;
+
+Quadrature gauss(int points) {
+  Quadrature rule;
+  for (int i = 0; i < points; ++i) {
+    double x = -std::cos(std::numbers::pi * (i + 0.75) / (points + 0.5));
+    for (int k = 0; k < newton_steps; ++k) {
+      const Legendre p = legendre(points, x);
+      x -= p.value / p.slope;
+    }
+    const double slope = legendre(points, x).slope;
+    rule.nodes.push_back(x);
+    rule.weights.push_back(2 / ((1 - x * x) * slope * slope));
+  }
+  return rule;
+}
+
+Quadrature gauss_lobatto(int degree) {
+  Quadrature rule;
+  for (int i = 0; i <= degree; ++i) {
+    double x = -std::cos(std::numbers::pi * i / degree);
+    for (int k = 0; k < newton_steps && i > 0 && i < degree; ++k) {
+      const Legendre p = legendre(degree, x);
+      x -= p.slope / p.curvature;
+    }
+    const double value = legendre(degree, x).value;
+    rule.nodes.push_back(x);
+    rule.weights.push_back(2 / (degree * (degree + 1) * value * value));
+  }
+  return rule;
+}
+
+Matrix interpolation(const Quadrature& from, const Quadrature& to) {
+  return {to.size(), from.size(), [&](int r, int c) {
+            double product = 1;
+            for (int m = 0; m < from.size(); ++m) {
+              if (m != c) product *= (to.node(r) - from.node(m)) / (from.node(c) - from.node(m));
+            }
+            return product;
+          }};
+}
+
+Matrix product(const Matrix& a, const Matrix& b) {
+  return {a.rows(), b.columns(), [&](int r, int c) {
+            double sum = 0;
+            for (int k = 0; k < a.columns(); ++k) sum += a(r, k) * b(k, c);
+            return sum;
+          }};
+}
+
+// The first half of the rows, each as its action on the even and then the odd part of a line.
+Matrix folded(const Matrix& m) {
+  const int last = m.columns() - 1;
+  const int evens = (m.columns() + 1) / 2;
+  return {(m.rows() + 1) / 2, m.columns(), [&](int r, int c) {
+            if (c >= evens) return (m(r, c - evens) - m(r, last - c + evens)) / 2;
+            return (m(r, c) + m(r, last - c)) / 2;
+          }};
+}
+
+}  // namespace
+
+Basis::Basis(int degree) : Quadrature(gauss_lobatto(degree)), derivative(degree + 1, degree + 1) {
+  for (int i = 0; i <= degree; ++i) {
+    for (int j = 0; j <= degree; ++j) {
+      if (j == i) continue;
+      derivative(i, j) =
+          legendre(degree, node(i)).value / (legendre(degree, node(j)).value * (node(i) - node(j)));
+      derivative(i, i) -= derivative(i, j);
+    }
+  }
+}
+
+double Basis::point_weight(int point) const {
+  const int n = size();
+  return weight(point % n) * weight(point / n % n) * weight(point / (n * n));
+}
+
+std::vector<double> Basis::kernel_table() const {
+  const int n = size();
+  const int length = BDF_WEIGHTS * BDF_SLOT(n) + n * n * n;
+  std::vector<double> table(static_cast<std::size_t>(length));
+  const auto put = [&](int part, const Matrix& m) {
+    std::ranges::copy(m.values(), table.begin() + part * BDF_SLOT(n));
+  };
+  const Quadrature fine = gauss(BDF_FINE(n));
+  const Matrix raise = interpolation(*this, fine);
+  put(BDF_DERIVATIVE, folded(derivative));
+  put(BDF_WEAK_DERIVATIVE, folded({n, n, [&](int r, int c) { return derivative(c, r); }}));
+  put(BDF_RAISE, folded(raise));
+  put(BDF_RAISE_DERIVATIVE, folded(product(raise, derivative)));
+  put(BDF_LOWER,
+      folded({n, fine.size(), [&](int r, int c) { return raise(c, r) * fine.weight(c); }}));
+  put(BDF_INVERSE_SPACING, {1, n, [&](int /*row*/, int i) {
+                              const int left = std::max(i - 1, 0), right = std::min(i + 1, n - 1);
+                              return (right - left) / (node(right) - node(left));
+                            }});
+  put(BDF_WEIGHTS, {1, n * n * n, [&](int /*row*/, int point) { return point_weight(point); }});
+  return table;
+}
+
+}  // namespace tercet::bdf

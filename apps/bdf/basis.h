@@ -1,0 +1,59 @@
+// The Lagrange basis of one degree on the Gauss-Lobatto-Legendre nodes of [-1, 1].
+#pragma once
+
+#include <vector>
+
+namespace tercet::bdf {
+
+class Matrix {
+ public:
+  Matrix(int rows, int columns)
+      : rows_(rows), columns_(columns), values_(static_cast<std::size_t>(rows * columns)) {}
+
+  // Entry (r, c) is entry(r, c).
+  template <class Entry>
+  Matrix(int rows, int columns, const Entry& entry) : Matrix(rows, columns) {
+    for (int r = 0; r < rows; ++r) {
+      for (int c = 0; c < columns; ++c) (*this)(r, c) = entry(r, c);
+    }
+  }
+
+  [[nodiscard]] int rows() const { return rows_; }
+  [[nodiscard]] int columns() const { return columns_; }
+  [[nodiscard]] const std::vector<double>& values() const { return values_; }
+  double& operator()(int r, int c) { return values_[place(r, c)]; }
+  double operator()(int r, int c) const { return values_[place(r, c)]; }
+
+ private:
+  [[nodiscard]] std::size_t place(int r, int c) const {
+    const int index = r * columns_ + c;
+    return static_cast<std::size_t>(index);
+  }
+
+  int rows_;
+  int columns_;
+  std::vector<double> values_;
+};
+
+struct Quadrature {
+  std::vector<double> nodes;
+  std::vector<double> weights;
+
+  [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
+  [[nodiscard]] double node(int i) const { return nodes[static_cast<std::size_t>(i)]; }
+  [[nodiscard]] double weight(int i) const { return weights[static_cast<std::size_t>(i)]; }
+};
+
+struct Basis : Quadrature {
+  explicit Basis(int degree);
+
+  // W at a point of an element, with x fastest.
+  [[nodiscard]] double point_weight(int point) const;
+
+  // What the element kernels read, in the parts that kernels/bdf/types.h names.
+  [[nodiscard]] std::vector<double> kernel_table() const;
+
+  Matrix derivative;  // D
+};
+
+}  // namespace tercet::bdf

@@ -1,0 +1,15 @@
+// The built-in cases. Each is a deck, which supplies whatever the user's deck leaves out.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace tercet::bdf {
+
+constexpr auto case_names =
+    std::to_array<std::string_view>({"tgv", "walsh", "ethier", "kelvin", "forced", "custom"});
+
+// In the order of case_names.
+extern const std::array<std::string_view, case_names.size()> case_decks;
+
+}  // namespace tercet::bdf

@@ -1,0 +1,32 @@
+// The pressure's Poisson problem K dp = r, with K = gs(A)/rho and no condition at walls.
+#pragma once
+
+#include "apps/bdf/conjugate_gradients.h"
+#include "apps/bdf/state.h"
+
+namespace tercet::bdf {
+
+class PressureSolver {
+ public:
+  // The arguments must outlive the solver. Collective, as is solve().
+  PressureSolver(Operators& operators, const Flow& flow);
+
+  // Adds dp to the pressure. `source` is r before assembly, and is overwritten.
+  Convergence solve(Field& source, Field& pressure, ProjectionSet& set);
+
+ private:
+  // Starts from the best combination of earlier corrections (Fischer 1998).
+  Convergence solve_projected(Field& residual, Field& pressure, ProjectionSet& set);
+
+  // Appends the part of `correction_` that is new to the set, unless there is next to none.
+  void extend(ProjectionSet& set);
+
+  Operators& operators_;
+  const Flow& flow_;
+  Helmholtz poisson_;
+  std::optional<Diagonalisation> diagonalisation_;
+  ConjugateGradients iteration_;
+  Field correction_;
+};
+
+}  // namespace tercet::bdf

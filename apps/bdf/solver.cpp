@@ -1,0 +1,187 @@
+#include "apps/bdf/solver.h"
+
+#include <fmt/core.h>
+
+#include "apps/bdf/step_size.h"
+#include "common/base/text.h"
+#include "common/device/launch.h"
+#include "modules/bdf_vectors.h"
+
+namespace tercet::bdf {
+namespace {
+
+State empty_state(const Flow& flow, const Space& space) {
+  const Index stride = space.layout().stride;
+  return {.clock = {.time = flow.time.begin},
+          .velocity = {space.device(), 3, stride},
+          .scalar = {space.device(), flow.scalar ? 1 : 0, stride},
+          .pressure = space.zeros(),
+          .projection = {.solutions = space.zeros(flow.pressure.projection),
+                         .images = space.zeros(flow.pressure.projection)}};
+}
+
+}  // namespace
+
+Solver::Transport::Transport(const Equation& its_equation, History<double>& its_history,
+                             Operators& operators, double start_time)
+    : equation(its_equation),
+      history(its_history),
+      load(operators.space().zeros(history.components)),
+      walls(operators.space(), equation, start_time),
+      iteration(operators, history.components, operators.geometry().free_weights) {}
+
+Solver::Solver(const Flow& flow, Device& device, const Communicator& world)
+    : flow_(flow),
+      operators_(device, world, flow.mesh),
+      space_(operators_.space()),
+      updates_(device, space_.batches().points, space_.layout().stride),
+      state_(empty_state(flow, space_)),
+      velocity_(flow.velocity, state_.velocity, operators_, flow.time.begin),
+      pressure_solver_(operators_, flow),
+      pressure_source_(space_.zeros()),
+      force_(space_.zeros(static_cast<int>(flow.force.size()))) {
+  if (flow.scalar) scalar_.emplace(*flow.scalar, state_.scalar, operators_, flow.time.begin);
+  for (Transport* transport : transports()) {
+    space_.sample(transport->equation.initial, flow.time.begin, transport->history.q);
+    transport->walls.impose(flow.time.begin, transport->history.q);
+  }
+  if (flow.time.exact_history) start_from_exact_history();
+}
+
+double Solver::bytes_per_point(const Flow& flow) {
+  constexpr int per_component = 8;  // its history, load, and CG's two vectors
+  constexpr int pressure = 4, grids_and_lists = 7;
+  const int projection = flow.pressure.projection > 0 ? 2 * flow.pressure.projection + 1 : 0;
+  const int fields = Geometry::components + (3 * per_component + 1) + pressure + projection +
+                     (flow.scalar ? per_component + 1 : 0) + static_cast<int>(flow.force.size());
+  return 8.0 * (fields + grids_and_lists);
+}
+
+std::vector<Solver::Transport*> Solver::transports() {
+  if (scalar_) return {&velocity_, &*scalar_};
+  return {&velocity_};
+}
+
+void Solver::start_from_exact_history() {
+  const double start = state_.clock.time;
+  const double dt = next_step_size(flow_.time, state_.clock, find_explicit_terms(start));
+  state_.clock.earlier_steps = {dt, dt};
+  for (const int lag : {1, 2}) {
+    const auto swap_level = [&](History<double>& history) {
+      std::swap(history.q, lag == 1 ? history.q1 : history.q2);
+    };
+    for (Transport* transport : transports()) {
+      swap_level(transport->history);
+      space_.sample(transport->equation.exact, start - lag * dt, transport->history.q);
+    }
+    find_explicit_terms(start - lag * dt);
+    for (Transport* transport : transports()) {
+      History<double>& history = transport->history;
+      swap_level(history);
+      std::swap(transport->load, lag == 1 ? history.terms1 : history.terms2);
+    }
+  }
+}
+
+void Solver::step() {
+  Clock& clock = state_.clock;
+  const double rate = find_explicit_terms(clock.time);
+  const double dt = next_step_size(flow_.time, clock, rate);
+  const auto [last_dt, older_dt] = clock.earlier_steps;
+  const int known_levels = older_dt > 0 ? 3 : last_dt > 0 ? 2 : 1;
+  const int order = std::min(flow_.time.order, known_levels);
+  const Coefficients step(order, {dt, last_dt, older_dt});
+  clock.advance(dt);
+  last_step_ = {.dt = dt, .cfl = dt * rate};
+
+  // Q = gs(load/rho - nu B curl curl ue)/Bbar, where ue is the extrapolated velocity.
+  apply_history(step, {curl_order(order, dt), {dt, last_dt, older_dt}}, velocity_);
+  Field& vorticity = velocity_.iteration.direction;
+  Field& acceleration = velocity_.iteration.image;
+  operators_.averaged_curl(state_.velocity.q, vorticity);
+  operators_.averaged_curl(-flow_.velocity.diffusivity, vorticity, 1 / flow_.velocity.density,
+                           velocity_.load, acceleration);
+
+  velocity_.walls.impose(clock.time, state_.velocity.q);
+  last_step_.pressure_iterations = solve_pressure(step, acceleration);
+  operators_.subtract_gradient(state_.pressure, velocity_.load);
+  last_step_.velocity_iterations = solve_helmholtz(step, velocity_, "velocity");
+
+  if (!scalar_) return;
+  Transport& scalar = *scalar_;
+  apply_history(step, step, scalar);
+  scalar.walls.impose(clock.time, state_.scalar.q);
+  last_step_.scalar_iterations = solve_helmholtz(step, scalar, "scalar");
+}
+
+double Solver::find_explicit_terms(double time) {
+  Field none;
+  const double rate = operators_.convect(flow_.dealias, state_.velocity.q, state_.scalar.q,
+                                         velocity_.load, scalar_ ? scalar_->load : none);
+  if (flow_.force.empty()) return rate;
+  const bool varies = std::ranges::any_of(flow_.force, &Formula::varies_in_time);
+  if (!force_time_ || (varies && force_time_ != time)) space_.sample(flow_.force, time, force_);
+  force_time_ = time;
+  launch<add_force>(space_.device(), space_.batches(), space_.layout(), operators_.geometry().mass,
+                    force_, velocity_.load);
+  return rate;
+}
+
+// Where walls meet, third-order extrapolation in that term is unstable once nu dt/h^2 exceeds 1.
+int Solver::curl_order(int order, double dt) const {
+  const double h = operators_.geometry().least_spacing;
+  const bool is_stiff =
+      flow_.mesh.wall_directions() >= 2 && flow_.velocity.diffusivity * dt > h * h;
+  return std::min({order, flow_.time.curl_order, is_stiff ? 2 : highest_order});
+}
+
+void Solver::apply_history(const Coefficients& step, const Coefficients& guess,
+                           Transport& transport) {
+  History<double>& history = transport.history;
+  const double density = transport.equation.density;
+  updates_.ext(step, density, history, transport.load);
+  updates_.bdf(step, density, operators_.geometry().mass, history, transport.load);
+  launch<extrapolate>(space_.device(), space_.batches(), space_.layout(), history.components,
+                      guess.ab[0], guess.ab[1], guess.ab[2], history.q, history.q1, history.q2);
+  std::swap(history.q1, history.q2);
+  std::swap(history.q, history.q1);
+}
+
+int Solver::solve_pressure(const Coefficients& step, const Field& acceleration) {
+  operators_.pressure_source(flow_.velocity.density, acceleration, state_.pressure,
+                             pressure_source_);
+  velocity_.walls.subtract_flux(step.bd1 / step.dt, pressure_source_);
+  return require_converged(
+      pressure_solver_.solve(pressure_source_, state_.pressure, state_.projection),
+      flow_.pressure.tolerance, "pressure");
+}
+
+int Solver::solve_helmholtz(const Coefficients& step, Transport& transport, const char* name) {
+  const Equation& equation = transport.equation;
+  History<double>& history = transport.history;
+  const Helmholtz h{equation.density * equation.diffusivity, equation.density * step.bd1 / step.dt};
+  operators_.subtract_helmholtz(h, history.components, history.q, transport.load);
+  space_.sum_copies(transport.load, history.components);
+  return require_converged(transport.iteration.solve(h, equation.tolerance, flow_.most_iterations,
+                                                     history.q, transport.load),
+                           equation.tolerance, name);
+}
+
+int Solver::require_converged(Convergence convergence, double tolerance, const char* name) const {
+  if (convergence.residual <= tolerance) return convergence.iterations;
+  const std::string cause =
+      std::isfinite(convergence.residual)
+          ? fmt::format(
+                "is still {:.3g} after {}: raise solver.{}_tolerance from {}, or "
+                "solver.max_iterations; if the flow has run away,",
+                convergence.residual, count_of(convergence.iterations, "iteration"), name,
+                tolerance)
+          : "is not finite:";
+  throw SharedError(
+      ExitStatus::run_failed,
+      fmt::format("at step {}, time {}, the {} residual {} lower {} or refine the "
+                  "mesh (the CFL number is {:.3g})",
+                  clock().step, clock().time, name, cause, step_key(flow_.time), last_step_.cfl));
+}
+
+}  // namespace tercet::bdf

@@ -1,0 +1,85 @@
+// The time step of the flow: BDF/EXT with the Pn-Pn splitting. Every call is collective.
+#pragma once
+
+#include <optional>
+
+#include "apps/bdf/pressure_solver.h"
+#include "apps/bdf/walls.h"
+
+namespace tercet::bdf {
+
+// What the last step took.
+struct StepRecord {
+  double dt = NAN;
+  double cfl = NAN;
+  int pressure_iterations = 0;
+  int velocity_iterations = 0;
+  int scalar_iterations = 0;
+};
+
+class Solver {
+ public:
+  // Sets the initial state. The arguments must outlive the solver.
+  Solver(const Flow& flow, Device& device, const Communicator& world);
+
+  // The peak for each point of a rank, with the host's lists.
+  static double bytes_per_point(const Flow& flow);
+
+  // Throws SharedError if the flow runs away or a solver fails.
+  void step();
+
+  // A restart may overwrite it between steps.
+  [[nodiscard]] State& state() { return state_; }
+  [[nodiscard]] const Clock& clock() const { return state_.clock; }
+  [[nodiscard]] const StepRecord& last_step() const { return last_step_; }
+  [[nodiscard]] Operators& operators() { return operators_; }
+
+  // Three components that are free between steps.
+  [[nodiscard]] Field& spare_vector() { return velocity_.iteration.direction; }
+
+ private:
+  // The velocity or the scalar, with what its equation needs.
+  struct Transport {
+    Transport(const Equation& its_equation, History<double>& its_history, Operators& operators,
+              double start_time);
+
+    const Equation& equation;
+    History<double>& history;
+    Field load;  // the right-hand side, and then the residual
+    Walls walls;
+    ConjugateGradients iteration;
+  };
+
+  [[nodiscard]] std::vector<Transport*> transports();
+  void start_from_exact_history();
+
+  // Sets each load to F = B f - conv(q), and returns the CFL number of a unit step.
+  double find_explicit_terms(double time);
+
+  // The order for the velocity in the curl-curl term.
+  [[nodiscard]] int curl_order(int order, double dt) const;
+
+  // Completes the load, and makes the extrapolated field the newest level.
+  void apply_history(const Coefficients& step, const Coefficients& guess, Transport& transport);
+
+  int solve_pressure(const Coefficients& step, const Field& acceleration);
+  int solve_helmholtz(const Coefficients& step, Transport& transport, const char* name);
+
+  // Returns the iterations.
+  int require_converged(Convergence convergence, double tolerance, const char* name) const;
+
+  const Flow& flow_;
+  Operators operators_;
+  Space& space_;
+  Updates<double> updates_;
+  State state_;
+  Transport velocity_;
+  std::optional<Transport> scalar_;
+  PressureSolver pressure_solver_;
+  Field pressure_source_;
+  Field force_;
+  std::optional<double> force_time_;  // when force_ was sampled
+  StepRecord last_step_;
+};
+
+}  // namespace tercet::bdf

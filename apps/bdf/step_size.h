@@ -1,0 +1,19 @@
+// When a run ends, and how large its next step is.
+#pragma once
+
+#include "apps/bdf/state.h"
+
+namespace tercet::bdf {
+
+bool is_finished(const Timing& timing, const Clock& clock);
+
+// From 0 to 1, by whichever limit is nearer.
+double fraction_done(const Timing& timing, const Clock& clock);
+
+// `rate` is the CFL number of a unit step. Throws SharedError if the flow has run away.
+double next_step_size(const Timing& timing, const Clock& clock, double rate);
+
+// "time.dt" or "time.cfl", whichever sets the step.
+const char* step_key(const Timing& timing);
+
+}  // namespace tercet::bdf

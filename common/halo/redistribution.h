@@ -1,0 +1,49 @@
+// Copying a distributed array into another layout, as in a transpose.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "common/halo/halo_exchange.h"
+
+namespace tercet {
+
+// An element of some rank's array.
+struct Place {
+  int rank = 0;
+  Index address = 0;
+};
+
+// The copies that concern this rank.
+class Moves {
+ public:
+  explicit Moves(int rank) : rank_(rank) {}
+
+  // At least one of the places is this rank's, and only that address is used. Two ranks must add
+  // the moves between them in the same order.
+  void add(Place from, Place to);
+
+ private:
+  friend class Redistribution;
+
+  int rank_;
+  std::vector<int> local_;  // pairs of addresses
+  std::map<int, HaloLink> links_;
+};
+
+class Redistribution {
+ public:
+  Redistribution(Device& device, const Communicator& world, const Moves& moves);
+
+  // Collective. The copies within a rank overlap the messages.
+  void run(Buffer<double>& from, Buffer<double>& to);
+
+ private:
+  static std::vector<HaloLink> links_of(const Moves& moves);
+
+  Device& device_;
+  Buffer<int> local_;
+  HaloExchange halo_;
+};
+
+}  // namespace tercet

@@ -1,0 +1,231 @@
+// The element operators, built once for each degree. All results are unassembled. Except in
+// convect, a team has one batch of elements.
+#pragma once
+
+#include "kernels/bdf/dealiasing.h"
+#include "kernels/bdf/derivatives.h"
+#include "kernels/bdf/metrics.h"
+
+TERCET_KERNELS_BEGIN(tercet::bdf)
+
+TERCET_INLINE Pack weight_at(TERCET_IN(double) basis, int k, int p) {
+  return basis_value(basis, BDF_WEIGHTS, k * FACE + p);
+}
+
+// Each element's largest sum of |C_a . u|/(J dr_a). Times dt, it is the CFL number.
+TERCET_INLINE void store_rates(Team team, Layout layout, Index batch, TERCET_IN(double) basis,
+                               TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
+                               TERCET_IN(double) velocity, TERCET_PARTIALS(double) rates) {
+  Pack largest = splat(0);
+  TERCET_FOR_EACH(team, p, 0, NODES * FACE) {
+    const Index at = field_point(batch_start(layout, batch), 0, p);
+    const Vector c =
+        contravariant(load_cofactors(layout, cofactors, at), load_vector(layout, velocity, 0, at));
+    const Vector spacing = vector_of(basis_value(basis, BDF_INVERSE_SPACING, p % NODES),
+                                     basis_value(basis, BDF_INVERSE_SPACING, p / NODES % NODES),
+                                     basis_value(basis, BDF_INVERSE_SPACING, p / FACE));
+    const Pack rate = inner(vector_of(fabs(c.x), fabs(c.y), fabs(c.z)), spacing);
+    largest = greater(rate * load_pack(inverse_jacobian, at), largest);
+  }
+  reduce_elements(team, layout, batch, largest, true, rates, 0);
+}
+
+// -conv(q), dealiased, for the velocity and then the scalar if there are four `fields`. A team
+// takes a run of batches, so that its part of `speeds` stays in cache.
+TERCET_KERNEL convect(Team team, Layout layout, int fields, TERCET_IN(double) basis,
+                      TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
+                      TERCET_IN(double) velocity, TERCET_IN(double) scalar,
+                      TERCET_PARTIALS(double) speeds, TERCET_OUT(double) velocity_terms,
+                      TERCET_OUT(double) scalar_terms, TERCET_PARTIALS(double) rates) {
+  const Index batches = (layout.elements + TERCET_PACK_WIDTH - 1) / TERCET_PACK_WIDTH;
+  const Index end = batches * (team_index(team) + 1) / team_count(team);
+  for (Index batch = batches * team_index(team) / team_count(team); batch < end; ++batch) {
+    const Index start = batch_start(layout, batch);
+    store_rates(team, layout, batch, basis, cofactors, inverse_jacobian, velocity, rates);
+    find_speeds(team, layout, start, basis, cofactors, velocity, speeds);
+    for (int f = 0; f < fields; ++f) {
+      convect_field(team, layout, start + f % 3 * layout.stride, basis, speeds,
+                    f < 3 ? velocity : scalar, f < 3 ? velocity_terms : scalar_terms);
+    }
+  }
+}
+
+// The same without dealiasing: -B u . grad q.
+TERCET_KERNEL convect_at_nodes(Team team, Layout layout, int fields, TERCET_IN(double) basis,
+                               TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
+                               TERCET_IN(double) velocity, TERCET_IN(double) scalar,
+                               TERCET_OUT(double) velocity_terms, TERCET_OUT(double) scalar_terms,
+                               TERCET_PARTIALS(double) rates) {
+  const Index start = batch_start(layout, team_index(team));
+  const Slot slot = slot_of(layout, 0);
+  store_rates(team, layout, team_index(team), basis, cofactors, inverse_jacobian, velocity, rates);
+  for (int f = 0; f < fields; ++f) {
+    const Index offset = f % 3 * layout.stride;
+    differentiate_z(team, basis, f < 3 ? velocity : scalar, start + offset, slot.z);
+    for (int k = 0; k < NODES; k += slab_of(layout)) {
+      differentiate_slab(team, layout, basis, f < 3 ? velocity : scalar, start + offset, k, slot);
+      team_barrier(team);
+      BDF_FOR_SLAB(team, layout, k, p) {
+        const Index at = field_point(start, k, p);
+        const Vector speed = contravariant(load_cofactors(layout, cofactors, at),
+                                           load_vector(layout, velocity, 0, at));
+        const Pack term = inner(speed, read_slot(team, slot_point(slot, k, p)));
+        store_pack(f < 3 ? velocity_terms : scalar_terms, at + offset,
+                   -weight_at(basis, k, p) * term);
+      }
+      team_barrier(team);
+    }
+  }
+}
+
+// result = (factor B curl(field) + load_factor load)/Bbar, whose gather-scatter is a mass-weighted
+// average. `load` is not read if its factor is 0.
+TERCET_KERNEL curl(Team team, Layout layout, double factor, double load_factor,
+                   TERCET_IN(double) basis, TERCET_IN(double) cofactors,
+                   TERCET_IN(double) inverse_mass, TERCET_IN(double) field, TERCET_IN(double) load,
+                   TERCET_OUT(double) result) {
+  const Index start = batch_start(layout, team_index(team));
+  for (int c = 0; c < 3; ++c) {
+    differentiate_z(team, basis, field, start + c * layout.stride, slot_of(layout, c).z);
+  }
+  for (int k = 0; k < NODES; k += slab_of(layout)) {
+    for (int c = 0; c < 3; ++c) {
+      differentiate_slab(team, layout, basis, field, start + c * layout.stride, k,
+                         slot_of(layout, c));
+    }
+    team_barrier(team);
+    BDF_FOR_SLAB(team, layout, k, p) {
+      const Index at = field_point(start, k, p);
+      Vector d[3];
+      BDF_UNROLLED(c, 3) d[c] = read_slot(team, slot_point(slot_of(layout, c), k, p));
+      Vector sum = scaled(factor * weight_at(basis, k, p),
+                          scaled_curl(load_cofactors(layout, cofactors, at), d[0], d[1], d[2]));
+      if (load_factor != 0)
+        sum = add_scaled(splat(load_factor), load_vector(layout, load, 0, at), sum);
+      store_vector(layout, result, at, scaled(load_pack(inverse_mass, at), sum));
+    }
+    team_barrier(team);
+  }
+}
+
+// result = wdiv(Q - grad p/rho), which is wdiv Q - A p/rho.
+TERCET_KERNEL pressure_source(Team team, Layout layout, double inverse_density,
+                              TERCET_IN(double) basis, TERCET_IN(double) cofactors,
+                              TERCET_IN(double) inverse_jacobian, TERCET_IN(double) acceleration,
+                              TERCET_IN(double) pressure, TERCET_OUT(double) result) {
+  const Index start = batch_start(layout, team_index(team));
+  const Slot slot = slot_of(layout, 0);
+  differentiate_z(team, basis, pressure, start, slot.z);
+  for (int k = 0; k < NODES; k += slab_of(layout)) {
+    differentiate_slab(team, layout, basis, pressure, start, k, slot);
+    team_barrier(team);
+    BDF_FOR_SLAB(team, layout, k, p) {
+      const Index at = field_point(start, k, p);
+      const Slot here = slot_point(slot, k, p);
+      const Cofactors c = load_cofactors(layout, cofactors, at);
+      const Vector net = add_scaled(-inverse_density * load_pack(inverse_jacobian, at),
+                                    scaled_gradient(c, read_slot(team, here)),
+                                    load_vector(layout, acceleration, 0, at));
+      write_slot(team, here, scaled(weight_at(basis, k, p), contravariant(c, net)));
+    }
+    team_barrier(team);
+    weaken_xy(team, basis, planes_from(layout, k, NODES), slot.x, slot.y);
+    team_barrier(team);
+    BDF_FOR_SLAB(team, layout, k, p) {
+      const Vector weak = read_slot(team, slot_point(slot, k, p));
+      store_pack(result, field_point(start, k, p), weak.x + weak.y);
+    }
+    team_array_barrier(team);
+  }
+  add_weak_z(team, basis, slot.z, result, start);
+}
+
+// load -= B grad p
+TERCET_KERNEL subtract_gradient(Team team, Layout layout, TERCET_IN(double) basis,
+                                TERCET_IN(double) cofactors, TERCET_IN(double) pressure,
+                                TERCET_INOUT(double) load) {
+  const Index start = batch_start(layout, team_index(team));
+  const Slot slot = slot_of(layout, 0);
+  differentiate_z(team, basis, pressure, start, slot.z);
+  for (int k = 0; k < NODES; k += slab_of(layout)) {
+    differentiate_slab(team, layout, basis, pressure, start, k, slot);
+    team_barrier(team);
+    BDF_FOR_SLAB(team, layout, k, p) {
+      const Index at = field_point(start, k, p);
+      const Vector gradient = scaled_gradient(load_cofactors(layout, cofactors, at),
+                                              read_slot(team, slot_point(slot, k, p)));
+      store_vector(layout, load, at,
+                   add_scaled(-weight_at(basis, k, p), gradient, load_vector(layout, load, 0, at)));
+    }
+    team_barrier(team);
+  }
+}
+
+// Stores, or adds, H q = h1 A q + h2 B q for the component `offset` after the first. Returns this
+// lane's part of q . H q.
+TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index offset, double h1, double h2,
+                                   bool add, TERCET_IN(double) basis, TERCET_IN(double) stiffness,
+                                   TERCET_IN(double) mass, TERCET_IN(double) field,
+                                   TERCET_OUT(double) result) {
+  const Index start = batch_start(layout, team_index(team));
+  const Slot slot = slot_of(layout, 0);
+  Pack energy = splat(0);
+  team_array_barrier(team);
+  differentiate_z(team, basis, field, start + offset, slot.z);
+  for (int k = 0; k < NODES; k += slab_of(layout)) {
+    differentiate_slab(team, layout, basis, field, start + offset, k, slot);
+    team_barrier(team);
+    BDF_FOR_SLAB(team, layout, k, p) {
+      const Slot here = slot_point(slot, k, p);
+      const Vector d = read_slot(team, here);
+      const Vector flux =
+          scaled(splat(h1), stiffness_flux(layout, stiffness, field_point(start, k, p), d));
+      write_slot(team, here, flux);
+      energy += inner(d, flux);
+    }
+    team_barrier(team);
+    weaken_xy(team, basis, planes_from(layout, k, NODES), slot.x, slot.y);
+    team_barrier(team);
+    BDF_FOR_SLAB(team, layout, k, p) {
+      const Index at = field_point(start, k, p);
+      const Vector weak = read_slot(team, slot_point(slot, k, p));
+      Pack sum = weak.x + weak.y;
+      if (h2 != 0) {
+        const Pack value = load_pack(field, at + offset);
+        const Pack inertia = h2 * load_pack(mass, at) * value;
+        sum += inertia;
+        energy += inertia * value;
+      }
+      store_pack(result, at + offset, add ? sum + load_pack(result, at + offset) : sum);
+    }
+    team_array_barrier(team);
+  }
+  add_weak_z(team, basis, slot.z, result, start + offset);
+  return energy;
+}
+
+// load -= H field
+TERCET_KERNEL helmholtz_residual(Team team, Layout layout, int components, double h1, double h2,
+                                 TERCET_IN(double) basis, TERCET_IN(double) stiffness,
+                                 TERCET_IN(double) mass, TERCET_IN(double) field,
+                                 TERCET_INOUT(double) load) {
+  for (int c = 0; c < components; ++c) {
+    apply_helmholtz(team, layout, c * layout.stride, -h1, -h2, true, basis, stiffness, mass, field,
+                    load);
+  }
+}
+
+// image = H field, with each element's field . image.
+TERCET_KERNEL helmholtz(Team team, Layout layout, int components, double h1, double h2,
+                        TERCET_IN(double) basis, TERCET_IN(double) stiffness,
+                        TERCET_IN(double) mass, TERCET_IN(double) field, TERCET_OUT(double) image,
+                        TERCET_PARTIALS(double) energies) {
+  Pack energy = splat(0);
+  for (int c = 0; c < components; ++c) {
+    energy += apply_helmholtz(team, layout, c * layout.stride, h1, h2, false, basis, stiffness,
+                              mass, field, image);
+  }
+  store_sums(team, layout, energy, energies, 0);
+}
+
+TERCET_KERNELS_END

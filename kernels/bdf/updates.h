@@ -1,0 +1,84 @@
+// The BDF and EXT updates, and the stream kernels that the benchmark compares them with.
+// update_double.h and update_single.h each include this file, with their own Real, RealPack,
+// BDF_LOAD, BDF_STORE and namespace. Arrays are padded to whole Packs.
+
+TERCET_KERNELS_BEGIN(BDF_PRECISION)
+
+// bf += (q B bd2 + q1 B bd3 + q2 B bd4) rho/dt. Only the last term depends on the order in use, so
+// at order 1 bd3 must be 0 and q1 finite.
+TERCET_INLINE void add_lags(Index at, RealPack mass, int order, Real bd2, Real bd3, Real bd4,
+                            Real scale, TERCET_IN(Real) q, TERCET_IN(Real) q1, TERCET_IN(Real) q2,
+                            TERCET_INOUT(Real) bf) {
+  RealPack sum = BDF_LOAD(q, at) * mass * bd2 + BDF_LOAD(q1, at) * mass * bd3;
+  if (order == 3) sum = sum + BDF_LOAD(q2, at) * mass * bd4;
+  BDF_STORE(bf, at, BDF_LOAD(bf, at) + sum * scale);
+}
+
+// The three components lie `stride` apart, and share the mass. `scale` is rho/dt.
+TERCET_KERNEL bdf_velocity(Team team, Index packs, Index stride, int order, Real bd2, Real bd3,
+                           Real bd4, Real scale, TERCET_IN(Real) mass, TERCET_IN(Real) q,
+                           TERCET_IN(Real) q1, TERCET_IN(Real) q2, TERCET_INOUT(Real) bf) {
+  TERCET_FOR_SHARE(team, pack, packs) {
+    const Index at = pack * TERCET_PACK_WIDTH;
+    const RealPack b = BDF_LOAD(mass, at);
+    TERCET_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      add_lags(at + c * stride, b, order, bd2, bd3, bd4, scale, q, q1, q2, bf);
+    }
+  }
+}
+
+TERCET_KERNEL bdf_scalar(Team team, Index packs, int order, Real bd2, Real bd3, Real bd4,
+                         Real scale, TERCET_IN(Real) mass, TERCET_IN(Real) q, TERCET_IN(Real) q1,
+                         TERCET_IN(Real) q2, TERCET_INOUT(Real) bf) {
+  TERCET_FOR_SHARE(team, pack, packs) {
+    const Index at = pack * TERCET_PACK_WIDTH;
+    add_lags(at, BDF_LOAD(mass, at), order, bd2, bd3, bd4, scale, q, q1, q2, bf);
+  }
+}
+
+// On entry bf is the explicit term F. Then bf = rho (ab1 F + ab2 F1 + ab3 F2), F2 = F1 and F1 = F.
+TERCET_KERNEL ext_update(Team team, Index packs, Index stride, int components, Real ab1, Real ab2,
+                         Real ab3, Real density, TERCET_INOUT(Real) f1, TERCET_INOUT(Real) f2,
+                         TERCET_INOUT(Real) bf) {
+  TERCET_FOR_SHARE(team, pack, packs) {
+    for (Index at = pack * TERCET_PACK_WIDTH; at < components * stride; at += stride) {
+      const RealPack now = BDF_LOAD(bf, at), before = BDF_LOAD(f1, at);
+      BDF_STORE(bf, at, density * (ab1 * now + ab2 * before + ab3 * BDF_LOAD(f2, at)));
+      BDF_STORE(f2, at, before);
+      BDF_STORE(f1, at, now);
+    }
+  }
+}
+
+// The BDF update's reads and writes, with one addition for each read.
+TERCET_KERNEL bdf_stream(Team team, Index packs, Index stride, int components, int order,
+                         TERCET_IN(Real) mass, TERCET_IN(Real) q, TERCET_IN(Real) q1,
+                         TERCET_IN(Real) q2, TERCET_INOUT(Real) bf) {
+  TERCET_FOR_SHARE(team, pack, packs) {
+    const RealPack b = BDF_LOAD(mass, pack * TERCET_PACK_WIDTH);
+    for (Index at = pack * TERCET_PACK_WIDTH; at < components * stride; at += stride) {
+      const RealPack sum = BDF_LOAD(bf, at) + b + BDF_LOAD(q, at) + BDF_LOAD(q1, at);
+      BDF_STORE(bf, at, order == 3 ? sum + BDF_LOAD(q2, at) : sum);
+    }
+  }
+}
+
+// The EXT update's reads and writes, with no arithmetic.
+TERCET_KERNEL ext_stream(Team team, Index packs, Index stride, int components,
+                         TERCET_INOUT(Real) f1, TERCET_INOUT(Real) f2, TERCET_INOUT(Real) bf) {
+  TERCET_FOR_SHARE(team, pack, packs) {
+    for (Index at = pack * TERCET_PACK_WIDTH; at < components * stride; at += stride) {
+      const RealPack now = BDF_LOAD(bf, at), before = BDF_LOAD(f1, at);
+      BDF_STORE(bf, at, BDF_LOAD(f2, at));
+      BDF_STORE(f2, at, before);
+      BDF_STORE(f1, at, now);
+    }
+  }
+}
+
+TERCET_KERNELS_END
+
+#undef BDF_PRECISION
+#undef BDF_LOAD
+#undef BDF_STORE
