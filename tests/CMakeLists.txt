@@ -17,6 +17,9 @@ add_executable(tercet-tests
   common/run_test.cpp
   kernels/hydro/walls_test.cpp
   kernels/vms/oracle_test.cpp
+  apps/bdf/command_test.cpp
+  apps/bdf/convergence_test.cpp
+  apps/bdf/parallel_test.cpp
   apps/hydro/command_test.cpp
   apps/hydro/deck_test.cpp
   apps/hydro/output_test.cpp
@@ -33,7 +36,7 @@ target_link_libraries(tercet-tests PRIVATE
 target_compile_options(tercet-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # builds quickly
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
-add_dependencies(tercet-tests tercet-hydro tercet-vms)
+add_dependencies(tercet-tests tercet-bdf tercet-hydro tercet-vms)
 install(TARGETS tercet-tests DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 if(TERCET_WITH_MPI)
   set_source_files_properties(support/program.cpp PROPERTIES

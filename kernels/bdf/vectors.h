@@ -163,9 +163,9 @@ TERCET_KERNEL scale_into(Team team, Layout layout, int component, double factor,
   }
 }
 
-TERCET_KERNEL add_constant(Team team, Layout layout, double constant, TERCET_INOUT(double) field) {
+TERCET_KERNEL add_constant(Team team, Layout layout, double amount, TERCET_INOUT(double) field) {
   BDF_FOR_POINTS(team, layout, at) {
-    store_pack(field, at, load_pack(field, at) + constant);
+    store_pack(field, at, load_pack(field, at) + amount);
   }
 }
 

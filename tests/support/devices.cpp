@@ -44,4 +44,21 @@ void DeviceTest::SetUp() {
   device_ = open_device(choose_device(wanted.backend, "", options), options);
 }
 
+void MpiTest::SetUp() {
+  if (mpirun(1).empty()) GTEST_SKIP() << "built without MPI";
+}
+
+void MpiTest::expect_same_on(std::initializer_list<int> rank_counts,
+                             const std::string& command) const {
+  const FlatJson expected = here.report_of(command);
+  const std::string tables = here.run("cat *.csv; rm *.csv").out;
+  for (const int ranks : rank_counts) {
+    SCOPED_TRACE(std::to_string(ranks) + " ranks");
+    const FlatJson report = here.report_of(mpirun(ranks) + command);
+    EXPECT_EQ(report.number("/ranks"), ranks);
+    expect_same_answer(report, expected);
+    EXPECT_EQ(here.run("cat *.csv; rm *.csv").out, tables);
+  }
+}
+
 }  // namespace tercet::testing

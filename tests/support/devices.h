@@ -10,6 +10,7 @@
 
 #include "common/base/communicator.h"
 #include "common/device/backends.h"
+#include "tests/support/program.h"
 
 namespace tercet::testing {
 
@@ -41,6 +42,17 @@ class DeviceTest : public ::testing::TestWithParam<DeviceCase> {
 
  private:
   std::unique_ptr<Device> device_;
+};
+
+// Skips in a build without MPI.
+class MpiTest : public ::testing::Test {
+ protected:
+  void SetUp() override;
+
+  // The answer and every CSV file must be those of a run without a launcher.
+  void expect_same_on(std::initializer_list<int> rank_counts, const std::string& command) const;
+
+  Workspace here;
 };
 
 }  // namespace tercet::testing

@@ -9,49 +9,38 @@ namespace {
 
 using ::testing::HasSubstr;
 
-class HydroMpi : public ::testing::Test {
+class HydroMpi : public MpiTest {
  protected:
-  void SetUp() override {
-    if (mpirun(1).empty()) GTEST_SKIP() << "built without MPI";
-  }
-
-  void expect_same_on(std::initializer_list<int> rank_counts, const std::string& command) const {
-    const FlatJson expected = here.report_of(command);
-    for (const int ranks : rank_counts) {
-      for (const char* kernels : {" --set kernels=fused", " --set kernels=staged"}) {
-        SCOPED_TRACE(std::to_string(ranks) + " ranks" + kernels);
-        const FlatJson report = here.report_of(mpirun(ranks) + command + kernels);
-        EXPECT_EQ(report.number("/ranks"), ranks);
-        expect_same_answer(report, expected);
-      }
+  void expect_both_schedules_same_on(std::initializer_list<int> rank_counts,
+                                     const std::string& command) const {
+    for (const char* kernels : {" --set kernels=fused", " --set kernels=staged"}) {
+      expect_same_on(rank_counts, command + kernels);
     }
   }
-
-  Workspace here;
 };
 
 class HeavyHydroMpi : public HydroMpi {};
 
 TEST_F(HydroMpi, GivesTheSameBitsOnFourRanks) {
-  expect_same_on({4}, hydro("through_walls") + "--set end_step=4");
+  expect_both_schedules_same_on({4}, hydro("through_walls") + "--set end_step=4");
   EXPECT_THAT(here.read("clover.out"), HasSubstr("2 by 2 blocks"));
 }
 
 TEST_F(HeavyHydroMpi, GivesTheSameBitsOnAnyRankCount) {
-  expect_same_on({1, 2, 3, 4, 7}, hydro("through_walls"));
-  expect_same_on({7}, hydro("sod_x"));
+  expect_both_schedules_same_on({1, 2, 3, 4, 7}, hydro("through_walls"));
+  expect_both_schedules_same_on({7}, hydro("sod_x"));
   EXPECT_THAT(here.read("clover.out"), HasSubstr("7 by 1 blocks"));
-  expect_same_on({3}, hydro("point_blast"));
+  expect_both_schedules_same_on({3}, hydro("point_blast"));
 }
 
 TEST_F(HeavyHydroMpi, GivesTheSameBitsWithTheThinnestBlocks) {
-  expect_same_on({9}, hydro("through_walls") + "--set x_cells=24 --set y_cells=24");
+  expect_both_schedules_same_on({9}, hydro("through_walls") + "--set x_cells=24 --set y_cells=24");
   EXPECT_THAT(here.read("clover.out"), HasSubstr("3 by 3 blocks"));
 }
 
 TEST_F(HeavyHydroMpi, LeavesRanksIdleOnATinyMesh) {
-  expect_same_on({7}, hydro("through_walls") + "--set x_cells=5 --set y_cells=17");
-  expect_same_on({2}, hydro("test_problem_1"));
+  expect_both_schedules_same_on({7}, hydro("through_walls") + "--set x_cells=5 --set y_cells=17");
+  expect_both_schedules_same_on({2}, hydro("test_problem_1"));
 }
 
 TEST_F(HeavyHydroMpi, GivesTheSameBitsWithThreadsInEachRank) {

@@ -38,27 +38,7 @@ TEST_P(HeavyVmsDevices, GiveTheSameBitsOnTwoRanks) {
                      here.report_of(pipe()));
 }
 
-class VmsMpi : public ::testing::Test {
- protected:
-  void SetUp() override {
-    if (mpirun(1).empty()) GTEST_SKIP() << "built without MPI";
-  }
-
-  void expect_same_on(std::initializer_list<int> rank_counts, const std::string& command) const {
-    const FlatJson expected = here.report_of(command);
-    const std::string tables = here.run("cat *.csv; rm *.csv").out;
-    for (const int ranks : rank_counts) {
-      SCOPED_TRACE(std::to_string(ranks) + " ranks");
-      const FlatJson report = here.report_of(mpirun(ranks) + command);
-      EXPECT_EQ(report.number("/ranks"), ranks);
-      expect_same_answer(report, expected);
-      EXPECT_EQ(here.run("cat *.csv; rm *.csv").out, tables);
-    }
-  }
-
-  Workspace here;
-};
-
+class VmsMpi : public MpiTest {};
 class HeavyVmsMpi : public VmsMpi {};
 
 TEST_F(VmsMpi, GivesTheSameBitsOnThreeRanks) { expect_same_on({3}, pipe()); }
