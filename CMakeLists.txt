@@ -22,6 +22,7 @@ include(cmake/Kernels.cmake)
 add_subdirectory(common)
 add_subdirectory(apps/bdf)
 add_subdirectory(apps/hydro)
+add_subdirectory(apps/roof)
 add_subdirectory(apps/vms)
 
 # A program finds the shipped decks and references in ../share/tercet, here as in an install.

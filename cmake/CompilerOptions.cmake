@@ -11,7 +11,8 @@ target_include_directories(tercet_options SYSTEM INTERFACE ${PROJECT_BINARY_DIR}
 
 # No implicit contraction: every backend must round as the source says.
 set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion
-               -Wno-missing-field-initializers -Wno-psabi)
+               -Wno-missing-field-initializers -Wno-psabi
+               -Wno-deprecated-enum-enum-conversion)  # enums are the constants of OpenCL C
 set(cuda_flags --fmad=false -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND host_flags -Wno-restrict)  # a false alarm inside std::string

@@ -1,4 +1,4 @@
-# Finds the libraries, and sets TERCET_WITH_MPI, TERCET_WITH_OPENCL and TERCET_WITH_CUDA.
+# Finds the libraries, and sets TERCET_WITH_PART for MPI, HDF5, OPENCL and CUDA.
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
@@ -9,7 +9,7 @@ find_package(tomlplusplus REQUIRED)
 find_path(MUPARSER_INCLUDE_DIR muParser.h REQUIRED)
 find_library(MUPARSER_LIBRARY muparser REQUIRED)
 
-foreach(part MPI OPENCL CUDA)
+foreach(part MPI HDF5 OPENCL CUDA)
   set(TERCET_${part} AUTO CACHE STRING "ON (required), OFF, or AUTO (on if found)")
   set_property(CACHE TERCET_${part} PROPERTY STRINGS AUTO ON OFF)
 endforeach()
@@ -37,6 +37,16 @@ if(TERCET_MPI)
   endif()
 endif()
 tercet_optional_part(MPI "${mpi_found}" "an MPI library or METIS")
+
+if(TERCET_HDF5)
+  enable_language(C)  # FindHDF5 compiles a probe
+  set(HDF5_PREFER_PARALLEL ${TERCET_WITH_MPI})
+  find_package(HDF5 1.10.7 COMPONENTS C)
+  if(HDF5_FOUND AND ((TERCET_WITH_MPI AND HDF5_IS_PARALLEL) OR NOT (TERCET_WITH_MPI OR HDF5_IS_PARALLEL)))
+    set(hdf5_found ON)
+  endif()
+endif()
+tercet_optional_part(HDF5 "${hdf5_found}" "HDF5 1.10.7 or later (parallel with MPI, else serial)")
 
 if(TERCET_OPENCL)
   # The system's loader, not one that a toolkit has put on the PATH.

@@ -11,8 +11,15 @@ add_library(tercet_common STATIC
   device/range.cpp
   halo/gather_scatter.cpp
   halo/halo_exchange.cpp
-  io/csv.cpp
   halo/redistribution.cpp
+  io/array_reader.cpp
+  io/array_writer.cpp
+  io/csv.cpp
+  io/draft.cpp
+  io/field_series.cpp
+  io/file_checksum.cpp
+  io/layout.cpp
+  io/xdmf.cpp
   mesh/box.cpp
   mesh/box_tet_mesh.cpp
   mesh/decomposition.cpp
@@ -26,12 +33,18 @@ add_library(tercet_common STATIC
   mesh/tet_topology.cpp
   reduce/checksum.cpp
   reduce/reducer.cpp
+  run/app.cpp
   run/console.cpp
   run/driver.cpp
+  run/ensemble.cpp
   run/inputs.cpp
   run/options.cpp
+  run/recorder.cpp
   run/report.cpp
   run/resources.cpp
+  run/sampling.cpp
+  run/statistics.cpp
+  run/stop_signals.cpp
   run/verification.cpp)
 tercet_add_kernels(tercet_common gather tercet common/halo/gather_kernels.h)
 tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h)
@@ -56,6 +69,13 @@ else()
   target_sources(tercet_common PRIVATE base/communicator_serial.cpp)
 endif()
 
+if(TERCET_WITH_HDF5)
+  target_sources(tercet_common PRIVATE io/hdf5_file.cpp)
+  target_link_libraries(tercet_common PRIVATE HDF5::HDF5)
+else()
+  target_sources(tercet_common PRIVATE io/hdf5_absent.cpp)
+endif()
+
 if(TERCET_WITH_OPENCL)
   target_sources(tercet_common PRIVATE device/opencl_device.cpp)
   target_link_libraries(tercet_common PRIVATE OpenCL::OpenCL)
@@ -70,3 +90,17 @@ if(TERCET_WITH_CUDA)
   target_link_libraries(tercet_common PRIVATE CUDA::cudart_static)
   target_compile_definitions(tercet_common PRIVATE TERCET_WITH_CUDA)
 endif()
+
+# What a report says of the build. The commit is that of the last configuration.
+execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+list(FILTER host_flags EXCLUDE REGEX "^-W")
+string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${host_flags})
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/build_facts.h CONTENT [[
+#pragma once
+constexpr const char* build_compiler = "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}";
+constexpr const char* build_flags = R"text(${flags})text";
+constexpr const char* build_commit = "${commit}";
+]])
+tercet_unite_sources(tercet_common)

@@ -36,6 +36,7 @@ target_link_libraries(tercet-tests PRIVATE
 target_compile_options(tercet-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # builds quickly
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
+tercet_unite_sources(tercet-tests)
 add_dependencies(tercet-tests tercet-bdf tercet-hydro tercet-vms)
 install(TARGETS tercet-tests DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 if(TERCET_WITH_MPI)

@@ -1,5 +1,6 @@
 add_library(tercet_bdf STATIC
   algebra.cpp
+  arrays.cpp
   basis.cpp
   bp5.cpp
   cases.cpp
@@ -27,6 +28,8 @@ tercet_add_kernels(tercet_bdf bdf_update_double tercet::bdf::in_double kernels/b
 tercet_add_kernels(tercet_bdf bdf_update_single tercet::bdf::in_single kernels/bdf/update_single.h)
 tercet_add_kernels(tercet_bdf bdf_vectors tercet::bdf kernels/bdf/vectors.h)
 target_link_libraries(tercet_bdf PUBLIC tercet_common PRIVATE Eigen3::Eigen)
+
+tercet_unite_sources(tercet_bdf)
 
 add_executable(tercet-bdf main.cpp)
 target_link_libraries(tercet-bdf PRIVATE tercet_bdf)

@@ -64,6 +64,7 @@ struct Flow {
   PressureSettings pressure;
   int most_iterations = 2000;
   bool dealias = true;
+  EnsembleRequest ensemble;
 
   bool operator==(const Flow&) const = default;
 };

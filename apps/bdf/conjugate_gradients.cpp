@@ -35,8 +35,8 @@ Convergence ConjugateGradients::solve(Helmholtz h, double tolerance, int most_it
   const Field& share = is_jacobi ? geometry.share : none_;
   if (is_jacobi) prepare_jacobi(h);
 
-  launch<cg_norms>(device, space.batches(), space.layout(), components_, scale, weights_, share,
-                   inverse_diagonal_, residual, space.element_sums(2));
+  launch<cg_norms>(device, space.batches_of(components_), space.layout(), components_, scale,
+                   weights_, share, inverse_diagonal_, residual, space.element_sums(2));
   double earlier_product = 0;
   for (int iteration = 0;; ++iteration) {
     const std::vector<double> sums = space.totals(2);
@@ -51,13 +51,13 @@ Convergence ConjugateGradients::solve(Helmholtz h, double tolerance, int most_it
     }
     const double beta = iteration > 0 ? product / earlier_product : 0;
     earlier_product = product;
-    launch<cg_direction>(device, space.batches(), space.layout(), components_, beta, scale,
-                         inverse_diagonal_, is_jacobi ? residual : image, direction);
+    launch<cg_direction>(device, space.batches_of(components_), space.layout(), components_, beta,
+                         scale, inverse_diagonal_, is_jacobi ? residual : image, direction);
     const double energy = operators_.apply(h, components_, direction, image);
     if (energy <= 0) return {iteration, norm};  // only round-off is left to work on
-    launch<cg_update>(device, space.batches(), space.layout(), components_, product / energy, scale,
-                      weights_, share, inverse_diagonal_, direction, image, solution, residual,
-                      space.element_sums(2));
+    launch<cg_update>(device, space.batches_of(components_), space.layout(), components_,
+                      product / energy, scale, weights_, share, inverse_diagonal_, direction, image,
+                      solution, residual, space.element_sums(2));
   }
 }
 

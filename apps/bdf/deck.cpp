@@ -75,6 +75,7 @@ class FlowReader {
     read_step_size();
     read_duration();
     read_orders();
+    flow_.ensemble = deck_.take_ensemble();
     set_whole("output.history_every", 0, most_steps, config_.history_every);
     return std::move(config_);
   }

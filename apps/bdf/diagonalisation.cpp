@@ -99,7 +99,7 @@ void Diagonalisation::multiply(const Product& product, const Buffer<double>& a,
   Device& device = space_.device();
   Teams teams = teams_sharing(device, grid_.size());
   teams.array_share = 1;
-  launch<transform_lines>(device, teams, product, a, b, spare_);
+  launch<transform_lines>(device, with_work(teams, product.depth), product, a, b, spare_);
   std::swap(grid_, spare_);
 }
 

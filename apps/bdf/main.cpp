@@ -8,7 +8,7 @@ namespace {
 
 std::unique_ptr<Case> read_case(const std::optional<DeckText>& given,
                                 const std::vector<Override>& overrides) {
-  const DeckText text = given.value_or(DeckText{"built-in deck", ""});
+  const DeckText text = text_or_empty(given);
   TomlDeck deck = open_deck(text, overrides);
   constexpr std::array readers{read_flow_case, read_update_case, read_bp5_case};  // by Mode
   std::unique_ptr<Case> problem =

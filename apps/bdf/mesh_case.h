@@ -1,7 +1,10 @@
 // What the modes that have a mesh share.
 #pragma once
 
+#include <utility>
+
 #include "apps/bdf/element_shape.h"
+#include "apps/bdf/flops.h"
 #include "apps/bdf/operators.h"
 #include "common/run/app.h"
 
@@ -15,12 +18,15 @@ class MeshCase : public Case {
   }
 
   void prepare(const RunContext& run) final {
+    if (std::exchange(*is_checked_, true)) return;
     run.world.together([&] { require_addressable(mesh(), run.world.size(), config_.size_origin); });
     require_unfolded(mesh(), run.world, config_.shape_origin);
   }
 
  protected:
   explicit MeshCase(FlowConfig config) : config_(std::move(config)) {}
+
+  void share_mesh_check(const MeshCase& other) { is_checked_ = other.is_checked_; }
 
   [[nodiscard]] const FlowConfig& config() const { return config_; }
 
@@ -30,7 +36,9 @@ class MeshCase : public Case {
             .work_unit = "point",
             .size_origin = config_.size_origin,
             .result_names = std::move(result_names),
-            .modules = Operators::modules(mesh().degree)};
+            .modules = Operators::modules(mesh().degree),
+            .has_state = false,
+            .flops = flops_per_point(mesh().degree)};
   }
 
  private:
@@ -38,6 +46,7 @@ class MeshCase : public Case {
   [[nodiscard]] virtual double bytes_per_point() const = 0;
 
   FlowConfig config_;
+  std::shared_ptr<bool> is_checked_ = std::make_shared<bool>();
 };
 
 }  // namespace tercet::bdf

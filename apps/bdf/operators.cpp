@@ -73,9 +73,9 @@ double Operators::convect(bool dealias, const Field& velocity, const Field& scal
     const Index fine = BDF_FINE(space_.basis().size());
     speeds_ = {device, teams.count * 3 * fine * fine * fine * shape.pack_width};
   }
-  launch<bdf::convect>(device, kernels_, dealiasing_->teams, dealiasing_->layout, fields, basis_,
-                       geometry_.cofactors, geometry_.inverse_jacobian, velocity, scalar, speeds_,
-                       velocity_terms, scalar_terms, space_.element_maxima());
+  launch<bdf::convect>(device, kernels_, with_work(dealiasing_->teams, fields), dealiasing_->layout,
+                       fields, basis_, geometry_.cofactors, geometry_.inverse_jacobian, velocity,
+                       scalar, speeds_, velocity_terms, scalar_terms, space_.element_maxima());
   return space_.largest();
 }
 
@@ -100,14 +100,14 @@ void Operators::subtract_gradient(const Field& pressure, Field& load) {
 }
 
 void Operators::subtract_helmholtz(Helmholtz h, int components, const Field& field, Field& load) {
-  launch<helmholtz_residual>(space_.device(), kernels_, one_gradient_.teams, one_gradient_.layout,
-                             components, h.h1, h.h2, basis_, geometry_.stiffness, geometry_.mass,
-                             field, load);
+  launch<helmholtz_residual>(space_.device(), kernels_, with_work(one_gradient_.teams, components),
+                             one_gradient_.layout, components, h.h1, h.h2, basis_,
+                             geometry_.stiffness, geometry_.mass, field, load);
 }
 
 double Operators::apply(Helmholtz h, int components, const Field& field, Field& image) {
-  launch<helmholtz>(space_.device(), kernels_, one_gradient_.teams, one_gradient_.layout,
-                    components, h.h1, h.h2, basis_, geometry_.stiffness,
+  launch<helmholtz>(space_.device(), kernels_, with_work(one_gradient_.teams, components),
+                    one_gradient_.layout, components, h.h1, h.h2, basis_, geometry_.stiffness,
                     h.h2 != 0 ? geometry_.mass : none_, field, image, space_.element_sums(1));
   space_.sum_copies(image, components);
   return space_.totals(1)[0];

@@ -12,15 +12,12 @@ std::vector<double> negated(std::vector<double> values) {
 
 }  // namespace
 
-PressureSolver::PressureSolver(Operators& operators, const Flow& flow)
+PressureSolver::PressureSolver(Operators& operators, const Flow& flow,
+                               Diagonalisation* diagonalisation)
     : operators_(operators),
       flow_(flow),
       poisson_{.h1 = 1 / flow.velocity.density},
-      diagonalisation_(flow.pressure.preconditioner == Preconditioner::fdm
-                           ? std::make_optional<Diagonalisation>(operators.space())
-                           : std::nullopt),
-      iteration_(operators, 1, operators.geometry().share,
-                 diagonalisation_ ? &*diagonalisation_ : nullptr),
+      iteration_(operators, 1, operators.geometry().share, diagonalisation),
       correction_(operators.space().zeros(flow.pressure.projection > 0 ? 1 : 0)) {}
 
 Convergence PressureSolver::solve(Field& source, Field& pressure, ProjectionSet& set) {

@@ -9,7 +9,7 @@ namespace tercet::bdf {
 class PressureSolver {
  public:
   // The arguments must outlive the solver. Collective, as is solve().
-  PressureSolver(Operators& operators, const Flow& flow);
+  PressureSolver(Operators& operators, const Flow& flow, Diagonalisation* diagonalisation);
 
   // Adds dp to the pressure. `source` is r before assembly, and is overwritten.
   Convergence solve(Field& source, Field& pressure, ProjectionSet& set);
@@ -24,7 +24,7 @@ class PressureSolver {
   Operators& operators_;
   const Flow& flow_;
   Helmholtz poisson_;
-  std::optional<Diagonalisation> diagonalisation_;
+
   ConjugateGradients iteration_;
   Field correction_;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "apps/bdf/arrays.h"
 #include "apps/bdf/deck.h"
 #include "apps/bdf/diagnostics.h"
 #include "apps/bdf/mesh_case.h"
@@ -23,14 +24,16 @@ std::vector<std::string> history_columns() {
 
 class FlowSimulation final : public Simulation {
  public:
-  FlowSimulation(const FlowConfig& config, const RunContext& run, Device& device)
+  FlowSimulation(const FlowConfig& config, const RunContext& run, Discretisation& shared)
       : config_(config),
-        solver_(config.flow, device, run.world),
-        history_(run.world, run.options.output_dir / "history.csv", history_columns()) {}
+        solver_(config.flow, shared),
+        history_(run.world, run.options.output_dir / "history.csv", history_columns(),
+                 first_step(run)) {}
 
   [[nodiscard]] Position position() const override {
     const Clock& clock = solver_.clock();
-    return {clock.step, clock.time, fraction_done(config_.flow.time, clock)};
+    return {clock.step, clock.time, fraction_done(config_.flow.time, clock),
+            clock.earlier_steps[0]};
   }
 
   [[nodiscard]] bool finished() const override {
@@ -43,14 +46,10 @@ class FlowSimulation final : public Simulation {
     const Clock& clock = solver_.clock();
     const Index every = config_.history_every;
     if (clock.step != 0 && !finished() && (every == 0 || clock.step % every != 0)) return;
-    const StepRecord& last = solver_.last_step();
+
     std::vector<double> row = averages(solver_);
     row.insert(row.begin(), {static_cast<double>(clock.step), clock.time});
-    row.insert(row.end(), {last.dt, last.cfl});
-    for (const int iterations :
-         {last.pressure_iterations, last.velocity_iterations, last.scalar_iterations}) {
-      row.push_back(iterations);
-    }
+    std::ranges::copy(solver_.state().last_step.numbers(), std::back_inserter(row));
     history_.write(row);
   }
 
@@ -59,7 +58,19 @@ class FlowSimulation final : public Simulation {
     report.checksum = checksum(solver_);
   }
 
+  void save(ArrayWriter& checkpoint) override { save_state(checkpoint, solver_); }
+  [[nodiscard]] FieldMesh field_mesh() override {
+    return field_mesh_of(solver_.operators().space());
+  }
+  [[nodiscard]] std::vector<FieldSource> fields() override { return field_sources(solver_); }
+
  private:
+  // Loads any checkpoint, which must come before the history is touched.
+  Index first_step(const RunContext& run) {
+    if (run.restart != nullptr) load_state(*run.restart, solver_);
+    return solver_.clock().step;
+  }
+
   const FlowConfig& config_;
   Solver solver_;
   CsvFile history_;
@@ -67,12 +78,17 @@ class FlowSimulation final : public Simulation {
 
 class FlowCase final : public MeshCase {
  public:
-  explicit FlowCase(FlowConfig config) : MeshCase(std::move(config)) {}
+  using Shared = std::shared_ptr<std::optional<Discretisation>>;
+
+  explicit FlowCase(FlowConfig config, Shared shared = std::make_shared<Shared::element_type>())
+      : MeshCase(std::move(config)), shared_(std::move(shared)) {}
 
   [[nodiscard]] Facts facts() const override {
     Facts facts = facts_with(result_names(config().flow));
     facts.modules.insert(facts.modules.end(),
                          {&in_double::bdf_update_double_module(), &bdf_diagonalisation_module()});
+    facts.has_state = true;
+    facts.ensemble = config().flow.ensemble;
     return facts;
   }
 
@@ -83,13 +99,29 @@ class FlowCase final : public MeshCase {
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
-    return std::make_unique<FlowSimulation>(config(), run, device);
+    if (!*shared_) shared_->emplace(device, run.world, config().flow.mesh);
+    return std::make_unique<FlowSimulation>(config(), run, **shared_);
+  }
+
+  [[nodiscard]] std::unique_ptr<Case> sample(
+      const std::optional<DeckText>& given, const std::vector<Override>& overrides) const override {
+    const DeckText text = text_or_empty(given);
+    TomlDeck deck = open_deck(text, overrides);
+    if (read_mode(deck) != Mode::flow) return nullptr;
+    FlowConfig other = read_flow(deck, text.name);
+    deck.require_all_taken();
+    if (other.flow.mesh != config().flow.mesh) return nullptr;
+    auto sample = std::make_unique<FlowCase>(std::move(other), shared_);
+    sample->share_mesh_check(*this);
+    return sample;
   }
 
  private:
   [[nodiscard]] double bytes_per_point() const override {
     return Solver::bytes_per_point(config().flow);
   }
+
+  Shared shared_;
 };
 
 }  // namespace

@@ -20,6 +20,12 @@ State empty_state(const Flow& flow, const Space& space) {
                          .images = space.zeros(flow.pressure.projection)}};
 }
 
+Diagonalisation* diagonalisation_for(const Flow& flow, Discretisation& shared) {
+  if (flow.pressure.preconditioner != Preconditioner::fdm) return nullptr;
+  return shared.diagonalisation ? &*shared.diagonalisation
+                                : &shared.diagonalisation.emplace(shared.operators.space());
+}
+
 }  // namespace
 
 Solver::Transport::Transport(const Equation& its_equation, History<double>& its_history,
@@ -30,14 +36,14 @@ Solver::Transport::Transport(const Equation& its_equation, History<double>& its_
       walls(operators.space(), equation, start_time),
       iteration(operators, history.components, operators.geometry().free_weights) {}
 
-Solver::Solver(const Flow& flow, Device& device, const Communicator& world)
+Solver::Solver(const Flow& flow, Discretisation& shared)
     : flow_(flow),
-      operators_(device, world, flow.mesh),
+      operators_(shared.operators),
       space_(operators_.space()),
-      updates_(device, space_.batches().points, space_.layout().stride),
+      updates_(space_.device(), space_.batches().points, space_.layout().stride),
       state_(empty_state(flow, space_)),
       velocity_(flow.velocity, state_.velocity, operators_, flow.time.begin),
-      pressure_solver_(operators_, flow),
+      pressure_solver_(operators_, flow, diagonalisation_for(flow, shared)),
       pressure_source_(space_.zeros()),
       force_(space_.zeros(static_cast<int>(flow.force.size()))) {
   if (flow.scalar) scalar_.emplace(*flow.scalar, state_.scalar, operators_, flow.time.begin);
@@ -92,7 +98,7 @@ void Solver::step() {
   const int order = std::min(flow_.time.order, known_levels);
   const Coefficients step(order, {dt, last_dt, older_dt});
   clock.advance(dt);
-  last_step_ = {.dt = dt, .cfl = dt * rate};
+  state_.last_step = {.dt = dt, .cfl = dt * rate};
 
   // Q = gs(load/rho - nu B curl curl ue)/Bbar, where ue is the extrapolated velocity.
   apply_history(step, {curl_order(order, dt), {dt, last_dt, older_dt}}, velocity_);
@@ -103,15 +109,15 @@ void Solver::step() {
                            velocity_.load, acceleration);
 
   velocity_.walls.impose(clock.time, state_.velocity.q);
-  last_step_.pressure_iterations = solve_pressure(step, acceleration);
+  state_.last_step.pressure_iterations = solve_pressure(step, acceleration);
   operators_.subtract_gradient(state_.pressure, velocity_.load);
-  last_step_.velocity_iterations = solve_helmholtz(step, velocity_, "velocity");
+  state_.last_step.velocity_iterations = solve_helmholtz(step, velocity_, "velocity");
 
   if (!scalar_) return;
   Transport& scalar = *scalar_;
   apply_history(step, step, scalar);
   scalar.walls.impose(clock.time, state_.scalar.q);
-  last_step_.scalar_iterations = solve_helmholtz(step, scalar, "scalar");
+  state_.last_step.scalar_iterations = solve_helmholtz(step, scalar, "scalar");
 }
 
 double Solver::find_explicit_terms(double time) {
@@ -141,8 +147,9 @@ void Solver::apply_history(const Coefficients& step, const Coefficients& guess,
   const double density = transport.equation.density;
   updates_.ext(step, density, history, transport.load);
   updates_.bdf(step, density, operators_.geometry().mass, history, transport.load);
-  launch<extrapolate>(space_.device(), space_.batches(), space_.layout(), history.components,
-                      guess.ab[0], guess.ab[1], guess.ab[2], history.q, history.q1, history.q2);
+  launch<extrapolate>(space_.device(), space_.batches_of(history.components), space_.layout(),
+                      history.components, guess.ab[0], guess.ab[1], guess.ab[2], history.q,
+                      history.q1, history.q2);
   std::swap(history.q1, history.q2);
   std::swap(history.q, history.q1);
 }
@@ -177,11 +184,11 @@ int Solver::require_converged(Convergence convergence, double tolerance, const c
                 convergence.residual, count_of(convergence.iterations, "iteration"), name,
                 tolerance)
           : "is not finite:";
-  throw SharedError(
-      ExitStatus::run_failed,
-      fmt::format("at step {}, time {}, the {} residual {} lower {} or refine the "
-                  "mesh (the CFL number is {:.3g})",
-                  clock().step, clock().time, name, cause, step_key(flow_.time), last_step_.cfl));
+  throw SharedError(ExitStatus::run_failed,
+                    fmt::format("at step {}, time {}, the {} residual {} lower {} or refine the "
+                                "mesh (the CFL number is {:.3g})",
+                                clock().step, clock().time, name, cause, step_key(flow_.time),
+                                state_.last_step.cfl));
 }
 
 }  // namespace tercet::bdf

@@ -8,19 +8,19 @@
 
 namespace tercet::bdf {
 
-// What the last step took.
-struct StepRecord {
-  double dt = NAN;
-  double cfl = NAN;
-  int pressure_iterations = 0;
-  int velocity_iterations = 0;
-  int scalar_iterations = 0;
+// What a mesh needs only once, however many flows run on it.
+struct Discretisation {
+  Discretisation(Device& device, const Communicator& world, const HexBoxShape& mesh)
+      : operators(device, world, mesh) {}
+
+  Operators operators;
+  std::optional<Diagonalisation> diagonalisation;  // made when first needed
 };
 
 class Solver {
  public:
   // Sets the initial state. The arguments must outlive the solver.
-  Solver(const Flow& flow, Device& device, const Communicator& world);
+  Solver(const Flow& flow, Discretisation& shared);
 
   // The peak for each point of a rank, with the host's lists.
   static double bytes_per_point(const Flow& flow);
@@ -31,7 +31,7 @@ class Solver {
   // A restart may overwrite it between steps.
   [[nodiscard]] State& state() { return state_; }
   [[nodiscard]] const Clock& clock() const { return state_.clock; }
-  [[nodiscard]] const StepRecord& last_step() const { return last_step_; }
+
   [[nodiscard]] Operators& operators() { return operators_; }
 
   // Three components that are free between steps.
@@ -69,7 +69,7 @@ class Solver {
   int require_converged(Convergence convergence, double tolerance, const char* name) const;
 
   const Flow& flow_;
-  Operators operators_;
+  Operators& operators_;
   Space& space_;
   Updates<double> updates_;
   State state_;
@@ -79,7 +79,6 @@ class Solver {
   Field pressure_source_;
   Field force_;
   std::optional<double> force_time_;  // when force_ was sampled
-  StepRecord last_step_;
 };
 
 }  // namespace tercet::bdf

@@ -37,6 +37,9 @@ class Space {
     return {device_, components * layout_.stride};
   }
 
+  // The same for a kernel that works on several components.
+  [[nodiscard]] Teams batches_of(int components) const { return with_work(batches(), components); }
+
   // The place in component 0 of a point of one of this rank's elements.
   [[nodiscard]] int address(ElementPoint at) const {
     const auto element = static_cast<int>(at.element - first_element_);

@@ -33,8 +33,22 @@ struct ProjectionSet {
   Field solutions, images;
 };
 
+// What the last step took.
+struct StepRecord {
+  double dt = NAN;
+  double cfl = NAN;
+  double pressure_iterations = 0;
+  double velocity_iterations = 0;
+  double scalar_iterations = 0;
+
+  [[nodiscard]] std::array<double, 5> numbers() const {
+    return {dt, cfl, pressure_iterations, velocity_iterations, scalar_iterations};
+  }
+};
+
 struct State {
   Clock clock;
+  StepRecord last_step;
   History<double> velocity;
   History<double> scalar;  // without a scalar it has no components
   Field pressure;          // with an arbitrary mean

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "apps/bdf/flops.h"
 #include "apps/bdf/update_trial.h"
 #include "common/base/stopwatch.h"
 #include "modules/bdf_update_double_module.h"
@@ -152,13 +153,15 @@ class UpdateCase final : public Case {
   [[nodiscard]] Facts facts() const override {
     std::vector<std::string> names;
     for (const Row& row : rows_of(settings_)) names.push_back(result_name(row, "error"));
-    return {.description = fmt::format("the updates on {} points", settings_.points),
-            .work = settings_.points,
-            .work_unit = "point",
-            .size_origin = size_origin_,
-            .result_names = names,
-            .modules = {&in_double::bdf_update_double_module(),
-                        &in_single::bdf_update_single_module()}};
+    return {
+        .description = fmt::format("the updates on {} points", settings_.points),
+        .work = settings_.points,
+        .work_unit = "point",
+        .size_origin = size_origin_,
+        .result_names = names,
+        .modules = {&in_double::bdf_update_double_module(), &in_single::bdf_update_single_module()},
+        .has_state = false,
+        .flops = flops_per_point(1)};
   }
 
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {

@@ -39,8 +39,8 @@ void Updates<Real>::ext(const Coefficients& step, double density, History<Real>&
                         Buffer<Real>& load) {
   const auto [ab1, ab2, ab3] = rounded<Real>(step.ab);
   launch_in<Real, in_double::ext_update, in_single::ext_update>(
-      device_, teams_, packs_, stride_, history.components, ab1, ab2, ab3,
-      static_cast<Real>(density), history.terms1, history.terms2, load);
+      device_, with_work(teams_, history.components), packs_, stride_, history.components, ab1, ab2,
+      ab3, static_cast<Real>(density), history.terms1, history.terms2, load);
 }
 
 template <class Real>
@@ -49,14 +49,15 @@ void Updates<Real>::bdf(const Coefficients& step, double density, const Buffer<R
   const auto [bd2, bd3, bd4] = rounded<Real>(step.lags);
   const auto scale = static_cast<Real>(density / step.dt);
   const Buffer<Real>& q2 = oldest(history, step.order);
+  const Index flops = step.order == 3 ? 10 : 7;
   if (history.components == 3) {
     launch_in<Real, in_double::bdf_velocity, in_single::bdf_velocity>(
-        device_, teams_, packs_, stride_, step.order, bd2, bd3, bd4, scale, mass, history.q,
-        history.q1, q2, load);
+        device_, with_work(teams_, 3 * flops), packs_, stride_, step.order, bd2, bd3, bd4, scale,
+        mass, history.q, history.q1, q2, load);
   } else {
     launch_in<Real, in_double::bdf_scalar, in_single::bdf_scalar>(
-        device_, teams_, packs_, step.order, bd2, bd3, bd4, scale, mass, history.q, history.q1, q2,
-        load);
+        device_, with_work(teams_, flops), packs_, step.order, bd2, bd3, bd4, scale, mass,
+        history.q, history.q1, q2, load);
   }
 }
 

@@ -1,4 +1,5 @@
 add_library(tercet_hydro STATIC
+  arrays.cpp
   block.cpp
   clover_out.cpp
   deck.cpp
@@ -15,6 +16,8 @@ foreach(module fields fused staged)
   tercet_add_kernels(tercet_hydro hydro_${module} tercet::hydro kernels/hydro/${module}.h)
 endforeach()
 target_link_libraries(tercet_hydro PUBLIC tercet_common)
+
+tercet_unite_sources(tercet_hydro)
 
 add_executable(tercet-hydro main.cpp)
 target_link_libraries(tercet-hydro PRIVATE tercet_hydro)

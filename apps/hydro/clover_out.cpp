@@ -7,12 +7,15 @@
 #include "apps/hydro/deck.h"
 #include "apps/hydro/fortran_format.h"
 #include "apps/hydro/snapshot.h"
+#include "common/base/files.h"
 
 namespace tercet::hydro::clover_out {
 namespace {
 
 // Always in fixed notation, since Ramble's pattern would drop an exponent.
 std::string wall_clock(double seconds) { return fmt::format(" Wall clock {:21.16f}\n", seconds); }
+
+std::string step_line_start(int step) { return fmt::format(" Step {:7} time ", step); }
 
 }  // namespace
 
@@ -31,15 +34,26 @@ std::string banner(const Config& config, const Block& block, int ranks, int thre
 // The control, the cell and its place are constants in CloverLeaf too.
 std::string step_line(int step, double time, double dt, const Grid& grid) {
   return fmt::format(
-      " Step {:7} time {:11.7f} control    sound    timestep  {:9.2E}       1,       1 x {:9.2E} y "
+      "{}{:11.7f} control    sound    timestep  {:9.2E}       1,       1 x {:9.2E} y "
       "{:9.2E}\n",
-      step, time, dt, x_of(grid, 0.5), y_of(grid, 0.5));
+      step_line_start(step), time, dt, x_of(grid, 0.5), y_of(grid, 0.5));
 }
 
-std::string timing_lines(double wall_seconds, double last_step_seconds, int step, Index cells) {
+std::size_t length_through_step(const std::filesystem::path& path, int step) {
+  const std::string start = step_line_start(step);
+  bool found = false;
+  const std::size_t length = length_of_lines(path, [&](std::string_view line) {
+    if (found) return false;
+    found = line.starts_with(start);
+    return true;
+  });
+  return found ? length : 0;
+}
+
+std::string timing_lines(double wall_seconds, double last_step_seconds, int steps, Index cells) {
   const auto count = static_cast<double>(cells);
   return fmt::format("{} Average time per cell {}\n Step time per cell    {}\n",
-                     wall_clock(wall_seconds), fortran_list(wall_seconds / (step * count)),
+                     wall_clock(wall_seconds), fortran_list(wall_seconds / (steps * count)),
                      fortran_list(last_step_seconds / count));
 }
 

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "common/run/sampling.h"
+
 namespace tercet::hydro {
 
 enum class Geometry { rectangle, circle, point };
@@ -34,6 +36,7 @@ struct Problem {
   double timestep_rise = 1.5;
   double end_time = 10;
   int end_step = 640000;
+  EnsembleRequest ensemble;
 
   [[nodiscard]] double dx() const { return (xmax - xmin) / x_cells; }
   [[nodiscard]] double dy() const { return (ymax - ymin) / y_cells; }

@@ -40,7 +40,7 @@ const Keyword<Target>& known_keyword(std::span<const Keyword<Target>> table,
                                name));
   }
   std::vector<std::string_view> names;
-  if (!in_state) names = {"state", "*clover", "*endclover"};
+  if (!in_state) names = {"state", "vary", "samples", "seed", "*clover", "*endclover"};
   for (const Keyword<Target>& keyword : table) names.push_back(keyword.name);
   reject(origin, fmt::format("unknown {} {}{}", in_state ? "state attribute" : "keyword",
                              quote(name), suggestion(name, names)));
@@ -81,6 +81,10 @@ class DeckParser {
       const Word& word = words_[next_++];
       if (word.text == "state") {
         parse_state(word);
+        continue;
+      }
+      if (word.text == "vary" || word.text == "samples" || word.text == "seed") {
+        parse_ensemble(word);
         continue;
       }
       const auto& keyword = known_keyword(deck_keywords(), word.text, origin(word));
@@ -127,6 +131,32 @@ class DeckParser {
       const auto& keyword = known_keyword(state_keywords(), word.text, origin(word));
       set_attribute(config_, state, keyword, value_of(word), origin(word));
     }
+  }
+
+  // "vary KEY=VALUES" takes the rest of its line.
+  void parse_ensemble(const Word& start) {
+    EnsembleRequest& ensemble = config_.problem.ensemble;
+    if (start.text != "vary") {
+      const double number = parse_number(value_of(start)).value_or(-1);
+      const Index least = start.text == "seed" ? 0 : 1;
+      const Index most = start.text == "seed" ? 1'000'000'000'000 : most_samples;
+      if (number < static_cast<double>(least) || number > static_cast<double>(most) ||
+          number != std::floor(number)) {
+        reject(origin(start),
+               fmt::format("{} must be a whole number from {} to {}", start.text, least, most));
+      }
+      (start.text == "seed" ? ensemble.seed : ensemble.samples) = static_cast<Index>(number);
+      return;
+    }
+    Variation variation{.origin = origin(start) + ": vary"};
+    for (; next_ < words_.size() && !words_[next_].starts_line; ++next_) {
+      std::string& text = variation.key.empty() ? variation.key : variation.values;
+      const std::string& word = words_[next_].text;
+      const bool joins =
+          text.empty() || text.ends_with('(') || word.starts_with('(') || word.starts_with(')');
+      text += (joins ? "" : ",") + word;
+    }
+    ensemble.merge({.variations = {variation}});
   }
 
   std::vector<Word> words_;

@@ -18,6 +18,10 @@ namespace {
 
 constexpr const char* default_deck = "clover.in";
 
+// docs/benchmarking.md says how these are counted.
+constexpr auto flops_per_cell =
+    std::to_array<std::pair<std::string_view, double>>({{"step_xy", 1}});
+
 class HydroCase final : public Case {
  public:
   HydroCase(const std::optional<DeckText>& deck, const std::vector<Override>& overrides)
@@ -48,7 +52,9 @@ class HydroCase final : public Case {
         .result_names = {result_names.begin(), result_names.end()},
         .warnings = warnings_,
         .modules = {&hydro_fields_module(), fused ? &hydro_fused_module() : &hydro_staged_module()},
-        .wants_profile = config_.controls.profiler_on};
+        .wants_profile = config_.controls.profiler_on,
+        .ensemble = problem.ensemble,
+        .flops = {flops_per_cell.begin(), flops_per_cell.end()}};
   }
 
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {
@@ -69,6 +75,15 @@ class HydroCase final : public Case {
       if (!std::filesystem::exists(path)) write_file(path, built_in_deck);
     });
     return start_simulation(config_, run, device);
+  }
+
+  [[nodiscard]] std::unique_ptr<Case> sample(
+      const std::optional<DeckText>& deck, const std::vector<Override>& overrides) const override {
+    const auto mesh_of = [](const Problem& p) {
+      return std::tuple(p.x_cells, p.y_cells, p.xmin, p.xmax, p.ymin, p.ymax);
+    };
+    auto other = std::make_unique<HydroCase>(deck, overrides);
+    return mesh_of(other->config_.problem) == mesh_of(config_.problem) ? std::move(other) : nullptr;
   }
 
  private:

@@ -20,14 +20,15 @@ class HydroSimulation final : public Simulation {
   HydroSimulation(const Config& config, const RunContext& run, Device& device)
       : config_(config),
         run_(run),
-        solver_(config.problem, config.controls.kernels, device, run.world),
+        solver_(config.problem, config.controls.kernels, device, run.world, run.restart),
+        first_step_(solver_.step_number()),
         totals_(solver_.totals()) {
     warn_of_idlers();
     run.world.together([&] {
       if (!run.world.is_root()) return;
       const std::filesystem::path path = run.options.output_dir / "clover.out";
       require_writable(path);
-      file_.emplace(path);
+      file_.emplace(path, first_step_ > 0 ? clover_out::length_through_step(path, first_step_) : 0);
     });
     if (config.controls.visit_frequency > 0) {
       visit_.emplace(run.options.output_dir, config.controls, solver_, run.world);
@@ -39,13 +40,14 @@ class HydroSimulation final : public Simulation {
     const Problem& problem = config_.problem;
     return {solver_.step_number(), solver_.time(),
             std::max(solver_.step_number() / static_cast<double>(std::max(problem.end_step, 1)),
-                     problem.end_time > 0 ? solver_.time() / problem.end_time : 1)};
+                     problem.end_time > 0 ? solver_.time() / problem.end_time : 1),
+            solver_.last_dt()};
   }
 
   [[nodiscard]] bool finished() const override { return solver_.finished(); }
 
   void step() override {
-    if (solver_.step_number() == 0) wall_clock_ = Stopwatch();
+    if (solver_.step_number() == first_step_) wall_clock_ = Stopwatch();
     const Stopwatch stopwatch;
     time_before_step_ = solver_.time();
     try {
@@ -56,24 +58,36 @@ class HydroSimulation final : public Simulation {
     }
     if (is_due(config_.controls.summary_frequency) || finished()) totals_ = solver_.totals();
     const double previous_seconds = std::exchange(step_seconds_, stopwatch.seconds());
-    if (solver_.step_number() == 2) first_step_overhead_ = previous_seconds - step_seconds_;
+    if (solver_.step_number() == first_step_ + 2)
+      first_step_overhead_ = previous_seconds - step_seconds_;
   }
 
   void write_output() override {
     const int step = solver_.step_number();
     const Block& block = solver_.block();
-    if (step > 0) {
+    if (step > first_step_) {
       write_and_echo(
           clover_out::step_line(step, time_before_step_, solver_.last_dt(), block.grid()));
     }
     if (is_due(config_.controls.summary_frequency)) write_totals();
     if (visit_ && is_due(config_.controls.visit_frequency)) visit_->write();
-    if (step == 0) {
+    if (step == first_step_) {
       write(" Starting the calculation\n");
     } else if (!finished()) {
-      write_and_echo(
-          clover_out::timing_lines(wall_clock_.seconds(), step_seconds_, step, area(block.mesh())));
+      write_and_echo(clover_out::timing_lines(wall_clock_.seconds(), step_seconds_,
+                                              step - first_step_, area(block.mesh())));
     }
+  }
+
+  void save(ArrayWriter& checkpoint) override {
+    flush();
+    solver_.save(checkpoint);
+  }
+
+  [[nodiscard]] FieldMesh field_mesh() override { return field_mesh_of(solver_.block()); }
+
+  [[nodiscard]] std::vector<FieldSource> fields() override {
+    return field_sources(solver_.block(), solver_.state());
   }
 
   void conclude(Report& report) override {
@@ -146,6 +160,7 @@ class HydroSimulation final : public Simulation {
   const Config& config_;
   const RunContext& run_;
   Solver solver_;
+  int first_step_;
   Totals totals_;
   std::optional<OutputFile> file_;  // clover.out, on the root rank
   std::optional<VisitOutput> visit_;

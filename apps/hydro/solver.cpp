@@ -41,7 +41,8 @@ Paint paint_of(const Grid& grid, int number, const StateConfig& state) {
 
 }  // namespace
 
-Solver::Solver(Problem problem, Kernels kernels, Device& device, const Communicator& world)
+Solver::Solver(Problem problem, Kernels kernels, Device& device, const Communicator& world,
+               const ArrayReader* restart)
     : problem_(std::move(problem)),
       device_(device),
       world_(world),
@@ -60,7 +61,7 @@ Solver::Solver(Problem problem, Kernels kernels, Device& device, const Communica
     column_sums_ = Buffer<double>(device, summed_quantities * sum_groups(cells) * sum_width(cells));
     if (device.info().backend != Backend::cpu) rehearse();
   });
-  paint();
+  restart != nullptr ? load(*restart) : paint();
   survey();
 }
 
@@ -91,6 +92,18 @@ void Solver::paint() {
                         state_[density], state_[energy], state_[xvel], state_[yvel], team_flags);
     if (reducer_.max(team_flags) <= 0) idle_states_.push_back(number);
   }
+}
+
+void Solver::save(ArrayWriter& checkpoint) const {
+  checkpoint.set("dt", dt_);
+  save_state(checkpoint, block_, state_);
+}
+
+void Solver::load(const ArrayReader& checkpoint) {
+  load_state(checkpoint, block_, state_);
+  step_ = static_cast<int>(checkpoint.get<Index>("step"));
+  time_ = checkpoint.get<double>("time");
+  if (step_ > 0) dt_ = checkpoint.get<double>("dt");
 }
 
 // Brings the halo and ghosts up to date, and finds the state's limit on the next time step.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "apps/hydro/arrays.h"
 #include "apps/hydro/block.h"
 #include "apps/hydro/schedule.h"
 #include "common/device/range.h"
@@ -21,8 +22,9 @@ struct Totals {
 
 class Solver {
  public:
-  // Paints the initial state.
-  Solver(Problem problem, Kernels kernels, Device& device, const Communicator& world);
+  // Paints the initial state, or takes that of a checkpoint.
+  Solver(Problem problem, Kernels kernels, Device& device, const Communicator& world,
+         const ArrayReader* restart = nullptr);
 
   // The device memory that a solver for this block takes.
   static double memory_bytes(const Block& block, Kernels kernels);
@@ -45,9 +47,12 @@ class Solver {
 
   [[nodiscard]] Totals totals();
 
+  void save(ArrayWriter& checkpoint) const;
+
  private:
   void rehearse();
   void paint();
+  void load(const ArrayReader& checkpoint);
   void survey();
   [[noreturn]] void fail(int step, const std::string& cause) const;
 

@@ -7,12 +7,23 @@
 
 #include "apps/hydro/fortran_format.h"
 #include "apps/hydro/snapshot.h"
+#include "common/base/text.h"
 
 namespace tercet::hydro {
 namespace {
 
 std::string file_name(int rank, std::size_t tile, int step) {
   return fmt::format("clover.{:05}.{:05}.{:05}.vtk", rank, tile + 1, step);
+}
+
+// The bytes of an earlier list that come before a step. A list has one number of files per step, so
+// a restart with another number begins a new one.
+std::size_t length_before(const std::filesystem::path& path, const std::string& heading, int step) {
+  return length_of_lines(path, [&](std::string_view line) {
+    if (line.starts_with('!')) return line == heading;
+    line = line.substr(0, line.rfind(".vtk"));
+    return parse_number(line.substr(line.rfind('.') + 1)).value_or(step) < step;
+  });
 }
 
 double without_noise(double value) { return std::abs(value) > 1e-8 ? value : 0; }
@@ -32,8 +43,11 @@ VisitOutput::VisitOutput(std::filesystem::path folder, const Controls& controls,
     if (!world.is_root()) return;
     std::size_t files = 0;
     for (int rank = 0; rank < world.size(); ++rank) files += tiles_of(rank).size();
-    index_.emplace(folder_ / "clover.visit");
-    index_->write(fmt::format("!NBLOCKS {:5}\n", files));
+    const std::filesystem::path path = folder_ / "clover.visit";
+    const std::string heading = fmt::format("!NBLOCKS {:5}", files);
+    const std::size_t kept = length_before(path, heading, solver.step_number());
+    index_.emplace(path, kept);
+    if (kept == 0) index_->write(heading + "\n");
   });
 }
 

@@ -1,9 +1,11 @@
 add_library(tercet_vms STATIC
+  arrays.cpp
   boundary.cpp
   deck.cpp
   diagnostics.cpp
   domain.cpp
   exact_errors.cpp
+  forcing.cpp
   inflow_profile.cpp
   mesh_source.cpp
   probe.cpp
@@ -12,9 +14,12 @@ add_library(tercet_vms STATIC
   solver.cpp
   stepper.cpp
   waveform.cpp)
-tercet_add_kernels(tercet_vms vms_elements tercet::vms kernels/vms/elements.h)
-tercet_add_kernels(tercet_vms vms_nodes tercet::vms kernels/vms/nodes.h)
+foreach(module batch_elements batch_nodes elements nodes)
+  tercet_add_kernels(tercet_vms vms_${module} tercet::vms kernels/vms/${module}.h)
+endforeach()
 target_link_libraries(tercet_vms PUBLIC tercet_common)
+
+tercet_unite_sources(tercet_vms)
 
 add_executable(tercet-vms main.cpp)
 target_link_libraries(tercet-vms PRIVATE tercet_vms)

@@ -90,6 +90,7 @@ struct Problem {
   Fields initial;
   Fields exact;
   std::vector<Face> faces;  // by name
+  EnsembleRequest ensemble;
 
   bool operator==(const Problem&) const = default;
 };
@@ -106,6 +107,7 @@ struct Config {
   Problem problem;
   std::filesystem::path mesh_file;  // if there is no box
   std::string mesh_origin;
+  bool has_shared_dt = false;  // an ensemble has set time.dt
   Index history_every = 10;
   std::vector<ProbeLine> probes;
   std::vector<std::string> warnings;

@@ -75,6 +75,7 @@ class DeckReader {
       config_.history_every = every->whole(0, most_steps);
     }
     for (const auto& [name, place] : deck_.names_below("probe")) read_probe(name, place);
+    config_.problem.ensemble = deck_.take_ensemble();
     deck_.require_all_taken();
     return std::move(config_);
   }

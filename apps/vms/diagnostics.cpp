@@ -26,10 +26,11 @@ double Diagnostics::lumped_integral(const Term& term) {
 }
 
 Diagnostics::Diagnostics(const Problem& problem, const Domain& domain, const Stepper& stepper,
-                         Device& device, const Communicator& world)
+                         int lane, Device& device, const Communicator& world)
     : problem_(problem),
       part_(domain.part),
       stepper_(stepper),
+      lane_(lane),
       device_(device),
       reducer_(device, world),
       surfaces_(domain.boundary.surfaces()) {
@@ -50,7 +51,7 @@ Diagnostics::Diagnostics(const Problem& problem, const Domain& domain, const Ste
 
 // The integral of |u|^2 over an element is V (sum |u_a|^2 + |sum u_a|^2)/20.
 double Diagnostics::kinetic_energy() {
-  const std::vector<double> state = stepper_.arrays().state.to_vector();
+  const std::vector<double> state = stepper_.state(lane_);
   std::vector<std::array<double, 1>> integrals(part_.block_count());
   part_.for_each_element([&](std::size_t block, const std::array<std::size_t, 4>& nodes) {
     Point total{};
@@ -68,13 +69,13 @@ double Diagnostics::kinetic_energy() {
 
 double Diagnostics::pressure_level() {
   if (std::ranges::count(problem_.faces, FaceType::outflow, &Face::type) > 0) return 0;
-  const std::vector<double> state = stepper_.arrays().state.to_vector();
+  const std::vector<double> state = stepper_.state(lane_);
   return lumped_integral([&](std::size_t node) { return state[STATE_SIZE * node + 3]; }) / volume_;
 }
 
 std::vector<double> Diagnostics::fields() {
   const double level = pressure_level();
-  std::vector<double> state = stepper_.arrays().state.to_vector();
+  std::vector<double> state = stepper_.state(lane_);
   for (std::size_t k = 3; k < state.size(); k += STATE_SIZE)
     state[k] = problem_.fluid.density * (state[k] - level);
   return state;
@@ -86,7 +87,7 @@ std::map<int, Diagnostics::WallNode> Diagnostics::wall_shear() const {
   std::vector<int> nodes;
   nodes.reserve(walls.size());
   for (const auto& [node, at] : walls) nodes.push_back(node);
-  const std::vector<double> samples = stepper_.sample(nodes);
+  const std::vector<double> samples = stepper_.sample(nodes, lane_);
   std::size_t k = 0;
   for (auto& [node, at] : walls) {
     const Point normal = at.wall.normal;
@@ -105,7 +106,7 @@ std::vector<double> Diagnostics::face_results() {
     const Surface& surface = surfaces_[face];
     std::vector<int> nodes(surface.nodes.size());
     std::ranges::transform(surface.nodes, nodes.begin(), &SurfaceNode::node);
-    const std::vector<double> samples = stepper_.sample(nodes);
+    const std::vector<double> samples = stepper_.sample(nodes, lane_);
     std::vector<std::array<double, 4>> terms(nodes.size());
     for (std::size_t k = 0; k < nodes.size(); ++k) {
       const auto& [node, normal, area] = surface.nodes[k];

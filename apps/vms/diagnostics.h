@@ -19,8 +19,8 @@ class Diagnostics {
     Point shear{};
   };
 
-  Diagnostics(const Problem& problem, const Domain& domain, const Stepper& stepper, Device& device,
-              const Communicator& world);
+  Diagnostics(const Problem& problem, const Domain& domain, const Stepper& stepper, int lane,
+              Device& device, const Communicator& world);
 
   [[nodiscard]] double volume() const { return volume_; }
   [[nodiscard]] double kinetic_energy();
@@ -54,6 +54,7 @@ class Diagnostics {
   const Problem& problem_;
   const TetPart& part_;
   const Stepper& stepper_;
+  int lane_;
   Device& device_;
   Reducer reducer_;
   std::vector<Surface> surfaces_;  // with only the nodes that this rank owns

@@ -19,11 +19,15 @@ TetPart part_of(const Config& config, const TetMesh& mesh, int rank) {
 
 }  // namespace
 
-Domain::Domain(const Config& config, const TetMesh& mesh, int rank)
-    : part(part_of(config, mesh, rank)),
+void SharedMesh::shrink() {
+  whole.reset();
+  if (part) part->local_node = decltype(part->local_node)();
+}
+
+Domain::Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part)
+    : part(its_part),
       boundary(config.problem.faces, mesh, part),
       initial_state(STATE_SIZE * part.node_count()) {
-  part.local_node = {};
   const auto& [velocity, pressure] = config.problem.initial;
   for (std::size_t node = 0; node < part.node_count(); ++node) {
     const Point at = part.positions[node];
@@ -33,16 +37,19 @@ Domain::Domain(const Config& config, const TetMesh& mesh, int rank)
   }
 }
 
-std::unique_ptr<Domain> make_domain(const Config& config, TetMesh& mesh,
-                                    const Communicator& world) {
-  if (mesh.element_count() / world.size() > TetPart::most_elements) {
+std::shared_ptr<const Domain> make_domain(const Config& config, SharedMesh& mesh,
+                                          const Communicator& world) {
+  if (mesh.whole->element_count() / world.size() > TetPart::most_elements) {
     throw SharedError(ExitStatus::bad_input,
                       fmt::format("{}: a rank can hold at most {} tetrahedra: use more ranks",
                                   config.mesh_origin, TetPart::most_elements));
   }
-  mesh.distribute(world);
-  std::unique_ptr<Domain> domain;
-  world.together([&] { domain = std::make_unique<Domain>(config, mesh, world.rank()); });
+  if (!mesh.part) mesh.whole->distribute(world);
+  std::shared_ptr<const Domain> domain;
+  world.together([&] {
+    if (!mesh.part) mesh.part = part_of(config, *mesh.whole, world.rank());
+    domain = std::make_shared<Domain>(config, *mesh.whole, *mesh.part);
+  });
   return domain;
 }
 

@@ -7,15 +7,25 @@
 
 namespace tercet::vms {
 
-struct Domain {
-  Domain(const Config& config, const TetMesh& mesh, int rank);
+// A mesh, and this rank's part of it once that is made. The samples of an ensemble share one.
+struct SharedMesh {
+  std::unique_ptr<TetMesh> whole;
+  std::optional<TetPart> part;
 
-  TetPart part;
+  // Frees what only make_domain() needs.
+  void shrink();
+};
+
+struct Domain {
+  Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part);
+
+  const TetPart& part;
   Boundary boundary;
   std::vector<double> initial_state;  // (u, p) at each node, before the boundary is applied
 };
 
-// Shares out the mesh. Collective.
-std::unique_ptr<Domain> make_domain(const Config& config, TetMesh& mesh, const Communicator& world);
+// Shares out the mesh if that has not been done. The arguments must outlive the domain. Collective.
+std::shared_ptr<const Domain> make_domain(const Config& config, SharedMesh& mesh,
+                                          const Communicator& world);
 
 }  // namespace tercet::vms

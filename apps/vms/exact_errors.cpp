@@ -28,7 +28,7 @@ std::vector<RulePoint> degree_5_rule() {
   return rule;
 }
 
-struct Sample {
+struct PointValues {
   Point position{};
   Point velocity{};
   double pressure = 0;
@@ -46,7 +46,7 @@ std::vector<Pair> block_integrals(const TetPart& part, std::span<const double> f
     const std::array<Point, 4> x = part.positions_of(nodes);
     const double volume = signed_volume(x);
     for (const auto& [barycentric, weight] : rule) {
-      Sample at;
+      PointValues at;
       for (std::size_t a = 0; a < 4; ++a) {
         at.position = at.position + barycentric[a] * x[a];
         at.velocity = at.velocity + barycentric[a] * point_at(fields, STATE_SIZE * nodes[a]);
@@ -76,7 +76,7 @@ std::vector<double> exact_errors(const Fields& exact, double time, const TetPart
   };
   if (exact.velocity) {
     const VectorFormula& velocity = *exact.velocity;
-    add_error(means([&](const Sample& at) {
+    add_error(means([&](const PointValues& at) {
                 const Point expected = velocity(at.position, time);
                 return Pair{dot(at.velocity - expected, at.velocity - expected),
                             dot(expected, expected)};
@@ -85,9 +85,9 @@ std::vector<double> exact_errors(const Fields& exact, double time, const TetPart
   }
   if (exact.pressure) {
     const Formula& pressure = *exact.pressure;
-    const Pair levels =
-        means([&](const Sample& at) { return Pair{at.pressure, pressure(at.position, time)}; });
-    add_error(means([&](const Sample& at) {
+    const Pair levels = means(
+        [&](const PointValues& at) { return Pair{at.pressure, pressure(at.position, time)}; });
+    add_error(means([&](const PointValues& at) {
                 const double expected = pressure(at.position, time) - levels[1];
                 const double error = at.pressure - levels[0] - expected;
                 return Pair{error * error, expected * expected};

@@ -4,63 +4,131 @@
 #include "apps/vms/deck.h"
 #include "apps/vms/mesh_source.h"
 #include "apps/vms/simulation.h"
+#include "modules/vms_batch_elements_module.h"
+#include "modules/vms_batch_nodes_module.h"
 #include "modules/vms_elements_module.h"
 #include "modules/vms_nodes_module.h"
 
 namespace tercet::vms {
 namespace {
 
+// Whether two samples can step together.
+bool fit_together(const Config& a, const Config& b) {
+  const auto kind = [](const Face& face) { return std::tuple(face.name, face.type); };
+  return a.mesh_file == b.mesh_file && a.problem.box == b.problem.box &&
+         std::ranges::equal(a.problem.faces, b.problem.faces, {}, kind, kind);
+}
+
 class VmsCase final : public Case {
  public:
-  VmsCase(const DeckText& deck, const std::vector<Override>& overrides)
-      : config_(parse_deck(deck.text, deck.name, overrides)),
-        warnings_(config_.warnings),
-        mesh_(open_mesh(config_, warnings_)),
-        elements_(mesh_->element_count()) {}
+  // A sample is given its mesh.
+  explicit VmsCase(Config config, std::shared_ptr<SharedMesh> mesh = nullptr)
+      : config_(std::move(config)),
+        is_sample_(mesh != nullptr),
+        mesh_(is_sample_
+                  ? std::move(mesh)
+                  : std::make_shared<SharedMesh>(SharedMesh{open_mesh(config_, config_.warnings)})),
+        elements_(mesh_->whole->element_count()) {}
 
   [[nodiscard]] Facts facts() const override {
+    constexpr double element_flops = 1, node_flops = 1;  // see docs/benchmarking.md
     return {.description = fmt::format("{} tetrahedra", elements_),
             .work = elements_,
             .work_unit = "element",
             .size_origin = config_.mesh_origin,
             .result_names = result_names(config_.problem),
-            .warnings = warnings_,
-            .modules = {&vms_elements_module(), &vms_nodes_module()}};
+            .warnings = config_.warnings,
+            .modules = {&vms_elements_module(), &vms_nodes_module()},
+            .ensemble = config_.problem.ensemble,
+            .batch_width = BATCH_WIDTH,
+            .batch_modules = {&vms_batch_elements_module(), &vms_batch_nodes_module()},
+            .flops = {{"element_step", element_flops},
+                      {"batch_element_step", element_flops},
+                      {"node_step", node_flops},
+                      {"batch_node_step", node_flops}}};
   }
 
+  // The measured peaks, with the host's lists.
   [[nodiscard]] double memory_bytes(int /*rank*/, int ranks) const override {
-    constexpr double bytes_per_element = 300;  // the measured peak, with the host's lists
-    return bytes_per_element * static_cast<double>(elements_) / ranks;
+    return 300 * static_cast<double>(elements_) / ranks;
   }
+  [[nodiscard]] double batch_memory_factor() const override { return 5.5; }
 
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
     const Config config = parse_deck(other.text, other.name);
     return config.problem == config_.problem && same_mesh_file(config, config_);
   }
 
+  // A sample makes its domain again when its turn comes, since there may be thousands.
   void prepare(const RunContext& run) override {
     domain_ = make_domain(config_, *mesh_, run.world);
-    mesh_.reset();
     scales_ = choose_scales(config_, *domain_, run.world, run.console);
+    is_sample_ ? domain_.reset() : mesh_->shrink();
   }
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
-    return start_simulation(config_, *domain_, scales_, run, device);
+    return std::move(
+        start_simulations({{config_, domain_, scales_}}, std::array{&run}, device).front());
+  }
+
+  [[nodiscard]] std::unique_ptr<Case> sample(
+      const std::optional<DeckText>& deck, const std::vector<Override>& overrides) const override {
+    const DeckText text = text_or_empty(deck);
+    Config config = parse_deck(text.text, text.name, overrides);
+    Timing timing = config.problem.time;
+    timing.ramp = config_.problem.time.ramp;
+    if (timing != config_.problem.time)
+      throw InputError("samples step together, so of [time] only the ramp may vary");
+    return fit_together(config, config_) ? std::make_unique<VmsCase>(std::move(config), mesh_)
+                                         : nullptr;
+  }
+
+  // All take the smallest step that any needs.
+  void align(Samples samples, const RunContext& run, Device& device) const override {
+    if (config_.problem.time.dt) return;
+    const std::shared_ptr<const Domain> domain =
+        make_domain(own(samples.front()).config_, *mesh_, run.world);
+    const double bound =
+        Stepper(domain->part, domain->boundary.terms(), 0, device, run.world).eigenvalue_bound();
+    double dt = INFINITY;
+    for (const auto& sample : samples)
+      dt = std::min(dt, choose_schedule(own(sample).config_, own(sample).scales_, bound).dt);
+    for (const auto& sample : samples) {
+      own(sample).config_.problem.time.dt = dt;
+      own(sample).config_.has_shared_dt = true;
+    }
+    run.console.say(fmt::format("all samples take time.dt = {}", dt));
+  }
+
+  [[nodiscard]] std::vector<std::unique_ptr<Simulation>> start_batch(
+      Samples samples, std::span<const RunContext* const> runs, Device& device) const override {
+    std::vector<Sample> batch;
+    for (const auto& sample : samples) {
+      const Config& config = own(sample).config_;
+      batch.push_back(
+          {config, make_domain(config, *mesh_, runs.front()->world), own(sample).scales_});
+    }
+    return start_simulations(std::move(batch), runs, device);
   }
 
  private:
+  static VmsCase& own(const std::unique_ptr<Case>& sample) {
+    return static_cast<VmsCase&>(*sample);
+  }
+
   Config config_;
-  std::vector<std::string> warnings_;
-  std::unique_ptr<TetMesh> mesh_;  // until each rank has its part
+  bool is_sample_;
+  std::shared_ptr<SharedMesh> mesh_;
   Index elements_;
-  std::unique_ptr<Domain> domain_;
+  std::shared_ptr<const Domain> domain_;
   Scales scales_;
 };
 
 std::unique_ptr<Case> read_case(const std::optional<DeckText>& deck,
                                 const std::vector<Override>& overrides) {
-  return std::make_unique<VmsCase>(deck.value_or(DeckText{"built-in deck", ""}), overrides);
+  const DeckText text = text_or_empty(deck);
+  return std::make_unique<VmsCase>(parse_deck(text.text, text.name, overrides));
 }
 
 }  // namespace

@@ -90,23 +90,29 @@ Scales choose_scales(const Config& config, const Domain& domain, const Communica
   return scales;
 }
 
-// dt = CFL/((c + Uref) sqrt(Lambda) + nu Lambda), shortened to divide the time evenly.
-Schedule choose_schedule(const Config& config, const Scales& scales, double eigenvalue_bound) {
+double cfl_rate(const Config& config, const Scales& scales, double eigenvalue_bound) {
+  return (scales.sound_speed + scales.speed) * std::sqrt(eigenvalue_bound) +
+         config.problem.fluid.viscosity * eigenvalue_bound;
+}
+
+// The step of the deck's CFL number is shortened to divide the time evenly.
+Schedule choose_schedule(const Config& config, const Scales& scales, double eigenvalue_bound,
+                         Epoch epoch) {
   const Timing& time = config.problem.time;
-  const double rate = (scales.sound_speed + scales.speed) * std::sqrt(eigenvalue_bound) +
-                      config.problem.fluid.viscosity * eigenvalue_bound;
-  double dt = time.dt.value_or(time.cfl / rate);
+  double dt = time.dt.value_or(time.cfl / cfl_rate(config, scales, eigenvalue_bound));
   auto steps = static_cast<double>(time.steps.value_or(most_steps + 1));
   if (time.end) {
-    const double to_end = std::ceil(*time.end / dt * (1 - 1e-13));  // an end of N dt takes N steps
-    if (!time.dt) dt = *time.end / to_end;
-    steps = std::min(steps, to_end);
+    const double left =
+        std::max(*time.end - epoch.time - 1e-13 * *time.end, 0.0);  // an end of N dt takes N steps
+    const double to_end = std::ceil(left / dt);
+    if (!time.dt && to_end > 0) dt = (*time.end - epoch.time) / to_end;
+    steps = std::min(steps, static_cast<double>(epoch.step) + to_end);
   }
   if (!(dt > 0 && steps <= most_steps)) {
     refuse(config,
            fmt::format("a time step of {:.3g} would never reach the end: check the units", dt));
   }
-  return {dt, static_cast<Index>(steps), dt * rate};
+  return {epoch, dt, static_cast<Index>(steps)};
 }
 
 }  // namespace tercet::vms

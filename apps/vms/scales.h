@@ -17,13 +17,27 @@ struct Scales {
 Scales choose_scales(const Config& config, const Domain& domain, const Communicator& world,
                      Console& console);
 
-struct Schedule {
-  double dt = 0;
-  Index last_step = 0;
-  double cfl = 0;
+// The step and time since which dt has been constant.
+struct Epoch {
+  Index step = 0;
+  double time = 0;
 };
 
-// `eigenvalue_bound` is Lambda. All ranks must call it alike.
-Schedule choose_schedule(const Config& config, const Scales& scales, double eigenvalue_bound);
+struct Schedule {
+  Epoch epoch;
+  double dt = 0;
+  Index last_step = 0;
+
+  [[nodiscard]] double time_at(Index step) const {
+    return epoch.time + static_cast<double>(step - epoch.step) * dt;
+  }
+};
+
+// The CFL number of a unit step. `eigenvalue_bound` is Lambda.
+double cfl_rate(const Config& config, const Scales& scales, double eigenvalue_bound);
+
+// All ranks must call it alike.
+Schedule choose_schedule(const Config& config, const Scales& scales, double eigenvalue_bound,
+                         Epoch epoch = {});
 
 }  // namespace tercet::vms

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "apps/vms/arrays.h"
 #include "apps/vms/exact_errors.h"
 #include "apps/vms/probe.h"
 #include "common/base/text.h"
@@ -15,23 +16,28 @@ namespace {
 
 class VmsSimulation final : public Simulation {
  public:
-  VmsSimulation(const Config& config, const Domain& domain, const Scales& scales,
-                const RunContext& run, Device& device)
-      : config_(config),
-        part_(domain.part),
+  VmsSimulation(std::shared_ptr<Solver> shared, int lane, const RunContext& run, Device& device)
+      : shared_(std::move(shared)),
+        solver_(*shared_),
+        lane_(lane),
+        step_(solver_.step_number()),
+        config_(solver_.sample(lane).config),
+        part_(solver_.sample(lane).domain->part),
         run_(run),
-        sound_speed_(scales.sound_speed),
-        solver_(config, domain, scales, device, run.world),
-        diagnostics_(config.problem, domain, solver_.stepper(), device, run.world),
-        history_(run.world, run.options.output_dir / "history.csv", history_columns()) {
+        diagnostics_(config_.problem, *solver_.sample(lane).domain, solver_.stepper(), lane, device,
+                     run.world),
+        history_(run.world, run.options.output_dir / "history.csv", history_columns(), step_) {
     const Schedule& schedule = solver_.schedule();
+    const Scales& scales = solver_.sample(lane).scales;
     run.console.say(fmt::format("sound speed {:.4g}, reference speed {:.4g}, ramp {:.4g}; {} of {}",
                                 scales.sound_speed, scales.speed, scales.ramp,
                                 count_of(schedule.last_step, "step"), schedule.dt));
-    if (config.problem.time.dt && schedule.cfl > 1 + 1e-12) {
+    const double cfl =
+        schedule.dt * cfl_rate(config_, scales, solver_.stepper().eigenvalue_bound());
+    if (config_.problem.time.dt && !config_.has_shared_dt && cfl > 1 + 1e-12) {
       run.console.warn(
-          fmt::format("time.dt is a CFL number of {:.3g}, and may be unstable above {:.3g}",
-                      schedule.cfl, schedule.dt / schedule.cfl));
+          fmt::format("time.dt is a CFL number of {:.3g}, and may be unstable above {:.3g}", cfl,
+                      schedule.dt / cfl));
     }
   }
 
@@ -39,21 +45,29 @@ class VmsSimulation final : public Simulation {
     const Index step = solver_.step_number();
     return {step, solver_.time(),
             static_cast<double>(step) /
-                static_cast<double>(std::max<Index>(solver_.schedule().last_step, 1))};
+                static_cast<double>(std::max<Index>(solver_.schedule().last_step, 1)),
+            solver_.schedule().dt};
   }
 
   [[nodiscard]] bool finished() const override {
     return solver_.step_number() >= solver_.schedule().last_step;
   }
 
+  // The first sample of a batch to get here steps them all.
   void step() override {
-    solver_.step();
-    if (solver_.largest_speed() > 0.5 * sound_speed_ && !std::exchange(warned_of_speed_, true)) {
+    if (solver_.step_number() == step_++) solver_.step();
+    if (const std::optional<double> speed = solver_.check_speed(lane_)) {
       run_.console.warn(fmt::format(
           "at step {} the speed reached {:.3g}, over half the sound speed: raise fluid.sound_speed "
           "and fluid.reference_speed",
-          solver_.step_number(), solver_.largest_speed()));
+          step_, *speed));
     }
+  }
+
+  void save(ArrayWriter& checkpoint) override { solver_.save(checkpoint); }
+  [[nodiscard]] FieldMesh field_mesh() override { return field_mesh_of(part_); }
+  [[nodiscard]] std::vector<FieldSource> fields() override {
+    return field_sources(part_, diagnostics_);
   }
 
   void write_output() override {
@@ -77,7 +91,7 @@ class VmsSimulation final : public Simulation {
     for (std::size_t k = 0; k < names.size(); ++k) report.results.push_back({names[k], values[k]});
 
     Checksum checksum;
-    const std::vector<double> state = solver_.stepper().arrays().state.to_vector();
+    const std::vector<double> state = solver_.stepper().state(lane_);
     for (std::size_t k = 0; k < state.size(); ++k) {
       const std::size_t node = k / STATE_SIZE;
       if (part_.owned[node])
@@ -129,14 +143,15 @@ class VmsSimulation final : public Simulation {
     }
   }
 
+  std::shared_ptr<Solver> shared_;
+  Solver& solver_;
+  int lane_;
+  Index step_;
   const Config& config_;
   const TetPart& part_;
   const RunContext& run_;
-  double sound_speed_;
-  Solver solver_;
   Diagnostics diagnostics_;
   CsvFile history_;
-  bool warned_of_speed_ = false;
 };
 
 }  // namespace
@@ -149,10 +164,15 @@ std::vector<std::string> result_names(const Problem& problem) {
   return names;
 }
 
-std::unique_ptr<Simulation> start_simulation(const Config& config, const Domain& domain,
-                                             const Scales& scales, const RunContext& run,
-                                             Device& device) {
-  return std::make_unique<VmsSimulation>(config, domain, scales, run, device);
+std::vector<std::unique_ptr<Simulation>> start_simulations(std::vector<Sample> samples,
+                                                           std::span<const RunContext* const> runs,
+                                                           Device& device) {
+  const auto solver = std::make_shared<Solver>(std::move(samples), device, runs.front()->world,
+                                               runs.front()->restart);
+  std::vector<std::unique_ptr<Simulation>> simulations;
+  for (int lane = 0; const RunContext* run : runs)
+    simulations.push_back(std::make_unique<VmsSimulation>(solver, lane++, *run, device));
+  return simulations;
 }
 
 }  // namespace tercet::vms

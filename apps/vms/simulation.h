@@ -1,7 +1,7 @@
 // A VMS run with its output files.
 #pragma once
 
-#include "apps/vms/scales.h"
+#include "apps/vms/forcing.h"
 #include "common/run/app.h"
 
 namespace tercet::vms {
@@ -9,8 +9,9 @@ namespace tercet::vms {
 std::vector<std::string> result_names(const Problem& problem);
 
 // The arguments must outlive the simulation. Collective.
-std::unique_ptr<Simulation> start_simulation(const Config& config, const Domain& domain,
-                                             const Scales& scales, const RunContext& run,
-                                             Device& device);
+// One for each sample, all on one solver.
+std::vector<std::unique_ptr<Simulation>> start_simulations(std::vector<Sample> samples,
+                                                           std::span<const RunContext* const> runs,
+                                                           Device& device);
 
 }  // namespace tercet::vms

@@ -1,52 +1,51 @@
-// The VMS scheme in time: boundary values, forces and the step itself.
+// The VMS scheme in time, for one sample or a batch of them.
 #pragma once
 
-#include "apps/vms/scales.h"
-#include "apps/vms/stepper.h"
+#include "apps/vms/forcing.h"
+#include "common/io/array_reader.h"
+#include "common/io/array_writer.h"
 
 namespace tercet::vms {
 
 // Every call but the accessors is collective.
 class Solver {
  public:
-  Solver(const Config& config, const Domain& domain, const Scales& scales, Device& device,
-         const Communicator& world);
+  // The samples share their part of the mesh and their time step. Only one can restart.
+  Solver(std::vector<Sample> samples, Device& device, const Communicator& world,
+         const ArrayReader* restart = nullptr);
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
 
-  // Throws SharedError if the flow diverges.
   void step();
 
+  // After a step: the lane's speed if it has passed half the sound speed for the first time. Throws
+  // SharedError if the lane has diverged, and goes on without it.
+  std::optional<double> check_speed(int lane);
+
+  void save(ArrayWriter& checkpoint) const;
+
   [[nodiscard]] Index step_number() const { return step_; }
-  [[nodiscard]] double time() const { return static_cast<double>(step_) * schedule_.dt; }
+  [[nodiscard]] double time() const { return schedule_.time_at(step_); }
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
-  [[nodiscard]] double largest_speed() const { return largest_speed_; }
   [[nodiscard]] const Stepper& stepper() const { return stepper_; }
+  [[nodiscard]] const Sample& sample(int lane) const {
+    return samples_[static_cast<std::size_t>(lane)];
+  }
 
  private:
-  // An outlet that lets sound leave: its pressure rises by c (Q - Qbar)/A.
-  struct Absorber {
-    std::size_t face;
-    WeightedSum outflow;
-    double mean_outflow = 0;  // Qbar
-  };
+  enum class Health { calm, fast, diverged };
 
-  void add_absorber(std::size_t face, Device& device);
-  void set_force(double time);
-  void set_inputs(double dt, double end_time);
-  [[nodiscard]] Coefficients coefficients(double dt) const;
-  [[noreturn]] void report_divergence() const;
+  void load(const ArrayReader& checkpoint);
+  void apply_forcings(double dt, double end_time);
 
-  const Problem& problem_;
-  const Domain& domain_;
-  Scales scales_;
+  std::vector<Sample> samples_;
   const Communicator& world_;
   Stepper stepper_;
   Schedule schedule_;
-  std::vector<Absorber> absorbers_;
-  std::vector<double> face_records_;  // as on the device
-  std::vector<double> term_vectors_;
-  bool formulas_vary_;
+  std::vector<Forcing> forcings_;
+  std::vector<Health> health_;
   Index step_ = 0;
-  double largest_speed_ = 0;
+  bool is_over_limit_ = false;
 };
 
 }  // namespace tercet::vms

@@ -5,19 +5,24 @@
 #include "apps/vms/records.h"
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"
+#include "modules/vms_batch_elements.h"
+#include "modules/vms_batch_nodes.h"
 #include "modules/vms_elements.h"
 #include "modules/vms_nodes.h"
 
 namespace tercet::vms {
 namespace {
 
+Index partial_size(int width) { return width > 1 ? Index{BATCH_ITEM} : Index{SUM_SIZE}; }
+
 // From partials to the values that they hold.
-std::vector<HaloLink> value_links(std::vector<HaloLink> links) {
+std::vector<HaloLink> value_links(std::vector<HaloLink> links, int width) {
   for (HaloLink& link : links) {
     for (std::vector<Index>* list : {&link.send, &link.receive}) {
       std::vector<Index> values;
       for (const Index partial : *list) {
-        for (Index k = 0; k < SUM_VALUES; ++k) values.push_back(partial * SUM_SIZE + k);
+        for (Index k = 0; k < SUM_VALUES * width; ++k)
+          values.push_back(partial * partial_size(width) + k);
       }
       *list = std::move(values);
     }
@@ -25,40 +30,65 @@ std::vector<HaloLink> value_links(std::vector<HaloLink> links) {
   return links;
 }
 
-Teams teams_over_nodes(const Device& device, Index nodes) {
-  constexpr Index lanes = 256;
-  Teams teams = teams_sharing(device, nodes);
-  // A node is a chain of dependent loads, so a GPU gets a lane for each.
-  if (device.shape().many_lanes) teams = {.count = divide_up(nodes, lanes), .size = lanes};
-  teams.array_share = 1;
-  return teams;
+std::vector<ShortIndex> corner_partials_of(const TetPart& part) {
+  std::vector<ShortIndex> partials(part.partial_corners.size());
+  for (std::size_t block = 0; block < part.block_count(); ++block) {
+    const int first = part.blocks[block].first_partial;
+    const auto corner_of = [&](int partial) {
+      return static_cast<std::size_t>(part.first_corner[static_cast<std::size_t>(partial)]);
+    };
+    for (int partial = first; partial < part.blocks[block + 1].first_partial; ++partial) {
+      for (std::size_t k = corner_of(partial); k < corner_of(partial + 1); ++k) {
+        partials[corner_of(first) + part.partial_corners[k]] =
+            static_cast<ShortIndex>(partial - first);
+      }
+    }
+  }
+  return partials;
+}
+
+// An item is a chain of dependent loads, so a GPU gets a lane for each.
+Teams teams_over(const Device& device, Index items, int lanes) {
+  if (!device.shape().many_lanes) return {.count = std::min<Index>(items, device.shape().units)};
+  return {.count = divide_up(items, lanes), .size = lanes};
 }
 
 }  // namespace
 
 // The blocks on the edge of this rank's part go first, so that the others overlap the exchange.
+template <class Run>
+void Stepper::sum_over_blocks(const Run& run) {
+  const auto run_on = [&](const Buffer<int>& list) {
+    const auto count = static_cast<double>(list.size());
+    run(list, static_cast<Index>(count * elements_per_block_) * width_,
+        count / static_cast<double>(blocks_.size()));
+  };
+  run_on(shared_blocks_);
+  halo_->start({&partials_, 1});
+  run_on(inner_blocks_);
+  halo_->finish({&partials_, 1});
+}
+
 template <auto Kernel, class... Extra>
 void Stepper::sum_over_elements(Extra&... extra) {
   const Index stride = device_.shape().many_lanes ? LANES_ELEMENT_STRIDE : PACKS_ELEMENT_STRIDE;
-  const auto run = [&](const Buffer<int>& list) {
-    const Teams teams{
-        .count = list.size(),
-        .size = BLOCK_ELEMENTS,
-        .scratch = BLOCK_ELEMENTS * stride,
-        .array_share = static_cast<double>(list.size()) / static_cast<double>(blocks_.size())};
+  sum_over_blocks([&](const Buffer<int>& list, Index points, double share) {
+    const Teams teams{.count = list.size(),
+                      .size = BLOCK_ELEMENTS,
+                      .scratch = BLOCK_ELEMENTS * stride,
+                      .points = points,
+                      .array_share = share};
     launch<Kernel>(device_, teams, list, blocks_, corners_, first_corner_, partial_corners_,
                    arrays_.nodes, partials_, extra...);
-  };
-  run(shared_blocks_);
-  halo_.start({&partials_, 1});
-  run(inner_blocks_);
-  halo_.finish({&partials_, 1});
+  });
 }
 
 Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t face_count,
-                 Device& device, const Communicator& world)
+                 Device& device, const Communicator& world, bool is_batch)
     : device_(device),
       node_count_(std::ssize(part.positions)),
+      elements_per_block_(static_cast<double>(part.partial_corners.size()) / 4 /
+                          static_cast<double>(std::max<std::size_t>(part.block_count(), 1))),
       blocks_(device, part.blocks),
       shared_blocks_(device, part.shared_blocks),
       inner_blocks_(device, part.inner_blocks),
@@ -71,19 +101,39 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
       partials_(device, part.partial_count * SUM_SIZE),
       first_term_(device, terms.faces.first),
       term_faces_(device, terms.faces.items),
-      node_teams_(teams_over_nodes(device, node_count_)),
-      team_speeds_(device, node_teams_.count),
-      arrays_{.state = {device, node_count_ * STATE_SIZE},
-              .nodes = {device, node_count_ * NODE_SIZE},
-              .subscales = {device, (Index{part.blocks.back().first_group} * GROUP_ELEMENTS +
-                                     FETCH_ELEMENTS) *
-                                        SUBSCALE_SIZE},
-              .faces = {device, static_cast<Index>(face_count) * FACE_SIZE},
-              .term_vectors = {device, terms.vectors}},
-      halo_(device, world, value_links(part.links), 1),
+      fluids_(device, fluid_values_),
+      arrays_{.nodes = {device, node_count_ * NODE_SIZE},
+              .state = {device, node_count_ * STATE_SIZE}},
+      halo_(std::in_place, device, world, value_links(part.links, 1), 1),
       reducer_(device, world),
       masses_(part.node_count()) {
   partial_nodes_.write(part.partial_nodes);
+  find_masses(part, world);
+  const Index elements = Index{part.blocks.back().first_group} * GROUP_ELEMENTS + FETCH_ELEMENTS;
+  if (is_batch) {
+    width_ = BATCH_WIDTH;
+    shapes_ = {device, elements * SHAPE_SIZE};
+    launch<store_shapes>(device, teams_sharing(device, elements), corners_.size() / 4, corners_,
+                         arrays_.nodes, shapes_);
+    device.synchronize();
+    corners_ = {};
+    partial_corners_ = {};
+    corner_partials_ = {device, corner_partials_of(part)};
+    partials_ = {device, (part.partial_count + BLOCK_ELEMENTS) * BATCH_ITEM};
+    halo_.emplace(device, world, value_links(part.links, width_), 1);
+    arrays_.flows = {device, node_count_ * BATCH_ITEM};
+    arrays_.state = {device, node_count_ * STATE_SIZE * width_};
+  }
+  arrays_.subscales = {device, elements * SUBSCALE_SIZE * width_};
+  arrays_.faces = {device, static_cast<Index>(face_count) * FACE_SIZE * width_};
+  arrays_.term_vectors = {device, std::ssize(terms.vectors) * width_};
+  node_teams_ = teams_over(device, node_count_ * width_, 256);
+  node_teams_.points = node_count_ * width_;
+  node_teams_.array_share = 1;
+  team_speeds_ = {device, node_teams_.count};
+}
+
+void Stepper::find_masses(const TetPart& part, const Communicator& world) {
   std::vector<double> nodes(NODE_SIZE * part.node_count());
   for (std::size_t node = 0; node < part.node_count(); ++node) {
     set_point(nodes, NODE_SIZE * node + NODE_PLACE, part.positions[node]);
@@ -91,9 +141,7 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
   arrays_.nodes.write(nodes);
   sum_over_elements<element_geometry>();
 
-  std::vector<int> all(part.node_count());
-  std::iota(all.begin(), all.end(), 0);
-  const std::vector<double> samples = sample(all);
+  const std::vector<double> samples = sample_all();
   for (std::size_t node = 0; node < part.node_count(); ++node) {
     const Point sums = point_at(samples, SAMPLE_SIZE * node + SAMPLE_RESIDUAL);
     masses_[node] = sums[0];
@@ -104,25 +152,85 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
   arrays_.nodes.write(nodes);
 }
 
-void Stepper::element_pass(Coefficients coefficients) {
-  const int has_force = arrays_.minus_force.size() > 0 ? 1 : 0;
-  sum_over_elements<element_step>(coefficients, has_force, arrays_.minus_force, partial_nodes_,
-                                  arrays_.subscales);
+void Stepper::set_force(int lane, std::span<const double> minus_force) {
+  if (arrays_.minus_force.size() == 0) arrays_.minus_force = {device_, arrays_.state.size()};
+  write(arrays_.minus_force, lane, minus_force);
 }
 
-double Stepper::node_pass(double dt) {
-  launch<node_step>(device_, node_teams_, node_count_, dt, first_partial_, node_partials_,
-                    partials_, first_term_, term_faces_, arrays_.term_vectors, arrays_.faces,
-                    arrays_.state, arrays_.nodes, team_speeds_);
-  return std::sqrt(reducer_.max(team_speeds_));
+void Stepper::set_fluid_value(int kind, int lane, double value) {
+  fluid_values_.at(static_cast<std::size_t>(Index{kind} * BATCH_WIDTH + lane)) = value;
+  fluids_.write(fluid_values_);
 }
 
-std::vector<double> Stepper::sample(std::span<const int> nodes) const {
+void Stepper::set_fluid(int lane, double viscosity, double sound_speed) {
+  set_fluid_value(FLUID_VISCOSITY, lane, viscosity);
+  set_fluid_value(FLUID_SOUND_SPEED_SQUARED, lane, sound_speed * sound_speed);
+}
+
+void Stepper::set_speed_limit(int lane, double limit) {
+  set_fluid_value(FLUID_SPEED_SCALE, lane, 1 / (limit * limit));
+}
+
+void Stepper::element_pass(double dt) {
+  const Index forced_nodes = arrays_.minus_force.size() > 0 ? node_count_ : 0;
+  if (width_ == 1) {
+    sum_over_elements<element_step>(dt, fluids_, forced_nodes, arrays_.minus_force, partial_nodes_,
+                                    arrays_.subscales);
+    return;
+  }
+  sum_over_blocks([&](const Buffer<int>& list, Index points, double share) {
+    Teams teams = teams_over(device_, list.size() * BATCH_WIDTH, 64);
+    teams.points = points;
+    teams.array_share = share;
+    launch<batch_element_step>(device_, teams, list.size(), list, blocks_, first_corner_,
+                               corner_partials_, partial_nodes_, shapes_, arrays_.flows, dt,
+                               fluids_, forced_nodes, arrays_.minus_force, arrays_.subscales,
+                               partials_);
+  });
+}
+
+bool Stepper::node_pass(double dt) {
+  if (width_ == 1) {
+    launch<node_step>(device_, node_teams_, node_count_, dt, first_partial_, node_partials_,
+                      partials_, first_term_, term_faces_, arrays_.term_vectors, arrays_.faces,
+                      fluids_, arrays_.state, arrays_.nodes, team_speeds_);
+  } else {
+    launch<batch_node_step>(device_, node_teams_, node_count_, dt, first_partial_, node_partials_,
+                            partials_, first_term_, term_faces_, arrays_.term_vectors,
+                            arrays_.faces.size() / width_, arrays_.faces, fluids_, arrays_.nodes,
+                            arrays_.state, arrays_.flows, team_speeds_);
+  }
+  return reducer_.max(team_speeds_) > 1;
+}
+
+std::vector<double> Stepper::state(int lane) const {
+  std::vector<double> values(static_cast<std::size_t>(node_count_ * STATE_SIZE));
+  arrays_.state.read(values, lane * node_count_ * STATE_SIZE);
+  return values;
+}
+
+std::vector<double> Stepper::sample(std::span<const int> nodes, int lane) const {
   const Buffer<int> list(device_, nodes);
   Buffer<double> samples(device_, list.size() * SAMPLE_SIZE);
   launch<sample_nodes>(device_, teams_sharing(device_, list.size()), list.size(), list,
-                       first_partial_, node_partials_, partials_, arrays_.state, samples);
+                       first_partial_, node_partials_, partials_, partial_size(width_), width_,
+                       lane, lane * node_count_, arrays_.state, samples);
   return samples.to_vector();
+}
+
+std::vector<double> Stepper::sample_all() const {
+  std::vector<int> all(static_cast<std::size_t>(node_count_));
+  std::iota(all.begin(), all.end(), 0);
+  return sample(all);
+}
+
+void Stepper::restore_sums(const TetPart& part, std::span<const double> sums) {
+  std::vector<double> partials(static_cast<std::size_t>(partials_.size()));
+  for (std::size_t node = 0; node < part.node_count(); ++node) {
+    std::ranges::copy(sums.subspan(SUM_SIZE * node, SUM_SIZE),
+                      partials.begin() + Index{SUM_SIZE} * part.node_partials[node].front());
+  }
+  partials_.write(partials);
 }
 
 WeightedSum::WeightedSum(Device& device, const Communicator& world, std::span<const int> nodes,
@@ -133,9 +241,9 @@ WeightedSum::WeightedSum(Device& device, const Communicator& world, std::span<co
       terms_(device, nodes_.size()),
       reducer_(device, world) {}
 
-double WeightedSum::of(const Buffer<double>& state) {
+double WeightedSum::of(const Buffer<double>& state, Index first) {
   launch<weigh_nodes>(device_, teams_sharing(device_, nodes_.size()), nodes_.size(), nodes_,
-                      weights_, state, terms_);
+                      weights_, first, state, terms_);
   return reducer_.sums(terms_).front();
 }
 

@@ -1,6 +1,8 @@
 // The solver's arrays on the device, and the two passes of a step over them.
 #pragma once
 
+#include <optional>
+
 #include "apps/vms/boundary.h"
 #include "common/device/buffer.h"
 #include "common/reduce/reducer.h"
@@ -10,48 +12,74 @@ namespace tercet::vms {
 
 // The layouts are in kernels/vms/types.h.
 struct Arrays {
-  Buffer<double> state;
   Buffer<double> nodes;
+  Buffer<double> flows;  // a batch's, in place of those in `nodes`
   Buffer<double> subscales;
+  // These hold all of one lane, and then all of the next.
+  Buffer<double> state;
   Buffer<double> minus_force;  // a record per node, or empty
   Buffer<double> faces;
   Buffer<double> term_vectors;
 };
 
+// It steps one sample in lane 0, or a batch of BATCH_WIDTH lanes.
 class Stepper {
  public:
   // Finds the masses and Lambda. The fluid is at rest, and every face record is zero. Collective.
   Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t face_count, Device& device,
-          const Communicator& world);
+          const Communicator& world, bool is_batch = false);
 
   [[nodiscard]] const std::vector<double>& masses() const { return masses_; }  // lumped, by node
   [[nodiscard]] double eigenvalue_bound() const { return eigenvalue_bound_; }
   [[nodiscard]] Arrays& arrays() { return arrays_; }
   [[nodiscard]] const Arrays& arrays() const { return arrays_; }
 
+  // Writes one lane's part of an array.
+  static void write(Buffer<double>& array, int lane, std::span<const double> values) {
+    array.write(values, lane * std::ssize(values));
+  }
+
+  void set_force(int lane, std::span<const double> minus_force);
+  void set_fluid(int lane, double viscosity, double sound_speed);
+  void set_speed_limit(int lane, double limit);  // infinite for a lane that no longer matters
+
   // Updates the subscales, and sums the residuals over all ranks. Collective.
-  void element_pass(Coefficients coefficients);
+  void element_pass(double dt);
 
-  // Steps the state, and returns the largest speed on any rank: infinite if a value is not finite.
-  // Collective.
-  double node_pass(double dt);
+  // Steps the state. Returns whether any speed is over its lane's limit, or any value is not
+  // finite. Collective.
+  bool node_pass(double dt);
 
-  // A sample of SAMPLE_SIZE values at each of these nodes.
-  [[nodiscard]] std::vector<double> sample(std::span<const int> nodes) const;
+  [[nodiscard]] std::vector<double> state(int lane = 0) const;
+
+  // A sample of SAMPLE_SIZE values at each of these nodes, or at all.
+  [[nodiscard]] std::vector<double> sample(std::span<const int> nodes, int lane = 0) const;
+  [[nodiscard]] std::vector<double> sample_all() const;
+
+  // Makes sample() give these sums of a single run, SUM_SIZE to a node, until the next pass.
+  void restore_sums(const TetPart& part, std::span<const double> sums);
 
  private:
+  template <class Run>
+  void sum_over_blocks(const Run& run);
   template <auto Kernel, class... Extra>
   void sum_over_elements(Extra&... extra);
+  void find_masses(const TetPart& part, const Communicator& world);
+  void set_fluid_value(int kind, int lane, double value);
 
   Device& device_;
+  int width_ = 1;
   Index node_count_;
+  double elements_per_block_;
   Buffer<TetBlock> blocks_;
   Buffer<int> shared_blocks_;
   Buffer<int> inner_blocks_;
   Buffer<int> corners_;
   Buffer<int> first_corner_;
   Buffer<ShortIndex> partial_corners_;
-  Buffer<int> partial_nodes_;  // padded, since kernels fetch ahead through it
+  Buffer<ShortIndex> corner_partials_;  // the inverse, for a batch
+  Buffer<int> partial_nodes_;           // padded, since kernels fetch ahead through it
+  Buffer<double> shapes_;               // for a batch
   Buffer<int> first_partial_;
   Buffer<int> node_partials_;
   Buffer<double> partials_;
@@ -59,8 +87,10 @@ class Stepper {
   Buffer<int> term_faces_;
   Teams node_teams_;
   Buffer<double> team_speeds_;
+  std::array<double, FLUID_VALUES * BATCH_WIDTH> fluid_values_{};
+  Buffer<double> fluids_;  // the same on the device
   Arrays arrays_;
-  HaloExchange halo_;
+  std::optional<HaloExchange> halo_;
   Reducer reducer_;
   std::vector<double> masses_;
   double eigenvalue_bound_ = 0;
@@ -72,8 +102,8 @@ class WeightedSum {
   WeightedSum(Device& device, const Communicator& world, std::span<const int> nodes,
               std::span<const double> weights);
 
-  // Collective.
-  [[nodiscard]] double of(const Buffer<double>& state);
+  // Of the state that begins at record `first`. Collective.
+  [[nodiscard]] double of(const Buffer<double>& state, Index first);
 
  private:
   Device& device_;

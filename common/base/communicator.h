@@ -12,6 +12,14 @@
 
 namespace tercet {
 
+// What one rank has sent to its neighbours and waited for, and the reductions that it has joined.
+struct Traffic {
+  double bytes = 0;
+  double messages = 0;
+  double wait_seconds = 0;
+  double reductions = 0;
+};
+
 class Communicator {
  public:
   // Values on their way to or from one rank.
@@ -45,6 +53,10 @@ class Communicator {
   // The bytes of each rank of this node, one after another. All must give equally many.
   [[nodiscard]] std::vector<std::byte> gather_on_node(std::span<const std::byte> bytes) const;
 
+  // Sends each rank its list, and returns the lists that came, by sender.
+  [[nodiscard]] std::vector<std::vector<double>> exchange(
+      std::vector<std::vector<double>> lists) const;
+
   // Starts transfers, which finish_transfers() waits for. The values must stay in place till then.
   void start_transfers(std::span<const Message> receives, std::span<const Message> sends) const;
   void finish_transfers() const;
@@ -53,12 +65,17 @@ class Communicator {
   // where it may. If it does fail, all ranks throw the lowest one's error as a SharedError.
   void together(const std::function<void()>& work) const;
 
+  // Adds all later traffic to a tally, until this is called with null.
+  void count_traffic(Traffic* tally) const { tally_ = tally != nullptr ? tally : &uncounted_; }
+
   // Ends all ranks at once.
   [[noreturn]] void abort(ExitStatus status) const;
 
  private:
   struct Handles;
   std::unique_ptr<Handles> handles_;
+  mutable Traffic uncounted_;
+  mutable Traffic* tally_ = &uncounted_;
   int rank_ = 0;
   int size_ = 1;
   int node_rank_ = 0;

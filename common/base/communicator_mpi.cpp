@@ -1,5 +1,6 @@
 #include <mpi.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 
@@ -50,15 +51,18 @@ Communicator::~Communicator() {
 void Communicator::barrier() const { MPI_Barrier(handles_->world); }
 
 double Communicator::max(double value) const {
+  ++tally_->reductions;
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handles_->world);
   return value;
 }
 
 void Communicator::sum(std::span<std::int64_t> values) const {
+  ++tally_->reductions;
   MPI_Allreduce(MPI_IN_PLACE, values.data(), count(values), MPI_INT64_T, MPI_SUM, handles_->world);
 }
 
 std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const {
+  ++tally_->reductions;
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handles_->world);
   return value;
 }
@@ -90,6 +94,29 @@ std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> b
   return all;
 }
 
+std::vector<std::vector<double>> Communicator::exchange(
+    std::vector<std::vector<double>> lists) const {
+  std::vector<std::uint64_t> sizes(lists.size());
+  std::ranges::transform(lists, sizes.begin(), &std::vector<double>::size);
+  MPI_Alltoall(MPI_IN_PLACE, 0, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, handles_->world);
+  std::vector<std::vector<double>> received(lists.size());
+  std::vector<Message> receives;
+  std::vector<Message> sends;
+  for (int other = 0; other < size_; ++other) {
+    const auto k = static_cast<std::size_t>(other);
+    if (other == rank_) {
+      received[k] = std::move(lists[k]);
+      continue;
+    }
+    received[k].resize(sizes[k]);
+    if (!received[k].empty()) receives.push_back({other, received[k]});
+    if (!lists[k].empty()) sends.push_back({other, lists[k]});
+  }
+  start_transfers(receives, sends);
+  finish_transfers();
+  return received;
+}
+
 void Communicator::start_transfers(std::span<const Message> receives,
                                    std::span<const Message> sends) const {
   for (const Message& message : receives) {
@@ -97,13 +124,17 @@ void Communicator::start_transfers(std::span<const Message> receives,
               handles_->world, &handles_->requests.emplace_back());
   }
   for (const Message& message : sends) {
+    ++tally_->messages;
+    tally_->bytes += static_cast<double>(message.values.size_bytes());
     MPI_Isend(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, 0,
               handles_->world, &handles_->requests.emplace_back());
   }
 }
 
 void Communicator::finish_transfers() const {
+  const double start = MPI_Wtime();
   MPI_Waitall(count(std::span(handles_->requests)), handles_->requests.data(), MPI_STATUSES_IGNORE);
+  tally_->wait_seconds += MPI_Wtime() - start;
   handles_->requests.clear();
 }
 

@@ -25,6 +25,11 @@ std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> b
   return {bytes.begin(), bytes.end()};
 }
 
+std::vector<std::vector<double>> Communicator::exchange(
+    std::vector<std::vector<double>> lists) const {
+  return lists;
+}
+
 // The only possible messages are those from this rank to itself, which match in order.
 void Communicator::start_transfers(std::span<const Message> receives,
                                    std::span<const Message> sends) const {

@@ -1,4 +1,4 @@
-// The two ways in which a run can end early, and the exit statuses of all apps.
+// The ways in which a run can end early, and the exit statuses of all apps.
 #pragma once
 
 #include <stdexcept>
@@ -27,6 +27,12 @@ class InputError : public Error {
 class RunError : public Error {
  public:
   explicit RunError(const std::string& message) : Error(ExitStatus::run_failed, message) {}
+};
+
+// A library is left in a state in which an orderly end could hang or crash, so the job is aborted.
+class FatalError : public std::runtime_error {
+ public:
+  using runtime_error::runtime_error;
 };
 
 // An error that every rank throws at the same point, so that they can end in order. Any other

@@ -15,8 +15,8 @@
 namespace tercet {
 namespace {
 
-[[noreturn]] void cannot_write(const std::filesystem::path& path, int error) {
-  throw RunError(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
+[[noreturn]] void cannot_read(const std::filesystem::path& path, int error) {
+  throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(error)));
 }
 
 }  // namespace
@@ -33,10 +33,29 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
     throw InputError(fmt::format("{}: the file is longer than the limit of {}", path.string(),
                                  format_bytes(static_cast<double>(limit))));
   }
-  if (!file.eof()) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
-  }
+  if (!file.eof()) cannot_read(path, errno);
   return text;
+}
+
+void require_readable(const std::filesystem::path& path) {
+  if (access(path.c_str(), R_OK) != 0) cannot_read(path, errno);
+  if (std::filesystem::is_directory(path)) cannot_read(path, EISDIR);
+}
+
+std::size_t length_of_lines(const std::filesystem::path& path,
+                            const std::function<bool(std::string_view)>& keep) {
+  if (std::error_code absent; !is_regular_file(path, absent)) return 0;
+  std::ifstream file(path, std::ios::binary);
+  std::size_t length = 0;
+  for (std::string line; std::getline(file, line) && !file.eof(); length += line.size() + 1) {
+    std::string_view text = without_bom(line);
+    if (!keep(take_line(text))) break;
+  }
+  return length;
+}
+
+void cannot_write(const std::filesystem::path& path, int error) {
+  throw RunError(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
 }
 
 void require_writable(const std::filesystem::path& path) {
@@ -49,9 +68,11 @@ void require_writable(const std::filesystem::path& path) {
   if (access((exists ? path : folder).c_str(), W_OK) != 0) cannot_write(path, errno);
 }
 
-OutputFile::OutputFile(std::filesystem::path path)
-    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "w")) {
-  if (!file_) cannot_write(path_, errno);
+OutputFile::OutputFile(std::filesystem::path path, std::size_t kept_bytes)
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), kept_bytes > 0 ? "a" : "w")) {
+  if (!file_ || (kept_bytes > 0 && truncate(path_.c_str(), static_cast<off_t>(kept_bytes)) != 0)) {
+    cannot_write(path_, errno);
+  }
 }
 
 void OutputFile::write(std::string_view text) {

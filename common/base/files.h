@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,13 +13,24 @@ namespace tercet {
 // Throws InputError if the file is unreadable or longer than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
 
+// Throws InputError unless `path` is a file that can be read.
+void require_readable(const std::filesystem::path& path);
+
+// The length of a file's first whole lines, for as long as `keep` accepts them. An absent file has
+// none. `keep` sees a line without its ending.
+std::size_t length_of_lines(const std::filesystem::path& path,
+                            const std::function<bool(std::string_view)>& keep);
+
+// Throws RunError. `error` is a value of errno.
+[[noreturn]] void cannot_write(const std::filesystem::path& path, int error);
+
 // Throws RunError unless a file could be written at `path`. Creates its folder, but not the file.
 void require_writable(const std::filesystem::path& path);
 
 class OutputFile {
  public:
-  // Replaces the file. Throws RunError.
-  explicit OutputFile(std::filesystem::path path);
+  // Replaces all of the file after its first `kept_bytes`. Throws RunError.
+  explicit OutputFile(std::filesystem::path path, std::size_t kept_bytes = 0);
 
   // A failure is kept until the next flush().
   void write(std::string_view text);

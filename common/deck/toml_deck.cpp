@@ -98,6 +98,9 @@ class TomlDeck::Loader {
       deck.children_[path].try_emplace(name, place);
       const bool wants_table = std::ranges::find(known, matched) == known.end();
       const std::string origin = fmt::format("{}: {}{}", place, path, name);
+      if (matched == "ensemble.vary.*" && node.is_table()) {
+        throw InputError(origin + " begins a key, which must be in quotes as a whole");
+      }
       if (wants_table != node.is_table()) {
         throw InputError(origin + (wants_table ? " must be a table" : " must not be a table"));
       }
@@ -154,6 +157,16 @@ class TomlDeck::Loader {
 
 namespace {
 
+std::string as_toml(const DeckValue& value) {
+  if (const auto* number = std::get_if<double>(&value.content)) return fmt::format("{}", *number);
+  if (const auto* truth = std::get_if<bool>(&value.content)) return *truth ? "true" : "false";
+  if (const auto* text = std::get_if<std::string>(&value.content)) return "\"" + *text + "\"";
+  std::string items;
+  for (const DeckValue& item : std::get<std::vector<DeckValue>>(value.content))
+    items += (items.empty() ? "" : ",") + as_toml(item);
+  return "[" + items + "]";
+}
+
 // A value that is not TOML is taken as text.
 toml::table parse_override(const Override& given, const std::string& source) {
   std::ostringstream quoted;
@@ -172,7 +185,10 @@ toml::table parse_override(const Override& given, const std::string& source) {
 }  // namespace
 
 TomlDeck::TomlDeck(std::string_view text, const std::string& name,
-                   std::span<const Override> overrides, std::span<const std::string_view> known) {
+                   std::span<const Override> overrides,
+                   std::span<const std::string_view> app_keys) {
+  std::vector<std::string_view> known{"ensemble.samples", "ensemble.seed", "ensemble.vary.*"};
+  known.insert(known.end(), app_keys.begin(), app_keys.end());
   const std::filesystem::path folder = std::filesystem::path(name).parent_path();
   try {
     Loader{*this, known, folder, name, false}.load(toml::parse(text), "", "");
@@ -205,6 +221,22 @@ std::pair<const DeckValue*, const DeckValue*> TomlDeck::take_either(const std::s
 
 const std::map<std::string, std::string>& TomlDeck::names_below(const std::string& table) {
   return children_[table + "."];
+}
+
+EnsembleRequest TomlDeck::take_ensemble() {
+  EnsembleRequest request;
+  if (const DeckValue* count = take("ensemble.samples"))
+    request.samples = count->whole(1, most_samples);
+  if (const DeckValue* seed = take("ensemble.seed"))
+    request.seed = seed->whole(0, 1'000'000'000'000);
+  for (const auto& [key, place] : names_below("ensemble.vary")) {
+    const DeckValue& given = *take("ensemble.vary." + key);
+    const bool is_list = std::holds_alternative<std::vector<DeckValue>>(given.content);
+    const std::string values = is_list ? as_toml(given) : given.text();
+    request.variations.push_back(
+        {key, is_list ? values.substr(1, values.size() - 2) : values, given.origin});
+  }
+  return request;
 }
 
 void TomlDeck::require_all_taken() const {

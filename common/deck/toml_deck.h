@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "common/mesh/point.h"
-#include "common/run/options.h"
+#include "common/run/sampling.h"
 
 namespace tercet {
 
@@ -41,9 +41,9 @@ class DeckValue {
 
 class TomlDeck {
  public:
-  // Throws InputError, also for a key that matches none of `known`, in which * is any name.
+  // Throws InputError, also for a key that matches none of `app_keys`, in which * is any name.
   TomlDeck(std::string_view text, const std::string& name, std::span<const Override> overrides,
-           std::span<const std::string_view> known);
+           std::span<const std::string_view> app_keys);
 
   [[nodiscard]] bool has(const std::string& key) const { return entries_.contains(key); }
 
@@ -56,6 +56,9 @@ class TomlDeck {
 
   // The names of the tables or keys directly below a table, each with where it was first seen.
   [[nodiscard]] const std::map<std::string, std::string>& names_below(const std::string& table);
+
+  // The [ensemble] table, which every deck may have.
+  EnsembleRequest take_ensemble();
 
   // Throws if a key was never taken, since the other settings leave it without effect.
   void require_all_taken() const;

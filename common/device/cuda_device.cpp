@@ -1,6 +1,7 @@
 // The cuda backend: kernels compiled ahead of time, launched in order on the default stream.
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include "common/base/error.h"
 #include "common/device/backends.h"
@@ -92,10 +93,12 @@ class CudaDevice final : public Device {
     for (const Argument& argument : launch.arguments) {
       values.push_back(const_cast<void*>(argument.value));
     }
+    nvtxRangePushA(launch.kernel.name().data());  // the names are literals, so they end in a null
     check(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(launch.teams.count)),
                            dim3(static_cast<unsigned>(launch.teams.size)), values.data(),
                            static_cast<std::size_t>(launch.teams.scratch) * 8, nullptr),
           launch.kernel.name());
+    nvtxRangePop();
   }
 };
 
@@ -108,14 +111,18 @@ DeviceList list_cuda_devices() {
     return {{}, fmt::format("no NVIDIA driver for CUDA {} is installed", CUDART_VERSION / 1000)};
   }
   if (status != cudaSuccess) return {{}, cudaGetErrorString(status)};
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "reading the driver's version");
   DeviceList list{{}, "the driver found no GPU"};
   for (int index = 0; index < count; ++index) {
     const cudaDeviceProp properties = properties_of(index);
-    list.devices.push_back({.backend = Backend::cuda,
-                            .index = index,
-                            .name = properties.name,
-                            .is_gpu = true,
-                            .memory_bytes = properties.totalGlobalMem});
+    list.devices.push_back(
+        {.backend = Backend::cuda,
+         .index = index,
+         .name = properties.name,
+         .is_gpu = true,
+         .memory_bytes = properties.totalGlobalMem,
+         .driver = fmt::format("CUDA {}.{}", driver / 1000, driver % 1000 / 10)});
   }
   return list;
 }

@@ -66,6 +66,7 @@ void Device::submit(Launch launch) {
   KernelTimer& timer = timers_[launch.kernel.name()];
   ++timer.calls;
   timer.bytes += launch.bytes;
+  timer.points += static_cast<double>(teams.points);
   const Stopwatch stopwatch;
   enqueue(launch);
   if (measure_seconds_) {

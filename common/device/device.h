@@ -28,6 +28,7 @@ struct DeviceInfo {
   std::string name;
   bool is_gpu = false;  // otherwise its memory is the host's
   std::size_t memory_bytes = 0;
+  std::string driver;  // its version
 };
 
 // What a launch should look like on a device.
@@ -49,15 +50,22 @@ struct Teams {
   int size = 0;  // lanes, where the shape has many and the user has not chosen; 0 for the default
   int size_limit = 0;  // if not 0, holds even against the user's choice
   Index scratch = 0;
-  Index points = 0;  // how many values of each array of reals the kernel moves
+  Index points = 0;  // its units of work, and how many values of each array of reals it moves
   // For arrays of unequal lengths: the share that it moves of each, lists of indices included.
   double array_share = 0;
 };
+
+// The same launch with more work at each point. It must have an array_share.
+inline Teams with_work(Teams teams, Index factor) {
+  teams.points *= factor;
+  return teams;
+}
 
 struct KernelTimer {
   Index calls = 0;
   double seconds = 0;  // measured only when profiling
   double bytes = 0;
+  double points = 0;
 };
 
 using KernelTimers = std::map<std::string_view, KernelTimer>;

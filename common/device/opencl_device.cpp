@@ -193,7 +193,8 @@ DeviceList list_opencl_devices(const DeviceOptions& options) {
                               .name = device.getInfo<CL_DEVICE_NAME>(),
                               .is_gpu = is_gpu,
                               .memory_bytes = is_gpu ? device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()
-                                                     : host_memory_bytes()});
+                                                     : host_memory_bytes(),
+                              .driver = device.getInfo<CL_DRIVER_VERSION>()});
     }
     return list;
   });

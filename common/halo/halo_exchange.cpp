@@ -5,8 +5,8 @@
 
 namespace tercet {
 
-HaloExchange::Traffic::Traffic(Device& device, std::span<const HaloLink> links,
-                               std::vector<Index> HaloLink::* list, int field_count) {
+HaloExchange::Direction::Direction(Device& device, std::span<const HaloLink> links,
+                                   std::vector<Index> HaloLink::* list, int field_count) {
   const auto fields = static_cast<std::size_t>(field_count);
   std::vector<Index> all;
   for (const HaloLink& link : links)

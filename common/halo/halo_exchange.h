@@ -33,9 +33,9 @@ class HaloExchange {
 
  private:
   // One direction of all links. Messages are staged through the host.
-  struct Traffic {
-    Traffic(Device& device, std::span<const HaloLink> links, std::vector<Index> HaloLink::* list,
-            int field_count);
+  struct Direction {
+    Direction(Device& device, std::span<const HaloLink> links, std::vector<Index> HaloLink::* list,
+              int field_count);
 
     Buffer<Index> elements;
     Buffer<double> packed;
@@ -46,8 +46,8 @@ class HaloExchange {
   Device& device_;
   const Communicator& world_;
   int field_count_;
-  Traffic outgoing_;
-  Traffic incoming_;
+  Direction outgoing_;
+  Direction incoming_;
 };
 
 }  // namespace tercet

@@ -8,18 +8,22 @@
 
 #include "common/base/communicator.h"
 #include "common/base/files.h"
+#include "common/device/language/types.h"
 
 namespace tercet {
 
 class CsvFile {
  public:
-  // Replaces the file. No column's name may begin with a user's text, which a spreadsheet could
-  // take for a formula.
+  // Replaces the file. A history, whose first column is the step, keeps its rows before
+  // `first_step`, and throws if those have other columns.
   CsvFile(const Communicator& world, const std::filesystem::path& path,
-          std::span<const std::string> columns);
+          std::span<const std::string> columns, Index first_step = 0);
 
   // Adds whole rows. Numbers round-trip, and a NaN leaves its cell empty.
   void write(std::span<const double> values);
+
+  // Adds one row. A cell that a spreadsheet would take for a formula gets an apostrophe before it.
+  void write_text(std::span<const std::string> cells);
 
  private:
   const Communicator& world_;

@@ -16,6 +16,7 @@
 namespace tercet {
 
 StoredTetMesh::StoredTetMesh(MeshFile file) : file_(std::move(file)) {
+  clean_nodes(file_);
   clean_tetrahedra(file_);
   sort_into_blocks(file_);
   orient_faces();

@@ -21,6 +21,8 @@ class StoredTetMesh final : public TetMesh {
   [[nodiscard]] std::vector<std::string> faces_beyond(const std::vector<std::string>& used) const;
 
   [[nodiscard]] Index element_count() const override { return std::ssize(file_.tetrahedra); }
+  [[nodiscard]] Index node_count() const override { return std::ssize(file_.positions); }
+  [[nodiscard]] Index first_element(Index block) const override { return block * BLOCK_ELEMENTS; }
   [[nodiscard]] Point position(Index node) const override;
   [[nodiscard]] Index node_number(Index node) const override;
   void block_elements(Index block, std::vector<Tetrahedron>& elements) const override;

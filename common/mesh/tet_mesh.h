@@ -24,6 +24,7 @@ class TetMesh {
   virtual ~TetMesh() = default;
 
   [[nodiscard]] virtual Index element_count() const = 0;
+  [[nodiscard]] virtual Index node_count() const = 0;
   [[nodiscard]] virtual Point position(Index node) const = 0;
 
   // The number by which the mesh's source knows a node.
@@ -31,6 +32,9 @@ class TetMesh {
 
   // A block has 1 to BLOCK_ELEMENTS elements.
   virtual void block_elements(Index block, std::vector<Tetrahedron>& elements) const = 0;
+
+  // How many elements the earlier blocks have.
+  [[nodiscard]] virtual Index first_element(Index block) const = 0;
 
   // The blocks that use a node, in ascending order.
   virtual void blocks_at(Index node, std::vector<Index>& blocks) const = 0;

@@ -20,7 +20,11 @@ std::size_t corner_slot(int first_group, int element, int vertex) {
 
 }  // namespace
 
-TetPart::TetPart(const TetMesh& mesh, int rank) : block_numbers(mesh.blocks_of(rank)), blocks(1) {
+TetPart::TetPart(const TetMesh& mesh, int rank)
+    : mesh_node_count(mesh.node_count()),
+      mesh_element_count(mesh.element_count()),
+      block_numbers(mesh.blocks_of(rank)),
+      blocks(1) {
   corners.reserve(block_count() * BLOCK_ELEMENTS * 4);
   partial_corners.reserve(corners.capacity());
   for (const Index block : block_numbers) add_block(mesh, block);
@@ -54,14 +58,15 @@ void TetPart::add_block(const TetMesh& mesh, Index block) {
         use, std::find_if(use, uses.end(), [&](auto& other) { return other.first != use->first; }));
   }
   // Sums of like length side by side suit a CPU's branch predictor and a GPU's warps.
-  std::ranges::stable_sort(runs, {}, [](auto run) { return run.size(); });
+  std::ranges::sort(runs, {}, [](auto run) { return std::pair(run.size(), run.front().first); });
 
   for (const auto run : runs) {
     const Index node = run.front().first;
     const auto [entry, is_new] = local_node.try_emplace(node, static_cast<int>(node_count()));
     if (is_new) {
       positions.push_back(mesh.position(node));
-      node_numbers.push_back(node);  // connect() turns it into the source's number
+      mesh_nodes.push_back(node);
+      node_numbers.push_back(mesh.node_number(node));
     }
     for (const auto& [same_node, corner] : run) {
       partial_corners.push_back(static_cast<std::uint16_t>(corner));
@@ -74,6 +79,7 @@ void TetPart::add_block(const TetMesh& mesh, Index block) {
     first_corner.push_back(static_cast<int>(partial_corners.size()));
     partial_nodes.push_back(entry->second);
   }
+  first_elements.push_back(mesh.first_element(block));
   block_sizes.push_back(size);
   blocks.push_back({first_group + groups, static_cast<int>(partial_nodes.size())});
 
@@ -97,7 +103,7 @@ void TetPart::connect(const TetMesh& mesh, int rank) {
   std::vector<Index> at_node;
   partial_count = std::ssize(partial_nodes);
   for (std::size_t node = 0; node < node_count(); ++node) {
-    const Index mesh_node = std::exchange(node_numbers[node], mesh.node_number(node_numbers[node]));
+    const Index mesh_node = mesh_nodes[node];
     mesh.blocks_at(mesh_node, at_node);
     owned.push_back(mesh.owner(at_node.front()) == rank);
     std::set<int> sharers;

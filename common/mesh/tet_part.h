@@ -38,14 +38,19 @@ struct TetPart {
     }
   }
 
+  Index mesh_node_count;
+  Index mesh_element_count;
+
   // By node.
   std::vector<Point> positions;
+  std::vector<Index> mesh_nodes;    // in the whole mesh
   std::vector<Index> node_numbers;  // the source's
   std::vector<bool> owned;          // by exactly one rank
   std::unordered_map<Index, int> local_node;
 
   // By block. `blocks` has one more entry, which ends the last block's ranges.
   std::vector<Index> block_numbers;
+  std::vector<Index> first_elements;  // in the whole mesh
   std::vector<int> block_sizes;
   std::vector<TetBlock> blocks;
   std::vector<int> shared_blocks;  // those with a node that another rank uses

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "common/base/arithmetic.h"
 #include "common/base/error.h"
@@ -22,24 +23,24 @@ std::array<Point, 4> positions_of(const MeshFile& mesh, const Corners& corners) 
   return x;
 }
 
-struct Centre {
+struct Centroid {
   std::array<float, 3>
       at;  // from the mesh's first corner, so that a distant origin costs no digits
   int element;
 };
 
 // A k-d tree's leaves, in order: halves the longest side until one block is left.
-void bisect(std::span<Centre> centres) {
+void bisect(std::span<Centroid> centres) {
   if (centres.size() <= BLOCK_ELEMENTS) {
-    std::ranges::sort(centres, {}, &Centre::element);
+    std::ranges::sort(centres, {}, &Centroid::element);
     return;
   }
   Bounds bounds;
-  for (const Centre& centre : centres) bounds.add({centre.at[0], centre.at[1], centre.at[2]});
+  for (const Centroid& centre : centres) bounds.add({centre.at[0], centre.at[1], centre.at[2]});
   const Point size = bounds.upper - bounds.lower;
   const auto axis = static_cast<std::size_t>(std::ranges::max_element(size) - size.begin());
   const Index half = divide_up(std::ssize(centres), BLOCK_ELEMENTS) / 2 * BLOCK_ELEMENTS;
-  std::ranges::nth_element(centres, centres.begin() + half, {}, [&](const Centre& centre) {
+  std::ranges::nth_element(centres, centres.begin() + half, {}, [&](const Centroid& centre) {
     return std::pair(centre.at[axis], centre.element);
   });
   bisect(centres.first(static_cast<std::size_t>(half)));
@@ -66,9 +67,36 @@ void clean_tetrahedra(MeshFile& mesh) {
   }
 }
 
+void clean_nodes(MeshFile& mesh) {
+  constexpr int unused = -1;
+  std::vector<int> numbers(mesh.positions.size(), unused);
+  const auto number = [&](int node) -> int& { return numbers[static_cast<std::size_t>(node)]; };
+  std::vector<std::pair<Index, int>> used;  // a tag, and its node
+  for (const Corners& corners : mesh.tetrahedra) {
+    for (const int node : corners) {
+      if (std::exchange(number(node), 0) == unused)
+        used.emplace_back(mesh.node_tags[static_cast<std::size_t>(node)], node);
+    }
+  }
+  std::ranges::sort(used);
+  const std::vector<Point> positions = std::exchange(mesh.positions, {});
+  mesh.node_tags.clear();
+  for (const auto& [tag, node] : used) {
+    number(node) = static_cast<int>(mesh.positions.size());
+    mesh.positions.push_back(positions[static_cast<std::size_t>(node)]);
+    mesh.node_tags.push_back(tag);
+  }
+  for (Corners& corners : mesh.tetrahedra) std::ranges::transform(corners, corners.begin(), number);
+  for (auto& [name, triangles] : mesh.faces) {
+    for (auto& corners : triangles) std::ranges::transform(corners, corners.begin(), number);
+    std::erase_if(triangles,
+                  [](const auto& corners) { return std::ranges::min(corners) == unused; });
+  }
+}
+
 void sort_into_blocks(MeshFile& mesh) {
   const Point origin = positions_of(mesh, mesh.tetrahedra.front())[0];
-  std::vector<Centre> centres(mesh.tetrahedra.size());
+  std::vector<Centroid> centres(mesh.tetrahedra.size());
   for (std::size_t k = 0; k < centres.size(); ++k) {
     const std::array<Point, 4> x = positions_of(mesh, mesh.tetrahedra[k]);
     const Point at = 0.25 * (x[0] + x[1] + x[2] + x[3]) - origin;

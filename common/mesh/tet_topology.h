@@ -12,6 +12,9 @@ namespace tercet {
 // Drops repeated tetrahedra, and gives each a positive volume.
 void clean_tetrahedra(MeshFile& mesh);
 
+// Drops the nodes and triangles that no tetrahedron touches, and sorts the nodes by their tags.
+void clean_nodes(MeshFile& mesh);
+
 // Sorts the tetrahedra so that each run of BLOCK_ELEMENTS is compact, and near the runs beside it.
 void sort_into_blocks(MeshFile& mesh);
 

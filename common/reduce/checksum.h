@@ -22,10 +22,16 @@ class Checksum {
  public:
   // Exactly one rank must add each value.
   void add(int field, Index global_index, double value) {
-    const std::uint64_t place = mix_bits(static_cast<std::uint64_t>(global_index) ^
-                                         mix_bits(static_cast<std::uint64_t>(field) + 1));
-    sum_ += mix_bits(place + std::bit_cast<std::uint64_t>(value + 0.0));
+    add_bits(static_cast<std::uint64_t>(field), global_index,
+             std::bit_cast<std::uint64_t>(value + 0.0));
   }
+
+  // Stored files depend on this formula.
+  void add_bits(std::uint64_t key, Index index, std::uint64_t bits) {
+    sum_ += mix_bits(mix_bits(static_cast<std::uint64_t>(index) ^ mix_bits(key + 1)) + bits);
+  }
+
+  [[nodiscard]] std::uint64_t on_this_rank() const { return sum_; }
 
   // Sixteen hexadecimal digits. Collective.
   [[nodiscard]] std::string over_all_ranks(const Communicator& world) const;

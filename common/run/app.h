@@ -8,6 +8,9 @@
 #include <vector>
 
 #include "common/base/communicator.h"
+#include "common/io/array_reader.h"
+#include "common/io/array_writer.h"
+#include "common/io/fields.h"
 #include "common/run/console.h"
 #include "common/run/options.h"
 #include "common/run/report.h"
@@ -19,12 +22,18 @@ struct RunContext {
   const Communicator& world;
   Console& console;
   int threads;
+  const ArrayReader* restart = nullptr;  // the checkpoint to continue from
 };
 
 struct DeckText {
   std::string name;  // for messages
   std::string text;
 };
+
+// For an app whose every setting has a default.
+inline DeckText text_or_empty(const std::optional<DeckText>& deck) {
+  return deck.value_or(DeckText{"built-in deck", ""});
+}
 
 // A run in progress. Every rank makes every call.
 class Simulation {
@@ -39,6 +48,14 @@ class Simulation {
 
   // Writes whatever is due. Called before the first step and after each.
   virtual void write_output() = 0;
+
+  // Adds all that a restart needs but the step and the time, and flushes the output so far. A case
+  // without a state needs none of these three.
+  virtual void save(ArrayWriter& /*checkpoint*/) {}
+
+  // For field files. The sources are used at once, before the next step.
+  [[nodiscard]] virtual FieldMesh field_mesh() { return {}; }
+  [[nodiscard]] virtual std::vector<FieldSource> fields() { return {}; }
 
   // Adds the results, the checksum and the deck's own checks to the report, and ends the output.
   virtual void conclude(Report& report) = 0;
@@ -56,6 +73,11 @@ class Case {
     std::vector<std::string> warnings;
     std::vector<const KernelModule*> modules;  // the kernels that the run will use
     bool wants_profile = false;
+    bool has_state = true;                           // false for a benchmark that has no fields
+    EnsembleRequest ensemble;                        // the deck's own
+    int batch_width = 1;                             // how many samples can step together
+    std::vector<const KernelModule*> batch_modules;  // the further kernels that they use
+    std::map<std::string_view, double> flops;        // by kernel, for each of its Teams::points
   };
 
   virtual ~Case() = default;
@@ -72,8 +94,28 @@ class Case {
   // check of memory. All ranks call it, and then start().
   virtual void prepare(const RunContext& /*run*/) {}
 
+  // Starts from `run.restart` if there is one, and reads it before touching any output.
   [[nodiscard]] virtual std::unique_ptr<Simulation> start(const RunContext& run,
                                                           Device& device) const = 0;
+
+  // The rest is for ensembles, and is called on the case that the deck itself gives.
+  using Samples = std::span<const std::unique_ptr<Case>>;
+
+  // The deck with other overrides, sharing this case's set-up. Null if it could not share the mesh.
+  [[nodiscard]] virtual std::unique_ptr<Case> sample(
+      const std::optional<DeckText>& /*deck*/, const std::vector<Override>& /*overrides*/) const {
+    return nullptr;
+  }
+
+  // The memory of a full batch, over that of one run.
+  [[nodiscard]] virtual double batch_memory_factor() const { return 1; }
+
+  // Makes the choices that all samples share, after each one's prepare().
+  virtual void align(Samples /*samples*/, const RunContext& /*run*/, Device& /*device*/) const {}
+
+  // Starts up to batch_width samples. They must be stepped in turn, until they fail or finish.
+  [[nodiscard]] virtual std::vector<std::unique_ptr<Simulation>> start_batch(
+      Samples samples, std::span<const RunContext* const> runs, Device& device) const;
 };
 
 struct App {

@@ -9,15 +9,20 @@
 
 namespace tercet {
 
-std::string describe_progress(const Position& position, double elapsed_seconds) {
+std::string describe_progress(const Position& position, double elapsed_seconds,
+                              double done_before) {
   const double done = std::clamp(position.fraction_done, 1e-9, 1.0);
-  return fmt::format("step {}, time {:.6g}: {}% done, {} left", position.step, position.time,
-                     static_cast<int>(100 * done),
-                     format_duration(elapsed_seconds * (1 - done) / done));
+  return fmt::format(
+      "step {}, time {:.6g}: {}% done, {} left", position.step, position.time,
+      static_cast<int>(100 * done),
+      format_duration(elapsed_seconds * (1 - done) / std::max(done - done_before, 1e-9)));
 }
 
-Console::Console(bool is_root, bool quiet)
-    : is_root_(is_root), quiet_(quiet), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+Console::Console(bool is_root, bool quiet, std::string subject)
+    : is_root_(is_root),
+      quiet_(quiet),
+      subject_(std::move(subject)),
+      on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Console::~Console() { write(stderr, ""); }
 
@@ -30,16 +35,17 @@ void Console::log(std::string_view text) {
 }
 
 void Console::warn(std::string_view message) {
-  write(stderr, fmt::format("warning: {}\n", message));
+  write(stderr, fmt::format("warning: {}{}\n", subject_, message));
 }
 
 void Console::fail(std::string_view message) { write(stderr, fmt::format("{}\n", message)); }
 
-void Console::show_progress(const Position& position, double elapsed_seconds) {
+void Console::show_progress(const Position& position, double elapsed_seconds, double done_before) {
   const double interval = on_terminal_ ? 0.5 : 5.0;
   if (quiet_ || elapsed_seconds < last_shown_ + interval) return;
   last_shown_ = elapsed_seconds;
-  write(stderr, describe_progress(position, elapsed_seconds) + (on_terminal_ ? "" : "\n"));
+  write(stderr,
+        describe_progress(position, elapsed_seconds, done_before) + (on_terminal_ ? "" : "\n"));
   line_is_open_ = on_terminal_;
 }
 

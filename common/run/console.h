@@ -13,14 +13,17 @@ struct Position {
   Index step = 0;
   double time = 0;
   double fraction_done = 0;
+  double dt = 0;  // of the last step
 };
 
-// "step 120, time 0.35: 42% done, 1 min 10 s left"
-std::string describe_progress(const Position& position, double elapsed_seconds);
+// "step 120, time 0.35: 42% done, 1 min 10 s left". A restarted run began at `done_before`.
+std::string describe_progress(const Position& position, double elapsed_seconds,
+                              double done_before = 0);
 
 class Console {
  public:
-  Console(bool is_root, bool quiet);
+  // `subject` begins each warning.
+  Console(bool is_root, bool quiet, std::string subject = "");
   ~Console();
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
@@ -37,13 +40,14 @@ class Console {
 
   // Call after each step. A terminal gets one line that is redrawn, and a log a new line now and
   // then. A short run prints nothing.
-  void show_progress(const Position& position, double elapsed_seconds);
+  void show_progress(const Position& position, double elapsed_seconds, double done_before = 0);
 
  private:
   void write(std::FILE* stream, std::string_view text);
 
   bool is_root_;
   bool quiet_;
+  std::string subject_;
   bool on_terminal_;
   bool line_is_open_ = false;
   double last_shown_ = 0;

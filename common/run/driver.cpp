@@ -1,13 +1,16 @@
 // The run of any app, from its command line to its exit status.
 #include <fmt/core.h>
 
+#include <csignal>
+#include <cstdlib>
 #include <new>
 
 #include "common/base/files.h"
 #include "common/base/stopwatch.h"
 #include "common/base/text.h"
-#include "common/run/app.h"
+#include "common/run/ensemble.h"
 #include "common/run/inputs.h"
+#include "common/run/recorder.h"
 #include "common/run/resources.h"
 
 namespace tercet {
@@ -32,7 +35,8 @@ std::string device_listing(const DeviceOptions& options) {
 // A report that cannot be written should be known before the run, and must not replace an input.
 void check_report_path(const Options& options, const std::string& deck_name) {
   if (!options.report) return;
-  for (const auto& input : {std::filesystem::path(deck_name), options.reference.value_or("")}) {
+  for (const auto& input : {std::filesystem::path(deck_name), options.reference.value_or(""),
+                            options.restart.value_or("")}) {
     if (std::error_code absent; std::filesystem::equivalent(*options.report, input, absent)) {
       throw InputError(fmt::format("--json would overwrite the input {}", input.string()));
     }
@@ -40,21 +44,22 @@ void check_report_path(const Options& options, const std::string& deck_name) {
   require_writable(*options.report);
 }
 
-// Steps to the end, and returns the seconds spent stepping on the slowest rank.
-double run_steps(const RunContext& run, Device& device, Simulation& simulation) {
+void run_alone(const RunContext& run, Simulation& simulation, Meter& meter, Recorder& recorder,
+               Report& report) {
   const Stopwatch whole_run;
-  double seconds = 0;
+  const Position first = simulation.position();
   while (!simulation.finished()) {
-    const Stopwatch one_step;
-    simulation.step();
-    device.synchronize();
-    seconds += one_step.seconds();
-    device.pause_timers(true);
-    simulation.write_output();
-    device.pause_timers(false);
-    run.console.show_progress(simulation.position(), whole_run.seconds());
+    meter.measure([&] { simulation.step(); });
+    recorder.record(simulation);
+    run.console.show_progress(simulation.position(), whole_run.seconds(), first.fraction_done);
   }
-  return run.world.max(seconds);
+  report.first_step = first.step;
+  report.steps = simulation.position().step;
+  report.steps_taken = report.steps - first.step;
+  report.time = simulation.position().time;
+  meter.add_to(report);
+  simulation.conclude(report);
+  recorder.record_end(simulation, report);
 }
 
 // On the root rank: verifies the run, and tells the user.
@@ -76,9 +81,11 @@ Verdict publish(const RunContext& run, const std::optional<Reference>& reference
 
 ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& device_options) {
   const Stopwatch setup;
-  const auto& [options, world, console, threads] = run;
+  const auto& [options, world, console, threads, restart] = run;
   const std::optional<DeckText> deck = read_deck(app, run);
+  std::unique_ptr<Device> device;  // outlives all that has memory on it
   std::unique_ptr<Case> problem;
+  std::vector<std::vector<Override>> samples;
   std::optional<Reference> reference;
   Report report{.app = app.usage.name,
                 .deck = deck ? deck->name : "built-in deck",
@@ -87,13 +94,19 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
   run.world.together([&] {
     problem = app.read_case(deck, run.options.overrides);
     report.device = choose_device(run.options.backend, run.options.device, device_options);
+    EnsembleRequest request = problem->facts().ensemble;
+    request.merge(run.options.ensemble);
+    samples = draw_samples(request);
     if (!run.world.is_root()) return;
-    const auto path =
-        run.options.reference ? run.options.reference : shipped_reference(app, *problem);
+    std::optional<std::filesystem::path> path = run.options.reference;
+    if (!path && request == problem->facts().ensemble) path = shipped_reference(app, *problem);
     if (path) reference.emplace(*path, problem->facts().result_names);
   });
   const Case::Facts facts = problem->facts();
-  const double memory = require_memory(run, report.device, *problem);
+  std::optional<Ensemble> ensemble;
+  if (!samples.empty()) ensemble.emplace(run, deck, *problem, samples);
+  const bool is_batched = ensemble && ensemble->width() > 1;
+  const double memory = require_memory(run, report.device, *problem, is_batched);
   for (const std::string& warning : facts.warnings) console.warn(warning);
   if (report.device.backend == Backend::cpu && !options.team_sizes.empty()) {
     console.warn("--team-size has no effect on the cpu backend");
@@ -105,7 +118,10 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
   console.say(fmt::format("{} backend on {}: {}, {} each", backend_name(report.device.backend),
                           report.device.name, count_of(world.size(), "rank"),
                           count_of(threads, "thread")));
-  problem->prepare(run);
+  if (ensemble)
+    console.say(fmt::format("{}, {} at a time", count_of(std::ssize(samples), "sample"),
+                            ensemble->width()));
+  ensemble ? ensemble->prepare() : problem->prepare(run);
   if (options.check) {
     console.say("the deck is valid");
     return ExitStatus::done;
@@ -114,22 +130,30 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
   world.together([&] {
     if (run.world.is_root()) check_report_path(run.options, report.deck);
   });
-  const std::unique_ptr<Device> device =
-      ready_device(run, report.device, device_options, facts.modules);
-  const std::unique_ptr<Simulation> simulation = problem->start(run, *device);
-  simulation->write_output();
-  const bool profile = options.profile || facts.wants_profile;
-  device->restart_timers(profile);
-  report.setup_seconds = world.max(setup.seconds());
-
-  report.first_step = simulation->position().step;
-  report.step_seconds = run_steps(run, *device, *simulation);
-  report.steps = simulation->position().step;
-  report.time = simulation->position().time;
+  Recorder recorder(run, report.app, deck ? deck->text : "", facts.has_state, ensemble.has_value());
+  std::vector<const KernelModule*> modules = facts.modules;
+  if (is_batched)
+    modules.insert(modules.end(), facts.batch_modules.begin(), facts.batch_modules.end());
+  device = ready_device(run, report.device, device_options, modules);
   report.work = facts.work;
   report.work_unit = facts.work_unit;
-  if (profile) report.kernels = device->timers();
-  simulation->conclude(report);
+  report.flops = facts.flops;
+  const bool profile = options.profile || facts.wants_profile;
+  if (ensemble) {
+    report.setup_seconds = world.max(setup.seconds());
+    Meter meter(world, *device, profile);
+    ensemble->run(*device, meter, recorder, report);
+    meter.add_to(report);
+  } else {
+    const std::unique_ptr<Simulation> simulation = problem->start(run, *device);
+    const Position first = simulation->position();
+    if (restart != nullptr)
+      console.say(fmt::format("continuing from step {}, time {}", first.step, first.time));
+    recorder.record(*simulation);
+    Meter meter(world, *device, profile);
+    report.setup_seconds = world.max(setup.seconds());
+    run_alone(run, *simulation, meter, recorder, report);
+  }
 
   bool failed = false;
   world.together([&] {
@@ -145,7 +169,9 @@ ExitStatus run_command(const App& app, const Communicator& world, int argc,
   const DeviceOptions device_options{choose_threads(world), world.node_rank(), options.team_sizes};
   if (options.reply.empty() && !options.list_devices) {
     Console console(world.is_root(), options.quiet);
-    return run_case(app, {options, world, console, device_options.threads}, device_options);
+    const std::unique_ptr<ArrayReader> restart = open_restart(app.usage.name, options, world);
+    return run_case(app, {options, world, console, device_options.threads, restart.get()},
+                    device_options);
   }
   if (world.is_root()) {
     fmt::print("{}", options.reply.empty() ? device_listing(device_options) : options.reply);
@@ -167,6 +193,7 @@ ExitStatus fail_alone(const Communicator& world, ExitStatus status, std::string_
 
 int run_app(const App& app, int argc, const char* const* argv) {
   const Communicator world;
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   ExitStatus status = ExitStatus::done;
   try {
     status = run_command(app, world, argc, argv);
@@ -175,6 +202,8 @@ int run_app(const App& app, int argc, const char* const* argv) {
     status = error.status();
   } catch (const Error& error) {
     status = fail_alone(world, error.status(), error.what());
+  } catch (const FatalError& error) {
+    std::_Exit(static_cast<int>(fail_alone(world, ExitStatus::run_failed, error.what())));
   } catch (const std::bad_alloc&) {
     status = fail_alone(world, ExitStatus::run_failed, "out of memory");
   } catch (const std::exception& error) {

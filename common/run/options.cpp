@@ -4,17 +4,19 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cmath>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/io/hdf5_file.h"
 
 namespace tercet {
 namespace {
 
-Override parse_override(const std::string& text) {
+Override parse_override(const char* option, const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos || equals == 0) {
-    throw InputError(fmt::format("--set {}: expected KEY=VALUE", quote(text)));
+    throw InputError(fmt::format("{} {}: expected KEY=VALUE", option, quote(text)));
   }
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
@@ -31,6 +33,16 @@ void add_team_size(TeamSizes& sizes, const std::string& text) {
         fmt::format("--team-size {}: expected [KERNEL=]N with N at least 1", quote(text)));
   }
   sizes[has_kernel ? text.substr(0, equals) : ""] = size;
+}
+
+Index parse_whole(const std::string& option, const std::string& text, Index least, Index most) {
+  const double number = parse_number(text).value_or(-1);
+  if (number < static_cast<double>(least) || number > static_cast<double>(most) ||
+      number != std::floor(number)) {
+    throw InputError(fmt::format("{} {}: expected a whole number from {} to {}", option,
+                                 quote(text), least, most));
+  }
+  return static_cast<Index>(number);
 }
 
 }  // namespace
@@ -50,7 +62,8 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   parser.option_defaults()->take_last();
   parser.footer(
       "CPU threads follow OMP_NUM_THREADS.\n"
-      "Exit status: 0 done, 1 verification failed, 2 bad input or usage, 3 the run failed.");
+      "Exit status: 0 done, 1 verification failed, 2 bad input or usage, 3 the run failed or was "
+      "stopped.");
   parser.set_version_flag("--version", program_version(usage.name));
   parser.add_option("DECK,--file,--in", options.deck, usage.deck)
       ->type_name("FILE")
@@ -74,6 +87,29 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   parser.add_option("--json", options.report, "Write the run report")->type_name("FILE");
   parser.add_option("--reference", options.reference, "Verify against these values")
       ->type_name("FILE");
+  const auto add_whole = [&](const std::string& name, std::optional<Index>& number,
+                             const std::string& help, Index least = 0,
+                             Index most = 1'000'000'000'000) {
+    const auto read = [=, &number](const std::string& text) {
+      number = parse_whole(name, text, least, most);
+    };
+    parser.add_option_function<std::string>(name, read, help)->type_name("N");
+  };
+  const std::string when = " every N steps and at the end (0: only then)";
+  add_whole("--fields-every", options.fields_every, "Write fields.xdmf and fields/" + when);
+  add_whole("--checkpoint-every", options.checkpoint_every, "Write checkpoint.h5" + when);
+  parser.add_option("--restart", options.restart, "Continue from a checkpoint")->type_name("FILE");
+  std::vector<std::string> variations;
+  parser
+      .add_option("--vary", variations,
+                  "Run an ensemble over A,B,C, range(FIRST,LAST,COUNT), uniform(LOW,HIGH) or "
+                  "normal(MEAN,SD)")
+      ->type_name("KEY=VALUES")
+      ->allow_extra_args(false)
+      ->take_all();
+  add_whole("--samples", options.ensemble.samples, "How many samples to draw", 1, most_samples);
+  add_whole("--seed", options.ensemble.seed, "The seed of the draws (default 0)");
+  parser.add_flag("--in-turn", options.in_turn, "Run samples one at a time, in less memory");
   parser.add_flag("--check", options.check, "Validate the deck, print the memory needed and stop");
   parser.add_flag("--profile", options.profile, "Time each kernel and print a table");
   parser.add_flag("--quiet", options.quiet, "Print only warnings and errors");
@@ -90,8 +126,17 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   for (const Backend known : all_backends) {
     if (backend == backend_name(known)) options.backend = known;
   }
-  for (const std::string& text : overrides) options.overrides.push_back(parse_override(text));
+  for (const std::string& text : overrides)
+    options.overrides.push_back(parse_override("--set", text));
+  for (const std::string& text : variations) {
+    const auto [key, values] = parse_override("--vary", text);
+    options.ensemble.merge({.variations = {{key, values, "--vary " + text}}});
+  }
   for (const std::string& text : team_sizes) add_team_size(options.team_sizes, text);
+  if (!hdf5_is_built_in() &&
+      (options.fields_every || options.checkpoint_every || options.restart)) {
+    throw InputError("--fields-every, --checkpoint-every and --restart need a build with HDF5");
+  }
   return options;
 }
 

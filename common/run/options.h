@@ -7,14 +7,9 @@
 #include <vector>
 
 #include "common/device/device.h"
+#include "common/run/sampling.h"
 
 namespace tercet {
-
-// One --set KEY=VALUE.
-struct Override {
-  std::string key;
-  std::string value;
-};
 
 struct Options {
   std::string program;  // the name that the executable was called by
@@ -26,6 +21,11 @@ struct Options {
   std::filesystem::path output_dir = ".";
   std::optional<std::filesystem::path> report;
   std::optional<std::filesystem::path> reference;
+  std::optional<Index> fields_every;  // steps; 0 for only at the end
+  std::optional<Index> checkpoint_every;
+  std::optional<std::filesystem::path> restart;
+  EnsembleRequest ensemble;
+  bool in_turn = false;
   bool list_devices = false;
   bool check = false;
   bool profile = false;

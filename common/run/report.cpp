@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "build_facts.h"
 #include "common/base/text.h"
 
 namespace tercet {
@@ -31,6 +32,26 @@ void add_nested(Json& object, const Quantity& quantity) {
       value;
 }
 
+Json json_of(const SampleReport& sample) {
+  Json json = {{"values", Json::object()}, {"dt", sample.dt}};
+  for (const auto& [key, value] : sample.values) {
+    const std::optional<double> number = parse_number(value);
+    json["values"][key] = number ? Json(*number) : Json(value);
+  }
+  if (sample.failure.empty()) {
+    json.update({{"steps", sample.steps}, {"time", sample.time}, {"checksum", sample.checksum}});
+  } else {
+    json.update({{"failure", sample.failure}, {"checksum", nullptr}});
+  }
+  json["results"] = Json::object();
+  for (const Quantity& result : sample.results) add_nested(json["results"], result);
+  return json;
+}
+
+double flops_of(const Report& report, std::string_view kernel, const KernelTimer& timer) {
+  return report.flops.contains(kernel) ? report.flops.at(kernel) * timer.points : 0;
+}
+
 std::string summary_of(const Report& report) {
   std::string text = fmt::format("{} to time {}", count_of(report.steps, "step"), report.time);
   std::vector<Quantity> quantities = report.results;
@@ -45,24 +66,38 @@ std::string summary_of(const Report& report) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  Json json = {{"schema", 1},
-               {"app", report.app},
-               {"version", TERCET_VERSION},
-               {"deck", report.deck},
-               {"backend", backend_name(report.device.backend)},
-               {"device", report.device.name},
-               {"ranks", report.ranks},
-               {"threads", report.threads},
-               {"first_step", report.first_step},
-               {"steps", report.steps},
-               {"time", report.time},
-               {"work", report.work},
-               {"step_seconds", report.step_seconds},
-               {"setup_seconds", report.setup_seconds},
-               {"checksum", report.checksum},
-               {"verdict", verdict_name(verdict_of(report.checks))},
-               {"results", Json::object()},
-               {"checks", Json::array()}};
+  Json json = {
+      {"schema", 1},
+      {"app", report.app},
+      {"version", TERCET_VERSION},
+      {"deck", report.deck},
+      {"backend", backend_name(report.device.backend)},
+      {"device", report.device.name},
+      {"driver", report.device.driver},
+      {"ranks", report.ranks},
+      {"threads", report.threads},
+      {"first_step", report.first_step},
+      {"steps", report.steps},
+      {"steps_taken", report.steps_taken},
+      {"time", report.time},
+      {"work", report.work},
+      {"step_seconds", report.step_seconds},
+      {"setup_seconds", report.setup_seconds},
+      {"checksum", report.checksum},
+      {"verdict", verdict_name(verdict_of(report.checks))},
+      {"results", Json::object()},
+      {"checks", Json::array()},
+      {"communication",
+       {{"halo_bytes", report.traffic.bytes},
+        {"halo_messages", report.traffic.messages},
+        {"halo_wait_seconds", report.traffic.wait_seconds},
+        {"reductions", report.traffic.reductions}}},
+      {"build", {{"compiler", build_compiler}, {"flags", build_flags}, {"commit", build_commit}}}};
+  for (const SampleReport& sample : report.samples) json["samples"].push_back(json_of(sample));
+  for (const auto& [kind, quantities] : report.statistics) {
+    for (const Quantity& quantity : quantities)
+      add_nested(json["statistics"][std::string(kind)], quantity);
+  }
   for (const Quantity& result : report.results) add_nested(json["results"], result);
   for (const Quantity& rate : report.rates) add_nested(json["rates"], rate);
   for (const Check& check : report.checks) {
@@ -74,20 +109,22 @@ std::string to_json(const Report& report) {
                               {"passed", check.passed()}});
   }
   for (const auto& [name, timer] : report.kernels) {
-    json["kernels"][std::string(name)] = {
-        {"calls", timer.calls}, {"seconds", timer.seconds}, {"bytes", timer.bytes}};
+    json["kernels"][std::string(name)] = {{"calls", timer.calls},
+                                          {"seconds", timer.seconds},
+                                          {"bytes", timer.bytes},
+                                          {"flops", flops_of(report, name, timer)}};
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 std::string to_text(const Report& report) {
   std::string text = (report.summary.empty() ? summary_of(report) : report.summary) + "\n";
-  const double updates =
-      static_cast<double>(report.work) * static_cast<double>(report.steps - report.first_step);
+  const double updates = static_cast<double>(report.work) * static_cast<double>(report.steps_taken);
   text += fmt::format("checksum: {}\n", report.checksum);
-  text += fmt::format("speed:    {:.4g} ns per {}-step ({:.3g} s stepping, {:.3g} s set-up)\n",
-                      1e9 * report.step_seconds / updates, report.work_unit, report.step_seconds,
-                      report.setup_seconds);
+  if (updates > 0)
+    text += fmt::format("speed:    {:.4g} ns per {}-step ({:.3g} s stepping, {:.3g} s set-up)\n",
+                        1e9 * report.step_seconds / updates, report.work_unit, report.step_seconds,
+                        report.setup_seconds);
   return text + fmt::format("verdict:  {} ({})", verdict_name(verdict_of(report.checks)),
                             sources_of(report.checks));
 }
@@ -96,17 +133,22 @@ std::string kernel_table(const Report& report) {
   std::vector<std::pair<std::string_view, KernelTimer>> rows(report.kernels.begin(),
                                                              report.kernels.end());
   std::ranges::sort(rows, std::greater(), [](const auto& row) { return row.second.seconds; });
-  std::string text =
-      fmt::format("{:<20}{:>9}{:>11}{:>8}{:>9}\n", "kernel", "calls", "seconds", "%", "GB/s");
+  std::string text = fmt::format("{:<20}{:>9}{:>11}{:>8}{:>9}{:>9}\n", "kernel", "calls", "seconds",
+                                 "%", "GB/s", "GFLOP/s");
   double rest = report.step_seconds;
   for (const auto& [name, timer] : rows) {
-    text +=
-        fmt::format("{:<20}{:>9}{:>11.4f}{:>8.1f}{:>9.1f}\n", name, timer.calls, timer.seconds,
-                    100 * timer.seconds / report.step_seconds, 1e-9 * timer.bytes / timer.seconds);
+    text += fmt::format("{:<20}{:>9}{:>11.4f}{:>8.1f}{:>9.1f}{:>9.1f}\n", name, timer.calls,
+                        timer.seconds, 100 * timer.seconds / report.step_seconds,
+                        1e-9 * timer.bytes / timer.seconds,
+                        1e-9 * flops_of(report, name, timer) / timer.seconds);
     rest -= timer.seconds;
   }
-  return text + fmt::format("{:<29}{:>11.4f}{:>8.1f}", "messages, copies and host", rest,
-                            100 * rest / report.step_seconds);
+  const auto row = [&](const char* name, double seconds) {
+    return fmt::format("{:<29}{:>11.4f}{:>8.1f}", name, seconds,
+                       100 * seconds / report.step_seconds);
+  };
+  return text + row("messages, copies and host", rest) + "\n" +
+         row("  waiting for halos, at most", report.traffic.wait_seconds);
 }
 
 }  // namespace tercet

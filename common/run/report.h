@@ -4,10 +4,23 @@
 #include <string>
 #include <vector>
 
+#include "common/base/communicator.h"
 #include "common/device/device.h"
+#include "common/run/sampling.h"
 #include "common/run/verification.h"
 
 namespace tercet {
+
+// One sample of an ensemble.
+struct SampleReport {
+  std::vector<Override> values;
+  Index steps = 0;
+  double time = 0;
+  double dt = 0;
+  std::string checksum;
+  std::vector<Quantity> results;
+  std::string failure;  // why it has no results, if it has none
+};
 
 struct Report {
   std::string app;
@@ -17,6 +30,7 @@ struct Report {
   int threads = 1;
   Index first_step = 0;
   Index steps = 0;
+  Index steps_taken = 0;  // in this run, by all samples
   double time = 0;
   Index work = 0;
   std::string work_unit;  // "cell"
@@ -27,7 +41,11 @@ struct Report {
   std::vector<Quantity> rates;  // measured speeds, which no reference holds
   std::string summary;          // if not empty, printed in place of the results and rates
   std::vector<Check> checks;
-  KernelTimers kernels;  // the root rank's; empty unless the run was profiled
+  KernelTimers kernels;                      // the root rank's; empty unless the run was profiled
+  std::map<std::string_view, double> flops;  // by kernel, for each of its points
+  Traffic traffic;
+  std::vector<SampleReport> samples;
+  std::map<std::string_view, std::vector<Quantity>> statistics;  // of the results, by their kind
 };
 
 std::string to_json(const Report& report);

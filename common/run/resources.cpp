@@ -29,13 +29,15 @@ void check_cores(const RunContext& run) {
       run.threads, run.threads));
 }
 
-double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem) {
+double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem,
+                      bool is_batched) {
   struct Claim {
     double bytes;
     Index memory;  // which GPU's, or -1 for the host's
   };
   const Communicator& world = run.world;
-  const Claim mine{problem.memory_bytes(world.rank(), world.size()),
+  const Claim mine{problem.memory_bytes(world.rank(), world.size()) *
+                       (is_batched ? problem.batch_memory_factor() : 1),
                    device.is_gpu ? device.index : -1};
   const std::vector<std::byte> gathered = world.gather_on_node(std::as_bytes(std::span(&mine, 1)));
   std::vector<Claim> claims(static_cast<std::size_t>(world.node_size()));
@@ -47,9 +49,10 @@ double require_memory(const RunContext& run, const DeviceInfo& device, const Cas
     const auto available = static_cast<double>(device.memory_bytes);
     if (needed <= available) return;
     const Case::Facts facts = problem.facts();
-    throw InputError(fmt::format(
-        "{}: {} need {} of memory on {}, which has {}", facts.size_origin, facts.description,
-        format_bytes(needed), device.is_gpu ? device.name : "this node", format_bytes(available)));
+    throw InputError(fmt::format("{}: {} need {} of memory on {}, which has {}{}",
+                                 facts.size_origin, facts.description, format_bytes(needed),
+                                 device.is_gpu ? device.name : "this node", format_bytes(available),
+                                 is_batched ? "; --in-turn needs less" : ""));
   });
   auto total = static_cast<std::int64_t>(mine.bytes);
   world.sum({&total, 1});

@@ -13,7 +13,8 @@ int choose_threads(const Communicator& world);
 void check_cores(const RunContext& run);
 
 // Throws unless the ranks that share each memory fit in it. Returns the bytes for all ranks.
-double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem);
+double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem,
+                      bool is_batched);
 
 // Opens the device and builds the run's kernels. Throws if --team-size names a kernel that is not
 // among them.

@@ -18,10 +18,6 @@ TERCET_INLINE Index grouped(TetBlock block, int e, int k, int count) {
   return group * count * GROUP_ELEMENTS + (int)((unsigned)e % GROUP_ELEMENTS) + k * GROUP_ELEMENTS;
 }
 
-TERCET_INLINE Vector first_three(Records records) {
-  return vector_of(records.a, records.b, records.c);
-}
-
 TERCET_INLINE Records vertex_records(TERCET_IN(double) nodes, TERCET_IN(int) corners,
                                      TetBlock block, int e, int a, int offset) {
   return gather_records(nodes, corners, grouped(block, e, a, 4), NODE_SIZE, offset);
@@ -111,11 +107,13 @@ TERCET_KERNEL element_geometry(Team team, TERCET_IN(int) block_list, TERCET_IN(T
 TERCET_KERNEL element_step(Team team, TERCET_IN(int) block_list, TERCET_IN(TetBlock) blocks,
                            TERCET_IN(int) corners, TERCET_IN(int) first_corner,
                            TERCET_IN(ShortIndex) partial_corners, TERCET_IN(double) nodes,
-                           TERCET_OUT(double) partials, Coefficients coefficients, int has_force,
-                           TERCET_IN(double) minus_force, TERCET_IN(int) partial_nodes,
-                           TERCET_INOUT(double) subscales) {
+                           TERCET_OUT(double) partials, double dt, TERCET_IN(double) fluids,
+                           Index forced_nodes, TERCET_IN(double) minus_force,
+                           TERCET_IN(int) partial_nodes, TERCET_INOUT(double) subscales) {
   const TetBlock block = blocks[block_list[team_index(team)]];
   const TetBlock next = blocks[block_list[team_index(team)] + 1];
+  const Coefficients coefficients = {splat(fluids[FLUID_VISCOSITY * BATCH_WIDTH]),
+                                     splat(fluids[FLUID_SOUND_SPEED_SQUARED * BATCH_WIDTH]), dt};
   TERCET_FOR_PACKS(team, e, 0, (next.first_group - block.first_group) * GROUP_ELEMENTS) {
     fetch_for_later(subscales, nodes, partial_nodes, partials, block, next, e);
     Vector x[4];
@@ -123,18 +121,18 @@ TERCET_KERNEL element_step(Team team, TERCET_IN(int) block_list, TERCET_IN(TetBl
     Pack pressure[4];
     Flow flow;
     VMS_FOR_VERTICES(a) {
+      flow.minus_force[a] = vector_of(splat(0.0), splat(0.0), splat(0.0));
+      if (forced_nodes > 0) {
+        flow.minus_force[a] =
+            first_three(gather_records(minus_force, corners, grouped(block, e, a, 4), 4, 0));
+      }
+    }
+    VMS_FOR_VERTICES(a) {
       x[a] = first_three(vertex_records(nodes, corners, block, e, a, NODE_PLACE));
       const Records values = vertex_records(nodes, corners, block, e, a, NODE_FLOW);
       flow.velocity[a] = first_three(values);
       pressure[a] = values.d;
       projection[a] = first_three(vertex_records(nodes, corners, block, e, a, NODE_PROJECTION));
-    }
-    VMS_FOR_VERTICES(a) {
-      flow.minus_force[a] = vector_of(splat(0.0), splat(0.0), splat(0.0));
-      if (has_force != 0) {
-        flow.minus_force[a] =
-            first_three(gather_records(minus_force, corners, grouped(block, e, a, 4), 4, 0));
-      }
     }
     const Shape shape = shape_of(x);
     set_gradients(&flow, &shape, pressure);

@@ -1,8 +1,7 @@
 // Kernels over nodes. Each adds its partials in the order of the whole mesh's blocks.
 #pragma once
 
-#include "common/device/language/records.h"
-#include "kernels/vms/types.h"
+#include "kernels/vms/node_physics.h"
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
@@ -22,40 +21,14 @@ TERCET_INLINE Sums sums_at(Index node, TERCET_IN(int) first_partial, TERCET_IN(i
   return sums;
 }
 
-TERCET_INLINE double dot_of_three(Record a, Record b) {
-  return record_element(a, 0) * record_element(b, 0) + record_element(a, 1) * record_element(b, 1) +
-         record_element(a, 2) * record_element(b, 2);
-}
-
-TERCET_INLINE Record with_last(Record record, double last) {
-  return record_of(record_element(record, 0), record_element(record, 1), record_element(record, 2),
-                   last);
-}
-
-// p0 n_A - backflow min(U . n_A, 0) U
-TERCET_INLINE Record outlet_term(Record face, Record normal, Record flow) {
-  const double outflow = dot_of_three(flow, normal);
-  const double inflow = outflow < 0 ? -outflow : 0.0;
-  return with_last(record_element(face, FACE_VALUE) * normal +
-                       (record_element(face, FACE_BACKFLOW) * inflow) * flow,
-                   0);
-}
-
-// |u|^2, or infinity if the node's state is not finite.
-TERCET_INLINE double squared_speed(Record state) {
-  const double squared = dot_of_three(state, state);
-  const double pressure = record_element(state, 3);
-  return squared + pressure * pressure < INFINITY ? squared : INFINITY;
-}
-
 // Steps u and p, applies the boundary terms, and leaves pi and the extrapolated flow for the next
-// element pass. Each team reports its largest squared_speed().
+// element pass. Each team reports its largest scaled square of a speed.
 TERCET_KERNEL node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
                         TERCET_IN(int) node_partials, TERCET_IN(double) partials,
                         TERCET_IN(int) first_term, TERCET_IN(int) term_faces,
                         TERCET_IN(double) term_vectors, TERCET_IN(double) faces,
-                        TERCET_INOUT(double) state, TERCET_INOUT(double) nodes,
-                        TERCET_PARTIALS(double) team_speeds) {
+                        TERCET_IN(double) fluids, TERCET_INOUT(double) state,
+                        TERCET_INOUT(double) nodes, TERCET_PARTIALS(double) team_speeds) {
   double fastest = 0;
   const int last_partial = first_partial[count] - 1;
   TERCET_FOR_SHARE(team, node, count) {
@@ -68,46 +41,42 @@ TERCET_KERNEL node_step(Team team, Index count, double dt, TERCET_IN(int) first_
     const Sums sums = sums_at(node, first_partial, node_partials, partials);
     const Record old = load_record(state, node * STATE_SIZE);
     const double inverse_mass = nodes[node * NODE_SIZE + NODE_INVERSE_MASS];
-    Record updated = old - (dt * inverse_mass) * sums.residual;
-    for (Index term = first_term[node]; term < first_term[node + 1]; ++term) {
-      const Record face = load_record(faces, term_faces[term] * FACE_SIZE);
-      const Record vector = load_record(term_vectors, term * 4);
-      if (record_element(face, FACE_IS_OUTLET) != 0) {
-        const Record flow = load_record(nodes, node * NODE_SIZE + NODE_FLOW);
-        updated = updated - (dt * inverse_mass) * outlet_term(face, vector, flow);
-      } else {
-        updated = with_last(record_element(face, FACE_VALUE) * vector, record_element(updated, 3));
-      }
-    }
+    const Terms terms = {first_term[node], first_term[node + 1], 0, 0};
+    const Record flow = load_record(nodes, node * NODE_SIZE + NODE_FLOW);
+    const Record updated = stepped(old, flow, sums.residual, dt * inverse_mass, terms, term_faces,
+                                   term_vectors, faces);
     store_record(state, node * STATE_SIZE, updated);
-    store_record(nodes, node * NODE_SIZE + NODE_FLOW, updated + 0.5 * (updated - old));
+    store_record(nodes, node * NODE_SIZE + NODE_FLOW, extrapolated(old, updated));
     store_record(nodes, node * NODE_SIZE + NODE_PROJECTION, inverse_mass * sums.projection);
-    const double speed = squared_speed(updated);
-    fastest = speed > fastest ? speed : fastest;
+    fastest = faster(fastest, updated, fluids[FLUID_SPEED_SCALE * BATCH_WIDTH]);
   }
   store_team_max(team, splat(fastest), team_speeds, 0);
 }
 
-// The state and the sums of the last element pass, at a list of nodes.
+// The state and the sums of the last element pass, at a list of nodes, in one of `width` lanes. The
+// lane's state begins at record `first`.
 TERCET_KERNEL sample_nodes(Team team, Index count, TERCET_IN(int) list,
                            TERCET_IN(int) first_partial, TERCET_IN(int) node_partials,
-                           TERCET_IN(double) partials, TERCET_IN(double) state,
-                           TERCET_OUT(double) samples) {
+                           TERCET_IN(double) partials, Index partial_size, int width, int lane,
+                           Index first, TERCET_IN(double) state, TERCET_OUT(double) samples) {
   TERCET_FOR_SHARE(team, k, count) {
     const Index node = list[k];
-    const Sums sums = sums_at(node, first_partial, node_partials, partials);
-    store_record(samples, k * SAMPLE_SIZE, load_record(state, node * STATE_SIZE));
-    store_record(samples, k * SAMPLE_SIZE + SAMPLE_RESIDUAL, sums.residual);
-    store_record(samples, k * SAMPLE_SIZE + SAMPLE_PROJECTION, sums.projection);
+    store_record(samples, k * SAMPLE_SIZE, load_record(state, (first + node) * STATE_SIZE));
+    for (int v = 0; v < SUM_VALUES; ++v) {
+      double sum = 0;
+      for (int m = first_partial[node]; m < first_partial[node + 1]; ++m)
+        sum += partials[node_partials[m] * partial_size + v * width + lane];
+      samples[k * SAMPLE_SIZE + SAMPLE_RESIDUAL + v] = sum;
+    }
   }
 }
 
 // The terms w_A . (u_A, p_A) of a weighted sum over a list of nodes, such as a face's flow rate.
 TERCET_KERNEL weigh_nodes(Team team, Index count, TERCET_IN(int) list, TERCET_IN(double) weights,
-                          TERCET_IN(double) state, TERCET_OUT(double) terms) {
+                          Index first, TERCET_IN(double) state, TERCET_OUT(double) terms) {
   TERCET_FOR_SHARE(team, k, count) {
     const Record weight = load_record(weights, k * 4);
-    const Record value = load_record(state, (Index)list[k] * STATE_SIZE);
+    const Record value = load_record(state, (first + list[k]) * STATE_SIZE);
     terms[k] = dot_of_three(weight, value) + record_element(weight, 3) * record_element(value, 3);
   }
 }

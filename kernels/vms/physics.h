@@ -1,7 +1,7 @@
 // The formulas of one element, on values alone. docs/vms.md states them.
 #pragma once
 
-#include "common/device/language/kernel.h"
+#include "common/device/language/records.h"
 #include "kernels/vms/types.h"
 
 TERCET_KERNELS_BEGIN(tercet::vms)
@@ -22,6 +22,10 @@ typedef struct {
 TERCET_INLINE Vector vector_of(Pack x, Pack y, Pack z) {
   const Vector v = {x, y, z};
   return v;
+}
+
+TERCET_INLINE Vector first_three(Records records) {
+  return vector_of(records.a, records.b, records.c);
 }
 
 TERCET_INLINE Vector plus(Vector a, Vector b) { return vector_of(a.x + b.x, a.y + b.y, a.z + b.z); }
@@ -94,6 +98,12 @@ TERCET_INLINE Pack laplacian_row_sum(const Shape* shape, int a) {
   return shape->volume * sum;
 }
 
+typedef struct {
+  Pack viscosity;  // kinematic
+  Pack sound_speed_squared;
+  double dt;
+} Coefficients;
+
 // The resolved flow in an element.
 typedef struct {
   Vector velocity[4];        // U
@@ -114,7 +124,7 @@ TERCET_INLINE void set_gradients(Flow* flow, const Shape* shape, const Pack* p) 
 
 // 1/tau = 4 nu/h^2 + 2 max |U + s|/h, where 4/h^2 = sum |g_a|^2.
 TERCET_INLINE Pack subscale_rate(const Shape* shape, const Flow* flow, const Vector* subscale,
-                                 double viscosity) {
+                                 Pack viscosity) {
   Pack stiffness = splat(0.0);
   Pack fastest = splat(0.0);
   VMS_FOR_VERTICES(a) {
@@ -122,7 +132,7 @@ TERCET_INLINE Pack subscale_rate(const Shape* shape, const Flow* flow, const Vec
     stiffness = inner_plus(shape->gradient[a], shape->gradient[a], stiffness);
     fastest = greater(fastest, inner(w, w));
   }
-  return fma(splat(viscosity), stiffness, sqrt(fastest * stiffness));
+  return fma(viscosity, stiffness, sqrt(fastest * stiffness));
 }
 
 // q_a = G (U_a + s_a) - f_a

@@ -26,7 +26,7 @@ enum {
   STATE_SIZE = 4,                       // (u, p) at a node
   SAMPLE_SIZE = STATE_SIZE + SUM_SIZE,  // both of those
   SAMPLE_RESIDUAL = STATE_SIZE + SUM_RESIDUAL,
-  SAMPLE_PROJECTION = STATE_SIZE + SUM_PROJECTION,
+
   SUBSCALE_SIZE = 12  // s at each vertex of an element
 };
 
@@ -47,10 +47,16 @@ enum {
   FACE_SIZE = 4
 };
 
-typedef struct {
-  double viscosity;  // kinematic
-  double sound_speed_squared;
-  double dt;
-} Coefficients;
+// A batch steps this many samples. An item of its flows or partials is seven values, each for all
+// samples side by side. An element's twelve subscale values lie likewise.
+enum { BATCH_WIDTH = 8, BATCH_ITEM = SUM_VALUES * BATCH_WIDTH };
+#define BATCH_PACKS (BATCH_WIDTH / TERCET_PACK_WIDTH)
+
+// An element's stored shape: four gradients, then the volume.
+enum { SHAPE_VOLUME = 12, SHAPE_SIZE };
+
+// The fluids' table has these in turn, each for BATCH_WIDTH lanes. The scale is 1 over the square
+// of the speed that the host wants to hear of.
+enum { FLUID_VISCOSITY, FLUID_SOUND_SPEED_SQUARED, FLUID_SPEED_SCALE, FLUID_VALUES };
 
 TERCET_TYPES_END

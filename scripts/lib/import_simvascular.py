@@ -3,13 +3,13 @@
 import argparse
 import json
 import os
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from tool import InputError, run_tool
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkObject
 from vtkmodules.vtkCommonDataModel import (
@@ -22,10 +22,6 @@ from vtkmodules.vtkIOXML import vtkXMLPolyDataReader, vtkXMLUnstructuredGridRead
 
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]
-
-
-class InputError(Exception):
-    """A fault in the user's files."""
 
 
 @dataclass
@@ -214,13 +210,9 @@ def main() -> int:
     parser.add_argument("--force", action="store_true", help="replace the mesh if it exists")
     options = parser.parse_args()
     vtkObject.GlobalWarningDisplayOff()
-    try:
-        import_folder(options)
-    except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+    import_folder(options)
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_tool(main)

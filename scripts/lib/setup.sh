@@ -8,7 +8,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck disable=SC2034  # used by the scripts that source this one
 build_packages=(g++ cmake make libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
   libmuparser-dev libopenmpi-dev openmpi-bin libmetis-dev opencl-clhpp-headers ocl-icd-opencl-dev
-  pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev libeigen3-dev)
+  pocl-opencl-icd libhdf5-openmpi-dev libgtest-dev libgmock-dev librapidcheck-dev libeigen3-dev)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
@@ -35,7 +35,7 @@ configure() {
   shift
   if [[ ${CI:-} == true ]]; then
     strict=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON)
-    [[ $preset == bundle ]] || strict+=(-DTERCET_MPI=ON)
+    [[ $preset == bundle ]] || strict+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON)
     [[ $preset == debug ]] || strict+=(-DTERCET_CUDA=ON)
   fi
   (cd "$root" && cmake --preset "$preset" "${strict[@]}" "$@" | sed -n 's/^-- Tercet/Tercet/p')
@@ -47,6 +47,14 @@ build() {
   shift
   (cd "$root" && MAKEFLAGS=--no-print-directory \
     cmake --build --preset "$preset" --parallel "$(env -u OMP_NUM_THREADS nproc)" --target "${@:-all}")
+}
+
+# Builds the programs in build/, unless TERCET_BIN names a folder that has them.
+build_programs() {
+  [[ -z ${TERCET_BIN:-} ]] || return 0
+  install_packages "${build_packages[@]}"
+  configure release
+  build release tercet-hydro tercet-bdf tercet-vms tercet-roof
 }
 
 # run_python_tool NAME PACKAGE... -- ARGUMENT...

@@ -5,7 +5,8 @@
 //   load_record(view, index), store_record(view, index, record)
 //   gather_records(values, indices, first, stride, offset): element m of the result is the record
 //       at values[indices[first + m] stride + offset]
-//   store_records(scratch, first, stride, packs): the record of element m goes to first + m stride
+//   load_records(values, first, stride), store_records(scratch, first, stride, packs): the record
+//       of element m is at first + m stride
 #pragma once
 
 #include "common/device/language/kernel.h"
@@ -160,6 +161,13 @@ TERCET_INLINE Records gather_records(TERCET_IN(double) values, TERCET_IN(int) in
   for (int m = 0; m < TERCET_PACK_WIDTH; ++m) {
     rows[m] = load_record(values, (Index)indices[first + m] * stride + offset);
   }
+  return packs_of(rows);
+}
+
+TERCET_INLINE Records load_records(TERCET_IN(double) values, Index first, Index stride) {
+  Record rows[TERCET_PACK_WIDTH];
+  TERCET_UNROLL
+  for (int m = 0; m < TERCET_PACK_WIDTH; ++m) rows[m] = load_record(values, first + m * stride);
   return packs_of(rows);
 }
 

@@ -179,16 +179,16 @@ double womersley_nodal_error() {
   using namespace tercet::vms;
   const std::filesystem::path deck = data_folder() / "inputs/vms/womersley.toml";
   Config config = parse_deck(read_file(deck, 1 << 20), deck);
-  const std::unique_ptr<Domain> domain =
-      make_domain(config, *open_mesh(config, config.warnings), world());
+  SharedMesh mesh{open_mesh(config, config.warnings)};
+  const auto domain = make_domain(config, mesh, world());
   const std::unique_ptr<Device> device = open_cpu();
-  Solver solver(config, *domain, {.speed = 2, .length = 2, .sound_speed = 80}, *device, world());
+  Solver solver({{config, domain, {.speed = 2, .length = 2, .sound_speed = 80}}}, *device, world());
   const VectorFormula exact_velocity = config.problem.exact.velocity.value_or(VectorFormula());
   double error = 0;
   double size = 0;
   for (Index sample = 17; sample <= 24; ++sample) {
     while (solver.step_number() < sample * config.history_every) solver.step();
-    const std::vector<double> state = solver.stepper().arrays().state.to_vector();
+    const std::vector<double> state = solver.stepper().state();
     for (std::size_t node = 0; node < domain->part.node_count(); ++node) {
       const Point exact = exact_velocity(domain->part.positions[node], solver.time());
       const Point difference = point_at(state, STATE_SIZE * node) - exact;

@@ -11,10 +11,10 @@ using tercet::vms::Waveform;
 
 const std::string rows = "0 -1\n0.25 -3\n1 -1\n";
 
-Waveform read(const std::string& text) { return {text, "in.flow", -1}; }
+Waveform waveform_of(const std::string& text) { return {text, "in.flow", -1}; }
 
 TEST(Waveform, InterpolatesAndRepeats) {
-  const Waveform waveform = read(rows);
+  const Waveform waveform = waveform_of(rows);
   EXPECT_EQ(waveform(0.125), 2);
   EXPECT_EQ(waveform(7.625), 2);
   EXPECT_EQ(waveform.period(), 1);
@@ -28,13 +28,13 @@ TEST(Waveform, ReadsAFileAsPeopleSaveIt) {
         replaced(rows, "\n", "\r\n"), replaced(rows, " ", "\t"),
         "time,flow\n" + replaced(rows, " ", ","), rows.substr(0, rows.size() - 1),
         replaced(rows, "0.25", "2.5E-01")}) {
-    EXPECT_EQ(read(text), read(rows)) << text;
+    EXPECT_EQ(waveform_of(text), waveform_of(rows)) << text;
   }
 }
 
 TEST(Waveform, NamesTheLineOfAFault) {
   const auto expect_refused = [](const std::string& text, const char* message) {
-    EXPECT_THAT([&] { read(text); },
+    EXPECT_THAT([&] { waveform_of(text); },
                 ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(message)));
   };
   expect_refused("0 1\n1 2\n1 3\n", "in.flow:3: times must increase");

@@ -1,7 +1,5 @@
 // One step on random data. The oracle's kernel_output comes from the CVFES kernels, whose constants
 // have 8 digits, and its full_step_output from a four-point quadrature of the weak form.
-#include <numeric>
-
 #include "apps/vms/stepper.h"
 #include "common/base/files.h"
 #include "common/device/launch.h"
@@ -114,6 +112,8 @@ class VmsOracleStep : public VmsOracle {
     stepper_ = std::make_unique<Stepper>(*part_, dirichlet_terms(), 1, device(), testing::world());
 
     Arrays& arrays = stepper_->arrays();
+    stepper_->set_fluid(0, number("/input/nu"), std::sqrt(number("/input/inv_epsilon")));
+    arrays.term_vectors.write(dirichlet_terms().vectors);
     arrays.faces.write(Values{0, 1, 0, 0});
     set_at_nodes(arrays.state, 0, array("/input/state"));
     set_at_nodes(arrays.nodes, NODE_FLOW, extrapolated());
@@ -129,10 +129,6 @@ class VmsOracleStep : public VmsOracle {
     arrays.subscales.write(subscales);
   }
 
-  void element_pass(double dt) {
-    stepper_->element_pass({number("/input/nu"), number("/input/inv_epsilon"), dt});
-  }
-
   // `width` values from `offset` in each node's record, in the file's order.
   [[nodiscard]] Values at_nodes(const Values& records, std::size_t offset,
                                 std::size_t width) const {
@@ -143,9 +139,7 @@ class VmsOracleStep : public VmsOracle {
   }
 
   [[nodiscard]] Values residual() const {
-    std::vector<int> all(part_->node_count());
-    std::iota(all.begin(), all.end(), 0);
-    return at_nodes(stepper_->sample(all), SAMPLE_RESIDUAL, 4);
+    return at_nodes(stepper_->sample_all(), SAMPLE_RESIDUAL, 4);
   }
 
   [[nodiscard]] Values subscales() const {
@@ -230,7 +224,7 @@ TERCET_ON_EVERY_DEVICE(VmsOracleStep);
 // An element pass of no length leaves the subscales as given.
 TEST_P(VmsOracleStep, MatchesTheKernelsOfCvfes) {
   expect_near(at_nodes(stepper().masses(), 0, 1), "/kernel_output/lumped_mass", {exact});
-  element_pass(0);
+  stepper().element_pass(0);
   expect_near(residual(), "/kernel_output/residual",
               {eight_digits, eight_digits, eight_digits, exact});
   stepper().node_pass(number("/input/dt"));
@@ -240,7 +234,7 @@ TEST_P(VmsOracleStep, MatchesTheKernelsOfCvfes) {
 
 TEST_P(VmsOracleStep, MatchesAWholeStep) {
   expect_near({stepper().eigenvalue_bound()}, "/full_step_output/eigenvalue_bound", {exact});
-  element_pass(number("/input/dt"));
+  stepper().element_pass(number("/input/dt"));
   expect_near(subscales(), "/full_step_output/subscale", Values(3, exact));
   expect_near(residual(), "/full_step_output/residual", Values(4, exact));
   stepper().node_pass(number("/input/dt"));

@@ -27,7 +27,7 @@ TERCET_KERNEL describe_elements(Team team, int count, double viscosity, TERCET_I
     }
     const Shape shape = shape_of(x);
     store_pack(volumes, e, shape.volume);
-    store_pack(taus, e, 1.0 / subscale_rate(&shape, &flow, subscale, viscosity));
+    store_pack(taus, e, 1.0 / subscale_rate(&shape, &flow, subscale, splat(viscosity)));
     VMS_FOR_VERTICES(a) {
       store_pack(gradients, (3 * a) * count + e, shape.gradient[a].x);
       store_pack(gradients, (3 * a + 1) * count + e, shape.gradient[a].y);

@@ -1,0 +1,94 @@
+#include "apps/hydro/arrays.h"
+
+#include "apps/hydro/snapshot.h"
+
+namespace tercet::hydro {
+namespace {
+
+constexpr std::array<const char*, field_count> field_names{"density", "energy", "xvel", "yvel"};
+
+// Of the block's own cells or vertices, whose row j begins at the local item row_start(box, j).
+template <class RowStart>
+ArrayLayout layout_of(const Block& block, Centre centre, const RowStart& row_start) {
+  const Index extra = centre == Centre::point ? 1 : 0;
+  const Index columns = block.grid().nx + extra;
+  const Box box = centre == Centre::point ? block.vertices() : block.cells();
+  std::vector<ArrayLayout::Run> rows;
+  for (int j = box.j0; j < box.j1; ++j) {
+    rows.push_back({j * columns + box.i0, row_start(box, j), width(box)});
+  }
+  return {{block.grid().ny + extra, columns}, std::move(rows)};
+}
+
+// As the field lies on the device.
+ArrayLayout stored_layout(const Block& block, std::size_t field) {
+  const Grid& grid = block.grid();
+  return layout_of(block, field >= xvel ? Centre::point : Centre::cell,
+                   [&](Box box, int j) { return grid.origin + j * grid.pitch + box.i0; });
+}
+
+// As for_each_point() visits them.
+ArrayLayout packed_layout(const Block& block, Centre centre) {
+  return layout_of(block, centre, [](Box box, int j) { return Index{j - box.j0} * width(box); });
+}
+
+std::vector<double> geometry_of(const Grid& grid) {
+  return {grid.xmin, grid.ymin, grid.dx, grid.dy};
+}
+
+}  // namespace
+
+void save_state(ArrayWriter& checkpoint, const Block& block, const Fields& state) {
+  checkpoint.write("geometry", geometry_of(block.grid()));
+  for (std::size_t field = 0; field < field_count; ++field) {
+    checkpoint.write(field_names[field], stored_layout(block, field), state[field].to_vector());
+  }
+}
+
+void load_state(const ArrayReader& checkpoint, const Block& block, Fields& state) {
+  for (std::size_t field = 0; field < field_count; ++field) {
+    std::vector<double> values = state[field].to_vector();
+    checkpoint.read(field_names[field], stored_layout(block, field), values);
+    state[field].write(values);
+  }
+  checkpoint.require_mesh("geometry", ArrayLayout({4}, {{0, 0, 4}}), geometry_of(block.grid()), 1,
+                          0);
+}
+
+FieldMesh field_mesh_of(const Block& block) {
+  FieldMesh mesh{.points = packed_layout(block, Centre::point),
+                 .cells = packed_layout(block, Centre::cell)};
+  for (int i = 0; i <= block.grid().nx; ++i) mesh.x.push_back(x_of(block.grid(), i));
+  for (int j = 0; j <= block.grid().ny; ++j) mesh.y.push_back(y_of(block.grid(), j));
+  return mesh;
+}
+
+std::vector<FieldSource> field_sources(const Block& block, const Fields& state) {
+  // `values_at` returns the array of a point's values.
+  const auto source = [&](const char* name, Centre centre, auto values_at) {
+    const Box box = centre == Centre::point ? block.vertices() : block.cells();
+    constexpr Index count =
+        std::tuple_size_v<std::invoke_result_t<decltype(values_at), const Snapshot&, int, int>>;
+    return FieldSource{name, centre, count, [&block, &state, box, values_at] {
+                         std::vector<double> values;
+                         values.reserve(static_cast<std::size_t>(area(box) * count));
+                         for_each_point(block, state, box, [&](const Snapshot& at, int i, int j) {
+                           for (const double value : values_at(at, i, j)) values.push_back(value);
+                         });
+                         return values;
+                       }};
+  };
+  return {source("density", Centre::cell,
+                 [](auto& at, int i, int j) { return std::array{at.value(density, i, j)}; }),
+          source("energy", Centre::cell,
+                 [](auto& at, int i, int j) { return std::array{at.value(energy, i, j)}; }),
+          source("pressure", Centre::cell,
+                 [](auto& at, int i, int j) { return std::array{at.pressure(i, j)}; }),
+          source("viscosity", Centre::cell,
+                 [](auto& at, int i, int j) { return std::array{at.viscosity(i, j)}; }),
+          source("velocity", Centre::point, [](auto& at, int i, int j) {
+            return std::array{at.value(xvel, i, j), at.value(yvel, i, j), 0.0};
+          })};
+}
+
+}  // namespace tercet::hydro

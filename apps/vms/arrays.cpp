@@ -1,0 +1,131 @@
+#include "apps/vms/arrays.h"
+
+#include "apps/vms/records.h"
+
+namespace tercet::vms {
+namespace {
+
+using Values = std::vector<double>;
+
+// Values `first` to `first + count` of each record of `size`.
+struct Columns {
+  std::size_t size, first, count;
+
+  [[nodiscard]] std::size_t place(std::size_t k) const {
+    return k / count * size + first + k % count;
+  }
+
+  [[nodiscard]] Values of(const Values& records) const {
+    Values values(records.size() / size * count);
+    for (std::size_t k = 0; k < values.size(); ++k) values[k] = records[place(k)];
+    return values;
+  }
+
+  void read(const ArrayReader& checkpoint, const char* name, const ArrayLayout& layout,
+            Values& records) const {
+    Values values = of(records);
+    checkpoint.read(name, layout, values, static_cast<Index>(count));
+    for (std::size_t k = 0; k < values.size(); ++k) records[place(k)] = values[k];
+  }
+};
+
+constexpr Columns extrapolated{NODE_SIZE, NODE_FLOW, 4};
+constexpr Columns projection{NODE_SIZE, NODE_PROJECTION, 3};
+
+// Calls visit(place among the elements in order, place on the device) for each subscale value.
+template <class Visit>
+void for_each_subscale(const TetPart& part, const Visit& visit) {
+  std::size_t next = 0;
+  for (std::size_t block = 0; block < part.block_count(); ++block) {
+    for (int e = 0; e < part.block_sizes[block]; ++e) {
+      const Index group = part.blocks[block].first_group + e / GROUP_ELEMENTS;
+      for (int k = 0; k < SUBSCALE_SIZE; ++k) {
+        visit(next++, static_cast<std::size_t>((group * SUBSCALE_SIZE + k) * GROUP_ELEMENTS +
+                                               e % GROUP_ELEMENTS));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& stepper) {
+  const FieldMesh mesh = field_mesh_of(part);
+  const Values nodes = stepper.arrays().nodes.to_vector();
+  checkpoint.write("points", mesh.points, mesh.positions, 3);
+  checkpoint.write("cells", mesh.cells, mesh.corners, 4, Stored::int64);
+  checkpoint.write("state", mesh.points, stepper.state(), STATE_SIZE);
+  checkpoint.write("extrapolated_state", mesh.points, extrapolated.of(nodes), 4);
+  checkpoint.write("projection", mesh.points, projection.of(nodes), 3);
+  checkpoint.write("residual", mesh.points,
+                   Columns{SAMPLE_SIZE, SAMPLE_RESIDUAL, 4}.of(stepper.sample_all()), 4);
+  const Values stored = stepper.arrays().subscales.to_vector();
+  Values subscales(3 * mesh.corners.size());
+  for_each_subscale(
+      part, [&](std::size_t in_order, std::size_t place) { subscales[in_order] = stored[place]; });
+  checkpoint.write("subscales", mesh.cells, subscales, SUBSCALE_SIZE);
+}
+
+void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& stepper) {
+  const FieldMesh mesh = field_mesh_of(part);
+  // Another maths library may map a box to other last bits.
+  Bounds bounds;
+  for (const Point position : part.positions) bounds.add(position);
+  checkpoint.require_mesh("points", mesh.points, mesh.positions, 3,
+                          1e-13 * (norm(bounds.lower) + norm(bounds.upper)));
+  checkpoint.require_mesh("cells", mesh.cells, mesh.corners, 4, 0);
+
+  Arrays& arrays = stepper.arrays();
+  Values state = stepper.state();
+  checkpoint.read("state", mesh.points, state, STATE_SIZE);
+  arrays.state.write(state);
+  Values nodes = arrays.nodes.to_vector();
+  extrapolated.read(checkpoint, "extrapolated_state", mesh.points, nodes);
+  projection.read(checkpoint, "projection", mesh.points, nodes);
+  arrays.nodes.write(nodes);
+  Values sums(SUM_SIZE * part.node_count());
+  Columns{SUM_SIZE, SUM_RESIDUAL, 4}.read(checkpoint, "residual", mesh.points, sums);
+  stepper.restore_sums(part, sums);
+
+  Values subscales(3 * mesh.corners.size());
+  checkpoint.read("subscales", mesh.cells, subscales, SUBSCALE_SIZE);
+  Values stored(static_cast<std::size_t>(arrays.subscales.size()));
+  for_each_subscale(
+      part, [&](std::size_t in_order, std::size_t place) { stored[place] = subscales[in_order]; });
+  arrays.subscales.write(stored);
+}
+
+FieldMesh field_mesh_of(const TetPart& part) {
+  std::vector<ArrayLayout::Run> blocks;
+  Index local = 0;
+  for (std::size_t block = 0; block < part.block_count(); ++block) {
+    blocks.push_back({part.first_elements[block], local, part.block_sizes[block]});
+    local += part.block_sizes[block];
+  }
+  FieldMesh mesh{.points = {part.mesh_node_count, part.mesh_nodes},
+                 .cells = {{part.mesh_element_count}, blocks},
+                 .corners_per_cell = 4};
+  for (const Point position : part.positions)
+    mesh.positions.insert(mesh.positions.end(), position.begin(), position.end());
+  part.for_each_element([&](std::size_t /*block*/, const std::array<std::size_t, 4>& nodes) {
+    for (const std::size_t node : nodes)
+      mesh.corners.push_back(static_cast<double>(part.mesh_nodes[node]));
+  });
+  return mesh;
+}
+
+std::vector<FieldSource> field_sources(const TetPart& part, Diagnostics& diagnostics) {
+  const auto wall_shear = [&] {
+    Values values(3 * part.node_count());
+    for (const auto& [node, at] : diagnostics.wall_shear())
+      set_point(values, 3 * static_cast<std::size_t>(node), at.shear);
+    return values;
+  };
+  return {{"velocity", Centre::point, 3,
+           [&] { return Columns{STATE_SIZE, 0, 3}.of(diagnostics.fields()); }},
+          {"pressure", Centre::point, 1,
+           [&] { return Columns{STATE_SIZE, 3, 1}.of(diagnostics.fields()); }},
+          {"wall_shear", Centre::point, 3, wall_shear}};
+}
+
+}  // namespace tercet::vms

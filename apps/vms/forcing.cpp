@@ -1,0 +1,121 @@
+#include "apps/vms/forcing.h"
+
+#include <numbers>
+
+#include "apps/vms/records.h"
+
+namespace tercet::vms {
+namespace {
+
+bool force_varies(const Problem& problem) {
+  return problem.fluid.force && problem.fluid.force->varies_in_time();
+}
+
+bool formulas_vary(const Problem& problem) {
+  return force_varies(problem) || std::ranges::any_of(problem.faces, [](const Face& face) {
+           return face.velocity.varies_in_time() || face.flow_rate.varies_in_time() ||
+                  face.pressure.varies_in_time();
+         });
+}
+
+double ramp_factor(double time, double ramp) {
+  return time < ramp ? 0.5 * (1 - std::cos(std::numbers::pi * time / ramp)) : 1;
+}
+
+}  // namespace
+
+Forcing::Forcing(const Sample& sample, Stepper& stepper, int lane, const Communicator& world)
+    : problem_(sample.config.problem),
+      domain_(*sample.domain),
+      scales_(sample.scales),
+      stepper_(stepper),
+      lane_(lane),
+      world_(world),
+      term_vectors_(domain_.boundary.terms().vectors),
+      formulas_vary_(formulas_vary(problem_)) {
+  stepper.set_fluid(lane, problem_.fluid.viscosity, scales_.sound_speed);
+  Stepper::write(stepper.arrays().state, lane, domain_.initial_state);
+  Stepper::write(stepper.arrays().term_vectors, lane, term_vectors_);
+  world.together([&] { set_force(0); });
+}
+
+void Forcing::start_absorbers(Device& device) {
+  for (std::size_t face = 0; face < problem_.faces.size(); ++face) {
+    if (!problem_.faces[face].absorbing) continue;
+    std::vector<int> nodes;
+    std::vector<double> weights;
+    for (const SurfaceNode& at : domain_.boundary.surfaces()[face].nodes) {
+      if (!domain_.part.owned[static_cast<std::size_t>(at.node)]) continue;
+      nodes.push_back(at.node);
+      weights.insert(weights.end(), {at.normal[0], at.normal[1], at.normal[2], 0});
+    }
+    Absorber& absorber = absorbers_.emplace_back(Absorber{face, {device, world_, nodes, weights}});
+    absorber.mean_outflow = outflow_of(absorber);
+  }
+}
+
+double Forcing::outflow_of(Absorber& absorber) const {
+  return absorber.outflow.of(stepper_.arrays().state, lane_ * std::ssize(domain_.part.positions));
+}
+
+std::vector<double> Forcing::mean_outflows() const {
+  std::vector<double> values(problem_.faces.size(), NAN);
+  for (const Absorber& absorber : absorbers_) values[absorber.face] = absorber.mean_outflow;
+  return values;
+}
+
+void Forcing::restore(std::span<const double> mean_outflows) {
+  for (Absorber& absorber : absorbers_) {
+    const bool is_known =
+        mean_outflows.size() == problem_.faces.size() && !std::isnan(mean_outflows[absorber.face]);
+    absorber.mean_outflow = is_known ? mean_outflows[absorber.face] : outflow_of(absorber);
+  }
+}
+
+void Forcing::set_force(double time) {
+  if (!problem_.fluid.force) return;
+  std::vector<double> records(4 * domain_.part.node_count());
+  for (std::size_t node = 0; node < domain_.part.node_count(); ++node) {
+    set_point(records, 4 * node, -1 * (*problem_.fluid.force)(domain_.part.positions[node], time));
+  }
+  stepper_.set_force(lane_, records);
+}
+
+// Forces and outlet pressures act in the middle of the step, and velocities at its end.
+void Forcing::apply(double dt, double end_time) {
+  const double middle = end_time - 0.5 * dt;
+  std::vector<double> records(FACE_SIZE * problem_.faces.size());
+  const auto evaluate = [&] {
+    for (std::size_t k = 0; k < problem_.faces.size(); ++k) {
+      const Face& face = problem_.faces[k];
+      double* const record = &records[FACE_SIZE * k];
+      if (face.type == FaceType::outflow) {
+        record[FACE_IS_OUTLET] = 1;
+        record[FACE_VALUE] = face.pressure({}, middle) / problem_.fluid.density;
+        record[FACE_BACKFLOW] = face.backflow ? 0.5 : 0;
+      } else {
+        record[FACE_VALUE] = ramp_factor(end_time, scales_.ramp) *
+                             (face.type == FaceType::inflow ? face.inflow_at(end_time) : 1);
+      }
+    }
+    if (force_varies(problem_)) set_force(middle);
+    if (domain_.boundary.velocities_vary()) {
+      domain_.boundary.update_velocities(term_vectors_, end_time);
+      Stepper::write(stepper_.arrays().term_vectors, lane_, term_vectors_);
+    }
+  };
+  formulas_vary_ ? world_.together(evaluate) : evaluate();  // only a formula can fail
+
+  const double c = scales_.sound_speed;
+  for (Absorber& absorber : absorbers_) {
+    auto& [face, outflow, mean_outflow] = absorber;
+    const double excess = outflow_of(absorber) - mean_outflow;
+    records[FACE_SIZE * face + FACE_VALUE] += c * excess / domain_.boundary.surfaces()[face].area;
+    mean_outflow += dt * c / (3 * scales_.length) * excess;
+  }
+  if (records == face_records_) return;
+  face_records_ = std::move(records);
+  Stepper::write(stepper_.arrays().faces, lane_, face_records_);
+}
+
+}  // namespace tercet::vms

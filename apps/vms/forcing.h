@@ -1,0 +1,54 @@
+// What drives one sample: its force and its boundary values. Every call is collective.
+#pragma once
+
+#include "apps/vms/scales.h"
+#include "apps/vms/stepper.h"
+
+namespace tercet::vms {
+
+// One problem, ready to step.
+struct Sample {
+  const Config& config;
+  std::shared_ptr<const Domain> domain;
+  Scales scales;
+};
+
+class Forcing {
+ public:
+  // Gives a lane of the stepper its fluid and its initial state. The arguments must outlive it.
+  Forcing(const Sample& sample, Stepper& stepper, int lane, const Communicator& world);
+
+  // Sets the inputs of the step that ends at `end_time`.
+  void apply(double dt, double end_time);
+
+  // Call once the initial state is complete.
+  void start_absorbers(Device& device);
+
+  // Qbar by face: NaN where there is no absorbing outlet.
+  [[nodiscard]] std::vector<double> mean_outflows() const;
+  void restore(std::span<const double> mean_outflows);
+
+ private:
+  // An outlet that lets sound leave: its pressure rises by c (Q - Qbar)/A.
+  struct Absorber {
+    std::size_t face;
+    WeightedSum outflow;
+    double mean_outflow = 0;  // Qbar
+  };
+
+  void set_force(double time);
+  double outflow_of(Absorber& absorber) const;
+
+  const Problem& problem_;
+  const Domain& domain_;
+  Scales scales_;
+  Stepper& stepper_;
+  int lane_;
+  const Communicator& world_;
+  std::vector<Absorber> absorbers_;
+  std::vector<double> face_records_;  // as on the device
+  std::vector<double> term_vectors_;
+  bool formulas_vary_;
+};
+
+}  // namespace tercet::vms

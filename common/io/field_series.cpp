@@ -1,0 +1,82 @@
+#include "common/io/field_series.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <limits>
+#include <utility>
+
+#include "common/base/files.h"
+#include "common/io/array_writer.h"
+#include "common/io/xdmf.h"
+
+namespace tercet {
+namespace {
+
+std::filesystem::path list_of(std::filesystem::path folder) { return folder += ".xdmf"; }
+
+// Writes the mesh's arrays, and returns their description.
+std::string write_mesh(ArrayWriter& file, const std::string& link, const FieldMesh& mesh) {
+  if (mesh.corners_per_cell == 0) {
+    file.write("x", mesh.x);
+    file.write("y", mesh.y);
+    file.write("z", std::vector{0.0});
+    return xdmf::plane_grid(link, std::ssize(mesh.x), std::ssize(mesh.y));
+  }
+  const Index points = size_of(mesh.points.shape());
+  const Stored type = points <= std::numeric_limits<int>::max() ? Stored::int32 : Stored::int64;
+  file.write("points", mesh.points, mesh.positions, 3);
+  file.write("cells", mesh.cells, mesh.corners, mesh.corners_per_cell, type);
+  return xdmf::unstructured_grid(link, points, mesh.cells.shape(mesh.corners_per_cell), type);
+}
+
+}  // namespace
+
+FieldSeries::FieldSeries(const Communicator& world, std::filesystem::path name, std::string app,
+                         FieldMesh mesh, Index first_step)
+    : world_(world), folder_(std::move(name)), app_(std::move(app)) {
+  mesh_checksum_ =
+      ArrayWriter::write_file(world, folder_ / "mesh.h5", "tercet mesh", [&](ArrayWriter& file) {
+        mesh_xml_ = write_mesh(file, folder_.filename() / "mesh.h5", mesh);
+      });
+  points_ = std::move(mesh.points);
+  cells_ = std::move(mesh.cells);
+  xml_ = xdmf::opening(mesh_checksum_);
+  world.together([&] {
+    if (!world.is_root()) return;
+    constexpr std::size_t longest_list = 1 << 30;
+    if (std::error_code absent; first_step > 0 && exists(list_of(folder_), absent)) {
+      const std::string earlier = read_file(list_of(folder_), longest_list);
+      if (earlier.starts_with(xml_)) xml_ += xdmf::frames_before(earlier, first_step);
+    }
+    Draft(list_of(folder_), xml_ + xdmf::closing()).publish();
+  });
+}
+
+void FieldSeries::write(Index step, double time, std::span<const FieldSource> fields,
+                        const Attributes& notes) {
+  const std::string name = fmt::format("step_{:08}.h5", step);
+  std::string contents = mesh_xml_;
+  ArrayWriter::write_file(world_, folder_ / name, "tercet field file", [&](ArrayWriter& file) {
+    file.set("app", app_);
+    file.set("step", step);
+    file.set("time", time);
+    file.set("mesh_checksum", mesh_checksum_);
+    for (const auto& [key, value] : notes) file.set(key, value);
+    std::vector<std::string> on_cells;
+    for (const FieldSource& field : fields) {
+      const ArrayLayout& layout = field.centre == Centre::point ? points_ : cells_;
+      file.write(field.name, layout, field.values(), field.width);
+      contents += xdmf::attribute(folder_.filename() / name, field, layout.shape(field.width));
+      if (field.centre == Centre::cell) on_cells.push_back(field.name);
+    }
+    file.set("cell_fields", fmt::format("{}", fmt::join(on_cells, " ")));
+  });
+  world_.together([&] {
+    if (!world_.is_root()) return;
+    xml_ += xdmf::frame(step, time, contents);
+    Draft(list_of(folder_), xml_ + xdmf::closing()).publish();
+  });
+}
+
+}  // namespace tercet

@@ -1,0 +1,45 @@
+// What an ensemble varies, and the values that its samples get.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/device/language/types.h"
+
+namespace tercet {
+
+// One --set KEY=VALUE.
+struct Override {
+  std::string key;
+  std::string value;
+};
+
+struct Variation {
+  std::string key;
+  std::string values;  // A,B,C or range(FIRST,LAST,COUNT) or uniform(LOW,HIGH) or normal(MEAN,SD)
+  std::string origin;
+
+  bool operator==(const Variation& other) const {
+    return key == other.key && values == other.values;
+  }
+};
+
+constexpr Index most_samples = 100'000;
+
+struct EnsembleRequest {
+  std::vector<Variation> variations;  // none for a single run
+  std::optional<Index> samples;
+  std::optional<Index> seed;
+
+  // The other's settings win.
+  void merge(const EnsembleRequest& other);
+
+  bool operator==(const EnsembleRequest&) const = default;
+};
+
+// Each sample's settings. Sample k takes item k of every list, and a draw that depends only on the
+// seed, the key and k. Throws InputError.
+std::vector<std::vector<Override>> draw_samples(const EnsembleRequest& request);
+
+}  // namespace tercet

@@ -1,0 +1,61 @@
+// Kernels that do nothing but move memory or multiply.
+#pragma once
+
+#include "common/device/language/kernel.h"
+
+TERCET_KERNELS_BEGIN(tercet::roof)
+
+enum { CHAINS = 12 };  // enough to cover the latency of two FMA pipes, in 16 registers
+
+// a = b + c/2
+TERCET_KERNEL stream_triad(Team team, Index packs, TERCET_IN(double) b, TERCET_IN(double) c,
+                           TERCET_OUT(double) a) {
+  TERCET_FOR_SHARE(team, pack, packs) {
+    const Index at = pack * TERCET_PACK_WIDTH;
+    store_pack(a, at, load_pack(b, at) + 0.5 * load_pack(c, at));
+  }
+}
+
+// Adds 1 to each array in place, which no cache has to read for the sake of a store.
+TERCET_KERNEL stream_update(Team team, Index packs, TERCET_INOUT(double) a, TERCET_INOUT(double) b,
+                            TERCET_INOUT(double) c) {
+  TERCET_FOR_SHARE(team, pack, packs) {
+    const Index at = pack * TERCET_PACK_WIDTH;
+    store_pack(a, at, load_pack(a, at) + 1.0);
+    store_pack(b, at, load_pack(b, at) + 1.0);
+    store_pack(c, at, load_pack(c, at) + 1.0);
+  }
+}
+
+// Each team's largest a + b + c.
+TERCET_KERNEL stream_read(Team team, Index packs, TERCET_IN(double) a, TERCET_IN(double) b,
+                          TERCET_IN(double) c, TERCET_PARTIALS(double) maxima) {
+  Pack largest = splat(0.0);
+  TERCET_FOR_SHARE(team, pack, packs) {
+    const Index at = pack * TERCET_PACK_WIDTH;
+    largest = greater(largest, load_pack(a, at) + load_pack(b, at) + load_pack(c, at));
+  }
+  store_team_max(team, largest, maxima, 0);
+}
+
+// Chain k starts at k, and `rounds` times becomes itself times `one`, plus `one`.
+TERCET_KERNEL peak_fma(Team team, Index packs, int rounds, double one,
+                       TERCET_PARTIALS(double) maxima) {
+  Pack largest = splat(0.0);
+  TERCET_FOR_SHARE(team, pack, packs) {
+    Pack chains[CHAINS];
+    TERCET_UNROLL
+    for (int k = 0; k < CHAINS; ++k) chains[k] = splat((double)(k + pack % 2));
+    for (int round = 0; round < rounds; ++round) {
+      TERCET_UNROLL
+      for (int k = 0; k < CHAINS; ++k) chains[k] = fma(chains[k], splat(one), splat(one));
+    }
+    Pack sum = splat(0.0);
+    TERCET_UNROLL
+    for (int k = 0; k < CHAINS; ++k) sum += chains[k];
+    largest = greater(largest, sum);
+  }
+  store_team_max(team, largest, maxima, 0);
+}
+
+TERCET_KERNELS_END

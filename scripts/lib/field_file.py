@@ -1,0 +1,71 @@
+"""Reading the HDF5 files that docs/files.md describes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+from tool import InputError
+
+Array = NDArray[Any]
+
+
+@dataclass
+class FieldFile:
+    path: Path
+    attributes: dict[str, Any]
+    arrays: dict[str, Array]
+
+    def is_on_cells(self, name: str) -> bool:
+        return name in self.attributes.get("cell_fields", "").split()
+
+    def mesh(self) -> dict[str, Array]:
+        """Empty for a checkpoint, or for a frame that was moved away from its mesh."""
+        path = self.path.with_name("mesh.h5")
+        if "mesh_checksum" not in self.attributes or not path.exists():
+            return {}
+        mesh = read_field_file(path)
+        return (
+            mesh.arrays if mesh.attributes["checksum"] == self.attributes["mesh_checksum"] else {}
+        )
+
+
+def is_field_file(path: Path) -> bool:
+    return path.is_dir() or path.suffix == ".xdmf" or path.suffix == ".h5" or h5py.is_hdf5(path)
+
+
+def read_field_file(path: Path) -> FieldFile:
+    """A series, named by its folder or its .xdmf file, stands for its last frame."""
+    if path.suffix == ".xdmf":
+        frames = [
+            part.partition(":/")[0] for part in path.read_text().split('">') if ".h5:/" in part
+        ]
+        if not frames:
+            raise InputError(f"{path}: the series has no frames")
+        path = path.parent / frames[-1]
+    elif path.is_dir():
+        return read_field_file(path.resolve().with_suffix(".xdmf"))
+    try:
+        with h5py.File(path, locking=False) as file:
+            attributes = {
+                name: value.decode(errors="replace") if isinstance(value, bytes) else value
+                for name, value in file.attrs.items()
+            }
+            if not str(attributes.get("format")).startswith("tercet "):
+                raise InputError(f"{path}: this is not a field file or checkpoint of Tercet")
+            return FieldFile(path, attributes, {name: file[name][()] for name in file})
+    except (OSError, KeyError, RuntimeError) as error:
+        raise InputError(f"{path}: cannot read it: {error}") from error
+
+
+def position_of(mesh: dict[str, Array], on_cells: bool, index: tuple[int, ...]) -> Array:
+    """Of a point, or of the centre of a cell."""
+    if "points" in mesh:
+        points = mesh["points"][mesh["cells"][index[0]] if on_cells else [index[0]]]
+        return np.asarray(points.mean(axis=0))
+    j, i = index[:2]
+    return np.array(
+        [mesh["x"][i : i + 1 + on_cells].mean(), mesh["y"][j : j + 1 + on_cells].mean()]
+    )

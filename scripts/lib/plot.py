@@ -1,0 +1,151 @@
+"""Draws a field file, a history, or the band of an ensemble as a PNG."""
+
+import argparse
+import csv
+import math
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from field_file import Array, is_field_file, read_field_file
+from matplotlib.figure import Figure
+from plot_fields import draw_field
+from tool import InputError, flattened, read_json, run_tool
+
+Table = dict[str, Array]
+
+
+def read_table(path: Path) -> Table:
+    """A cell that is no number is a NaN."""
+    with path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
+        rows = [row for row in csv.reader(file) if row]
+    if len(rows) < 2 or len(rows[0]) < 2:
+        raise InputError(f"{path}: expected a line of column names, and then rows")
+    for line, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise InputError(f"{path}:{line}: expected {len(rows[0])} cells, not {len(row)}")
+    numbers = np.genfromtxt([";".join(row) for row in rows[1:]], delimiter=";", ndmin=2)
+    return dict(zip(rows[0], numbers.T, strict=True))
+
+
+def panels(figure: Any, table: Table, across: str, wanted: list[str] | None) -> dict[str, Any]:
+    """Axes for each wanted column, or else for those that vary."""
+    for name in wanted or []:
+        if name not in table:
+            raise InputError(f"there is no column {name!r}; there are {', '.join(table)}")
+    others = [name for name in table if name not in (across, "step")]
+    varied = [name for name in others if len(np.unique(table[name][np.isfinite(table[name])])) > 1]
+    names = wanted or varied or others
+    columns = min(len(names), 3)
+    rows = math.ceil(len(names) / columns)
+    figure.set_size_inches(4.5 * columns, 3.3 * rows)
+    return {
+        name: figure.add_subplot(rows, columns, k, xlabel=across, title=name)
+        for k, name in enumerate(names, 1)
+    }
+
+
+def draw_history(figure: Any, path: Path, wanted: list[str] | None, against: Path | None) -> None:
+    table, other = read_table(path), read_table(against) if against else {}
+    across = "time" if "time" in table else next(iter(table))
+    for name, axes in panels(figure, table, across, wanted).items():
+        axes.plot(table[across], table[name], label="Tercet")
+        if against and name in other and across in other:
+            axes.plot(other[across], other[name], "k--", linewidth=1, label=against.stem)
+            axes.legend()
+
+
+def draw_histories(figure: Any, paths: list[Path], wanted: list[str] | None) -> None:
+    """The median and two bands of quantiles over time."""
+    tables = [read_table(path) for path in paths]
+    times = min((table["time"] for table in tables), key=lambda times: float(times[-1]))
+    for name, axes in panels(figure, tables[0], "time", wanted).items():
+        curves = [np.interp(times, table["time"], table[name]) for table in tables]
+        q05, q25, median, q75, q95 = np.quantile(curves, [0.05, 0.25, 0.5, 0.75, 0.95], axis=0)
+        axes.fill_between(times, q05, q95, color="C0", alpha=0.2, linewidth=0, label="5 to 95%")
+        axes.fill_between(times, q25, q75, color="C0", alpha=0.4, linewidth=0, label="25 to 75%")
+        axes.plot(times, median, label="median")
+    figure.axes[0].legend()
+
+
+def draw_samples(figure: Any, table: Table, across: str, wanted: list[str] | None) -> None:
+    """Each result against the first varied value, with its mean and a deviation to each side."""
+    for name, axes in panels(figure, table, across, wanted).items():
+        values = table[name]
+        mean, deviation = values.mean(), values.std(ddof=1) if len(values) > 1 else 0
+        axes.axhspan(mean - deviation, mean + deviation, alpha=0.2, label="mean ± deviation")
+        axes.axhline(mean)
+        axes.plot(table[across], values, "k.", label="samples")
+    figure.axes[0].legend()
+
+
+def finished_samples(path: Path) -> Table:
+    """Their numbers, the first varied value, and their results, from ensemble.csv or a report."""
+    if path.suffix == ".json":
+        samples = read_json(path).get("samples")
+        if not samples:
+            raise InputError(f"{path}: only the report of an ensemble can be drawn")
+        rows = [
+            {"sample": index}
+            | dict(list(sample["values"].items())[:1])
+            | flattened(sample["results"])
+            for index, sample in enumerate(samples)
+            if sample["results"]
+        ]
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    table = read_table(path)
+    names = list(table)
+    kept = names[:2] + names[names.index("checksum") + 1 :]
+    return {name: table[name][np.isfinite(table["dt"])] for name in kept}
+
+
+def draw(figure: Any, options: argparse.Namespace) -> None:
+    path: Path = options.file
+    if (path / "ensemble.csv").exists():
+        numbers = finished_samples(path / "ensemble.csv")["sample"]
+        histories = [path / f"samples/{int(number):05}/history.csv" for number in numbers]
+        if histories and histories[0].exists():
+            return draw_histories(figure, histories, options.field)
+        path /= "ensemble.csv"
+    if is_field_file(path):
+        name = options.field[-1] if options.field else None
+        return draw_field(figure, read_field_file(path), name, options.normal, options.at)
+    if path.suffix == ".json" or "checksum" in read_table(path):
+        table = finished_samples(path)
+        numbers, across = table.pop("sample"), next(iter(table))
+        if table[across].dtype.kind not in "fi" or not np.isfinite(table[across]).all():
+            del table[across]
+            table["sample"], across = numbers, "sample"
+        return draw_samples(figure, table, across, options.field)
+    return draw_history(figure, path, options.field, options.against)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="plot", description=__doc__)
+    parser.add_argument(
+        "file", type=Path, help="a .xdmf, .h5 or .csv file, or an ensemble's folder or report"
+    )
+    parser.add_argument("-o", "--output", type=Path, help="default: the file's name with .png")
+    parser.add_argument(
+        "--field", action="append", help="the field, or a column; columns may repeat"
+    )
+    parser.add_argument(
+        "--normal", choices=list("xyz"), default="y", help="of the slice (default: y)"
+    )
+    parser.add_argument("--at", type=float, help="where the slice lies (default: the middle)")
+    parser.add_argument("--against", type=Path, help="a CSV file to draw beside a history")
+    options = parser.parse_args()
+    matplotlib.rcParams["text.parse_math"] = False
+    figure = Figure(figsize=(6, 5), layout="constrained")
+    draw(figure, options)
+    output = options.output or options.file.resolve().with_suffix(".png")
+    if output.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
+        raise InputError(f"{output}: name a picture, such as a .png file")
+    figure.savefig(output, dpi=100, bbox_inches="tight")
+    print(output)
+    return 0
+
+
+if __name__ == "__main__":
+    run_tool(main)

@@ -1,0 +1,91 @@
+"""Projects weak scaling from a model of each app's traffic. Nothing is run or measured."""
+
+import argparse
+import math
+from dataclasses import dataclass
+
+from tool import run_tool
+
+
+@dataclass
+class Traffic:
+    """Of one rank in one step."""
+
+    halo_bytes: float
+    messages: float
+    reductions: float
+
+
+def hydro(cells: int, sides: int = 4) -> Traffic:
+    """A block of cells², with neighbours on so many sides. Four fields go six cells deep."""
+    return Traffic(8 * 4 * 6 * cells * sides, sides + (0, 0, 1, 2, 4)[sides], 1.1)
+
+
+def vms(cells: int, sides: int = 6) -> Traffic:
+    """A cube of cells³. A node on a side has about two partial sums, of seven values."""
+    return Traffic(8 * 7 * 2 * cells**2 * sides, 26 if sides == 6 else 2**sides - 1, 1)
+
+
+def bdf(
+    side: int, ranks: int, pressure: float, velocity: float, scalar: float, degree: int = 7
+) -> Traffic:
+    """A periodic box of side³ elements, given the iterations of each solver."""
+    elements, layer = side**3 / ranks, side**2
+    faces = 2 * min(elements, layer) + (2 * side if elements < layer else 0)
+    sums = 5 + pressure + velocity + scalar
+    components = 11 + pressure + 3 * velocity + scalar
+    nodes = elements * degree**3
+    # Each pressure iteration transposes twice. Elements and planes part once a rank has no layer.
+    moved = 2 * nodes * (ranks - 1) / ranks
+    moved += (
+        layer * (degree + 1) ** 2 if elements >= layer else nodes + elements * (degree + 1) ** 3
+    )
+    return Traffic(
+        8 * (components * faces * (degree + 1) ** 2 + pressure * moved),
+        sums * (min(2, ranks - 1) if elements >= layer else 8) + pressure * 2 * (ranks - 1),
+        6 + 3 * pressure + 2 * (velocity + scalar),
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="project-scaling", description=__doc__)
+    parser.add_argument("--gpus", type=int, default=1000)
+    parser.add_argument("--memory", type=float, default=1500, help="GB/s that the kernels reach")
+    parser.add_argument(
+        "--link", type=float, default=12, help="GB/s of a GPU's messages, through its host"
+    )
+    parser.add_argument(
+        "--latency", type=float, default=5, help="microseconds for each message or hop"
+    )
+    options = parser.parse_args()
+    if min(options.gpus - 1, options.memory, options.link) <= 0:
+        parser.error("there must be at least two GPUs, and positive rates")
+    side = round(16 * options.gpus ** (1 / 3))
+    # The bytes that the kernels move for a cell, point or element are those of --profile.
+    apps = [
+        ("hydro, 7680² cells", 7680**2 * 96, hydro(7680)),
+        (
+            "BDF, 16³ elements",
+            side**3 / options.gpus * 512 * 2500,
+            bdf(side, options.gpus, 1, 2, 2),
+        ),
+        ("VMS, 6 x 200³ tetrahedra", 6 * 200**3 * 350, vms(200)),
+    ]
+    print(f"A PROJECTION to {options.gpus} GPUs, with no overlap of messages and work\n")
+    print(
+        "| Each GPU has | Halo MB | Messages | Reductions | Kernels, ms | Waiting, ms | Efficiency |"
+    )
+    print("| --- " * 7 + "|")
+    for name, kernel_bytes, traffic in apps:
+        work = 1e-6 * kernel_bytes / options.memory
+        hops = traffic.messages + traffic.reductions * math.log2(options.gpus)
+        wait = 1e-6 * traffic.halo_bytes / options.link + 1e-3 * hops * options.latency
+        cells = [1e-6 * traffic.halo_bytes, traffic.messages, traffic.reductions, work, wait]
+        print(
+            f"| {name} | {' | '.join(f'{round(cell, 1):g}' for cell in cells)} | {work / (work + wait):.0%} |"
+        )
+    return 0
+
+
+if __name__ == "__main__":
+    run_tool(main)
