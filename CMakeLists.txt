@@ -33,6 +33,8 @@ foreach(folder inputs reference_outputs)
   install(DIRECTORY ${folder} DESTINATION share/tercet)
 endforeach()
 
+include(cmake/Packaging.cmake)
+
 if(TERCET_TESTS)
   enable_testing()
   add_subdirectory(tests)

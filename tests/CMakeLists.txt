@@ -17,6 +17,8 @@ add_executable(tercet-tests
   common/run_test.cpp
   kernels/hydro/walls_test.cpp
   kernels/vms/oracle_test.cpp
+  apps/all/checkpoint_test.cpp
+  apps/all/ensemble_test.cpp
   apps/bdf/command_test.cpp
   apps/bdf/convergence_test.cpp
   apps/bdf/parallel_test.cpp
@@ -37,7 +39,7 @@ target_compile_options(tercet-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # b
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
 tercet_unite_sources(tercet-tests)
-add_dependencies(tercet-tests tercet-bdf tercet-hydro tercet-vms)
+add_dependencies(tercet-tests tercet-bdf tercet-hydro tercet-roof tercet-vms)
 install(TARGETS tercet-tests DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 if(TERCET_WITH_MPI)
   set_source_files_properties(support/program.cpp PROPERTIES
@@ -55,10 +57,13 @@ add_tests(long "*Long*")
 # Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
 add_tests(opencl "*/opencl*-*Long*:*Heavy*" ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
-# The Python tools, with the interpreter that their scripts use.
-foreach(tool import_simvascular)
-  add_test(NAME Scripts.${tool} COMMAND /usr/bin/python3 -B -m unittest test_${tool}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
-  set_tests_properties(Scripts.${tool} PROPERTIES
-                       LABELS heavy ENVIRONMENT TERCET_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-endforeach()
+# The Python tools, with the modules of requirements-dev.txt, which scripts/test installs.
+set(python ${PROJECT_BINARY_DIR}/venv/bin/python)
+if(EXISTS ${python} AND TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)
+  foreach(tool benchmark fields import_simvascular)
+    add_test(NAME Scripts.${tool} COMMAND ${python} -B -m unittest test_${tool}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
+    set_tests_properties(Scripts.${tool} PROPERTIES LABELS heavy
+                         ENVIRONMENT "TERCET_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHON=${python}")
+  endforeach()
+endif()

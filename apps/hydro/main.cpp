@@ -20,7 +20,22 @@ constexpr const char* default_deck = "clover.in";
 
 // docs/benchmarking.md says how these are counted.
 constexpr auto flops_per_cell =
-    std::to_array<std::pair<std::string_view, double>>({{"step_xy", 1}});
+    std::to_array<std::pair<std::string_view, double>>({{"ideal_gas", 5},
+                                                        {"viscosity", 105},
+                                                        {"calc_dt", 49},
+                                                        {"pdv_predict", 39},
+                                                        {"accelerate", 28},
+                                                        {"flux_calc", 8.5},
+                                                        {"pdv_correct", 26},
+                                                        {"advec_cell_flux", 74},
+                                                        {"advec_cell_update", 27},
+                                                        {"advec_mom_mass", 30},
+                                                        {"advec_mom_flux", 54},
+                                                        {"advec_mom_update", 18},
+                                                        {"field_summary", 21},
+                                                        {"step_limit", 159},
+                                                        {"step_xy", 626},
+                                                        {"step_yx", 626}});
 
 class HydroCase final : public Case {
  public:

@@ -31,7 +31,8 @@ class VmsCase final : public Case {
         elements_(mesh_->whole->element_count()) {}
 
   [[nodiscard]] Facts facts() const override {
-    constexpr double element_flops = 1, node_flops = 1;  // see docs/benchmarking.md
+    // Counted as docs/benchmarking.md says. A batch reads the geometry that a single run finds.
+    constexpr double element_flops = 723, geometry_flops = 61, node_flops = 56;
     return {.description = fmt::format("{} tetrahedra", elements_),
             .work = elements_,
             .work_unit = "element",
@@ -43,7 +44,7 @@ class VmsCase final : public Case {
             .batch_width = BATCH_WIDTH,
             .batch_modules = {&vms_batch_elements_module(), &vms_batch_nodes_module()},
             .flops = {{"element_step", element_flops},
-                      {"batch_element_step", element_flops},
+                      {"batch_element_step", element_flops - geometry_flops},
                       {"node_step", node_flops},
                       {"batch_node_step", node_flops}}};
   }

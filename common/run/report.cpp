@@ -111,6 +111,7 @@ std::string to_json(const Report& report) {
   for (const auto& [name, timer] : report.kernels) {
     json["kernels"][std::string(name)] = {{"calls", timer.calls},
                                           {"seconds", timer.seconds},
+                                          {"points", timer.points},
                                           {"bytes", timer.bytes},
                                           {"flops", flops_of(report, name, timer)}};
   }

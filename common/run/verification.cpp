@@ -36,7 +36,8 @@ json quantities_in(json file) {
     }
     return quantities;
   }
-  for (const char* key : {"source", "rel_tol", "abs_tol", "measured_spread", "per_copy"}) file.erase(key);
+  for (const char* key : {"source", "rel_tol", "abs_tol", "measured_spread", "per_copy"})
+    file.erase(key);
   return file;
 }
 

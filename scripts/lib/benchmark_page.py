@@ -51,7 +51,7 @@ def comparison(results: list[Json]) -> dict[str, list[Json | None]]:
 
 
 def change_of(base: Json | None, row: Json | None) -> tuple[str, bool]:
-    """In words, and whether it is for the worse: over 5% slower, with spreads that do not overlap."""
+    """In words, and whether it is worse: over 5% slower, with spreads that do not overlap."""
     if row and row["verdict"] != "passed":
         return "failed", True
     if not row or not base or base["verdict"] != "passed":
@@ -128,7 +128,8 @@ def kernel_table(row: Json, roof: Json | None, cache_megabytes: float) -> str:
         ]
     )
     body = table(["Kernel", "Calls", "Seconds", "GB/s", "GFLOP/s", "% of roof"], lines)
-    return f"<details{' open' if row['study'] == 'single' else ''}><summary>{escape(label_of(row))}</summary>{body}</details>"
+    state = " open" if row["study"] == "single" else ""
+    return f"<details{state}><summary>{escape(label_of(row))}</summary>{body}</details>"
 
 
 def device_section(result: Json, device: Json) -> str:
@@ -138,7 +139,8 @@ def device_section(result: Json, device: Json) -> str:
     html = f"<h3>{escape(device['label'])}: {escape(device['name'])}</h3>" + score_table(rows)
     if roof:
         html += (
-            f"<p>The roof is {roof['gb_per_second']:.0f} GB/s (triad: {roof['triad_gb_per_second']:.0f})"
+            f"<p>The roof is {roof['gb_per_second']:.0f} GB/s"
+            f" (triad: {roof['triad_gb_per_second']:.0f})"
             f" and {roof['peak_gflop_per_second']:.0f} GFLOP/s.</p>"
         ) + roofline(roof, [row for row in passed if row["study"] == "single"])
     else:
@@ -159,7 +161,8 @@ def machine_section(result: Json) -> str:
         ],
         [
             "System",
-            f"{host['system']}; {len(host['cores'])} cores, {host['last_cache_megabytes']:.0f} MiB of last cache",
+            f"{host['system']}; {len(host['cores'])} cores,"
+            f" {host['last_cache_megabytes']:.0f} MiB of last cache",
         ],
         ["Thread pinning", host["thread_pinning"]],
         *(
@@ -181,7 +184,9 @@ def write_page(path: Path, results: list[Json]) -> None:
     body = comparison_section(results) if len(results) > 1 else ""
     body += "".join(map(machine_section, results))
     path.write_text(
-        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        f"<title>Tercet benchmark</title><style>{STYLE}</style><h1>Tercet benchmark</h1>{body}</html>\n",
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">'
+        f"<title>Tercet benchmark</title><style>{STYLE}</style>"
+        f"<h1>Tercet benchmark</h1>{body}</html>\n",
         encoding="utf-8",
     )

@@ -51,7 +51,7 @@ def quantities_of(content: Json | FieldFile) -> Json:
         return {"steps": notes.get("step"), "time": notes.get("time")} | results
     if is_reference(content):
         return flattened({key: value for key, value in content.items() if key not in NOTES})
-    found = {key: content[key] for key in ("steps", "time") if key in content}
+    found: Json = {key: content[key] for key in ("steps", "time") if key in content}
     for index, sample in enumerate(content.get("samples", [])):
         found |= flattened(sample["results"], f"samples.{index}.")
     return found | flattened(content["results"])
@@ -133,7 +133,8 @@ def main() -> int:
     for row in rows:
         verdict = "ok" if row.passed else "FAILED"
         print(
-            f"{row.name:<{width}}  {row.difference:10.3g}  {row.tolerance:10.3g}  {verdict:<6}  {row.where}"
+            f"{row.name:<{width}}  {row.difference:10.3g}  {row.tolerance:10.3g}"
+            f"  {verdict:<6}  {row.where}"
         )
     if isinstance(run, dict) and isinstance(other, dict) and "checksum" in other:
         print(

@@ -73,7 +73,7 @@ def main() -> int:
     ]
     print(f"A PROJECTION to {options.gpus} GPUs, with no overlap of messages and work\n")
     print(
-        "| Each GPU has | Halo MB | Messages | Reductions | Kernels, ms | Waiting, ms | Efficiency |"
+        "| Each GPU has | Halo MB | Messages | Reductions | Work, ms | Waiting, ms | Efficiency |"
     )
     print("| --- " * 7 + "|")
     for name, kernel_bytes, traffic in apps:
@@ -81,9 +81,8 @@ def main() -> int:
         hops = traffic.messages + traffic.reductions * math.log2(options.gpus)
         wait = 1e-6 * traffic.halo_bytes / options.link + 1e-3 * hops * options.latency
         cells = [1e-6 * traffic.halo_bytes, traffic.messages, traffic.reductions, work, wait]
-        print(
-            f"| {name} | {' | '.join(f'{round(cell, 1):g}' for cell in cells)} | {work / (work + wait):.0%} |"
-        )
+        numbers = " | ".join(f"{round(cell, 1):g}" for cell in cells)
+        print(f"| {name} | {numbers} | {work / (work + wait):.0%} |")
     return 0
 
 

@@ -42,7 +42,7 @@ def read_json(path: Path) -> Json:
 
 def flattened(group: Json, prefix: str = "") -> Json:
     """Nested quantities by their dotted names. One with a "value" keeps its own tolerances."""
-    flat = {}
+    flat: Json = {}
     for name, entry in group.items():
         if isinstance(entry, dict) and isinstance(entry.get("value", {}), dict):
             flat |= flattened(entry, f"{prefix}{name}.")

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "common/mesh/box_tet_mesh.h"
 #include "common/mesh/decomposition.h"
+#include "common/mesh/hex_box.h"
 #include "tests/support/text.h"
 
 namespace tercet::testing {
@@ -62,6 +64,34 @@ TEST(Box, SubtractLeavesExactlyThePointsOutsideTheHole) {
       RC_ASSERT(std::ranges::count_if(parts, holds) == (holds(whole) && !holds(hole) ? 1 : 0));
     }
   }));
+}
+
+TEST(HugeMeshes, KeepTheirCountsOnAHundredThousandRanks) {
+  constexpr int ranks = 100'000;
+  const Decomposition blocks(3'000'001, 2'000'003, ranks, 8);
+  const HexBoxShape hexahedra{.elements = {5000, 4000, 3000}, .degree = 7};
+  const EvenSplit split{hexahedra.element_count(), ranks};
+  Index cells = 0;
+  Index elements = 0;
+  for (int rank = 0; rank < ranks; ++rank) {
+    cells += area(blocks.block(rank));
+    elements += split.size(rank);
+    ASSERT_EQ(split.owner(split.first(rank + 1) - 1), rank);
+  }
+  EXPECT_EQ(cells, 6'000'011'000'003);
+  EXPECT_EQ(blocks.neighbours(blocks.columns() + 1).size(), 8);
+  EXPECT_EQ(elements * 512, hexahedra.point_count());
+  EXPECT_EQ(hexahedra.point_count(), 30'720'000'000'000);
+
+  BoxTetMesh tetrahedra({3001, 2000, 1999}, [](Point at) { return at; }, {});
+  tetrahedra.split(ranks);
+  const Index last = Index{1001} * 667 * 1000 - 1;
+  std::vector<Tetrahedron> in_last;
+  tetrahedra.block_elements(last, in_last);
+  EXPECT_EQ(tetrahedra.first_element(last) + std::ssize(in_last), 71'987'988'000);
+  EXPECT_EQ(in_last.back()[3], tetrahedra.node_count() - 1);
+  EXPECT_GT(tetrahedra.owner(last), 0.98 * ranks);
+  EXPECT_EQ(tetrahedra.blocks_of(tetrahedra.owner(last)).back(), last);
 }
 
 }  // namespace

@@ -11,6 +11,21 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("TERCET_BIN", ROOT / "build/bin"))
 
 
+MPIRUN = [
+    "env",
+    "OMPI_ALLOW_RUN_AS_ROOT=1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+    "OMP_NUM_THREADS=1",
+    "OMPI_MCA_mpi_yield_when_idle=1",
+    "mpirun",
+    "--oversubscribe",
+    "--bind-to",
+    "none",
+    "-n",
+    "3",
+]
+
+
 class WorkspaceTest(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory(prefix="tercet test ")
@@ -26,6 +41,6 @@ class WorkspaceTest(unittest.TestCase):
     def script(self, name, *words, status=0):
         return self.run_command(ROOT / "scripts" / name, *words, status=status)
 
-    def report_of(self, app, *words):
-        self.run_command(PROGRAMS / f"tercet-{app}", "--json", "report.json", *words)
+    def report_of(self, app, *words, launcher=()):
+        self.run_command(*launcher, PROGRAMS / f"tercet-{app}", "--json", "report.json", *words)
         return json.loads((self.here / "report.json").read_text())

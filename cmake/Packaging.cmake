@@ -1,0 +1,28 @@
+# Installs the tools and the manual, and sets up CPack.
+
+install(DIRECTORY scripts DESTINATION share/tercet USE_SOURCE_PERMISSIONS
+        REGEX "/(bundle|check-install|fuzz|lint|run|run-all|test|__pycache__)$" EXCLUDE)
+install(DIRECTORY harnesses DESTINATION share/tercet PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs DESTINATION share/doc/tercet)
+install(FILES README.md DESTINATION share/doc/tercet)
+foreach(tool benchmark compare import-simvascular plot)
+  set(link ${PROJECT_BINARY_DIR}/links/tercet-${tool})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+  file(CREATE_LINK ../share/tercet/scripts/${tool} ${link} SYMBOLIC)
+  install(FILES ${link} DESTINATION bin)
+endforeach()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_NAME tercet)
+set(CPACK_PACKAGE_CONTACT "The Tercet developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "CFD mini-apps for benchmarking CPUs and GPUs")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-h5py, python3-matplotlib, pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3-vtk9)
+if(TERCET_WITH_MPI)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS mpi-default-bin)
+endif()
+include(CPack)

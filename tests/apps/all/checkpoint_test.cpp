@@ -1,0 +1,151 @@
+// Stopping and continuing, in every app.
+#include <fmt/core.h>
+
+#include <random>
+
+#include "tests/apps/all/runs.h"
+#include "tests/support/devices.h"
+
+namespace tercet::testing {
+namespace {
+
+const std::string save = "--checkpoint-every 0 ";
+const std::string restart = "--restart checkpoint.h5 ";
+
+class Restart : public AppFileTest {
+ protected:
+  void expect_continues(int step, const std::string& before, const std::string& after,
+                        const std::string& options = "") const {
+    const Workspace unbroken;
+    const FlatJson expected = unbroken.report_of(app.to_step(9));
+    (void)here.report_of(before + app.to_step(step) + save);
+    const FlatJson report = here.report_of(after + app.to_step(9) + restart + options);
+    EXPECT_EQ(report.number("/first_step"), step);
+    expect_same_answer(report, expected);
+    const char* logs = "cat *.csv; grep -h '^ Step  ' clover.out";
+    EXPECT_EQ(here.run(logs).out, unbroken.run(logs).out);
+  }
+
+  // Each kill comes at a random moment after the first checkpoint, which every step replaces.
+  void expect_survives_kills(int kills) const {
+    std::mt19937 random(1);
+    for (int kill = 0; kill < kills; ++kill) {
+      const Outcome killed = here.run(
+          fmt::format("rm -f checkpoint.h5; {} --checkpoint-every 1 & while [ ! -e checkpoint.h5 ] "
+                      "&& kill -0 $!; do sleep 0.01; done; sleep {}; kill -9 $!; wait $!",
+                      endless(), std::uniform_real_distribution(0.0, 0.1)(random)));
+      ASSERT_EQ(killed.status, 128 + 9) << killed.err;
+      expect_continues_rightly();
+    }
+  }
+
+  void expect_continues_rightly() const {
+    const auto step =
+        std::lround(here.report_of(endless() + app.limit(0) + restart).number("/first_step"));
+    const std::string command = endless() + app.limit(step + 2);
+    expect_same_answer(here.report_of(command + restart), here.report_of(command));
+  }
+
+  [[nodiscard]] std::string endless() const {
+    return app.to_step(100'000'000) + (app.app == "hydro" ? "--set end_time=1e9 " : "");
+  }
+};
+TERCET_ON_EVERY_APP(Restart);
+
+class HeavyRestart : public Restart {};
+TERCET_ON_EVERY_APP(HeavyRestart);
+
+class LongRestart : public Restart {};
+TERCET_ON_EVERY_APP(LongRestart);
+
+TEST_P(Restart, GivesTheUnbrokenRunsBitsAndLogs) { expect_continues(5, "", ""); }
+
+TEST_P(HeavyRestart, WorksAtTheFirstAndLastSteps) {
+  for (const int step : {0, 1, 2, 9}) expect_continues(step, "", "");
+}
+
+TEST_P(HeavyRestart, GoesFromTwoRanksToThree) {
+  if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";
+  expect_continues(5, mpirun(2), mpirun(3));
+}
+
+TEST_P(HeavyRestart, GoesFromCpuToOpencl) {
+  if (list_devices(Backend::opencl, {}).devices.empty())
+    GTEST_SKIP() << "there is no OpenCL device";
+  expect_continues(5, "", "", "--backend opencl");
+}
+
+TEST_P(HeavyRestart, SurvivesAFewKills) { expect_survives_kills(3); }
+TEST_P(LongRestart, SurvivesAHundredKills) { expect_survives_kills(100); }
+
+TEST_P(HeavyRestart, FollowsASchedulersSignal) {
+  for (const std::string signal : {"TERM", "INT", "USR1"}) {
+    here.expect_failure(
+        fmt::format("rm -f checkpoint.h5; {} --checkpoint-every 100000000 & while [ ! -e "
+                    "checkpoint.h5 ] && kill -0 $!; do sleep 0.01; done; kill -{} $!; wait $!",
+                    endless(), signal),
+        3, "stopped by SIG" + signal);
+    expect_continues_rightly();
+  }
+}
+
+// The files are in reference_outputs/checkpoints, and must never be made again.
+TEST_P(Restart, OpensFormatVersion1) {
+  const std::string command = app.stored + app.limit(6);
+  const FlatJson report = here.report_of(
+      command + "--restart '" +
+      (data_folder() / "reference_outputs/checkpoints" / (app.app + "_v1.h5")).string() + "'");
+  EXPECT_EQ(report.number("/first_step"), 3);
+  for (const auto& [key, value] : here.report_of(command)) {
+    if (key.starts_with("/results/")) {
+      EXPECT_NEAR(report.number(key), std::stod(value), 1e-10 * std::abs(std::stod(value))) << key;
+    }
+  }
+}
+
+TEST_P(HeavyRestart, RefusesADamagedOrForeignCheckpoint) {
+  (void)here.report_of(app.to_step(2) + save);
+  const std::string whole = here.read("checkpoint.h5");
+  here.expect_failure(app.to_step(4) + app.other_mesh + restart, 2, "another mesh");
+  here.expect_failure((app.app == "hydro" ? vms() : hydro()) + restart, 2,
+                      "it is from tercet-" + app.app);
+  here.expect_failure(app.to_step(4) + "--restart absent.h5", 2, "absent.h5");
+  for (const std::size_t place :
+       {std::size_t{9}, std::size_t{300}, whole.size() / 2, whole.size() - 9}) {
+    here.write("checkpoint.h5", whole.substr(0, place));
+    here.expect_failure(app.to_step(4) + restart, 2, "damaged");
+    std::string altered = whole;
+    altered[place] ^= 1;
+    here.write("checkpoint.h5", altered);
+    here.expect_failure(mpirun(2) + app.to_step(4) + restart, 2, "damaged");
+  }
+}
+
+// A limit on the size of files stands in for a full disk.
+TEST_P(HeavyRestart, KeepsTheEarlierCheckpointIfItCannotWrite) {
+  (void)here.report_of(app.to_step(2) + save);
+  const std::string earlier = here.read("checkpoint.h5");
+  here.write("limited", "ulimit -f 20; exec \"$@\"");
+  here.expect_failure("PMIX_MCA_gds=hash sh limited " + app.to_step(4) + restart + save, 3,
+                      "cannot write ./checkpoint.h5: File too large");
+  EXPECT_EQ(here.read("checkpoint.h5"), earlier);
+  EXPECT_FALSE(here.exists("checkpoint.h5.partial"));
+  here.expect_failure(mpirun(2) + endless() + save + "--output-dir checkpoint.h5/out", 3,
+                      "cannot write checkpoint.h5/out");
+}
+
+class VmsRestart : public AppFileTest {};
+INSTANTIATE_TEST_SUITE_P(, VmsRestart, ::testing::Values(app_runs().back()),
+                         ::testing::PrintToStringParamName());
+
+TEST_P(VmsRestart, ReachesALaterEndWithAnotherStep) {
+  (void)here.report_of(app.command + "--set time.end=0.01 " + save);
+  const std::string later = app.command + "--set time.end=0.0257 ";
+  const FlatJson expected = here.report_of(later + restart);
+  EXPECT_NEAR(expected.number("/time"), 0.0257, 1e-16);
+  (void)here.report_of(later + restart + save + app.limit(13));
+  expect_same_answer(here.report_of(later + restart), expected);
+}
+
+}  // namespace
+}  // namespace tercet::testing
