@@ -156,7 +156,7 @@ class DeckParser {
           text.empty() || text.ends_with('(') || word.starts_with('(') || word.starts_with(')');
       text += (joins ? "" : ",") + word;
     }
-    ensemble.merge({.variations = {variation}});
+    ensemble.variations.push_back(variation);
   }
 
   std::vector<Word> words_;

@@ -102,7 +102,7 @@ FieldMesh field_mesh_of(const TetPart& part) {
     blocks.push_back({part.first_elements[block], local, part.block_sizes[block]});
     local += part.block_sizes[block];
   }
-  FieldMesh mesh{.points = {part.mesh_node_count, part.mesh_nodes},
+  FieldMesh mesh{.points = ArrayLayout::scattered(part.mesh_node_count, part.mesh_nodes),
                  .cells = {{part.mesh_element_count}, blocks},
                  .corners_per_cell = 4};
   for (const Point position : part.positions)

@@ -45,7 +45,7 @@ Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& 
   }
   // Steps of no length. The first imposes the boundary, the second makes step -1 equal to step 0,
   // and the third finds pi.
-  apply_forcings(0, 0);
+  for (Forcing& forcing : forcings_) forcing.apply(0, 0);
   stepper_.node_pass(0);
   stepper_.node_pass(0);
   stepper_.element_pass(0);
@@ -56,7 +56,14 @@ Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& 
 
 void Solver::apply_forcings(double dt, double end_time) {
   for (std::size_t lane = 0; lane < forcings_.size(); ++lane) {
-    if (health_[lane] != Health::diverged) forcings_[lane].apply(dt, end_time);
+    if (health_[lane] == Health::diverged) continue;
+    try {
+      forcings_[lane].apply(dt, end_time);
+    } catch (const SharedError& error) {
+      health_[lane] = Health::diverged;
+      stepper_.set_speed_limit(static_cast<int>(lane), INFINITY);
+      input_errors_.emplace(lane, error);
+    }
   }
 }
 
@@ -67,6 +74,7 @@ void Solver::step() {
 }
 
 std::optional<double> Solver::check_speed(int lane) {
+  if (input_errors_.contains(lane)) throw input_errors_.at(lane);
   if (!is_over_limit_) return std::nullopt;
   const auto& [config, domain, scales] = sample(lane);
   Health& health = health_[static_cast<std::size_t>(lane)];

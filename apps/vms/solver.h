@@ -19,7 +19,7 @@ class Solver {
   void step();
 
   // After a step: the lane's speed if it has passed half the sound speed for the first time. Throws
-  // SharedError if the lane has diverged, and goes on without it.
+  // SharedError if the lane has diverged or one of its formulas has failed, and goes on without it.
   std::optional<double> check_speed(int lane);
 
   void save(ArrayWriter& checkpoint) const;
@@ -44,6 +44,7 @@ class Solver {
   Schedule schedule_;
   std::vector<Forcing> forcings_;
   std::vector<Health> health_;
+  std::map<int, SharedError> input_errors_;  // by lane
   Index step_ = 0;
   bool is_over_limit_ = false;
 };

@@ -31,7 +31,8 @@ std::vector<std::string_view> words_of(std::string_view line) {
 
 bool is_title(const std::vector<std::string_view>& words) {
   const std::string first = lower_case(words.front());
-  return first[0] >= 'a' && first[0] <= 'z' && first != "nan" && first != "inf";
+  return ((first[0] >= 'a' && first[0] <= 'z') || first[0] == '(' || first[0] == '[') &&
+         first != "nan" && first != "inf";
 }
 
 std::vector<Row> rows_of(std::string_view text, const std::string& name) {

@@ -47,7 +47,8 @@ Draft::~Draft() {
 std::filesystem::path Draft::place_for(std::filesystem::path path) { return path += ".partial"; }
 
 void Draft::reserve(Index bytes) const {
-  require(TEMP_FAILURE_RETRY(fallocate(descriptor_, 0, 0, bytes)) == 0 || errno == EOPNOTSUPP);
+  require(TEMP_FAILURE_RETRY(fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, bytes)) == 0 ||
+          errno == EOPNOTSUPP);
 }
 
 void Draft::sync() const { require(fsync(descriptor_) == 0); }

@@ -66,8 +66,12 @@ void FieldSeries::write(Index step, double time, std::span<const FieldSource> fi
     std::vector<std::string> on_cells;
     for (const FieldSource& field : fields) {
       const ArrayLayout& layout = field.centre == Centre::point ? points_ : cells_;
-      file.write(field.name, layout, field.values(), field.width);
-      contents += xdmf::attribute(folder_.filename() / name, field, layout.shape(field.width));
+      const bool is_plane = layout.shape().size() == 2;
+      ArrayShape shape = layout.shape(field.width);
+      if (is_plane) shape.insert(shape.begin(), 1);
+      file.write(field.name, layout, field.values(), field.width,
+                 is_plane ? Stored::float64_plane : Stored::float64);
+      contents += xdmf::attribute(folder_.filename() / name, field, shape);
       if (field.centre == Centre::cell) on_cells.push_back(field.name);
     }
     file.set("cell_fields", fmt::format("{}", fmt::join(on_cells, " ")));

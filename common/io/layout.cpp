@@ -74,8 +74,9 @@ ArrayLayout::ArrayLayout(ArrayShape shape, std::vector<Run> runs)
   for (const Run& run : runs_) longest_run_ = std::max(longest_run_, run.count);
 }
 
-ArrayLayout::ArrayLayout(Index size, std::span<const Index> globals)
-    : ArrayLayout({size}, runs_of(globals)) {}
+ArrayLayout ArrayLayout::scattered(Index size, std::span<const Index> globals) {
+  return {{size}, runs_of(globals)};
+}
 
 ArrayShape ArrayLayout::shape(Index width) const {
   ArrayShape shape = shape_;

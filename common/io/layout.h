@@ -41,7 +41,7 @@ class ArrayLayout {
   ArrayLayout() = default;
   ArrayLayout(ArrayShape shape, std::vector<Run> runs);
   // The global index of each local item, or -1 for one that is to be left out.
-  ArrayLayout(Index size, std::span<const Index> globals);
+  static ArrayLayout scattered(Index size, std::span<const Index> globals);
 
   // The shape of an array with `width` values per item.
   [[nodiscard]] ArrayShape shape(Index width = 1) const;

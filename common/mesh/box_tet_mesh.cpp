@@ -98,7 +98,7 @@ void BoxTetMesh::split(int ranks) {
     for (Index y = 1; y <= std::min(ranks / x, bricks_[1]); ++y) {
       const Counts parts{x, y, std::min(ranks / (x * y), bricks_[2])};
       const Counts size = by_axis([&](std::size_t d) {
-        return divide_up(bricks_[d], parts[d]) * brick_cells[d] + (parts[d] > 1 ? 1 : 0);
+        return divide_up(bricks_[d], parts[d]) * brick_cells[d] + std::min<Index>(parts[d] - 1, 2);
       });
       if (const Index cost = size[0] * size[1] * size[2]; cost < least_cost) {
         least_cost = cost;

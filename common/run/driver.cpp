@@ -95,6 +95,7 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
     problem = app.read_case(deck, run.options.overrides);
     report.device = choose_device(run.options.backend, run.options.device, device_options);
     EnsembleRequest request = problem->facts().ensemble;
+    for (const Override& fixed : run.options.overrides) request.fix(fixed.key);
     request.merge(run.options.ensemble);
     samples = draw_samples(request);
     if (!run.world.is_root()) return;
@@ -124,6 +125,8 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
   ensemble ? ensemble->prepare() : problem->prepare(run);
   if (options.check) {
     console.say("the deck is valid");
+    if (restart != nullptr)
+      console.say("the checkpoint is whole; only a run compares its mesh with the deck's");
     return ExitStatus::done;
   }
 

@@ -118,6 +118,9 @@ std::size_t Ensemble::batch_size(std::size_t left) const {
 }
 
 void Ensemble::run(Device& device, Meter& meter, Recorder& recorder, Report& report) {
+  run_.world.together([&] {
+    if (run_.world.is_root()) require_writable(run_.options.output_dir / "ensemble.csv");
+  });
   base_.align(cases_, run_, device);
   if (run_.restart != nullptr) load(*run_.restart);
   done_before_ = static_cast<double>(done_) / static_cast<double>(cases_.size());
@@ -127,6 +130,13 @@ void Ensemble::run(Device& device, Meter& meter, Recorder& recorder, Report& rep
   }
   write_table();
   summarise(samples_, result_names_, report);
+  const auto ends_early = [&](const SampleReport& sample) {
+    return sample.failure.empty() && sample.time < 0.95 * report.time;
+  };
+  if (std::ranges::any_of(samples_, ends_early))
+    run_.console.warn(
+        "the statistics mix samples that ended at different times: end the run by time, not by "
+        "steps");
   if (!moments_) return;
   moments_->write(report.app, report.steps, report.time);
   if (run_.options.checkpoint_every) save(recorder);
@@ -167,7 +177,6 @@ void Ensemble::run_batch(std::size_t count, Device& device, Meter& meter, Record
           simulation.step();
           ++report.steps_taken;
         } catch (const SharedError& error) {
-          if (error.status() != ExitStatus::run_failed) throw;
           samples_[index].failure = error.what();
           samples_[index].dt = simulation.position().dt;
           run_.console.warn(

@@ -97,7 +97,8 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   };
   const std::string when = " every N steps and at the end (0: only then)";
   add_whole("--fields-every", options.fields_every, "Write fields.xdmf and fields/" + when);
-  add_whole("--checkpoint-every", options.checkpoint_every, "Write checkpoint.h5" + when);
+  add_whole("--checkpoint-every", options.checkpoint_every,
+            "Write checkpoint.h5" + when + "; an ensemble, after each batch");
   parser.add_option("--restart", options.restart, "Continue from a checkpoint")->type_name("FILE");
   std::vector<std::string> variations;
   parser
@@ -130,7 +131,7 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
     options.overrides.push_back(parse_override("--set", text));
   for (const std::string& text : variations) {
     const auto [key, values] = parse_override("--vary", text);
-    options.ensemble.merge({.variations = {{key, values, "--vary " + text}}});
+    options.ensemble.variations.push_back({key, values, "--vary " + text});
   }
   for (const std::string& text : team_sizes) add_team_size(options.team_sizes, text);
   if (!hdf5_is_built_in() &&

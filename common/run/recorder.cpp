@@ -48,16 +48,17 @@ Recorder::Recorder(const RunContext& run, std::string app, std::string deck_text
        run.restart->get<std::string>("overrides") != overrides_of(run.options))) {
     run.restart->refuse("an ensemble can continue only with the same deck and --set options");
   }
-  if (!run.options.checkpoint_every) return;
   bool found = false;
   run.world.together([&] {
     if (!run.world.is_root()) return;
-    const Draft trial(checkpoint_, "");
-    found = exists(checkpoint_);
+    if (run.options.checkpoint_every) const Draft trial(checkpoint_, "");
+    std::error_code absent;
+    found = exists(checkpoint_, absent);
   });
   lacks_checkpoint_ = run.world.max(found ? 1 : 0) == 0;
-  if (found && !run.options.restart) {
-    run.console.warn(fmt::format("this run starts afresh and will replace {}; --restart continues",
+  if (found && has_state && !run.options.restart) {
+    run.console.warn(fmt::format("this run starts afresh, and {} replace {}; --restart continues",
+                                 run.options.checkpoint_every ? "will" : "a stop signal would",
                                  checkpoint_.string()));
   }
 }

@@ -107,10 +107,16 @@ class ValueSource {
 void EnsembleRequest::merge(const EnsembleRequest& other) {
   for (const Variation& variation : other.variations) {
     std::erase_if(variations, [&](const Variation& own) { return own.key == variation.key; });
-    variations.push_back(variation);
+    if (ValueSource(variation).count() > 0) samples.reset();
   }
+  variations.insert(variations.end(), other.variations.begin(), other.variations.end());
   if (other.samples) samples = other.samples;
   if (other.seed) seed = other.seed;
+}
+
+void EnsembleRequest::fix(const std::string& key) {
+  const auto has_key = [&](const Variation& own) { return own.key == key; };
+  if (std::erase_if(variations, has_key) > 0 && variations.empty()) *this = {};
 }
 
 std::vector<std::vector<Override>> draw_samples(const EnsembleRequest& request) {
@@ -119,7 +125,12 @@ std::vector<std::vector<Override>> draw_samples(const EnsembleRequest& request) 
       throw InputError("there is a sample count or a seed, but nothing to vary");
     return {};
   }
-  const std::vector<ValueSource> sources(request.variations.begin(), request.variations.end());
+  std::vector<ValueSource> sources;
+  for (const Variation& variation : request.variations) {
+    const ValueSource& source = sources.emplace_back(variation);
+    if (std::ranges::count(request.variations, variation.key, &Variation::key) > 1)
+      source.refuse("names a key that is varied twice");
+  }
   Index count = request.samples.value_or(0);
   for (const ValueSource& source : sources) {
     if (count == 0) count = std::min(source.count(), most_samples);

@@ -32,8 +32,11 @@ struct EnsembleRequest {
   std::optional<Index> samples;
   std::optional<Index> seed;
 
-  // The other's settings win.
+  // The other's settings win. A list of its own sets the count, unless it gives that too.
   void merge(const EnsembleRequest& other);
+
+  // Stops varying a key. With the last one go the count and the seed.
+  void fix(const std::string& key);
 
   bool operator==(const EnsembleRequest&) const = default;
 };

@@ -55,7 +55,9 @@ def read_field_file(path: Path) -> FieldFile:
             }
             if not str(attributes.get("format")).startswith("tercet "):
                 raise InputError(f"{path}: this is not a field file or checkpoint of Tercet")
-            return FieldFile(path, attributes, {name: file[name][()] for name in file})
+            # A plane's first axis has length 1.
+            arrays = {name: a[0] if a.ndim > 2 and len(a) == 1 else a[()] for name, a in file.items()}
+            return FieldFile(path, attributes, arrays)
     except (OSError, KeyError, RuntimeError) as error:
         raise InputError(f"{path}: cannot read it: {error}") from error
 

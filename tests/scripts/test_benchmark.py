@@ -115,7 +115,7 @@ class Benchmark(WorkspaceTest):
         }
         # These also run outside the steps, or are short of whole tiles at this size.
         uneven = {
-            "curl",
+            "curl", "field_summary",
             "transform_lines",
             "cg_norms",
             "cg_update",

@@ -18,7 +18,12 @@ class Restart : public AppFileTest {
                         const std::string& options = "") const {
     const Workspace unbroken;
     const FlatJson expected = unbroken.report_of(app.to_step(9));
-    (void)here.report_of(before + app.to_step(step) + save);
+    if (step == 0 && app.app == "hydro") {  // which always tries a step
+      here.expect_failure(app.command + "--checkpoint-every 5 --set max_timestep=1e-9", 3,
+                          "small timestep");
+    } else {
+      (void)here.report_of(before + app.to_step(step) + save);
+    }
     const FlatJson report = here.report_of(after + app.to_step(9) + restart + options);
     EXPECT_EQ(report.number("/first_step"), step);
     expect_same_answer(report, expected);

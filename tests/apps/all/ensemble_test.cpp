@@ -121,7 +121,7 @@ TEST(HydroEnsemble, IsReadFromADeckAndLeavesOutASampleThatFails) {
              "end_step=3\nvary state.2.energy = 2, 1e30, 3\nvary state.1.density=Uniform( 1, 2 "
              ")\nseed=4\n");
   const FlatJson report = here.report_of(hydro());
-  EXPECT_THAT(of_sample(report, 1, "failure"), ::testing::HasSubstr("time step"));
+  EXPECT_THAT(of_sample(report, 1, "failure"), ::testing::HasSubstr("small timestep"));
   EXPECT_DOUBLE_EQ(2 * report.number("/results/mass"),
                    std::stod(of_sample(report, 0, "results/mass")) +
                        std::stod(of_sample(report, 2, "results/mass")));
@@ -152,6 +152,27 @@ TEST(VmsBatch, GoesOnWithoutASampleThatDiverges) {
       Workspace().report_of(command + "--vary fluid.kinematic_viscosity=0.01,1e3,0.02,0.03");
   EXPECT_THAT(of_sample(report, 1, "failure"), ::testing::HasSubstr("diverged"));
   expect_like_solo_runs(report, command, {0, 2, 3}, true);
+}
+
+TEST(VmsBatch, GoesOnWithoutASampleWhoseFormulaFails) {
+  const std::string command =
+      vms("duct") + cube(4) +
+      "--set time.steps=9 --set define.a=1 --set 'fluid.force=[0,0,\"sqrt(a-t)\"]' ";
+  const FlatJson report = Workspace().report_of(command + "--vary define.a=1,2,0.005,3");
+  EXPECT_THAT(of_sample(report, 2, "failure"), ::testing::HasSubstr("is not finite"));
+  expect_like_solo_runs(report, command, {0, 3}, true);
+}
+
+TEST(VmsBatch, YieldsADecksEnsembleToTheCommandLine) {
+  const Workspace here;
+  const std::string command = vms("pipe_ensemble") + "--set time.steps=2 ";
+  expect_same_answer(here.report_of(command + "--set fluid.kinematic_viscosity=0.1"),
+                     here.report_of(vms("pipe") + "--set time.steps=2"));
+  EXPECT_EQ(
+      here.report_of(command + "--vary fluid.kinematic_viscosity=0.1,0.2").number("/steps_taken"),
+      4);
+  here.expect_failure(command + "--vary fluid.density=1,2 --vary fluid.density=3,4", 2,
+                      "varied twice");
 }
 
 // The drop is 64 nu, and this mesh gives up to 5% more.
