@@ -57,7 +57,20 @@ void load_state(const ArrayReader& checkpoint, const Block& block, Fields& state
 
 FieldMesh field_mesh_of(const Block& block) {
   FieldMesh mesh{.points = packed_layout(block, Centre::point),
-                 .cells = packed_layout(block, Centre::cell)};
+                 .cells = packed_layout(block, Centre::cell),
+                 .corners_per_cell = 4};
+  const Box vertices = block.vertices();
+  const Box cells = block.cells();
+  const double row = block.grid().nx + 1;
+  for (int j = vertices.j0; j < vertices.j1; ++j) {
+    for (int i = vertices.i0; i < vertices.i1; ++i) {
+      mesh.positions.insert(mesh.positions.end(),
+                            {x_of(block.grid(), i), y_of(block.grid(), j), 0});
+      if (i >= cells.i1 || j >= cells.j1) continue;
+      const double first = j * row + i;
+      mesh.corners.insert(mesh.corners.end(), {first, first + 1, first + row + 1, first + row});
+    }
+  }
   for (int i = 0; i <= block.grid().nx; ++i) mesh.x.push_back(x_of(block.grid(), i));
   for (int j = 0; j <= block.grid().ny; ++j) mesh.y.push_back(y_of(block.grid(), j));
   return mesh;

@@ -47,10 +47,29 @@ void for_each_subscale(const TetPart& part, const Visit& visit) {
   }
 }
 
+FieldMesh mesh_with_copies(const TetPart& part) {
+  std::vector<ArrayLayout::Run> blocks;
+  Index local = 0;
+  for (std::size_t block = 0; block < part.block_count(); ++block) {
+    blocks.push_back({part.first_elements[block], local, part.block_sizes[block]});
+    local += part.block_sizes[block];
+  }
+  FieldMesh mesh{.points = ArrayLayout::scattered(part.mesh_node_count, part.mesh_nodes),
+                 .cells = {{part.mesh_element_count}, blocks},
+                 .corners_per_cell = 4};
+  for (const Point position : part.positions)
+    mesh.positions.insert(mesh.positions.end(), position.begin(), position.end());
+  part.for_each_element([&](std::size_t /*block*/, const std::array<std::size_t, 4>& nodes) {
+    for (const std::size_t node : nodes)
+      mesh.corners.push_back(static_cast<double>(part.mesh_nodes[node]));
+  });
+  return mesh;
+}
+
 }  // namespace
 
 void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& stepper) {
-  const FieldMesh mesh = field_mesh_of(part);
+  const FieldMesh mesh = mesh_with_copies(part);
   const Values nodes = stepper.arrays().nodes.to_vector();
   checkpoint.write("points", mesh.points, mesh.positions, 3);
   checkpoint.write("cells", mesh.cells, mesh.corners, 4, Stored::int64);
@@ -67,7 +86,7 @@ void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& st
 }
 
 void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& stepper) {
-  const FieldMesh mesh = field_mesh_of(part);
+  const FieldMesh mesh = mesh_with_copies(part);
   // Another maths library may map a box to other last bits.
   Bounds bounds;
   for (const Point position : part.positions) bounds.add(position);
@@ -95,22 +114,14 @@ void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& st
   arrays.subscales.write(stored);
 }
 
+// Only a node's owner has its wall shear.
 FieldMesh field_mesh_of(const TetPart& part) {
-  std::vector<ArrayLayout::Run> blocks;
-  Index local = 0;
-  for (std::size_t block = 0; block < part.block_count(); ++block) {
-    blocks.push_back({part.first_elements[block], local, part.block_sizes[block]});
-    local += part.block_sizes[block];
+  std::vector<Index> owned = part.mesh_nodes;
+  for (std::size_t node = 0; node < owned.size(); ++node) {
+    if (!part.owned[node]) owned[node] = -1;
   }
-  FieldMesh mesh{.points = ArrayLayout::scattered(part.mesh_node_count, part.mesh_nodes),
-                 .cells = {{part.mesh_element_count}, blocks},
-                 .corners_per_cell = 4};
-  for (const Point position : part.positions)
-    mesh.positions.insert(mesh.positions.end(), position.begin(), position.end());
-  part.for_each_element([&](std::size_t /*block*/, const std::array<std::size_t, 4>& nodes) {
-    for (const std::size_t node : nodes)
-      mesh.corners.push_back(static_cast<double>(part.mesh_nodes[node]));
-  });
+  FieldMesh mesh = mesh_with_copies(part);
+  mesh.points = ArrayLayout::scattered(part.mesh_node_count, owned);
   return mesh;
 }
 

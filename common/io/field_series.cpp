@@ -17,17 +17,16 @@ std::filesystem::path list_of(std::filesystem::path folder) { return folder += "
 
 // Writes the mesh's arrays, and returns their description.
 std::string write_mesh(ArrayWriter& file, const std::string& link, const FieldMesh& mesh) {
-  if (mesh.corners_per_cell == 0) {
+  if (!mesh.x.empty()) {
     file.write("x", mesh.x);
     file.write("y", mesh.y);
-    file.write("z", std::vector{0.0});
-    return xdmf::plane_grid(link, std::ssize(mesh.x), std::ssize(mesh.y));
   }
   const Index points = size_of(mesh.points.shape());
   const Stored type = points <= std::numeric_limits<int>::max() ? Stored::int32 : Stored::int64;
-  file.write("points", mesh.points, mesh.positions, 3);
-  file.write("cells", mesh.cells, mesh.corners, mesh.corners_per_cell, type);
-  return xdmf::unstructured_grid(link, points, mesh.cells.shape(mesh.corners_per_cell), type);
+  file.write("points", mesh.points.flattened(), mesh.positions, 3);
+  file.write("cells", mesh.cells.flattened(), mesh.corners, mesh.corners_per_cell, type);
+  return xdmf::grid(link, points, {size_of(mesh.cells.shape()), mesh.corners_per_cell}, type,
+                    !mesh.x.empty());
 }
 
 }  // namespace
@@ -66,12 +65,8 @@ void FieldSeries::write(Index step, double time, std::span<const FieldSource> fi
     std::vector<std::string> on_cells;
     for (const FieldSource& field : fields) {
       const ArrayLayout& layout = field.centre == Centre::point ? points_ : cells_;
-      const bool is_plane = layout.shape().size() == 2;
-      ArrayShape shape = layout.shape(field.width);
-      if (is_plane) shape.insert(shape.begin(), 1);
-      file.write(field.name, layout, field.values(), field.width,
-                 is_plane ? Stored::float64_plane : Stored::float64);
-      contents += xdmf::attribute(folder_.filename() / name, field, shape);
+      file.write(field.name, layout, field.values(), field.width);
+      contents += xdmf::attribute(folder_.filename() / name, field, layout.shape(field.width));
       if (field.centre == Centre::cell) on_cells.push_back(field.name);
     }
     file.set("cell_fields", fmt::format("{}", fmt::join(on_cells, " ")));

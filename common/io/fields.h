@@ -9,14 +9,13 @@
 
 namespace tercet {
 
-// A plane grid has only `x` and `y`. Any other mesh has `positions` and `corners` instead.
 struct FieldMesh {
   ArrayLayout points;
   ArrayLayout cells;
-  std::vector<double> x, y;       // all of the grid's lines
+  std::vector<double> x, y;       // all lines of a plane grid; otherwise empty
   std::vector<double> positions;  // three per local point
   std::vector<double> corners;    // global points by local cell, in VTK's order
-  Index corners_per_cell = 0;     // 4 for tetrahedra, 8 for hexahedra
+  Index corners_per_cell = 0;     // 4 for quadrilaterals and tetrahedra, 8 for hexahedra
 };
 
 enum class Centre { point, cell };

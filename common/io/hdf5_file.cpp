@@ -61,8 +61,6 @@ ArrayShape shape_of(hid_t space) {
   return {sizes.begin(), sizes.end()};
 }
 
-bool is_plane(const ArrayShape& stored) { return stored.size() > 2 && stored.front() == 1; }
-
 // Runs H5Dread or H5Dwrite on a slab. Transfers are independent, since collective ones can report
 // success on a full disk.
 template <class Call, class Value>
@@ -71,9 +69,8 @@ void transfer(const Call& call, hid_t array, Slab slab, Value* values) {
   const ArrayShape shape = shape_of(in_file);
   std::vector<hsize_t> start(shape.size());
   std::vector<hsize_t> count(shape.begin(), shape.end());
-  const std::size_t axis = is_plane(shape) ? 1 : 0;
-  start[axis] = static_cast<hsize_t>(slab.first);
-  count[axis] = static_cast<hsize_t>(slab.end - slab.first);
+  start.front() = static_cast<hsize_t>(slab.first);
+  count.front() = static_cast<hsize_t>(slab.end - slab.first);
   checked(
       H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
   const Handle in_memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
@@ -167,16 +164,15 @@ void Hdf5File::add_attribute(const std::string& name, const Attribute& value) {
 
 void Hdf5File::add_array(const std::string& name, const ArrayShape& shape, Stored type) {
   handles_->close_last_array();
-  std::vector<hsize_t> sizes(shape.begin(), shape.end());
-  if (type == Stored::float64_plane) sizes.insert(sizes.begin(), 1);
+  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
   const Handle space(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   checked(H5Pset_obj_track_times(creation, false));
   checked(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
   checked(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
-  const hid_t stored = type == Stored::int64   ? H5T_STD_I64LE
+  const hid_t stored = type == Stored::float64 ? H5T_IEEE_F64LE
                        : type == Stored::int32 ? H5T_STD_I32LE
-                                               : H5T_IEEE_F64LE;
+                                               : H5T_STD_I64LE;
   handles_->last_array = checked(
       H5Dcreate2(handles_->file, name.c_str(), stored, space, H5P_DEFAULT, creation, H5P_DEFAULT));
 }
@@ -207,7 +203,6 @@ std::map<std::string, ArrayShape> Hdf5File::arrays() const {
   for (const std::string& name : names) {
     const Handle array(H5Dopen2(handles_->file, name.c_str(), H5P_DEFAULT));
     shapes[name] = shape_of(Handle(H5Dget_space(array)));
-    if (is_plane(shapes[name])) shapes[name].erase(shapes[name].begin());
     if (shapes[name].empty()) throw Hdf5Error(name + " is not an array");
   }
   return shapes;

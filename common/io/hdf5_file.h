@@ -16,9 +16,8 @@ namespace tercet {
 using Attribute = std::variant<std::string, Index, double>;
 using Attributes = std::map<std::string, Attribute>;
 
-// How a file stores numbers. In memory they are always doubles. A plane gets a first axis of length
-// 1 in the file alone, since viewers want three.
-enum class Stored { float64, float64_plane, int32, int64 };
+// How a file stores numbers. In memory they are always doubles.
+enum class Stored { float64, int32, int64 };
 
 // Holds only the cause. The caller knows what the failure means.
 class Hdf5Error : public std::runtime_error {

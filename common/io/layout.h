@@ -46,6 +46,8 @@ class ArrayLayout {
   // The shape of an array with `width` values per item.
   [[nodiscard]] ArrayShape shape(Index width = 1) const;
 
+  [[nodiscard]] ArrayLayout flattened() const { return {{size_of(shape_)}, runs_}; }
+
   // Both are collective, and call the function on each of this rank's slabs that is not empty.
   void to_slabs(const Communicator& world, Index width, std::span<const double> values,
                 const Transfer& write) const;

@@ -49,24 +49,17 @@ std::string_view frames_before(std::string_view series, Index step) {
   return series;
 }
 
-// One layer of a 3D grid, since readers disagree on the plane of a 2DRectMesh.
-std::string plane_grid(const std::string& link, Index x_lines, Index y_lines) {
-  return fmt::format(R"(  <Topology TopologyType="3DRectMesh" Dimensions="1 {} {}"/>
-  <Geometry GeometryType="VXVYVZ">
-{}{}{}  </Geometry>
-)",
-                     y_lines, x_lines, data_item(link, "x", {x_lines}),
-                     data_item(link, "y", {y_lines}), data_item(link, "z", {1}));
-}
-
-std::string unstructured_grid(const std::string& link, Index points, const ArrayShape& cells,
-                              Stored index_type) {
+// A plane is listed cell by cell too: on a structured one, VTK's reader loses either the vectors
+// or the cells' values.
+std::string grid(const std::string& link, Index points, const ArrayShape& cells, Stored index_type,
+                 bool is_plane) {
+  const char* solid = cells.back() == 4 ? "Tetrahedron" : "Hexahedron";
   return fmt::format(R"(  <Topology TopologyType="{}" NumberOfElements="{}">
 {}  </Topology>
   <Geometry GeometryType="XYZ">
 {}  </Geometry>
 )",
-                     cells.back() == 4 ? "Tetrahedron" : "Hexahedron", cells.front(),
+                     is_plane ? "Quadrilateral" : solid, cells.front(),
                      data_item(link, "cells", cells, index_type),
                      data_item(link, "points", {points, 3}));
 }

@@ -19,9 +19,8 @@ std::string frame(Index step, double time, const std::string& contents);
 // Those of a whole series.
 std::string_view frames_before(std::string_view series, Index step);
 
-std::string plane_grid(const std::string& link, Index x_lines, Index y_lines);
-std::string unstructured_grid(const std::string& link, Index points, const ArrayShape& cells,
-                              Stored index_type);
+std::string grid(const std::string& link, Index points, const ArrayShape& cells, Stored index_type,
+                 bool is_plane);
 std::string attribute(const std::string& link, const FieldSource& field, const ArrayShape& shape);
 
 }  // namespace tercet::xdmf

@@ -55,16 +55,14 @@ def read_field_file(path: Path) -> FieldFile:
             }
             if not str(attributes.get("format")).startswith("tercet "):
                 raise InputError(f"{path}: this is not a field file or checkpoint of Tercet")
-            # A plane's first axis has length 1.
-            arrays = {name: a[0] if a.ndim > 2 and len(a) == 1 else a[()] for name, a in file.items()}
-            return FieldFile(path, attributes, arrays)
+            return FieldFile(path, attributes, {name: file[name][()] for name in file})
     except (OSError, KeyError, RuntimeError) as error:
         raise InputError(f"{path}: cannot read it: {error}") from error
 
 
 def position_of(mesh: dict[str, Array], on_cells: bool, index: tuple[int, ...]) -> Array:
     """Of a point, or of the centre of a cell."""
-    if "points" in mesh:
+    if "x" not in mesh:
         points = mesh["points"][mesh["cells"][index[0]] if on_cells else [index[0]]]
         return np.asarray(points.mean(axis=0))
     j, i = index[:2]

@@ -45,11 +45,11 @@ def draw_field(
     if name not in file.arrays:
         raise InputError(f"{file.path}: no field {name!r}; there are {', '.join(file.arrays)}")
     values = file.arrays[name]
-    if values.ndim > (1 if "points" in mesh else 2):
+    if values.ndim > (2 if "x" in mesh else 1):
         values, name = np.linalg.norm(values, axis=-1), f"|{name}|"
     title = f"{name} at t = {file.attributes['time']:.4g}"
     axes = figure.subplots()
-    if "points" in mesh:
+    if "x" not in mesh:
         points, axis = mesh["points"], "xyz".index(normal)
         at = (points[:, axis].min() + points[:, axis].max()) / 2 if at is None else at
         cut = slice_of(mesh["cells"], points[:, axis] - at, np.column_stack([points, values]))

@@ -115,7 +115,8 @@ class Benchmark(WorkspaceTest):
         }
         # These also run outside the steps, or are short of whole tiles at this size.
         uneven = {
-            "curl", "field_summary",
+            "curl",
+            "field_summary",
             "transform_lines",
             "cg_norms",
             "cg_update",

@@ -116,14 +116,14 @@ class Fields(WorkspaceTest):
         frame = "b/fields/step_00000005.h5"
         self.script("compare", "a/fields", frame)
         with h5py.File(self.here / frame, "r+") as file:
-            file["energy"][0, 4, 7] += 1e-6
+            file["energy"][4, 7] += 1e-6
         self.assertRegex(
             self.script("compare", "a/fields", frame, status=1),
             r"energy +1e-06 .* FAILED +index \[4, 7\] at \(2.5, 1.5\)",
         )
         self.script("compare", "a/fields", frame, "--abs-tol", 2e-6)
         with h5py.File(self.here / frame, "r+") as file:
-            file["density"][0, 0, 0] = np.nan
+            file["density"][0, 0] = np.nan
         self.script("compare", "a/fields", frame, "--abs-tol", 1, status=1)
 
         mass = report["results"]["mass"]
