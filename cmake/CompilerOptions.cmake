@@ -16,6 +16,8 @@ set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconver
 set(cuda_flags --fmad=false -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND host_flags -Wno-restrict)  # a false alarm inside std::string
+elseif(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  list(APPEND host_flags -Wno-deprecated-anon-enum-enum-conversion)
 endif()
 if(TERCET_ARCH)
   list(APPEND host_flags -march=${TERCET_ARCH})

@@ -78,7 +78,7 @@ class FlowSimulation final : public Simulation {
 
 class FlowCase final : public MeshCase {
  public:
-  using Shared = std::shared_ptr<std::optional<Discretisation>>;
+  using Shared = std::shared_ptr<std::unique_ptr<Discretisation>>;
 
   explicit FlowCase(FlowConfig config, Shared shared = std::make_shared<Shared::element_type>())
       : MeshCase(std::move(config)), shared_(std::move(shared)) {}
@@ -99,7 +99,8 @@ class FlowCase final : public MeshCase {
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
-    if (!*shared_) shared_->emplace(device, run.world, config().flow.mesh);
+    if (!*shared_)
+      *shared_ = std::make_unique<Discretisation>(device, run.world, config().flow.mesh);
     return std::make_unique<FlowSimulation>(config(), run, **shared_);
   }
 

@@ -108,7 +108,8 @@ Schedule choose_schedule(const Config& config, const Scales& scales, double eige
     if (!time.dt && to_end > 0) dt = (*time.end - epoch.time) / to_end;
     steps = std::min(steps, static_cast<double>(epoch.step) + to_end);
   }
-  if (!(dt > 0 && steps <= most_steps)) {
+  const bool reaches_end = dt > 0 && steps <= most_steps;
+  if (!reaches_end) {
     refuse(config,
            fmt::format("a time step of {:.3g} would never reach the end: check the units", dt));
   }

@@ -104,7 +104,7 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
       fluids_(device, fluid_values_),
       arrays_{.nodes = {device, node_count_ * NODE_SIZE},
               .state = {device, node_count_ * STATE_SIZE}},
-      halo_(std::in_place, device, world, value_links(part.links, 1), 1),
+      halo_(std::make_unique<HaloExchange>(device, world, value_links(part.links, 1), 1)),
       reducer_(device, world),
       masses_(part.node_count()) {
   partial_nodes_.write(part.partial_nodes);
@@ -120,7 +120,7 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
     partial_corners_ = {};
     corner_partials_ = {device, corner_partials_of(part)};
     partials_ = {device, (part.partial_count + BLOCK_ELEMENTS) * BATCH_ITEM};
-    halo_.emplace(device, world, value_links(part.links, width_), 1);
+    halo_ = std::make_unique<HaloExchange>(device, world, value_links(part.links, width_), 1);
     arrays_.flows = {device, node_count_ * BATCH_ITEM};
     arrays_.state = {device, node_count_ * STATE_SIZE * width_};
   }

@@ -1,7 +1,7 @@
 // The solver's arrays on the device, and the two passes of a step over them.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "apps/vms/boundary.h"
 #include "common/device/buffer.h"
@@ -90,7 +90,7 @@ class Stepper {
   std::array<double, FLUID_VALUES * BATCH_WIDTH> fluid_values_{};
   Buffer<double> fluids_;  // the same on the device
   Arrays arrays_;
-  std::optional<HaloExchange> halo_;
+  std::unique_ptr<HaloExchange> halo_;
   Reducer reducer_;
   std::vector<double> masses_;
   double eigenvalue_bound_ = 0;

@@ -93,7 +93,8 @@ class TomlDeck::Loader {
       const std::string name(key.str());
       const std::string place =
           is_override ? source : fmt::format("{}:{}", source, key.source().begin.line);
-      const std::string matched = pattern + (is_known(pattern + "*") ? "*" : name);
+      const std::string wildcard = pattern + "*";
+      const std::string matched = is_known(wildcard) ? wildcard : pattern + name;
       if (!is_known(matched)) refuse(place, path, pattern, name);
       deck.children_[path].try_emplace(name, place);
       const bool wants_table = std::ranges::find(known, matched) == known.end();

@@ -93,7 +93,7 @@ class CudaDevice final : public Device {
     for (const Argument& argument : launch.arguments) {
       values.push_back(const_cast<void*>(argument.value));
     }
-    nvtxRangePushA(launch.kernel.name().data());  // the names are literals, so they end in a null
+    nvtxRangePushA(std::string(launch.kernel.name()).c_str());
     check(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(launch.teams.count)),
                            dim3(static_cast<unsigned>(launch.teams.size)), values.data(),
                            static_cast<std::size_t>(launch.teams.scratch) * 8, nullptr),

@@ -24,7 +24,7 @@ ArrayReader::ArrayReader(const Communicator& world, std::filesystem::path path,
 void ArrayReader::open(const std::string& format) {
   require_readable(path_);
   try {
-    file_.emplace(path_, Hdf5File::Access::read);
+    file_ = std::make_unique<Hdf5File>(path_, Hdf5File::Access::read);
     attributes_ = file_->attributes();
     const auto* found = find<std::string>("format");
     if (found == nullptr || *found != format) {

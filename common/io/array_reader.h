@@ -3,7 +3,7 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -54,7 +54,7 @@ class ArrayReader {
 
   const Communicator& world_;
   std::filesystem::path path_;
-  std::optional<Hdf5File> file_;
+  std::unique_ptr<Hdf5File> file_;
   Attributes attributes_;
   std::map<std::string, ArrayShape> arrays_;
 };

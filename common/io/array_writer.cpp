@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <optional>
+#include <memory>
 
 #include "common/io/array_reader.h"
 
@@ -19,17 +19,17 @@ constexpr Index record_bytes = 2048;
 std::string ArrayWriter::write_file(const Communicator& world, const std::filesystem::path& path,
                                     const std::string& format,
                                     const std::function<void(ArrayWriter&)>& fill) {
-  std::optional<Draft> draft;
+  std::unique_ptr<Draft> draft;
   std::string checksum;
   try {
     world.together([&] {
       if (!world.is_root()) return;
-      draft.emplace(path, "");
+      draft = std::make_unique<Draft>(path, "");
       draft->reserve(record_bytes);
       create_hdf5_file(Draft::place_for(path));
     });
     world.together([&] {
-      if (!draft) draft.emplace(path);
+      if (!draft) draft = std::make_unique<Draft>(path);
     });
     Hdf5File file(Draft::place_for(path), world.size() > 1 ? Hdf5File::Access::write_together
                                                            : Hdf5File::Access::write_alone);

@@ -22,8 +22,8 @@ class MshCursor {
   std::string_view word();
   std::string_view rest_of_line();
   Index text_integer();
-  void expect(std::string_view word);
-  void skip_past(std::string_view word);
+  void expect(std::string_view wanted);
+  void skip_past(std::string_view wanted);
 
   // The format's int, size_t and double.
   Index int32();

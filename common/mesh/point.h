@@ -38,8 +38,8 @@ inline bool is_degenerate(const std::array<Point, 4>& x) {
 
 // The smallest box that holds the points added so far.
 struct Bounds {
-  Point lower{INFINITY, INFINITY, INFINITY};
-  Point upper{-INFINITY, -INFINITY, -INFINITY};
+  Point lower{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  Point upper{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
 
   void add(Point point) {
     for (std::size_t d = 0; d < 3; ++d) {

@@ -145,9 +145,8 @@ void Ensemble::run(Device& device, Meter& meter, Recorder& recorder, Report& rep
 void Ensemble::run_batch(std::size_t count, Device& device, Meter& meter, Recorder& recorder,
                          Report& report) {
   std::deque<SampleContext> contexts;
-  std::vector<const RunContext*> runs;
-  for (std::size_t k = 0; k < count; ++k)
-    runs.push_back(&contexts.emplace_back(run_, done_ + k).run);
+  std::vector<const RunContext*> runs(count);
+  for (std::size_t k = 0; k < count; ++k) runs[k] = &contexts.emplace_back(run_, done_ + k).run;
   const auto simulations = base_.start_batch(std::span(cases_).subspan(done_, count), runs, device);
   if (!moments_ && hdf5_is_built_in()) moments_.emplace(run_, *simulations.front());
   const auto for_each_running = [&](const auto& visit) {

@@ -74,8 +74,8 @@ void Recorder::record(Simulation& simulation) {
   const auto is_multiple = [&](Index every) { return every > 0 && now.step % every == 0; };
   if (options.fields_every) {
     if (is_first) {
-      fields_.emplace(run_.world, options.output_dir / "fields", app_, simulation.field_mesh(),
-                      now.step);
+      fields_ = std::make_unique<FieldSeries>(run_.world, options.output_dir / "fields", app_,
+                                              simulation.field_mesh(), now.step);
     }
     if (!simulation.finished() && is_multiple(*options.fields_every)) {
       fields_->write(now.step, now.time, simulation.fields());

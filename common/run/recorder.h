@@ -1,6 +1,7 @@
 // A run's checkpoints and field files. Every call is collective.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "common/io/field_series.h"
@@ -43,7 +44,7 @@ class Recorder {
   std::filesystem::path checkpoint_;
   bool has_state_;
   bool lacks_checkpoint_ = false;
-  std::optional<FieldSeries> fields_;
+  std::unique_ptr<FieldSeries> fields_;
   std::optional<StopSignals> signals_;
 };
 
