@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "common/base/error.h"
@@ -20,7 +21,11 @@ struct Row {
 
 std::vector<std::string_view> words_of(std::string_view line) {
   constexpr std::string_view separators = " \t,;\"";
-  line = line.substr(0, line.find('#'));
+  constexpr std::array failed_cells{"#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"};
+  const std::string_view comment = line.substr(std::min(line.find('#'), line.size()));
+  if (std::ranges::none_of(failed_cells, [&](auto cell) { return comment.starts_with(cell); })) {
+    line.remove_suffix(comment.size());
+  }
   std::vector<std::string_view> words;
   for (std::size_t at = 0; (at = line.find_first_not_of(separators, at)) < line.size();) {
     words.push_back(line.substr(at, line.find_first_of(separators, at) - at));
@@ -35,8 +40,15 @@ bool is_title(const std::vector<std::string_view>& words) {
          first != "nan" && first != "inf";
 }
 
+// svFSI's first line counts the rows and the Fourier modes.
+bool has_header(const std::vector<Row>& rows) {
+  return !rows.empty() && rows[0].is_integers &&
+         rows[0].time == static_cast<double>(rows.size() - 1);
+}
+
 std::vector<Row> rows_of(std::string_view text, const std::string& name) {
   std::vector<Row> rows;
+  int numbered_title = 0;  // the last title that ends in a number, like a row with a damaged time
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
     const std::vector<std::string_view> words = words_of(line);
@@ -44,7 +56,11 @@ std::vector<Row> rows_of(std::string_view text, const std::string& name) {
       throw InputError(fmt::format("{}:{}: {}", name, number, cause));
     };
     if (line.find('\0') != std::string_view::npos) refuse("save the file as UTF-8, not UTF-16");
-    if (words.empty() || (rows.empty() && is_title(words))) continue;
+    if (words.empty()) continue;
+    if (rows.empty() && is_title(words)) {
+      numbered_title = parse_number(words.back()) ? number : 0;
+      continue;
+    }
     if (words.size() != 2) {
       refuse(
           fmt::format("expected a time and a flow rate, with decimal points, not {}", quote(line)));
@@ -58,6 +74,10 @@ std::vector<Row> rows_of(std::string_view text, const std::string& name) {
     rows.push_back({number, parse_number(words[0]).value_or(0), parse_number(words[1]).value_or(0),
                     std::ranges::all_of(words, is_integer)});
   }
+  if (numbered_title > 0 && !rows.empty() && rows[0].time != 0 && !has_header(rows)) {
+    throw InputError(fmt::format("{}:{}: the time is not a number. If this is a title, put # first",
+                                 name, numbered_title));
+  }
   return rows;
 }
 
@@ -65,11 +85,7 @@ std::vector<Row> rows_of(std::string_view text, const std::string& name) {
 
 Waveform::Waveform(std::string_view text, const std::string& name, double sign) {
   std::vector<Row> rows = rows_of(without_bom(text), name);
-  // svFSI's first line counts the rows and the Fourier modes.
-  if (!rows.empty() && rows[0].is_integers &&
-      rows[0].time == static_cast<double>(rows.size() - 1)) {
-    rows.erase(rows.begin());
-  }
+  if (has_header(rows)) rows.erase(rows.begin());
   if (rows.size() < 2) throw InputError(name + ": a waveform needs at least two rows");
   for (const Row& row : rows) {
     if (!times_.empty() && row.time <= times_.back()) {

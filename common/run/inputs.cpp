@@ -1,6 +1,8 @@
 #include "common/run/inputs.h"
 
+#include "common/base/error.h"
 #include "common/base/files.h"
+#include "common/base/text.h"
 
 namespace tercet {
 namespace {
@@ -24,7 +26,11 @@ std::optional<DeckText> read_deck(const App& app, const RunContext& run) {
     const fs::path path = run.options.deck.value_or(app.default_deck);
     std::error_code ignored;
     const bool absent = fs::symlink_status(path, ignored).type() == fs::file_type::not_found;
-    if (run.options.deck || !absent) deck = {path.string(), read_file(path, longest_deck)};
+    if (absent && !run.options.deck) return;
+    deck = {path.string(), read_file(path, longest_deck)};
+    if (without_bom(deck.text).find_first_not_of(" \t\r\n") == std::string_view::npos) {
+      throw InputError(deck.name + ": the deck is empty");
+    }
   });
   deck = {run.world.broadcast(deck.name), run.world.broadcast(deck.text)};
   return deck.name.empty() ? std::nullopt : std::optional(deck);

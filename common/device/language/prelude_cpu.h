@@ -19,7 +19,11 @@
 
 #define TERCET_KERNEL inline void
 #define TERCET_OUTLINE [[gnu::noinline]] inline
+#ifdef __SANITIZE_ADDRESS__
+#define TERCET_UNROLL  // GCC cannot unroll a loop whose limit the sanitizers check
+#else
 #define TERCET_UNROLL _Pragma("GCC unroll 32")
+#endif
 
 #if defined(__AVX512F__)
 #define TERCET_PACK_WIDTH 8

@@ -30,6 +30,11 @@ TEST(BdfCoefficients, HoldForUnevenSteps) {
   EXPECT_THAT(step.ab, Pointwise(DoubleNear(1e-15), {7.0 / 4, -7.0 / 8, 1.0 / 8}));
 }
 
+TEST_F(BdfCommand, RefusesAnEmptyDeck) {
+  here.write("empty.toml", "\r\n");
+  here.expect_failure(bdf() + "empty.toml", 2, "empty.toml: the deck is empty");
+}
+
 TEST_F(HeavyBdfCommand, VerifiesTheShippedDecks) {
   expect_verified({"tgv", "tgv_timed", "tgv_deformed", "tgv_walls", "walsh", "ethier", "kelvin",
                    "forced", "bp5"});
