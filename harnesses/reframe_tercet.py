@@ -16,8 +16,8 @@ class Tercet(rfm.RunOnlyRegressionTest):
     deck = parameter(["hydro/benchmark.in", "bdf/benchmark.toml", "vms/benchmark.toml"])
     prefix_path = variable(str, value="/usr")
     backend = variable(str, value="auto")
-    valid_systems = ("*",)
-    valid_prog_environs = ("*",)
+    valid_systems = ["*"]  # noqa: RUF012 (ReFrame takes only lists)
+    valid_prog_environs = ["*"]  # noqa: RUF012 (ReFrame takes only lists)
 
     @run_after("init")
     def choose_program(self) -> None:
