@@ -5,9 +5,16 @@
 
 TERCET_KERNELS_BEGIN(tercet)
 
-TERCET_INLINE void sum_copies(Index node, int copies, Index offset, TERCET_IN(int) addresses,
-                              TERCET_INOUT(double) values) {
+// A CPU also asks for the copies of a later node, whose places the hardware cannot foresee.
+enum { FETCH_NODES = 96 };
+
+TERCET_INLINE void sum_copies(Index node, Index nodes, int copies, Index offset,
+                              TERCET_IN(int) addresses, TERCET_INOUT(double) values) {
   const Index first = node * copies;
+  const Index later = node + FETCH_NODES;
+  if (TERCET_PACK_WIDTH > 1 && later < nodes) {
+    for (int k = 0; k < copies; ++k) fetch_ahead(values, offset + addresses[later * copies + k]);
+  }
   double sum = values[offset + addresses[first]];
   for (int k = 1; k < copies; ++k) sum += values[offset + addresses[first + k]];
   for (int k = 0; k < copies; ++k) values[offset + addresses[first + k]] = sum;
@@ -19,11 +26,11 @@ TERCET_KERNEL gather_scatter(Team team, Index nodes, int copies, int components,
   for (Index offset = 0; offset < components * stride; offset += stride) {
     if (copies == 2) {  // most nodes, and worth a loop of known length
       TERCET_FOR_SHARE(team, node, nodes) {
-        sum_copies(node, 2, offset, addresses, values);
+        sum_copies(node, nodes, 2, offset, addresses, values);
       }
     } else {
       TERCET_FOR_SHARE(team, node, nodes) {
-        sum_copies(node, copies, offset, addresses, values);
+        sum_copies(node, nodes, copies, offset, addresses, values);
       }
     }
   }

@@ -1,5 +1,7 @@
 #include "common/halo/redistribution.h"
 
+#include <algorithm>
+
 #include "common/device/launch.h"
 #include "modules/gather.h"
 
@@ -7,13 +9,21 @@ namespace tercet {
 
 void Moves::add(Place from, Place to) {
   if (from.rank == to.rank) {
-    local_.push_back(static_cast<int>(from.address));
-    local_.push_back(static_cast<int>(to.address));
+    local_.emplace_back(static_cast<int>(from.address), static_cast<int>(to.address));
   } else if (from.rank == rank_) {
     links_[to.rank].send.push_back(from.address);
   } else {
     links_[from.rank].receive.push_back(to.address);
   }
+}
+
+// Sorted, so that the source is read as one stream.
+std::vector<int> Redistribution::local_pairs_of(const Moves& moves) {
+  std::vector<std::pair<int, int>> sorted = moves.local_;
+  std::ranges::stable_sort(sorted, {}, &std::pair<int, int>::first);
+  std::vector<int> addresses;
+  for (const auto& [from, to] : sorted) addresses.insert(addresses.end(), {from, to});
+  return addresses;
 }
 
 std::vector<HaloLink> Redistribution::links_of(const Moves& moves) {
@@ -23,7 +33,9 @@ std::vector<HaloLink> Redistribution::links_of(const Moves& moves) {
 }
 
 Redistribution::Redistribution(Device& device, const Communicator& world, const Moves& moves)
-    : device_(device), local_(device, moves.local_), halo_(device, world, links_of(moves), 1) {}
+    : device_(device),
+      local_(device, local_pairs_of(moves)),
+      halo_(device, world, links_of(moves), 1) {}
 
 void Redistribution::run(Buffer<double>& from, Buffer<double>& to) {
   const Index count = local_.size() / 2;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "common/halo/halo_exchange.h"
@@ -27,7 +28,7 @@ class Moves {
   friend class Redistribution;
 
   int rank_;
-  std::vector<int> local_;  // pairs of addresses
+  std::vector<std::pair<int, int>> local_;  // addresses, from and to
   std::map<int, HaloLink> links_;
 };
 
@@ -39,6 +40,7 @@ class Redistribution {
   void run(Buffer<double>& from, Buffer<double>& to);
 
  private:
+  static std::vector<int> local_pairs_of(const Moves& moves);
   static std::vector<HaloLink> links_of(const Moves& moves);
 
   Device& device_;

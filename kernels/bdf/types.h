@@ -24,9 +24,6 @@ typedef struct {
   Index row, batch;  // the same in B and C, and from one of their matrices to the next
 } Product;
 
-// The rows of C that one lane computes at a time.
-enum { PRODUCT_ROWS = 8 };
-
 enum { MOST_COMBINED = 32 };
 
 // field = keep field + the sum over j < count of coefficients[j] times component j of a set

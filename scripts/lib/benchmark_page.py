@@ -109,12 +109,12 @@ def kernel_table(row: Json, roof: Json | None, cache_megabytes: float) -> str:
         seconds = kernel["seconds"]
         bandwidth, rate = 1e-9 * kernel["bytes"] / seconds, 1e-9 * kernel["flops"] / seconds
         share: object = ""
-        if kernel["bytes"] / kernel["calls"] < 2 * cache_megabytes * 2**20:
-            share = "may be in cache"
-        elif roof and row["ranks"] == 1:
+        if roof and row["ranks"] == 1:
             share = round(
                 100 * max(bandwidth / roof["gb_per_second"], rate / roof["peak_gflop_per_second"])
             )
+            if kernel["bytes"] / kernel["calls"] < 2 * cache_megabytes * 2**20:
+                share = f"{share} (may be in cache)"
         lines.append([name, kernel["calls"], seconds, bandwidth, rate or "", share])
     traffic = row["communication"]
     lines.append(
