@@ -38,6 +38,7 @@ class Bp5Simulation final : public Simulation {
         residual_(space_.zeros()) {
     copy_scaled(space_, 1, operators_.geometry().mass, load_);
     space_.sum_copies(load_);
+    solve(1);  // finishes building the kernels
   }
 
   [[nodiscard]] Position position() const override {
@@ -47,9 +48,7 @@ class Bp5Simulation final : public Simulation {
   [[nodiscard]] bool finished() const override { return done_ == counts_.solves; }
 
   void step() override {
-    copy_scaled(space_, 0, load_, solution_);
-    copy_scaled(space_, 1, load_, residual_);
-    last_ = iteration_.solve(poisson, 0, counts_.iterations, solution_, residual_);
+    solve(counts_.iterations);
     ++done_;
   }
 
@@ -73,6 +72,12 @@ class Bp5Simulation final : public Simulation {
   }
 
  private:
+  void solve(int iterations) {
+    copy_scaled(space_, 0, load_, solution_);
+    copy_scaled(space_, 1, load_, residual_);
+    last_ = iteration_.solve(poisson, 0, iterations, solution_, residual_);
+  }
+
   double norm_of(const Field& residual) {
     const Geometry& geometry = operators_.geometry();
     return std::sqrt(moments_of(space_, geometry.free_weights, residual).squares / geometry.volume);

@@ -76,6 +76,16 @@ class FlowSimulation final : public Simulation {
   CsvFile history_;
 };
 
+// OpenCL and CUDA finish building a kernel at its first launch. A step that is thrown away keeps
+// that out of the timed ones.
+void rehearse(const Flow& flow, Discretisation& shared) {
+  try {
+    Solver(flow, shared).step();
+  } catch (const SharedError&) {
+    return;  // the run itself reports any failure that it meets
+  }
+}
+
 class FlowCase final : public MeshCase {
  public:
   using Shared = std::shared_ptr<std::unique_ptr<Discretisation>>;
@@ -99,8 +109,10 @@ class FlowCase final : public MeshCase {
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
-    if (!*shared_)
+    if (!*shared_) {
       *shared_ = std::make_unique<Discretisation>(device, run.world, config().flow.mesh);
+      if (device.info().backend != Backend::cpu) rehearse(config().flow, **shared_);
+    }
     return std::make_unique<FlowSimulation>(config(), run, **shared_);
   }
 

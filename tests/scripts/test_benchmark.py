@@ -147,5 +147,6 @@ class Benchmark(WorkspaceTest):
                 name: k["flops"] for name, k in kernels.items() if k["flops"] and name not in uneven
             }
             self.assertTrue(declared)
+            passes = 2 if app == "bdf" else 1  # it rehearses its one step
             for name, flops in declared.items():
-                self.assertAlmostEqual(counted[name] / flops, 1, delta=0.15, msg=name)
+                self.assertAlmostEqual(counted[name] / flops / passes, 1, delta=0.15, msg=name)
