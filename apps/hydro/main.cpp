@@ -52,6 +52,11 @@ class HydroCase final : public Case {
           fmt::format("--set changed the problem, so test_problem {} is not checked",
                       std::exchange(config_.controls.test_problem, 0)));
     }
+    if (config_.controls.test_problem == 3) {
+      warnings_.emplace_back(
+          "test_problem 3 amplifies rounding beyond its tolerance, so expect it to fail, as "
+          "CloverLeaf does when built with FMA: problem 5 is a long run that can be verified");
+    }
   }
 
   [[nodiscard]] Facts facts() const override {
