@@ -20,7 +20,7 @@ void Moves::add(Place from, Place to) {
 // Sorted, so that the source is read as one stream.
 std::vector<int> Redistribution::local_pairs_of(const Moves& moves) {
   std::vector<std::pair<int, int>> sorted = moves.local_;
-  std::ranges::stable_sort(sorted, {}, &std::pair<int, int>::first);
+  std::ranges::sort(sorted);
   std::vector<int> addresses;
   for (const auto& [from, to] : sorted) addresses.insert(addresses.end(), {from, to});
   return addresses;
