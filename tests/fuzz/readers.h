@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <string_view>
+#include <utility>
 
 #include "apps/hydro/deck.h"
 #include "apps/vms/waveform.h"
