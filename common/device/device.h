@@ -36,6 +36,7 @@ struct DeviceShape {
   // GPU shape: a team is many lanes with one value each. Otherwise it is one lane with a SIMD pack.
   bool many_lanes = false;
   int pack_width = 1;          // doubles in a Pack
+  int warp = 1;                // lanes that execute together
   int units = 1;               // cores or multiprocessors
   Index max_team_scratch = 0;  // doubles
   Index scratch_per_unit = 0;  // doubles, shared by the teams resident on one unit

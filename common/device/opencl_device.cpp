@@ -73,6 +73,7 @@ DeviceShape shape_of(const cl::Device& device, const DeviceInfo& info, const Tea
   // OpenCL reports only what one work-group may have. A GPU's unit holds a few times that.
   return {.many_lanes = many_lanes,
           .pack_width = many_lanes ? 1 : std::clamp(native, 2, 8),
+          .warp = many_lanes ? 32 : 1,
           .units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
           .max_team_scratch = scratch,
           .scratch_per_unit = info.is_gpu ? 4 * scratch : scratch};

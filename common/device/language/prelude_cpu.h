@@ -18,6 +18,7 @@
 #include "common/device/language/views.h"
 
 #define TERCET_KERNEL inline void
+#define TERCET_KERNEL_AT(lanes) TERCET_KERNEL
 #define TERCET_OUTLINE [[gnu::noinline]] inline
 #ifdef __SANITIZE_ADDRESS__
 #define TERCET_UNROLL  // GCC cannot unroll a loop whose limit the sanitizers check

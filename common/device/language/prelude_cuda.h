@@ -4,7 +4,9 @@
 #include "common/device/language/cuda_team.h"
 #include "common/device/language/views.h"
 
-#define TERCET_KERNEL __global__ void __launch_bounds__(cuda_max_team_size, 1)
+// A block of `lanes` threads must fit in a multiprocessor, which limits each thread's registers.
+#define TERCET_KERNEL_AT(lanes) __global__ void __launch_bounds__(lanes, 1)
+#define TERCET_KERNEL TERCET_KERNEL_AT(cuda_max_team_size)
 #define TERCET_OUTLINE __device__ __noinline__
 #define TERCET_UNROLL _Pragma("unroll")
 #define TERCET_PACK_WIDTH 1
@@ -38,13 +40,13 @@ TERCET_INLINE Pack pack_of(const double* elements) { return *elements; }
 TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
 TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
 
-template <class T>
-TERCET_INLINE Pack load_pack(View<T> view, Index index) {
-  return view[index];
+template <class Array>
+TERCET_INLINE Pack load_pack(Array array, Index index) {
+  return array[index];
 }
 
 // ptxas would hoist a whole table out of a loop, and spill it. It leaves a relaxed load in place.
-TERCET_INLINE double load_each_time(View<const double> table, Index index) {
+TERCET_INLINE double load_each_time(TERCET_IN(double) table, Index index) {
 #if __CUDA_ARCH__ < 700
   return table[index];
 #else
@@ -56,13 +58,17 @@ TERCET_INLINE double load_each_time(View<const double> table, Index index) {
 #endif
 }
 
-TERCET_INLINE void store_pack(View<double> view, Index index, Pack value) { view[index] = value; }
-
-template <class T>
-TERCET_INLINE void fetch_ahead(View<T> view, Index index) {
-  asm("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&view[index])));
+template <class Array>
+TERCET_INLINE void store_pack(Array array, Index index, Pack value) {
+  array[index] = value;
 }
 
-TERCET_INLINE void fetch_for_store(View<double> /*view*/, Index /*index*/) {}
+template <class Array>
+TERCET_INLINE void fetch_ahead(Array array, Index index) {
+  asm("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&array[index])));
+}
+
+template <class Array>
+TERCET_INLINE void fetch_for_store(Array /*array*/, Index /*index*/) {}
 
 }  // namespace tercet

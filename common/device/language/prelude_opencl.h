@@ -8,13 +8,18 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define TERCET_KERNEL __kernel void
+#define TERCET_KERNEL_AT(lanes) TERCET_KERNEL
 #define TERCET_INLINE static inline __attribute__((always_inline))
 #define TERCET_OUTLINE static
 #define TERCET_UNROLL _Pragma("unroll")
 #define TERCET_KERNELS_BEGIN(space)
 #define TERCET_KERNELS_END
 #define TERCET_CONSTANT __constant
+#if TERCET_PACK_WIDTH == 1
+#define TERCET_IN(type) __global const type* restrict
+#else
 #define TERCET_IN(type) __global const type*
+#endif
 #define TERCET_OUT(type) __global type*
 #define TERCET_INOUT(type) __global type*
 #define TERCET_PARTIALS(type) __global type*

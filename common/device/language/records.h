@@ -63,15 +63,14 @@ TERCET_INLINE Record record_of(double a, double b, double c, double d) {
 }
 TERCET_INLINE double record_element(Record record, int k) { return record[k]; }
 
-template <class T>
-TERCET_INLINE Record load_record(View<T> view, Index index) {
-  check_bounds(index, 0, view.size - 3);
-  return *reinterpret_cast<const UnalignedRecord*>(view.data + index);
+template <class Array>
+TERCET_INLINE Record load_record(Array array, Index index) {
+  return *reinterpret_cast<const UnalignedRecord*>(address_of(array, index, 4));
 }
 
-TERCET_INLINE void store_record(View<double> view, Index index, Record record) {
-  check_bounds(index, 0, view.size - 3);
-  *reinterpret_cast<UnalignedRecord*>(view.data + index) = record;
+template <class Array>
+TERCET_INLINE void store_record(Array array, Index index, Record record) {
+  *reinterpret_cast<UnalignedRecord*>(address_of(array, index, 4)) = record;
 }
 
 #endif

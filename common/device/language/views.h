@@ -22,10 +22,19 @@
 #define TERCET_CONSTANT constexpr
 
 // A parameter's access mode is also its declaration of memory traffic (see launch.h).
+// nvcc loads through the read-only cache only from a kernel's own `restrict` parameters, so it gets
+// bare pointers, which are the first member of a View.
+#if defined(__CUDACC__) && !defined(TERCET_CHECK_BOUNDS)
+#define TERCET_IN(type) const type* __restrict__
+#define TERCET_OUT(type) type*
+#define TERCET_INOUT(type) type*
+#define TERCET_PARTIALS(type) type*
+#else
 #define TERCET_IN(type) In<type>
 #define TERCET_OUT(type) Out<type>
 #define TERCET_INOUT(type) InOut<type>
 #define TERCET_PARTIALS(type) Partials<type>
+#endif
 
 namespace tercet {
 
@@ -62,6 +71,18 @@ struct View {
     return data[index];
   }
 };
+
+// The address of the first of `count` consecutive elements.
+template <class T>
+TERCET_INLINE T* address_of(View<T> view, Index index, Index count = 1) {
+  check_bounds(index, 0, view.size - count + 1);
+  return view.data + index;
+}
+
+template <class T>
+TERCET_INLINE T* address_of(T* array, Index index, Index /*count*/ = 1) {
+  return array + index;
+}
 
 template <class T>
 struct In : View<const T> {};
