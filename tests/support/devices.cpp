@@ -11,9 +11,17 @@ const Communicator& world() {
   return communicator;
 }
 
-std::string DeviceCase::command_line() const {
-  return fmt::format("--backend {}{}", backend_name(backend),
+std::string DeviceCase::command_line(const std::string& command) const {
+  return fmt::format("OMP_NUM_THREADS={} {} --backend {}{}", threads, command,
+                     backend_name(backend),
                      team_size > 0 ? fmt::format(" --team-size {}", team_size) : "");
+}
+
+FlatJson DeviceCase::report_of(const std::string& command) const {
+  FlatJson report = Workspace().report_of(command_line(command));
+  EXPECT_EQ(report.at("/backend"), backend_name(backend));
+  EXPECT_EQ(report.number("/threads"), threads);
+  return report;
 }
 
 // On a CPU device the two opencl cases are the two team shapes. 24 lanes are no whole warp, and

@@ -23,7 +23,11 @@ struct DeviceCase {
   int threads;
   int team_size;  // 0 for the device's own choice
 
-  [[nodiscard]] std::string command_line() const;
+  // An app's command, with the environment and options that run it on this device.
+  [[nodiscard]] std::string command_line(const std::string& command) const;
+
+  // Runs that. The test fails unless it succeeds, on this backend and this many threads.
+  [[nodiscard]] FlatJson report_of(const std::string& command) const;
 };
 
 inline std::ostream& operator<<(std::ostream& stream, const DeviceCase& device) {

@@ -140,8 +140,7 @@ TERCET_ON_EVERY_DEVICE(HeavyVmsBatches);
 
 TEST_P(HeavyVmsBatches, GiveEachSampleTheBitsOfItsOwnRun) {
   const std::string command = vms("pipe") + embedded;
-  const FlatJson report =
-      Workspace().report_of(command + uncertain + "--samples 13 " + GetParam().command_line());
+  const FlatJson report = GetParam().report_of(command + uncertain + "--samples 13 ");
   expect_like_solo_runs(report, command, {0, 7, 12}, true);
   expect_same_answer(report, Workspace().report_of(command + uncertain + "--samples 13 --in-turn"));
 }
@@ -208,8 +207,7 @@ TERCET_ON_EVERY_DEVICE(Roof);
 
 TEST_P(Roof, VerifiesItsKernels) {
   const FlatJson report =
-      Workspace().report_of(program("tercet-roof") + "--set points=10000 --set repetitions=3 " +
-                            GetParam().command_line());
+      GetParam().report_of(program("tercet-roof") + "--set points=10000 --set repetitions=3 ");
   EXPECT_EQ(report.at("/verdict"), "passed");
   EXPECT_GT(report.number("/rates/peak_gflop_per_second"), 0);
 }

@@ -31,7 +31,7 @@ TERCET_ON_EVERY_DEVICE(BdfDevices);
 
 TEST_P(BdfDevices, PassTheUpdateBenchmarkWithTheSameBits) {
   const Workspace here;
-  const FlatJson report = here.report_of(updates() + GetParam().command_line());
+  const FlatJson report = GetParam().report_of(updates());
   EXPECT_EQ(report.at("/verdict"), "passed");
   EXPECT_GT(report.number("/rates/updates/bdf3_velocity_single/gb_per_second"), 0);
   expect_same_answer(report, here.report_of(updates()));
@@ -45,8 +45,7 @@ TEST_P(HeavyBdfDevices, AgreeToElevenDigits) {
   const std::string periodic = bdf("tgv") + "--set mesh.elements=[3,2,2] --set time.steps=4 ";
   for (const std::string& command :
        {walled(), walled() + "--set solver.dealias=false ", periodic, bp5()}) {
-    const FlatJson report = here.report_of(command + GetParam().command_line());
-    EXPECT_EQ(report.at("/backend"), backend_name(GetParam().backend));
+    const FlatJson report = GetParam().report_of(command);
     const FlatJson expected = here.report_of(command);
     GetParam().backend == Backend::cpu ? expect_same_answer(report, expected)
                                        : expect_close(report, expected);
@@ -55,9 +54,7 @@ TEST_P(HeavyBdfDevices, AgreeToElevenDigits) {
 
 TEST_P(HeavyBdfDevices, GiveTheirOwnBitsOnTwoRanks) {
   if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";
-  const Workspace here;
-  const std::string command = walled() + GetParam().command_line();
-  expect_same_answer(here.report_of(mpirun(2) + command), here.report_of(command));
+  expect_same_answer(GetParam().report_of(mpirun(2) + walled()), GetParam().report_of(walled()));
 }
 
 class LongBdfDevices : public DeviceTest {};
@@ -65,7 +62,7 @@ TERCET_ON_EVERY_DEVICE(LongBdfDevices);
 
 TEST_P(LongBdfDevices, AgreeOnTheTaylorGreenVortex) {
   const Workspace here;
-  expect_close(here.report_of(bdf("tgv") + GetParam().command_line()), here.report_of(bdf("tgv")));
+  expect_close(GetParam().report_of(bdf("tgv")), here.report_of(bdf("tgv")));
 }
 
 class BdfMpi : public MpiTest {};

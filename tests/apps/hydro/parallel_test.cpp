@@ -68,14 +68,13 @@ TEST_P(HeavyHydroDevices, GiveTheSameBitsOnTwoRanks) {
   if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";
   const Workspace here;
   const std::string command = hydro("through_walls");
-  const FlatJson report = here.report_of(mpirun(2) + command + GetParam().command_line());
-  EXPECT_EQ(report.at("/backend"), backend_name(GetParam().backend));
+  const FlatJson report = GetParam().report_of(mpirun(2) + command);
   expect_same_answer(report, here.report_of(command));
 }
 
 TEST_P(HeavyHydroDevices, RefuseTooManyLanesWithOneMessage) {
   if (GetParam().backend == Backend::cpu) GTEST_SKIP() << "the cpu backend has no lanes";
-  const Outcome outcome = Workspace().run(mpirun(2) + hydro("sod_x") + GetParam().command_line() +
+  const Outcome outcome = Workspace().run(GetParam().command_line(mpirun(2) + hydro("sod_x")) +
                                           " --team-size paint_state=99999");
   EXPECT_EQ(outcome.status, 2);
   EXPECT_EQ(count_occurrences(outcome.err, "error: kernel paint_state can have at most"), 1);

@@ -28,7 +28,7 @@ TERCET_ON_EVERY_DEVICE(VmsExact);
 
 TEST_P(VmsExact, KeepsLinearFlowsToRounding) {
   for (const char* deck : {"uniform", "shear", "hydrostatic"}) {
-    const FlatJson report = Workspace().report_of(vms(deck) + GetParam().command_line());
+    const FlatJson report = GetParam().report_of(vms(deck));
     EXPECT_EQ(report.at("/verdict"), "passed") << deck;
   }
 }

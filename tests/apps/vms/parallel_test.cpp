@@ -22,8 +22,7 @@ TERCET_ON_EVERY_DEVICE(VmsDevices);
 TEST_P(VmsDevices, GiveTheSameBits) {
   const Workspace here;
   for (const std::string& command : {pipe(), box()}) {
-    const FlatJson report = here.report_of(command + GetParam().command_line());
-    EXPECT_EQ(report.at("/backend"), backend_name(GetParam().backend));
+    const FlatJson report = GetParam().report_of(command);
     expect_same_answer(report, here.report_of(command));
   }
 }
@@ -34,8 +33,7 @@ TERCET_ON_EVERY_DEVICE(HeavyVmsDevices);
 TEST_P(HeavyVmsDevices, GiveTheSameBitsOnTwoRanks) {
   if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";
   const Workspace here;
-  expect_same_answer(here.report_of(mpirun(2) + pipe() + GetParam().command_line()),
-                     here.report_of(pipe()));
+  expect_same_answer(GetParam().report_of(mpirun(2) + pipe()), here.report_of(pipe()));
 }
 
 class VmsMpi : public MpiTest {};
