@@ -9,6 +9,7 @@ add_library(tercet_common STATIC
   device/device.cpp
   device/host.cpp
   device/range.cpp
+  device/staging.cpp
   halo/gather_scatter.cpp
   halo/halo_exchange.cpp
   halo/redistribution.cpp

@@ -21,6 +21,7 @@ add_library(tercet_bdf STATIC
   update_trial.cpp
   updates.cpp
   walls.cpp)
+tercet_add_kernels(tercet_bdf bdf_conjugate_gradients tercet::bdf kernels/bdf/conjugate_gradients.h)
 tercet_add_kernels(tercet_bdf bdf_diagonalisation tercet::bdf kernels/bdf/diagonalisation.h)
 tercet_add_kernels(tercet_bdf bdf_elements tercet::bdf kernels/bdf/elements.h
                    MACRO BDF_DEGREE VALUES 1 2 3 4 5 6 7 8 9 10 11 12 13)

@@ -1,4 +1,4 @@
-// Point-by-point work on fields. Whatever returns a number is collective.
+// Point-by-point work on fields. Whatever totals anything is collective.
 #pragma once
 
 #include "apps/bdf/space.h"
@@ -16,19 +16,20 @@ struct Moments {
 Moments moments_of(Space& space, const Field& weights, const Field& field, int component = 0,
                    const Field& other = {}, double shift = 0);
 
-// The weighted products of a field with each of the first `count` components of a set.
-std::vector<double> products(Space& space, const Field& weights, const Field& field,
-                             const Field& set, int count = 1);
+// Each element's terms of the weighted products of a field with the first `count` components of a
+// set. They last until the next kernel that leaves as many sums.
+const Buffer<double>& product_terms(Space& space, const Field& weights, const Field& field,
+                                    const Field& set, int count = 1, const Halt& halt = {});
 
-// field = keep field + the sum of coefficient j times component j of a set. A `keep` of 0 reads
-// nothing.
-void combine(const Space& space, double keep, std::span<const double> coefficients,
-             const Field& set, Field& field);
+// field = keep field + sign times the sum over j < count of coefficient j times component j of a
+// set. Empty coefficients are all 1. A `keep` of 0 reads nothing.
+void combine(const Space& space, double keep, double sign, const Field& set, Field& field,
+             int count = 1, const Buffer<double>& coefficients = {});
 
-// One component of `to` becomes factor times `from`.
-void copy_scaled(const Space& space, double factor, const Field& from, Field& to,
-                 int component = 0);
+void copy_scaled(const Space& space, double factor, const Field& from, Field& to);
 
-void shift(const Space& space, double constant, Field& field);
+// Subtracts the weighted sum of a field, over `divisor`. `totals` has room for two values.
+void subtract_mean(Space& space, const Field& weights, double divisor, Field& field,
+                   Buffer<double>& totals);
 
 }  // namespace tercet::bdf

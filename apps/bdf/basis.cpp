@@ -86,6 +86,16 @@ Matrix folded(const Matrix& m) {
           }};
 }
 
+// `matrices` are by slot.
+std::vector<double> table_of(int n, std::initializer_list<std::pair<int, Matrix>> matrices) {
+  std::vector<double> table(matrices.size() * static_cast<std::size_t>(BDF_SLOT(n)));
+  for (const auto& [slot, matrix] : matrices) {
+    const Matrix halves = folded(matrix);
+    std::ranges::copy(halves.values(), table.begin() + slot * BDF_SLOT(n));
+  }
+  return table;
+}
+
 }  // namespace
 
 Basis::Basis(int degree) : Quadrature(gauss_lobatto(degree)), derivative(degree + 1, degree + 1) {
@@ -104,27 +114,32 @@ double Basis::point_weight(int point) const {
   return weight(point % n) * weight(point / n % n) * weight(point / (n * n));
 }
 
-std::vector<double> Basis::kernel_table() const {
+std::vector<double> Basis::derivative_table() const {
   const int n = size();
-  const int length = BDF_WEIGHTS * BDF_SLOT(n) + n * n * n;
-  std::vector<double> table(static_cast<std::size_t>(length));
-  const auto put = [&](int part, const Matrix& m) {
-    std::ranges::copy(m.values(), table.begin() + part * BDF_SLOT(n));
-  };
+  const Matrix transposed(n, n, [&](int r, int c) { return derivative(c, r); });
+  return table_of(n, {{BDF_DERIVATIVE, derivative}, {BDF_WEAK_DERIVATIVE, transposed}});
+}
+
+std::vector<double> Basis::interpolation_table() const {
+  const int n = size();
   const Quadrature fine = gauss(BDF_FINE(n));
   const Matrix raise = interpolation(*this, fine);
-  put(BDF_DERIVATIVE, folded(derivative));
-  put(BDF_WEAK_DERIVATIVE, folded({n, n, [&](int r, int c) { return derivative(c, r); }}));
-  put(BDF_RAISE, folded(raise));
-  put(BDF_RAISE_DERIVATIVE, folded(product(raise, derivative)));
-  put(BDF_LOWER,
-      folded({n, fine.size(), [&](int r, int c) { return raise(c, r) * fine.weight(c); }}));
-  put(BDF_INVERSE_SPACING, {1, n, [&](int /*row*/, int i) {
-                              const int left = std::max(i - 1, 0), right = std::min(i + 1, n - 1);
-                              return (right - left) / (node(right) - node(left));
-                            }});
-  put(BDF_WEIGHTS, {1, n * n * n, [&](int /*row*/, int point) { return point_weight(point); }});
-  return table;
+  const Matrix lower(n, fine.size(), [&](int r, int c) { return raise(c, r) * fine.weight(c); });
+  return table_of(
+      n,
+      {{BDF_RAISE, raise}, {BDF_RAISE_DERIVATIVE, product(raise, derivative)}, {BDF_LOWER, lower}});
+}
+
+std::vector<double> Basis::nodal_values() const {
+  const int n = size();
+  std::vector<double> values;
+  values.reserve(static_cast<std::size_t>(n) * static_cast<std::size_t>(n * n + 1));
+  for (int point = 0; point < n * n * n; ++point) values.push_back(point_weight(point));
+  for (int i = 0; i < n; ++i) {
+    const int left = std::max(i - 1, 0), right = std::min(i + 1, n - 1);
+    values.push_back((right - left) / (node(right) - node(left)));
+  }
+  return values;
 }
 
 }  // namespace tercet::bdf

@@ -50,8 +50,10 @@ struct Basis : Quadrature {
   // W at a point of an element, with x fastest.
   [[nodiscard]] double point_weight(int point) const;
 
-  // What the element kernels read, in the parts that kernels/bdf/types.h names.
-  [[nodiscard]] std::vector<double> kernel_table() const;
+  // What the element kernels read: the two tables of kernels/bdf/types.h, and `nodal`.
+  [[nodiscard]] std::vector<double> derivative_table() const;
+  [[nodiscard]] std::vector<double> interpolation_table() const;
+  [[nodiscard]] std::vector<double> nodal_values() const;
 
   Matrix derivative;  // D
 };

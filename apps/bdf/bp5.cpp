@@ -55,8 +55,8 @@ class Bp5Simulation final : public Simulation {
   void write_output() override {}
 
   void conclude(Report& report) override {
-    const double energy = operators_.apply(poisson, 1, solution_, iteration_.image);
-    combine(space_, -1, std::array{1.0}, load_, iteration_.image);
+    const double energy = energy_of(solution_);
+    combine(space_, -1, 1, load_, iteration_.image);
     report.results = {{"energy", energy}, {"residual", last_.residual}};
     report.checks = {{"residual", last_.residual, norm_of(iteration_.image), 1e-9 * norm_of(load_),
                       "the true residual"},
@@ -78,6 +78,11 @@ class Bp5Simulation final : public Simulation {
     last_ = iteration_.solve(poisson, 0, iterations, solution_, residual_);
   }
 
+  // Leaves the field's image in that of the iteration.
+  double energy_of(const Field& field) {
+    return space_.reducer().sums(operators_.apply(poisson, 1, field, iteration_.image)).front();
+  }
+
   double norm_of(const Field& residual) {
     const Geometry& geometry = operators_.geometry();
     return std::sqrt(moments_of(space_, geometry.free_weights, residual).squares / geometry.volume);
@@ -91,7 +96,7 @@ class Bp5Simulation final : public Simulation {
       values.push_back(dot(box.position(at) - box.shape().lower, {1, 2, 3}));
     });
     space_.upload(values, residual_);
-    const double energy = operators_.apply(poisson, 1, residual_, iteration_.image);
+    const double energy = energy_of(residual_);
     return {"squared_gradient", energy / operators_.geometry().volume, 14, 1e-9, "a linear field"};
   }
 

@@ -3,6 +3,7 @@
 
 #include "apps/bdf/diagonalisation.h"
 #include "apps/bdf/operators.h"
+#include "kernels/bdf/cg_state.h"
 
 namespace tercet::bdf {
 
@@ -29,6 +30,17 @@ class ConjugateGradients {
  private:
   void prepare_jacobi(Helmholtz h);
 
+  // Queues one iteration, whose kernels do nothing if the solve is already done.
+  void iterate(Helmholtz h, const CgGoal& goal, Field& solution, Field& residual);
+
+  // Totals the `parts` of a stage's terms over all ranks, and advances the state.
+  void advance(const CgGoal& goal, int stage, const Buffer<double>& terms, int parts);
+
+  [[nodiscard]] bool is_jacobi() const { return diagonalisation_ == nullptr; }
+  [[nodiscard]] const Field& jacobi_share() const {
+    return is_jacobi() ? operators_.geometry().share : none_;
+  }
+
   Operators& operators_;
   int components_;
   const Field& weights_;
@@ -36,6 +48,11 @@ class ConjugateGradients {
   Field inverse_diagonal_;
   std::optional<Helmholtz> inverted_;  // the operator whose diagonal that is
   Field none_;
+  Buffer<CgState> state_;
+  Halt halt_;
+  Readback<CgState> readback_;
+  CgState shared_state_{};  // the host's, where sums pass through it to reach other ranks
+  std::unique_ptr<Graph> graph_;
 };
 
 }  // namespace tercet::bdf

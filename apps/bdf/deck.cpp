@@ -6,10 +6,11 @@
 
 #include "apps/bdf/cases.h"
 #include "common/base/error.h"
-#include "kernels/bdf/types.h"
 
 namespace tercet::bdf {
 namespace {
+
+constexpr int most_projected = 32;
 
 // clang-format off
 constexpr auto known_keys = std::to_array<std::string_view>({
@@ -203,7 +204,7 @@ class FlowReader {
     const bool is_fdm = pressure.preconditioner == Preconditioner::fdm;
     const bool is_direct = is_fdm && flow_.mesh.deformation == 0;
     pressure.projection = is_direct ? 0 : 8;
-    set_whole("solver.projection", 0, MOST_COMBINED, pressure.projection);
+    set_whole("solver.projection", 0, most_projected, pressure.projection);
     const int nodes = std::max({flow_.mesh.nodes(0), flow_.mesh.nodes(1), flow_.mesh.nodes(2)});
     if (is_fdm && nodes > most_fdm_nodes_per_side) {
       throw InputError(fmt::format(

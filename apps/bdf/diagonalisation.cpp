@@ -95,15 +95,22 @@ Moves Diagonalisation::transpose_moves(bool to_y_planes) const {
 }
 
 void Diagonalisation::multiply(const Product& product, const Buffer<double>& a,
-                               const Buffer<double>& b) {
+                               const Buffer<double>& b, const Halt& halt) {
   Device& device = space_.device();
   Teams teams = teams_sharing(device, grid_.size());
   teams.array_share = 1;
-  launch<transform_lines>(device, with_work(teams, product.depth), product, a, b, spare_);
+  if (device.shape().many_lanes) {
+    teams.count = product.batches * divide_up(product.rows, PRODUCT_SIDE) *
+                  divide_up(product.packs, PRODUCT_SIDE);
+    teams.size = PRODUCT_LANES;
+    teams.is_size_fixed = true;
+    teams.scratch = PRODUCT_SCRATCH;
+  }
+  launch<transform_lines>(device, with_work(teams, product.depth), product, halt, a, b, spare_);
   std::swap(grid_, spare_);
 }
 
-void Diagonalisation::transform_x(const Buffer<double>& transposed_matrix) {
+void Diagonalisation::transform_x(const Buffer<double>& transposed_matrix, const Halt& halt) {
   const Index row = x_.pitch;
   multiply({.batches = 1,
             .rows = static_cast<int>(z_planes_.size(rank_)) * y_.nodes,
@@ -111,10 +118,10 @@ void Diagonalisation::transform_x(const Buffer<double>& transposed_matrix) {
             .packs = x_.pitch / space_.device().shape().pack_width,
             .a_row = row,
             .row = row},
-           grid_, transposed_matrix);
+           grid_, transposed_matrix, halt);
 }
 
-void Diagonalisation::transform_y(const Buffer<double>& matrix) {
+void Diagonalisation::transform_y(const Buffer<double>& matrix, const Halt& halt) {
   multiply({.batches = static_cast<int>(z_planes_.size(rank_)),
             .rows = y_.nodes,
             .depth = y_.nodes,
@@ -122,10 +129,10 @@ void Diagonalisation::transform_y(const Buffer<double>& matrix) {
             .a_row = y_.pitch,
             .row = x_.pitch,
             .batch = Index{y_.nodes} * x_.pitch},
-           matrix, grid_);
+           matrix, grid_, halt);
 }
 
-void Diagonalisation::transform_z(const Buffer<double>& matrix) {
+void Diagonalisation::transform_z(const Buffer<double>& matrix, const Halt& halt) {
   multiply({.batches = static_cast<int>(y_planes_.size(rank_)),
             .rows = z_.nodes,
             .depth = z_.nodes,
@@ -133,7 +140,7 @@ void Diagonalisation::transform_z(const Buffer<double>& matrix) {
             .a_row = z_.pitch,
             .row = y_planes_.size(rank_) * x_.pitch,
             .batch = x_.pitch},
-           matrix, grid_);
+           matrix, grid_, halt);
 }
 
 void Diagonalisation::transpose(std::optional<Redistribution>& plan) {
@@ -142,26 +149,26 @@ void Diagonalisation::transpose(std::optional<Redistribution>& plan) {
   std::swap(grid_, spare_);
 }
 
-void Diagonalisation::solve(Field& residual, Field& result) {
-  to_grid_.run(residual, grid_);
-  transform_x(x_.modes);
-  transform_y(y_.transposed);
+void Diagonalisation::solve(Field& residual, Field& result, const Halt& halt) {
+  to_grid_.run(residual, grid_, halt);
+  transform_x(x_.modes, halt);
+  transform_y(y_.transposed, halt);
   transpose(to_y_planes_);
-  transform_z(z_.transposed);
+  transform_z(z_.transposed, halt);
 
   Device& device = space_.device();
   Teams teams = teams_sharing(device, grid_.size());
   teams.array_share = 1;
   launch<scale_modes>(device, teams, x_.pitch / device.shape().pack_width,
                       static_cast<int>(y_planes_.first(rank_)),
-                      static_cast<int>(y_planes_.size(rank_)), z_.nodes, x_.eigenvalues,
+                      static_cast<int>(y_planes_.size(rank_)), z_.nodes, halt, x_.eigenvalues,
                       y_.eigenvalues, z_.eigenvalues, grid_);
 
-  transform_z(z_.modes);
+  transform_z(z_.modes, halt);
   transpose(to_z_planes_);
-  transform_y(y_.modes);
-  transform_x(x_.transposed);
-  to_elements_.run(grid_, result);
+  transform_y(y_.modes, halt);
+  transform_x(x_.transposed, halt);
+  to_elements_.run(grid_, result, halt);
 }
 
 }  // namespace tercet::bdf

@@ -18,7 +18,7 @@ class Diagonalisation {
   explicit Diagonalisation(const Space& space);
 
   // Solves gs(A result) = residual on the undeformed box, up to a constant.
-  void solve(Field& residual, Field& result);
+  void solve(Field& residual, Field& result, const Halt& halt);
 
  private:
   // Rows are padded as the grid's are.
@@ -33,10 +33,11 @@ class Diagonalisation {
   [[nodiscard]] Moves transpose_moves(bool to_y_planes) const;
 
   // Each replaces the grid by its product with a matrix along one direction.
-  void transform_x(const Buffer<double>& transposed_matrix);
-  void transform_y(const Buffer<double>& matrix);
-  void transform_z(const Buffer<double>& matrix);
-  void multiply(const Product& product, const Buffer<double>& a, const Buffer<double>& b);
+  void transform_x(const Buffer<double>& transposed_matrix, const Halt& halt);
+  void transform_y(const Buffer<double>& matrix, const Halt& halt);
+  void transform_z(const Buffer<double>& matrix, const Halt& halt);
+  void multiply(const Product& product, const Buffer<double>& a, const Buffer<double>& b,
+                const Halt& halt);
   void transpose(std::optional<Redistribution>& plan);
 
   const Space& space_;

@@ -46,8 +46,10 @@ class Operators {
   // load -= H field
   void subtract_helmholtz(Helmholtz h, int components, const Field& field, Field& load);
 
-  // image = gs(H field). Returns field . image over distinct nodes. Collective.
-  double apply(Helmholtz h, int components, const Field& field, Field& image);
+  // image = gs(H field). Returns this rank's terms of field . image over distinct nodes, which last
+  // until the next kernel that leaves sums. Collective.
+  const Buffer<double>& apply(Helmholtz h, int components, const Field& field, Field& image,
+                              const Halt& halt = {});
 
  private:
   // How one kind of kernel is launched.
@@ -56,16 +58,25 @@ class Operators {
     Layout layout;
   };
 
-  // For kernels that keep `fields` fields in scratch, on the fine grid or with their derivatives.
-  [[nodiscard]] Plan plan(int fields, bool fine) const;
+  // For kernels that work through `planes` planes, and need packs_for(slab) of scratch.
+  [[nodiscard]] Plan plan(int planes, const std::function<Index(int)>& packs_for) const;
+  [[nodiscard]] Plan plan_gradients(int fields) const;
+  void plan_dealiasing();
+
+  // How many teams share the components of a batch in the Helmholtz kernels.
+  [[nodiscard]] int teams_per_batch(int components) const {
+    return space_.device().shape().many_lanes ? components : 1;
+  }
+  [[nodiscard]] Teams helmholtz_teams(int components) const;
 
   Space space_;
   ModuleGetter kernels_;
   Plan one_gradient_, three_gradients_;
   std::optional<Plan> dealiasing_;
   Geometry geometry_;
-  Buffer<double> basis_;
-  Buffer<double> speeds_;  // each team's contravariant velocity on the fine grid
+  Table derivatives_, interpolations_;
+  Buffer<double> nodal_;
+  Buffer<double> speeds_;  // each team's arrays on the fine grid, unless its lanes hold them
   Field none_;
 };
 

@@ -1,16 +1,12 @@
 #include "apps/bdf/pressure_solver.h"
 
+#include <utility>
+
 #include "apps/bdf/algebra.h"
+#include "common/device/launch.h"
+#include "modules/bdf_vectors.h"
 
 namespace tercet::bdf {
-namespace {
-
-std::vector<double> negated(std::vector<double> values) {
-  for (double& value : values) value = -value;
-  return values;
-}
-
-}  // namespace
 
 PressureSolver::PressureSolver(Operators& operators, const Flow& flow,
                                Diagonalisation* diagonalisation)
@@ -18,33 +14,46 @@ PressureSolver::PressureSolver(Operators& operators, const Flow& flow,
       flow_(flow),
       poisson_{.h1 = 1 / flow.velocity.density},
       iteration_(operators, 1, operators.geometry().share, diagonalisation),
-      correction_(operators.space().zeros(flow.pressure.projection > 0 ? 1 : 0)) {}
+      correction_(operators.space().zeros(flow.pressure.projection > 0 ? 1 : 0)),
+      known_(operators.space().device(), flow.pressure.projection),
+      removed_{{{operators.space().device(), known_.size()},
+                {operators.space().device(), known_.size()}}},
+      totals_(operators.space().device(), 2),
+      new_count_(operators.space().device(), 1),
+      count_readback_(operators.space().device()) {}
 
 Convergence PressureSolver::solve(Field& source, Field& pressure, ProjectionSet& set) {
   Space& space = operators_.space();
   space.sum_copies(source);
   // K is singular: no dp can remove the mean that round-off and a net wall flux leave in r.
-  const double sum = moments_of(space, operators_.geometry().share, source).sum;
-  shift(space, -sum / static_cast<double>(flow_.mesh.node_count()), source);
+  subtract_mean(space, operators_.geometry().share, static_cast<double>(flow_.mesh.node_count()),
+                source, totals_);
   if (flow_.pressure.projection > 0) return solve_projected(source, pressure, set);
   return iteration_.solve(poisson_, flow_.pressure.tolerance, flow_.most_iterations, pressure,
                           source);
 }
 
+void PressureSolver::find_products(const Field& field, const Field& set, int count,
+                                   Buffer<double>& products) {
+  if (count == 0) return;
+  Space& space = operators_.space();
+  space.reducer().sums_into(product_terms(space, operators_.geometry().share, field, set, count),
+                            count, products);
+}
+
 Convergence PressureSolver::solve_projected(Field& residual, Field& pressure, ProjectionSet& set) {
   Space& space = operators_.space();
-  const std::vector<double> known =
-      products(space, operators_.geometry().share, residual, set.solutions, set.count);
-  combine(space, 1, negated(known), set.images, residual);
-  combine(space, 0, known, set.solutions, correction_);
+  find_products(residual, set.solutions, set.count, known_);
+  combine(space, 1, -1, set.images, residual, set.count, known_);
+  combine(space, 0, 1, set.solutions, correction_, set.count, known_);
   const Convergence convergence = iteration_.solve(poisson_, flow_.pressure.tolerance,
                                                    flow_.most_iterations, correction_, residual);
-  combine(space, 1, std::array{1.0}, correction_, pressure);
+  combine(space, 1, 1, correction_, pressure);
   if (convergence.iterations == 0) return convergence;
   if (set.count == flow_.pressure.projection) {
     set.count = 0;
   } else {
-    combine(space, 1, negated(known), set.solutions, correction_);
+    combine(space, 1, -1, set.solutions, correction_, set.count, known_);
   }
   extend(set);
   return convergence;
@@ -52,21 +61,24 @@ Convergence PressureSolver::solve_projected(Field& residual, Field& pressure, Pr
 
 void PressureSolver::extend(ProjectionSet& set) {
   Space& space = operators_.space();
-  const Field& share = operators_.geometry().share;
-  double removed = 0;
   // A second pass takes out what round-off left in the first.
-  for (int pass = 0; pass < 2 && set.count > 0; ++pass) {
-    const std::vector<double> parts = products(space, share, correction_, set.images, set.count);
-    combine(space, 1, negated(parts), set.solutions, correction_);
-    for (const double part : parts) removed += part * part;
+  for (Buffer<double>& parts : removed_) {
+    if (set.count == 0) break;
+    find_products(correction_, set.images, set.count, parts);
+    combine(space, 1, -1, set.solutions, correction_, set.count, parts);
   }
   Field& image = iteration_.image;
-  const double energy = operators_.apply(poisson_, 1, correction_, image);
-  constexpr double negligible = 1e-14;
-  if (!(energy > negligible * removed)) return;
-  copy_scaled(space, 1 / std::sqrt(energy), correction_, set.solutions, set.count);
-  copy_scaled(space, 1 / std::sqrt(energy), image, set.images, set.count);
-  ++set.count;
+  space.reducer().sums_into(operators_.apply(poisson_, 1, correction_, image), 1, totals_);
+  // Of the 2 + 2 projection components that it is given, it moves four.
+  launch<extend_projection>(space.device(), space.batches(2.0 / (1 + flow_.pressure.projection)),
+                            space.layout(), set.count, removed_[0], removed_[1], totals_,
+                            correction_, image, set.solutions, set.images, new_count_);
+  count_readback_.request(new_count_);
+  is_count_awaited_ = true;
+}
+
+void PressureSolver::finish(ProjectionSet& set) {
+  if (std::exchange(is_count_awaited_, false)) set.count = count_readback_.value();
 }
 
 }  // namespace tercet::bdf

@@ -14,9 +14,15 @@ class PressureSolver {
   // Adds dp to the pressure. `source` is r before assembly, and is overwritten.
   Convergence solve(Field& source, Field& pressure, ProjectionSet& set);
 
+  // Brings the set's count up to date. Call it after each solve, once other work is queued.
+  void finish(ProjectionSet& set);
+
  private:
   // Starts from the best combination of earlier corrections (Fischer 1998).
   Convergence solve_projected(Field& residual, Field& pressure, ProjectionSet& set);
+
+  // The products of a field with the first `count` components of a set.
+  void find_products(const Field& field, const Field& set, int count, Buffer<double>& products);
 
   // Appends the part of `correction_` that is new to the set, unless there is next to none.
   void extend(ProjectionSet& set);
@@ -27,6 +33,13 @@ class PressureSolver {
 
   ConjugateGradients iteration_;
   Field correction_;
+  // Totals, which stay on the device.
+  Buffer<double> known_;                   // the set's parts of the correction
+  std::array<Buffer<double>, 2> removed_;  // what each pass of extend() took out
+  Buffer<double> totals_;
+  Buffer<int> new_count_;
+  Readback<int> count_readback_;
+  bool is_count_awaited_ = false;
 };
 
 }  // namespace tercet::bdf

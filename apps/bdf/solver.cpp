@@ -112,6 +112,7 @@ void Solver::step() {
   state_.last_step.pressure_iterations = solve_pressure(step, acceleration);
   operators_.subtract_gradient(state_.pressure, velocity_.load);
   state_.last_step.velocity_iterations = solve_helmholtz(step, velocity_, "velocity");
+  pressure_solver_.finish(state_.projection);
 
   if (!scalar_) return;
   Transport& scalar = *scalar_;

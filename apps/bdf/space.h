@@ -64,11 +64,15 @@ class Space {
   void sample(const FieldFormula& formulas, double time, Field& field) const;
 
   // The gather-scatter: each copy of a shared node becomes the sum of all its copies.
-  void sum_copies(Field& field, int components = 1) { gather_scatter_.sum(field, components); }
+  void sum_copies(Field& field, int components = 1, const Halt& halt = {}) {
+    gather_scatter_.sum(field, components, halt);
+  }
 
   // Where kernels leave `parts` sums for each element, and their exact totals over the mesh.
   Buffer<double>& element_sums(int parts);
   std::vector<double> totals(int parts) { return reducer_.sums(element_sums(parts), parts); }
+
+  [[nodiscard]] Reducer& reducer() { return reducer_; }
 
   // The same for a maximum.
   Buffer<double>& element_maxima() { return maxima_; }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,12 +23,6 @@ struct Traffic {
 
 class Communicator {
  public:
-  // Values on their way to or from one rank.
-  struct Message {
-    int rank;
-    std::span<double> values;
-  };
-
   // Starts MPI, so a process may make only one.
   Communicator();
   ~Communicator();
@@ -57,9 +52,8 @@ class Communicator {
   [[nodiscard]] std::vector<std::vector<double>> exchange(
       std::vector<std::vector<double>> lists) const;
 
-  // Starts transfers, which finish_transfers() waits for. The values must stay in place till then.
-  void start_transfers(std::span<const Message> receives, std::span<const Message> sends) const;
-  void finish_transfers() const;
+  // Whether the MPI library says that it can send from CUDA's memory. Nothing if it does not say.
+  [[nodiscard]] std::optional<bool> takes_cuda_memory() const;
 
   // Runs work that may fail on some ranks only, and that makes no collective call after a point
   // where it may. If it does fail, all ranks throw the lowest one's error as a SharedError.
@@ -72,6 +66,8 @@ class Communicator {
   [[noreturn]] void abort(ExitStatus status) const;
 
  private:
+  friend class Transfers;
+
   struct Handles;
   std::unique_ptr<Handles> handles_;
   mutable Traffic uncounted_;
@@ -80,6 +76,29 @@ class Communicator {
   int size_ = 1;
   int node_rank_ = 0;
   int node_size_ = 1;
+};
+
+// Messages between ranks, with a tag and requests of their own, so that several sets can be under
+// way at once. All ranks must make these in the same order.
+class Transfers {
+ public:
+  // Values on their way to or from one rank.
+  struct Message {
+    int rank;
+    std::span<double> values;
+  };
+
+  explicit Transfers(const Communicator& world);
+  Transfers(Transfers&&) noexcept;
+  ~Transfers();
+
+  // The values must stay in place until finish() has waited for them.
+  void start(std::span<const Message> receives, std::span<const Message> sends);
+  void finish();
+
+ private:
+  struct Handles;
+  std::unique_ptr<Handles> handles_;
 };
 
 }  // namespace tercet

@@ -6,6 +6,10 @@
 
 #include "common/base/communicator.h"
 
+// Open MPI and MPICH have this extension. Elsewhere its address is null.
+// NOLINTNEXTLINE(readability-identifier-naming, readability-redundant-declaration)
+extern "C" [[gnu::weak]] int MPIX_Query_cuda_support();
+
 namespace tercet {
 namespace {
 
@@ -29,7 +33,7 @@ int count(std::span<T> values) {
 struct Communicator::Handles {
   MPI_Comm world = MPI_COMM_WORLD;
   MPI_Comm node = MPI_COMM_NULL;
-  std::vector<MPI_Request> requests;
+  int last_tag = 0;
 };
 
 Communicator::Communicator() : handles_(std::make_unique<Handles>()) {
@@ -100,8 +104,7 @@ std::vector<std::vector<double>> Communicator::exchange(
   std::ranges::transform(lists, sizes.begin(), &std::vector<double>::size);
   MPI_Alltoall(MPI_IN_PLACE, 0, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, handles_->world);
   std::vector<std::vector<double>> received(lists.size());
-  std::vector<Message> receives;
-  std::vector<Message> sends;
+  std::vector<Transfers::Message> receives, sends;
   for (int other = 0; other < size_; ++other) {
     const auto k = static_cast<std::size_t>(other);
     if (other == rank_) {
@@ -112,35 +115,62 @@ std::vector<std::vector<double>> Communicator::exchange(
     if (!received[k].empty()) receives.push_back({other, received[k]});
     if (!lists[k].empty()) sends.push_back({other, lists[k]});
   }
-  start_transfers(receives, sends);
-  finish_transfers();
+  Transfers transfers(*this);
+  transfers.start(receives, sends);
+  transfers.finish();
   return received;
 }
 
-void Communicator::start_transfers(std::span<const Message> receives,
-                                   std::span<const Message> sends) const {
-  for (const Message& message : receives) {
-    MPI_Irecv(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, 0,
-              handles_->world, &handles_->requests.emplace_back());
+// Cray's library and MVAPICH may lack the query, and do so when a variable asks them to.
+std::optional<bool> Communicator::takes_cuda_memory() const {
+  if (MPIX_Query_cuda_support != nullptr) return MPIX_Query_cuda_support() == 1;
+  for (const char* name : {"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"}) {
+    if (const char* value = std::getenv(name)) return std::string_view(value) == "1";
   }
-  for (const Message& message : sends) {
-    ++tally_->messages;
-    tally_->bytes += static_cast<double>(message.values.size_bytes());
-    MPI_Isend(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, 0,
-              handles_->world, &handles_->requests.emplace_back());
-  }
-}
-
-void Communicator::finish_transfers() const {
-  const double start = MPI_Wtime();
-  MPI_Waitall(count(std::span(handles_->requests)), handles_->requests.data(), MPI_STATUSES_IGNORE);
-  tally_->wait_seconds += MPI_Wtime() - start;
-  handles_->requests.clear();
+  return std::nullopt;
 }
 
 void Communicator::abort(ExitStatus status) const {
   MPI_Abort(handles_->world, static_cast<int>(status));
   std::_Exit(static_cast<int>(status));
+}
+
+struct Transfers::Handles {
+  const Communicator& world;
+  int tag;
+  std::vector<MPI_Request> requests;
+};
+
+Transfers::Transfers(const Communicator& world) {
+  constexpr int largest_tag = 32767;  // that every MPI allows
+  int& tag = world.handles_->last_tag;
+  tag = tag % largest_tag + 1;
+  handles_ = std::make_unique<Handles>(Handles{world, tag, {}});
+}
+
+Transfers::Transfers(Transfers&&) noexcept = default;
+Transfers::~Transfers() = default;
+
+void Transfers::start(std::span<const Message> receives, std::span<const Message> sends) {
+  auto& [world, tag, requests] = *handles_;
+  for (const Message& message : receives) {
+    MPI_Irecv(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, tag,
+              world.handles_->world, &requests.emplace_back());
+  }
+  for (const Message& message : sends) {
+    ++world.tally_->messages;
+    world.tally_->bytes += static_cast<double>(message.values.size_bytes());
+    MPI_Isend(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, tag,
+              world.handles_->world, &requests.emplace_back());
+  }
+}
+
+void Transfers::finish() {
+  std::vector<MPI_Request>& requests = handles_->requests;
+  const double start = MPI_Wtime();
+  MPI_Waitall(count(std::span(requests)), requests.data(), MPI_STATUSES_IGNORE);
+  handles_->world.tally_->wait_seconds += MPI_Wtime() - start;
+  requests.clear();
 }
 
 }  // namespace tercet

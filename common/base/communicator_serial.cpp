@@ -30,15 +30,22 @@ std::vector<std::vector<double>> Communicator::exchange(
   return lists;
 }
 
+std::optional<bool> Communicator::takes_cuda_memory() const { return false; }
+void Communicator::abort(ExitStatus status) const { std::_Exit(static_cast<int>(status)); }
+
+struct Transfers::Handles {};
+
+Transfers::Transfers(const Communicator& /*world*/) {}
+Transfers::Transfers(Transfers&&) noexcept = default;
+Transfers::~Transfers() = default;
+
 // The only possible messages are those from this rank to itself, which match in order.
-void Communicator::start_transfers(std::span<const Message> receives,
-                                   std::span<const Message> sends) const {
+void Transfers::start(std::span<const Message> receives, std::span<const Message> sends) {
   for (std::size_t k = 0; k < sends.size(); ++k) {
     std::ranges::copy(sends[k].values, receives[k].values.begin());
   }
 }
 
-void Communicator::finish_transfers() const {}
-void Communicator::abort(ExitStatus status) const { std::_Exit(static_cast<int>(status)); }
+void Transfers::finish() {}
 
 }  // namespace tercet

@@ -64,6 +64,13 @@ DeviceInfo choose_device(std::optional<Backend> backend, const std::string& sele
                   quote(selector)));
 }
 
+std::size_t free_memory(const DeviceInfo& info) {
+#ifdef TERCET_WITH_CUDA
+  if (info.backend == Backend::cuda) return free_cuda_memory(info);
+#endif
+  return info.memory_bytes;
+}
+
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options) {
 #ifdef TERCET_WITH_OPENCL
   if (info.backend == Backend::opencl) return open_opencl_device(info, options);

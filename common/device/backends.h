@@ -28,12 +28,16 @@ DeviceList list_devices(Backend backend, const DeviceOptions& options);
 DeviceInfo choose_device(std::optional<Backend> backend, const std::string& selector,
                          const DeviceOptions& options);
 
+// What other programs have left of the device's memory. Only CUDA can tell: elsewhere it is all.
+std::size_t free_memory(const DeviceInfo& info);
+
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options);
 
-// Each backend's own pair of functions.
+// Each backend's own functions.
 DeviceList list_cpu_devices();
 DeviceList list_opencl_devices(const DeviceOptions& options);
 DeviceList list_cuda_devices();
+std::size_t free_cuda_memory(const DeviceInfo& info);
 std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info, const DeviceOptions& options);
 std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceOptions& options);
 std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options);

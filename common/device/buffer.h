@@ -17,7 +17,9 @@ class Buffer {
 
   // `size` zeros. The device must outlive the buffer.
   Buffer(Device& device, Index size)
-      : allocation_(size > 0 ? device.allocate(bytes(size)) : nullptr), size_(size) {}
+      : device_(&device),
+        allocation_(size > 0 ? device.allocate(bytes(size)) : nullptr),
+        size_(size) {}
 
   Buffer(Device& device, std::span<const T> values) : Buffer(device, std::ssize(values)) {
     write(values);
@@ -26,16 +28,26 @@ class Buffer {
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] void* handle() const { return allocation_ ? allocation_->handle() : nullptr; }
 
+  // Copies follow earlier launches. A write does not wait for them, and `values` is free at once.
   void write(std::span<const T> values, Index first = 0) {
     if (values.empty()) return;
     check_bounds(first, 0, size_ - std::ssize(values) + 1);
-    allocation_->write(bytes(first), std::as_bytes(values));
+    device_->write(*allocation_, bytes(first), std::as_bytes(values));
   }
 
   void read(std::span<T> values, Index first = 0) const {
     if (values.empty()) return;
     check_bounds(first, 0, size_ - std::ssize(values) + 1);
-    allocation_->read(bytes(first), std::as_writable_bytes(values));
+    device_->read(*allocation_, bytes(first), std::as_writable_bytes(values));
+  }
+
+  // These queue a copy of the first values, from or to those of a Pinned array.
+  void start_write(Queue queue, std::span<const T> pinned) {
+    if (!pinned.empty()) allocation_->start_write(queue, 0, std::as_bytes(pinned));
+  }
+
+  void start_read(Queue queue, std::span<T> pinned) const {
+    if (!pinned.empty()) allocation_->start_read(queue, 0, std::as_writable_bytes(pinned));
   }
 
   [[nodiscard]] std::vector<T> to_vector() const {
@@ -47,8 +59,22 @@ class Buffer {
  private:
   static std::size_t bytes(Index count) { return static_cast<std::size_t>(count) * sizeof(T); }
 
+  Device* device_ = nullptr;
   std::unique_ptr<Allocation> allocation_;
   Index size_ = 0;
+};
+
+// A flag by which one kernel tells later ones that they have nothing to do. See is_halted().
+using Halt = Buffer<int>;
+
+// The argument for a TERCET_TABLE: a few numbers that never change, in a GPU's constant memory.
+// CUDA passes them among the launch's parameters, which hold 4 KiB in all.
+struct Table {
+  Table(Device& device, std::vector<double> numbers)
+      : values(std::move(numbers)), buffer(device, values) {}
+
+  std::vector<double> values;
+  Buffer<double> buffer;
 };
 
 }  // namespace tercet

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "common/base/stopwatch.h"
 #include "common/device/backends.h"
 #include "common/device/host.h"
 #include "common/device/language/prelude_cpu.h"
@@ -16,16 +17,33 @@ class CpuAllocation final : public Allocation {
 
   [[nodiscard]] void* handle() const override { return memory_.data(); }
 
-  void write(std::size_t offset, std::span<const std::byte> bytes) override {
+  void start_write(Queue /*queue*/, std::size_t offset, std::span<const std::byte> bytes) override {
     std::memcpy(memory_.data() + offset, bytes.data(), bytes.size());
   }
 
-  void read(std::size_t offset, std::span<std::byte> bytes) const override {
+  void start_read(Queue /*queue*/, std::size_t offset, std::span<std::byte> bytes) const override {
     std::memcpy(bytes.data(), memory_.data() + offset, bytes.size());
   }
 
  private:
   HostMemory memory_;
+};
+
+class OrdinaryMemory final : public PinnedMemory {
+ public:
+  explicit OrdinaryMemory(std::size_t bytes) : memory_(bytes, 1, 0) {}
+  [[nodiscard]] std::byte* data() const override { return memory_.data(); }
+
+ private:
+  HostMemory memory_;
+};
+
+// All work is done by the time that an event is recorded.
+class PastEvent final : public Event {
+ public:
+  void record(Queue /*queue*/) override {}
+  void hold(Queue /*queue*/) override {}
+  void wait() override {}
 };
 
 class CpuDevice final : public Device {
@@ -39,16 +57,24 @@ class CpuDevice final : public Device {
                {}),
         scratch_(static_cast<std::size_t>(threads * scratch_size) * sizeof(double), threads, 0) {}
 
-  std::unique_ptr<Allocation> allocate(std::size_t bytes) override {
-    return std::make_unique<CpuAllocation>(bytes, shape().units, allocations_++);
+  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
+    return std::make_unique<OrdinaryMemory>(bytes);
   }
+
+  std::unique_ptr<Event> make_event() override { return std::make_unique<PastEvent>(); }
 
   void synchronize() override {}
 
  private:
   static constexpr Index scratch_size = Index{1} << 18;  // 2 MiB: one huge page per thread
 
-  std::vector<int> build(const KernelModule& /*module*/) override { return {}; }
+  std::unique_ptr<Allocation> make_allocation(std::size_t bytes) override {
+    return std::make_unique<CpuAllocation>(bytes, shape().units, allocations_++);
+  }
+
+  std::vector<int> build(const KernelModule& module) override {
+    return std::vector(module.kernel_names.size(), 1);
+  }
 
   void enqueue(const Launch& launch) override {
     constexpr Index points_worth_waking_threads = 4096;
@@ -60,6 +86,12 @@ class CpuDevice final : public Device {
     for (Index team = 0; team < launch.teams.count; ++team) {
       launch.run_team_on_cpu(launch, team, scratch + omp_get_thread_num() * scratch_size);
     }
+  }
+
+  Duration enqueue_timed(const Launch& launch) override {
+    const Stopwatch stopwatch;
+    enqueue(launch);
+    return [seconds = stopwatch.seconds()] { return seconds; };
   }
 
   HostMemory scratch_;

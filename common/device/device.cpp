@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "common/base/error.h"
-#include "common/base/stopwatch.h"
 #include "common/base/text.h"
 
 namespace tercet {
@@ -29,13 +28,52 @@ std::optional<int> Device::chosen_team_size(std::string_view kernel) const {
   return std::nullopt;
 }
 
-int Device::team_size(KernelId kernel, int preferred) const {
+int Device::lane_limit(KernelId kernel) {
+  prepare(kernel.module());
+  return lane_limits_.at(&kernel.module())[static_cast<std::size_t>(kernel.index)];
+}
+
+int Device::team_size(KernelId kernel, int preferred) {
   constexpr int default_size = 128;
-  return chosen_team_size(kernel.name()).value_or(preferred > 0 ? preferred : default_size);
+  const int limit = lane_limit(kernel);
+  return chosen_team_size(kernel.name())
+      .value_or(std::min(preferred > 0 ? preferred : default_size, limit));
+}
+
+int Device::resident_teams(KernelId kernel, int lanes, Index scratch) {
+  if (!shape_.many_lanes) return 1;
+  prepare(kernel.module());
+  const Index granted = std::min(std::max<Index>(scratch, lanes), shape_.max_team_scratch);
+  return std::max(occupancy(kernel, lanes, granted), 1);
+}
+
+int Device::occupancy(KernelId /*kernel*/, int lanes, Index scratch) {
+  constexpr Index resident_lanes = 512;  // 128 registers each, of the 64K that most units have
+  return static_cast<int>(std::min(shape_.scratch_per_unit / scratch, resident_lanes / lanes));
+}
+
+std::unique_ptr<Allocation> Device::allocate(std::size_t bytes) {
+  if (bytes <= info_.largest_array) return make_allocation(bytes);
+  throw InputError(fmt::format(
+      "an array of {} is needed, and {} allows {} in one: use more ranks or a smaller mesh",
+      format_bytes(static_cast<double>(bytes)), info_.name,
+      format_bytes(static_cast<double>(info_.largest_array))));
+}
+
+Staging& Device::staging() { return staging_ ? *staging_ : staging_.emplace(*this); }
+
+void Device::write(Allocation& to, std::size_t offset, std::span<const std::byte> bytes) {
+  if (is_synchronous()) return to.start_write(Queue::compute, offset, bytes);
+  staging().write(to, offset, bytes);
+}
+
+void Device::read(const Allocation& from, std::size_t offset, std::span<std::byte> bytes) {
+  if (is_synchronous()) return from.start_read(Queue::compute, offset, bytes);
+  staging().read(from, offset, bytes);
 }
 
 void Device::prepare(const KernelModule& module) {
-  if (prepared_.contains(&module)) return;
+  if (lane_limits_.contains(&module)) return;
   const std::vector<int> limits = build(module);
   for (std::size_t k = 0; k < limits.size(); ++k) {
     const int size = chosen_team_size(module.kernel_names[k]).value_or(1);
@@ -44,15 +82,18 @@ void Device::prepare(const KernelModule& module) {
         fmt::format("kernel {} can have at most {} lanes on {}, not {}: lower --team-size",
                     module.kernel_names[k], limits[k], info_.name, size));
   }
-  prepared_.insert(&module);
+  lane_limits_[&module] = limits;
 }
 
 void Device::submit(Launch launch) {
   Teams& teams = launch.teams;
   if (teams.count == 0) return;
-  prepare(launch.kernel.module());
-  teams.size = team_size(launch.kernel, teams.size);
-  if (teams.size_limit > 0) teams.size = std::min(teams.size, teams.size_limit);
+  if (!teams.is_size_fixed || !shape_.many_lanes) {
+    teams.size = team_size(launch.kernel, teams.size);
+  } else if (const int limit = lane_limit(launch.kernel); teams.size > limit) {
+    throw InputError(fmt::format("kernel {} needs {} lanes, and {} allows it {}: use --backend cpu",
+                                 launch.kernel.name(), teams.size, info_.name, limit));
+  }
   teams.scratch = std::max<Index>(teams.scratch, teams.size);
   if (teams.scratch > shape_.max_team_scratch) {
     const auto bytes = [](Index doubles) { return format_bytes(8 * static_cast<double>(doubles)); };
@@ -67,16 +108,26 @@ void Device::submit(Launch launch) {
   ++timer.calls;
   timer.bytes += launch.bytes;
   timer.points += static_cast<double>(teams.points);
-  const Stopwatch stopwatch;
-  enqueue(launch);
-  if (measure_seconds_) {
-    synchronize();
-    timer.seconds += stopwatch.seconds();
+  if (!measure_seconds_) return enqueue(launch);
+  durations_.emplace_back(&timer, enqueue_timed(launch));
+  constexpr std::size_t launches_behind = 256;  // so far back that asking starves no queue
+  collect_durations(launches_behind);
+}
+
+void Device::collect_durations(std::size_t leave) {
+  for (; durations_.size() > leave; durations_.pop_front()) {
+    durations_.front().first->seconds += durations_.front().second();
   }
+}
+
+const KernelTimers& Device::timers() {
+  collect_durations(0);
+  return timers_;
 }
 
 void Device::restart_timers(bool measure_seconds) {
   synchronize();
+  durations_.clear();
   timers_.clear();
   measure_seconds_ = measure_seconds;
 }

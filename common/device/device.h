@@ -1,18 +1,20 @@
-// The interface that each backend implements: memory, launches and their timers.
+// The interface that each backend implements: memory, queues, launches and their timers.
 #pragma once
 
 #include <array>
 #include <cstddef>
+#include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "common/device/language/types.h"
 #include "common/device/module.h"
+#include "common/device/staging.h"
 
 namespace tercet {
 
@@ -28,7 +30,11 @@ struct DeviceInfo {
   std::string name;
   bool is_gpu = false;  // otherwise its memory is the host's
   std::size_t memory_bytes = 0;
-  std::string driver;  // its version
+  std::size_t largest_array = SIZE_MAX;  // bytes
+  std::string driver;                    // its version
+  // A GPU's UUID or bus address. Its index cannot tell it from the others of a node, since a
+  // scheduler may show each rank only its own.
+  std::array<unsigned char, 16> identity{};
 };
 
 // What a launch should look like on a device.
@@ -49,7 +55,7 @@ using TeamSizes = std::map<std::string, int, std::less<>>;
 struct Teams {
   Index count = 0;
   int size = 0;  // lanes, where the shape has many and the user has not chosen; 0 for the default
-  int size_limit = 0;  // if not 0, holds even against the user's choice
+  bool is_size_fixed = false;  // by the kernel's design, so that the user has no choice
   Index scratch = 0;
   Index points = 0;  // its units of work, and how many values of each array of reals it moves
   // For arrays of unequal lengths: the share that it moves of each, lists of indices included.
@@ -71,25 +77,12 @@ struct KernelTimer {
 
 using KernelTimers = std::map<std::string_view, KernelTimer>;
 
-// Memory on a device, zeroed at first. Copies wait for earlier launches, and return when done.
-class Allocation {
- public:
-  Allocation() = default;
-  Allocation(const Allocation&) = delete;
-  Allocation& operator=(const Allocation&) = delete;
-  virtual ~Allocation() = default;
-
-  // What the backend's kernels take: an address or a cl_mem.
-  [[nodiscard]] virtual void* handle() const = 0;
-  virtual void write(std::size_t offset, std::span<const std::byte> bytes) = 0;
-  virtual void read(std::size_t offset, std::span<std::byte> bytes) const = 0;
-};
-
 // One argument of a launch. An array points at a View whose data is an Allocation's handle.
 struct Argument {
   const void* value;
   std::size_t size;
   bool is_array;
+  std::span<const double> table;  // the host's copy, if the array is a Table
 };
 
 // A launch with its types erased. launch() in launch.h makes these.
@@ -101,51 +94,84 @@ struct Launch {
   double bytes;
 };
 
-class Device {
- public:
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  virtual ~Device() = default;
+// How halos reach other ranks: by way of host memory, or straight from the device's.
+enum class Route { staged, direct };
 
+class Device : public Resource {
+ public:
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const DeviceShape& shape() const { return shape_; }
 
-  // The lanes that a launch of the kernel gets if it asks for `preferred`.
-  [[nodiscard]] int team_size(KernelId kernel, int preferred = 0) const;
+  // Whether work is done when the call that asks for it returns, as on the cpu backend.
+  [[nodiscard]] bool is_synchronous() const { return info_.backend == Backend::cpu; }
 
-  virtual std::unique_ptr<Allocation> allocate(std::size_t bytes) = 0;
+  // For the halo exchanges that are made from now on.
+  [[nodiscard]] Route route() const { return route_; }
+  void set_route(Route route) { route_ = route; }
+
+  // The lanes that a launch of the kernel gets if it asks for `preferred`.
+  [[nodiscard]] int team_size(KernelId kernel, int preferred = 0);
+
+  // How many teams of the kernel one unit holds at once, with these lanes and doubles of scratch.
+  [[nodiscard]] int resident_teams(KernelId kernel, int lanes, Index scratch);
+
+  // Throws InputError if the device takes no array of this size.
+  std::unique_ptr<Allocation> allocate(std::size_t bytes);
+  virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
+  virtual std::unique_ptr<Event> make_event() = 0;
+  virtual std::unique_ptr<Graph> make_graph() { return std::make_unique<Graph>(); }
+
+  // Copies from and to any host memory, as Staging makes them.
+  void write(Allocation& to, std::size_t offset, std::span<const std::byte> bytes);
+  void read(const Allocation& from, std::size_t offset, std::span<std::byte> bytes);
 
   // Builds a module now, and throws InputError if a team size that the user chose does not fit it.
   // A launch does this too, but a rank that fails there cannot tell the others.
   void prepare(const KernelModule& module);
 
-  // Queues a kernel. Kernels run in the order of their launches.
+  // Adds a kernel to the compute queue.
   void submit(Launch launch);
 
-  // Waits for all launches.
+  // Waits for both queues.
   virtual void synchronize() = 0;
 
-  // Clears the timers. To measure `seconds`, each later launch is waited for.
+  // Clears the timers. To measure `seconds`, the device times each later launch by its own clock.
   void restart_timers(bool measure_seconds);
   // Leaves launches out of the timers, as those for output should be.
   void pause_timers(bool paused) { timers_paused_ = paused; }
-  [[nodiscard]] const KernelTimers& timers() const { return timers_; }
+  [[nodiscard]] bool is_timing_launches() const { return measure_seconds_ && !timers_paused_; }
+  // Waits for the launches that are being timed.
+  [[nodiscard]] const KernelTimers& timers();
 
  protected:
+  // Waits for a kernel, and gives the seconds that it ran.
+  using Duration = std::function<double()>;
+
   Device(DeviceInfo info, DeviceShape shape, TeamSizes team_sizes);
 
  private:
+  virtual std::unique_ptr<Allocation> make_allocation(std::size_t bytes) = 0;
   // Readies a module's kernels, and returns the most lanes that each can have.
   virtual std::vector<int> build(const KernelModule& module) = 0;
   virtual void enqueue(const Launch& launch) = 0;
+  virtual Duration enqueue_timed(const Launch& launch) = 0;
+  // For resident_teams(). Without a backend's help, this knows of scratch and lanes but not
+  // registers.
+  virtual int occupancy(KernelId kernel, int lanes, Index scratch);
 
   [[nodiscard]] std::optional<int> chosen_team_size(std::string_view kernel) const;
+  [[nodiscard]] int lane_limit(KernelId kernel);
+  void collect_durations(std::size_t leave);
+  Staging& staging();
 
   DeviceInfo info_;
   DeviceShape shape_;
   TeamSizes team_sizes_;
-  std::set<const KernelModule*> prepared_;
+  Route route_ = Route::staged;
+  std::map<const KernelModule*, std::vector<int>> lane_limits_;  // of the prepared modules
+  std::optional<Staging> staging_;
   KernelTimers timers_;
+  std::deque<std::pair<KernelTimer*, Duration>> durations_;  // not yet added to their timers
   bool measure_seconds_ = false;
   bool timers_paused_ = false;
 };

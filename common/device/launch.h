@@ -2,7 +2,8 @@
 //
 // The arguments are checked against the kernel's C++ signature, which is the same text that CUDA
 // and OpenCL compile. That signature also gives the bytes moved: each array of doubles counts once
-// per point if it is In or Out, and twice if it is InOut (but see Teams::array_share).
+// per point if it is In or Out, and twice if it is InOut (but see Teams::array_share). An In array
+// must not also be one that the launch writes.
 #pragma once
 
 #include <array>
@@ -55,6 +56,25 @@ struct Parameter<InOut<T>> : ArrayParameter<InOut<T>, Buffer<T>, T, 2> {};
 template <class T>
 struct Parameter<Partials<T>> : ArrayParameter<Partials<T>, Buffer<T>, T, 0> {};
 
+template <>
+struct Parameter<Constants> {
+  static constexpr bool is_array = true;
+  static Constants bind(const Table& table) {
+    return {{static_cast<const double*>(table.buffer.handle()), table.buffer.size()},
+            table.values.data()};
+  }
+  static double bytes(const Constants& /*view*/, const Teams& /*teams*/) { return 0; }
+};
+
+template <class T>
+Argument argument_of(const T& value) {
+  Argument argument{&value, sizeof value, Parameter<T>::is_array, {}};
+  if constexpr (std::is_same_v<T, Constants>) {
+    argument.table = {value.on_host, static_cast<std::size_t>(value.size)};
+  }
+  return argument;
+}
+
 template <auto Kernel, class Signature = decltype(Kernel)>
 struct Launcher;
 
@@ -62,8 +82,7 @@ template <auto Kernel, class... Parameters>
 struct Launcher<Kernel, void (*)(Team, Parameters...)> {
   static void submit_bound(Device& device, KernelId kernel, CpuEntry entry, const Teams& teams,
                            const Parameters&... values) {
-    const std::array arguments{
-        Argument{&values, sizeof values, Parameter<Parameters>::is_array}...};
+    const std::array arguments{argument_of(values)...};
     device.submit(
         {kernel, teams, arguments, entry, (Parameter<Parameters>::bytes(values, teams) + ...)});
   }

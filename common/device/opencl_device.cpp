@@ -64,59 +64,155 @@ std::vector<cl::Device> usable_devices(const DeviceOptions& options) {
   return usable;
 }
 
+// The answer to the first of the extensions' queries that the driver knows, or else the index.
+auto identity_of(const cl::Device& device, int index) {
+  constexpr cl_device_info uuid = 0x106A, bus = 0x410F, nvidia_bus = 0x4008, amd_topology = 0x4037;
+  decltype(DeviceInfo::identity) identity{static_cast<unsigned char>(index)};
+  for (const cl_device_info query : {uuid, bus, nvidia_bus, amd_topology}) {
+    std::array<unsigned char, 32> answer{};
+    std::size_t size = 0;
+    if (clGetDeviceInfo(device(), query, answer.size(), answer.data(), &size) != CL_SUCCESS)
+      continue;
+    const std::size_t kept = std::min(size, identity.size());  // AMD's address comes last
+    std::copy_n(answer.begin() + (size - kept), kept, identity.begin());
+    break;
+  }
+  return identity;
+}
+
+// OpenCL tells the width of a warp only of a kernel. A CPU in the GPU's shape stands in for 32.
+int warp_of(const cl::Device& device, const DeviceInfo& info) {
+  if (!info.is_gpu) return 32;
+  const cl::Program program(cl::Context(device), "__kernel void idle(void) {}", true);
+  return static_cast<int>(
+      cl::Kernel(program, "idle")
+          .getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device));
+}
+
 DeviceShape shape_of(const cl::Device& device, const DeviceInfo& info, const TeamSizes& sizes) {
   const bool asked_for_lanes =
       std::ranges::any_of(sizes, [](auto& size) { return size.second > 1; });
   const auto scratch = static_cast<Index>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() / 8);
   const bool many_lanes = info.is_gpu || asked_for_lanes;
   const auto native = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>());
-  // OpenCL reports only what one work-group may have. A GPU's unit holds a few times that.
+  // OpenCL reports what one work-group may have, which is all that an AMD unit has. NVIDIA reports
+  // 48 KiB, of the 164 or more in a unit of its A100 and later.
+  constexpr cl_uint nvidia = 0x10DE;
+  const Index groups = device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia ? 3 : 1;
   return {.many_lanes = many_lanes,
           .pack_width = many_lanes ? 1 : std::clamp(native, 2, 8),
-          .warp = many_lanes ? 32 : 1,
+          .warp = many_lanes ? warp_of(device, info) : 1,
           .units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
           .max_team_scratch = scratch,
-          .scratch_per_unit = info.is_gpu ? 4 * scratch : scratch};
+          .scratch_per_unit = groups * scratch};
 }
+
+class Queues {
+ public:
+  Queues(const cl::Context& context, const cl::Device& device)
+      : queues_{cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE),
+                cl::CommandQueue(context, device)} {}
+
+  const cl::CommandQueue& operator[](Queue queue) const {
+    return queues_[static_cast<std::size_t>(queue)];
+  }
+
+  // For destructors, which have no use for an error.
+  void drain() const {
+    for (const cl::CommandQueue& queue : queues_) clFinish(queue());
+  }
+
+ private:
+  std::array<cl::CommandQueue, 2> queues_;
+};
 
 class OpenclAllocation final : public Allocation {
  public:
-  // With `host_threads`, the memory is ours, for its huge pages and first touch.
-  OpenclAllocation(const cl::Context& context, cl::CommandQueue queue, std::size_t bytes,
-                   std::optional<int> host_threads, int colour)
-      : queue_(std::move(queue)) {
-    if (host_threads) {
-      memory_.emplace(bytes, *host_threads, colour);
+  // On the host, the memory is ours, for its huge pages and its colour.
+  OpenclAllocation(const cl::Context& context, Queues queues, std::size_t bytes, bool is_on_host,
+                   int colour)
+      : queues_(std::move(queues)) {
+    if (is_on_host) {
+      memory_.emplace(bytes, 1, colour);
       buffer_ =
           cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory_->data());
     } else {
       buffer_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
-      queue_.enqueueFillBuffer(buffer_, cl_uchar{0}, 0, bytes);
+      queues_[Queue::compute].enqueueFillBuffer(buffer_, cl_uchar{0}, 0, bytes);
     }
   }
 
   ~OpenclAllocation() override {
-    if (memory_) clFinish(queue_());  // queued kernels may still use the memory
+    if (memory_) queues_.drain();  // queued work may still use the memory
   }
 
   [[nodiscard]] void* handle() const override { return buffer_(); }
 
-  void write(std::size_t offset, std::span<const std::byte> bytes) override {
+  void start_write(Queue queue, std::size_t offset, std::span<const std::byte> pinned) override {
     checked("copying to the device", [&] {
-      queue_.enqueueWriteBuffer(buffer_, CL_TRUE, offset, bytes.size(), bytes.data());
+      queues_[queue].enqueueWriteBuffer(buffer_, CL_FALSE, offset, pinned.size(), pinned.data());
     });
   }
 
-  void read(std::size_t offset, std::span<std::byte> bytes) const override {
+  void start_read(Queue queue, std::size_t offset, std::span<std::byte> pinned) const override {
     checked("copying from the device", [&] {
-      queue_.enqueueReadBuffer(buffer_, CL_TRUE, offset, bytes.size(), bytes.data());
+      queues_[queue].enqueueReadBuffer(buffer_, CL_FALSE, offset, pinned.size(), pinned.data());
     });
   }
 
  private:
-  cl::CommandQueue queue_;
+  Queues queues_;
   std::optional<HostMemory> memory_;
   cl::Buffer buffer_;
+};
+
+// Drivers pin the memory of a buffer that they allocate on the host, which stays mapped.
+class OpenclPinnedMemory final : public PinnedMemory {
+ public:
+  OpenclPinnedMemory(const cl::Context& context, Queues queues, std::size_t bytes)
+      : queues_(std::move(queues)),
+        buffer_(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes),
+        data_(queues_[Queue::transfer].enqueueMapBuffer(buffer_, CL_TRUE,
+                                                        CL_MAP_READ | CL_MAP_WRITE, 0, bytes)) {}
+
+  ~OpenclPinnedMemory() override {
+    queues_.drain();
+    clEnqueueUnmapMemObject(queues_[Queue::transfer](), buffer_(), data_, 0, nullptr, nullptr);
+    queues_.drain();
+  }
+
+  [[nodiscard]] std::byte* data() const override { return static_cast<std::byte*>(data_); }
+
+ private:
+  Queues queues_;
+  cl::Buffer buffer_;
+  void* data_;
+};
+
+class OpenclEvent final : public Event {
+ public:
+  explicit OpenclEvent(Queues queues) : queues_(std::move(queues)) {}
+
+  void record(Queue queue) override {
+    checked("recording an event", [&] {
+      marker_.assign(1, {});
+      queues_[queue].enqueueMarkerWithWaitList(nullptr, marker_.data());
+      queues_[queue].flush();  // another queue may wait only for work that has been issued
+    });
+  }
+
+  void hold(Queue queue) override {
+    if (marker_.empty()) return;
+    checked("ordering the queues", [&] { queues_[queue].enqueueBarrierWithWaitList(&marker_); });
+  }
+
+  void wait() override {
+    if (!marker_.empty()) checked("waiting for kernels", [&] { marker_.front().wait(); });
+  }
+
+ private:
+  Queues queues_;
+  std::vector<cl::Event> marker_;  // none until it is recorded
 };
 
 class OpenclDevice final : public Device {
@@ -125,22 +221,31 @@ class OpenclDevice final : public Device {
       : Device(info, shape_of(device, info, options.team_sizes), options.team_sizes),
         device_(device),
         context_(device),
-        queue_(context_, device) {}
+        queues_(context_, device) {}
 
-  ~OpenclDevice() override { clFinish(queue_()); }
+  ~OpenclDevice() override { queues_.drain(); }
 
-  std::unique_ptr<Allocation> allocate(std::size_t bytes) override {
-    return checked(fmt::format("allocating {} bytes", bytes), [&] {
-      return std::make_unique<OpenclAllocation>(
-          context_, queue_, bytes, info().is_gpu ? std::nullopt : std::optional(1), allocations_++);
+  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
+    return checked(fmt::format("pinning {} bytes", bytes),
+                   [&] { return std::make_unique<OpenclPinnedMemory>(context_, queues_, bytes); });
+  }
+
+  std::unique_ptr<Event> make_event() override { return std::make_unique<OpenclEvent>(queues_); }
+
+  void synchronize() override {
+    checked("waiting for kernels", [&] {
+      for (const Queue queue : {Queue::compute, Queue::transfer}) queues_[queue].finish();
     });
   }
 
-  void synchronize() override {
-    checked("waiting for kernels", [&] { queue_.finish(); });
+ private:
+  std::unique_ptr<Allocation> make_allocation(std::size_t bytes) override {
+    return checked(fmt::format("allocating {} bytes", bytes), [&] {
+      return std::make_unique<OpenclAllocation>(context_, queues_, bytes, !info().is_gpu,
+                                                allocations_++);
+    });
   }
 
- private:
   std::vector<int> build(const KernelModule& module) override {
     return checked(module.name, [&] {
       const cl::Program program(context_, std::string(module.opencl_source));
@@ -157,7 +262,21 @@ class OpenclDevice final : public Device {
     });
   }
 
-  void enqueue(const Launch& launch) override {
+  void enqueue(const Launch& launch) override { start(launch, nullptr); }
+
+  Duration enqueue_timed(const Launch& launch) override {
+    cl::Event event;
+    start(launch, &event);
+    return [event] {
+      return checked("timing a kernel", [&] {
+        event.wait();
+        return 1e-9 * static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                          event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+      });
+    };
+  }
+
+  void start(const Launch& launch, cl::Event* event) {
     checked(launch.kernel.name(), [&] {
       cl::Kernel& kernel =
           modules_.at(&launch.kernel.module())[static_cast<std::size_t>(launch.kernel.index)];
@@ -169,14 +288,15 @@ class OpenclDevice final : public Device {
       }
       const auto lanes = static_cast<std::size_t>(launch.teams.size);
       const auto teams = static_cast<std::size_t>(launch.teams.count);
-      queue_.enqueueNDRangeKernel(kernel, cl::NullRange, teams * lanes, lanes);
-      queue_.flush();  // start now, so that the kernel overlaps the host's messages
+      const cl::CommandQueue& queue = queues_[Queue::compute];
+      queue.enqueueNDRangeKernel(kernel, cl::NullRange, teams * lanes, lanes, nullptr, event);
+      queue.flush();  // start now, so that the kernel overlaps the host's messages
     });
   }
 
   cl::Device device_;
   cl::Context context_;
-  cl::CommandQueue queue_;
+  Queues queues_;
   std::map<const KernelModule*, std::vector<cl::Kernel>> modules_;
   int allocations_ = 0;
 };
@@ -189,13 +309,16 @@ DeviceList list_opencl_devices(const DeviceOptions& options) {
     for (const cl::Device& device : usable_devices(options)) {
       const bool is_gpu = (device.getInfo<CL_DEVICE_TYPE>() &
                            (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
+      const auto index = static_cast<int>(list.devices.size());
       list.devices.push_back({.backend = Backend::opencl,
-                              .index = static_cast<int>(list.devices.size()),
+                              .index = index,
                               .name = device.getInfo<CL_DEVICE_NAME>(),
                               .is_gpu = is_gpu,
                               .memory_bytes = is_gpu ? device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()
                                                      : host_memory_bytes(),
-                              .driver = device.getInfo<CL_DRIVER_VERSION>()});
+                              .largest_array = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                              .driver = device.getInfo<CL_DRIVER_VERSION>(),
+                              .identity = identity_of(device, index)});
     }
     return list;
   });

@@ -24,9 +24,11 @@ std::vector<Box> tiles_for(const DeviceShape& shape, std::span<const Box> boxes,
 }  // namespace
 
 Teams teams_sharing(const Device& device, Index count) {
-  constexpr Index least_share = 2048;
+  // A thread must be worth waking. A GPU hides its latency with a lane for each item, if it can.
+  const bool many_lanes = device.shape().many_lanes;
+  const Index least_share = many_lanes ? 128 : 2048;
   constexpr Index largest_share = Index{1} << 30;
-  const Index resident = Index{device.shape().units} * (device.shape().many_lanes ? 8 : 1);
+  const Index resident = Index{device.shape().units} * (many_lanes ? 16 : 1);
   const Index teams = std::min(divide_up(count, least_share), resident);
   return {.count = std::max(teams, divide_up(count, largest_share)), .points = count};
 }

@@ -2,62 +2,68 @@
 #pragma once
 
 #include "common/device/language/kernel.h"
+#include "common/halo/node_run.h"
 
 TERCET_KERNELS_BEGIN(tercet)
 
 // A CPU also asks for the copies of a later node, whose places the hardware cannot foresee.
 enum { FETCH_NODES = 96 };
 
-TERCET_INLINE void sum_copies(Index node, Index nodes, int copies, Index offset,
+TERCET_INLINE void sum_copies(NodeRun run, int node, int copies, Index offset,
                               TERCET_IN(int) addresses, TERCET_INOUT(double) values) {
-  const Index first = node * copies;
-  const Index later = node + FETCH_NODES;
-  if (TERCET_PACK_WIDTH > 1 && later < nodes) {
-    for (int k = 0; k < copies; ++k) fetch_ahead(values, offset + addresses[later * copies + k]);
+  const Index first = run.first + (Index)node * copies;
+  if (TERCET_PACK_WIDTH > 1 && node + FETCH_NODES < run.nodes) {
+    const Index later = first + FETCH_NODES * copies;
+    for (int k = 0; k < copies; ++k) fetch_ahead(values, offset + addresses[later + k]);
   }
   double sum = values[offset + addresses[first]];
   for (int k = 1; k < copies; ++k) sum += values[offset + addresses[first + k]];
   for (int k = 0; k < copies; ++k) values[offset + addresses[first + k]] = sum;
 }
 
-// Each of `nodes` nodes has `copies` addresses in a row.
-TERCET_KERNEL gather_scatter(Team team, Index nodes, int copies, int components, Index stride,
-                             TERCET_IN(int) addresses, TERCET_INOUT(double) values) {
-  for (Index offset = 0; offset < components * stride; offset += stride) {
-    if (copies == 2) {  // most nodes, and worth a loop of known length
-      TERCET_FOR_SHARE(team, node, nodes) {
-        sum_copies(node, nodes, 2, offset, addresses, values);
-      }
-    } else {
-      TERCET_FOR_SHARE(team, node, nodes) {
-        sum_copies(node, nodes, copies, offset, addresses, values);
-      }
+// A team takes one component of one run.
+TERCET_KERNEL_AT(1024)
+gather_scatter(Team team, int components, Index stride, TERCET_IN(int) halt,
+               TERCET_IN(NodeRun) runs, TERCET_IN(int) addresses, TERCET_INOUT(double) values) {
+  const NodeRun run = runs[(int)team_index(team) / components];
+  const Index offset = (int)team_index(team) % components * stride;
+  if (is_halted(halt)) return;
+  // Nodes on faces and edges are nearly all, and worth loops of known length.
+  if (run.copies == 2) {
+    TERCET_FOR_EACH(team, node, 0, run.nodes) sum_copies(run, node, 2, offset, addresses, values);
+  } else if (run.copies == 4) {
+    TERCET_FOR_EACH(team, node, 0, run.nodes) sum_copies(run, node, 4, offset, addresses, values);
+  } else {
+    TERCET_FOR_EACH(team, node, 0, run.nodes) {
+      sum_copies(run, node, run.copies, offset, addresses, values);
     }
   }
 }
 
 // The same sum, where an address of -1 - k stands for received value k.
-TERCET_KERNEL gather_scatter_halo(Team team, Index nodes, int copies, int components, Index stride,
-                                  Index received_stride, TERCET_IN(int) addresses,
+TERCET_KERNEL gather_scatter_halo(Team team, int components, Index stride, Index received_stride,
+                                  TERCET_IN(NodeRun) runs, TERCET_IN(int) addresses,
                                   TERCET_IN(double) received, TERCET_INOUT(double) values) {
-  TERCET_FOR_SHARE(team, node, nodes) {
-    for (int c = 0; c < components; ++c) {
-      double sum = -0.0;  // adding to it changes no bit
-      for (Index k = node * copies; k < (node + 1) * copies; ++k) {
-        const int address = addresses[k];
-        sum += address < 0 ? received[c * received_stride - 1 - address]
-                           : values[c * stride + address];
-      }
-      for (Index k = node * copies; k < (node + 1) * copies; ++k) {
-        if (addresses[k] >= 0) values[c * stride + addresses[k]] = sum;
-      }
+  const NodeRun run = runs[(int)team_index(team) / components];
+  const int c = (int)team_index(team) % components;
+  TERCET_FOR_EACH(team, node, 0, run.nodes) {
+    const Index first = run.first + (Index)node * run.copies;
+    double sum = -0.0;  // adding to it changes no bit
+    for (Index k = first; k < first + run.copies; ++k) {
+      const int address = addresses[k];
+      sum +=
+          address < 0 ? received[c * received_stride - 1 - address] : values[c * stride + address];
+    }
+    for (Index k = first; k < first + run.copies; ++k) {
+      if (addresses[k] >= 0) values[c * stride + addresses[k]] = sum;
     }
   }
 }
 
 // Pair k of `moves` is an address in `from`, then one in `to`.
-TERCET_KERNEL move_values(Team team, Index count, TERCET_IN(int) moves, TERCET_IN(double) from,
-                          TERCET_OUT(double) to) {
+TERCET_KERNEL move_values(Team team, Index count, TERCET_IN(int) halt, TERCET_IN(int) moves,
+                          TERCET_IN(double) from, TERCET_OUT(double) to) {
+  if (is_halted(halt)) return;
   TERCET_FOR_SHARE(team, k, count) {
     to[moves[2 * k + 1]] = from[moves[2 * k]];
   }

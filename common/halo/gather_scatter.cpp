@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/arithmetic.h"
 #include "common/device/launch.h"
 #include "modules/gather.h"
 
@@ -44,12 +45,35 @@ void SharedNodes::add(std::span<const NodeCopy> copies) {
   }
 }
 
+// Runs are ordered by how far along their list they lie, so that those which touch the same
+// elements are in cache together, and each thread gets the same part of every list.
+GatherScatter::Lists::Lists(Device& device,
+                            const std::map<int, std::vector<int>>& addresses_by_copies) {
+  const DeviceShape& shape = device.shape();
+  const Index lanes = device.team_size(kernel_id<gather_scatter>());
+  std::multimap<double, NodeRun> ordered;
+  std::vector<int> all;
+  for (const auto& [copies, list] : addresses_by_copies) {
+    const Index nodes = std::ssize(list) / copies;
+    const Index count = shape.many_lanes ? divide_up(nodes, lanes) : shape.units;
+    const Index size = shape.many_lanes ? lanes : divide_up(nodes, count);
+    for (Index k = 0; k < count; ++k) {
+      const NodeRun run{std::ssize(all) + k * size * copies,
+                        static_cast<int>(std::clamp<Index>(nodes - k * size, 0, size)), copies};
+      ordered.emplace((static_cast<double>(k) + 0.5) / static_cast<double>(count), run);
+    }
+    all.insert(all.end(), list.begin(), list.end());
+  }
+  std::vector<NodeRun> in_order;
+  in_order.reserve(ordered.size());
+  for (const auto& [place, run] : ordered) in_order.push_back(run);
+  runs = {device, in_order};
+  addresses = {device, all};
+}
+
 GatherScatter::GatherScatter(Device& device, const Communicator& world, const SharedNodes& nodes,
                              Index stride)
-    : device_(device), world_(world), stride_(stride) {
-  for (const auto& [copies, addresses] : nodes.local_) {
-    local_.push_back({copies, Buffer<int>(device, addresses)});
-  }
+    : device_(device), world_(world), stride_(stride), local_(device, nodes.local_) {
   std::map<int, Neighbour> neighbours;
   for (const auto& [copies, list] : nodes.spanning_) {
     const auto size = static_cast<std::size_t>(copies);
@@ -65,15 +89,16 @@ GatherScatter::GatherScatter(Device& device, const Communicator& world, const Sh
       link.receive.push_back(place);
     }
   }
+  std::map<int, std::vector<int>> spanning;
   for (const auto& [copies, list] : nodes.spanning_) {
-    std::vector<int> addresses;
+    std::vector<int>& addresses = spanning[copies];
     for (const NodeCopy& copy : list) {
       addresses.push_back(copy.rank == world.rank()
                               ? copy.address
                               : -1 - static_cast<int>(neighbours[copy.rank].received[copy.key]));
     }
-    spanning_.push_back({copies, Buffer<int>(device, addresses)});
   }
+  spanning_ = {device, spanning};
 }
 
 GatherScatter::Exchange& GatherScatter::exchange_for(int components) {
@@ -89,24 +114,15 @@ GatherScatter::Exchange& GatherScatter::exchange_for(int components) {
   return exchanges_.at(components);
 }
 
-void GatherScatter::sum(Buffer<double>& field, int components) {
-  const auto teams_for = [&](const Group& group) {
-    Teams teams = teams_sharing(device_, group.addresses.size() / group.copies);
-    teams.points = group.addresses.size() * components;
-    return teams;
-  };
+void GatherScatter::sum(Buffer<double>& field, int components, const Halt& halt) {
   Exchange& exchange = exchange_for(components);
   exchange.halo.start({&field, 1});
-  for (const Group& group : local_) {
-    launch<gather_scatter>(device_, teams_for(group), group.addresses.size() / group.copies,
-                           group.copies, components, stride_, group.addresses, field);
-  }
+  launch<gather_scatter>(device_, local_.teams(components), components, stride_, halt, local_.runs,
+                         local_.addresses, field);
   exchange.halo.finish({&exchange.received, 1});
-  for (const Group& group : spanning_) {
-    launch<gather_scatter_halo>(device_, teams_for(group), group.addresses.size() / group.copies,
-                                group.copies, components, stride_, received_count_, group.addresses,
-                                exchange.received, field);
-  }
+  launch<gather_scatter_halo>(device_, spanning_.teams(components), components, stride_,
+                              received_count_, spanning_.runs, spanning_.addresses,
+                              exchange.received, field);
 }
 
 }  // namespace tercet

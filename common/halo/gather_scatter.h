@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/halo/halo_exchange.h"
+#include "common/halo/node_run.h"
 
 namespace tercet {
 
@@ -39,12 +40,19 @@ class GatherScatter {
 
   // Sums the first `components` of a field. Collective. Ranks exchange unsummed copies, so the
   // partition does not change the bits.
-  void sum(Buffer<double>& field, int components);
+  void sum(Buffer<double>& field, int components, const Halt& halt = {});
 
  private:
-  // Nodes with equally many copies. An address of -1 - k stands for received value k.
-  struct Group {
-    int copies;
+  // Nodes as the kernels take them. An address of -1 - k stands for received value k.
+  struct Lists {
+    Lists() = default;
+    Lists(Device& device, const std::map<int, std::vector<int>>& addresses_by_copies);
+
+    [[nodiscard]] Teams teams(int components) const {
+      return {.count = runs.size() * components, .points = addresses.size() * components};
+    }
+
+    Buffer<NodeRun> runs;
     Buffer<int> addresses;
   };
 
@@ -58,8 +66,7 @@ class GatherScatter {
   Device& device_;
   const Communicator& world_;
   Index stride_;
-  std::vector<Group> local_;
-  std::vector<Group> spanning_;
+  Lists local_, spanning_;
   std::vector<HaloLink> links_;  // for one component
   Index received_count_ = 0;
   std::map<int, Exchange> exchanges_;  // by the number of components

@@ -7,43 +7,62 @@ namespace tercet {
 
 HaloExchange::Direction::Direction(Device& device, std::span<const HaloLink> links,
                                    std::vector<Index> HaloLink::* list, int field_count) {
-  const auto fields = static_cast<std::size_t>(field_count);
   std::vector<Index> all;
   for (const HaloLink& link : links)
     all.insert(all.end(), (link.*list).begin(), (link.*list).end());
   elements = Buffer<Index>(device, all);
   packed = Buffer<double>(device, elements.size() * field_count);
-  staged.resize(all.size() * fields);
-  std::span<double> rest = staged;
+  auto* next = static_cast<double*>(packed.handle());
+  if (device.route() == Route::staged) {
+    staged = Pinned<double>(device, packed.size());
+    next = staged.values().data();
+  }
   for (const HaloLink& link : links) {
-    const std::size_t count = (link.*list).size() * fields;
-    if (count > 0) messages.push_back({link.rank, rest.first(count)});
-    rest = rest.subspan(count);
+    const std::size_t count = (link.*list).size() * static_cast<std::size_t>(field_count);
+    if (count > 0) messages.push_back({link.rank, {next, count}});
+    next += count;
   }
 }
 
 HaloExchange::HaloExchange(Device& device, const Communicator& world,
                            std::span<const HaloLink> links, int field_count)
     : device_(device),
-      world_(world),
       field_count_(field_count),
+      transfers_(world),
       outgoing_(device, links, &HaloLink::send, field_count),
-      incoming_(device, links, &HaloLink::receive, field_count) {}
+      incoming_(device, links, &HaloLink::receive, field_count),
+      packed_(device.make_event()),
+      ready_(device.make_event()),
+      arrived_(device.make_event()) {}
 
 void HaloExchange::start(std::span<Buffer<double>> fields) {
+  if (is_idle()) return;
   const Index count = outgoing_.elements.size();
   int field = 0;
   for (const Buffer<double>& values : fields) {
     launch<halo_pack>(device_, teams_sharing(device_, count), count, field++, field_count_,
                       outgoing_.elements, values, outgoing_.packed);
   }
-  outgoing_.packed.read(outgoing_.staged);
-  world_.start_transfers(incoming_.messages, outgoing_.messages);
+  packed_->record(Queue::compute);
+  packed_->hold(Queue::transfer);
+  outgoing_.packed.start_read(Queue::transfer, outgoing_.staged.values());
+  ready_->record(Queue::transfer);
+  if (device_.is_synchronous()) post();
+}
+
+// The packing follows the last exchange's unpacking, so the incoming arrays are free too.
+void HaloExchange::post() {
+  ready_->wait();
+  transfers_.start(incoming_.messages, outgoing_.messages);
 }
 
 void HaloExchange::finish(std::span<Buffer<double>> fields) {
-  world_.finish_transfers();
-  incoming_.packed.write(incoming_.staged);
+  if (is_idle()) return;
+  if (!device_.is_synchronous()) post();
+  transfers_.finish();
+  incoming_.packed.start_write(Queue::transfer, incoming_.staged.values());
+  arrived_->record(Queue::transfer);
+  arrived_->hold(Queue::compute);
   const Index count = incoming_.elements.size();
   int field = 0;
   for (Buffer<double>& values : fields) {

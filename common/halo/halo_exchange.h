@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/base/communicator.h"
-#include "common/device/buffer.h"
+#include "common/device/pinned.h"
 
 namespace tercet {
 
@@ -20,34 +20,41 @@ struct HaloLink {
 
 class HaloExchange {
  public:
-  // Exchanges `field_count` arrays of one layout at a time, in one message per link.
+  // Exchanges `field_count` arrays of one layout at a time, in one message per link, by the
+  // device's route. All ranks must make their exchanges in the same order.
   HaloExchange(Device& device, const Communicator& world, std::span<const HaloLink> links,
                int field_count);
 
-  // Packs on the device and posts the messages. Work launched next overlaps their transfer, and
-  // may use any element that is not being received.
+  // Packs on the device, and starts the values on their way. Work launched next overlaps their
+  // travel, and may use any element that is not being received.
   void start(std::span<Buffer<double>> fields);
 
-  // Waits for the messages and unpacks them on the device.
+  // Waits for the messages, but not for that work, and unpacks them on the device after it.
   void finish(std::span<Buffer<double>> fields);
 
  private:
-  // One direction of all links. Messages are staged through the host.
+  // One direction of all links.
   struct Direction {
     Direction(Device& device, std::span<const HaloLink> links, std::vector<Index> HaloLink::* list,
               int field_count);
 
     Buffer<Index> elements;
     Buffer<double> packed;
-    std::vector<double> staged;
-    std::vector<Communicator::Message> messages;
+    Pinned<double> staged;  // empty on the direct route
+    std::vector<Transfers::Message> messages;
   };
 
+  [[nodiscard]] bool is_idle() const {
+    return outgoing_.messages.empty() && incoming_.messages.empty();
+  }
+  void post();
+
   Device& device_;
-  const Communicator& world_;
   int field_count_;
+  Transfers transfers_;
   Direction outgoing_;
   Direction incoming_;
+  std::unique_ptr<Event> packed_, ready_, arrived_;
 };
 
 }  // namespace tercet

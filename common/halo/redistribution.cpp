@@ -37,10 +37,10 @@ Redistribution::Redistribution(Device& device, const Communicator& world, const 
       local_(device, local_pairs_of(moves)),
       halo_(device, world, links_of(moves), 1) {}
 
-void Redistribution::run(Buffer<double>& from, Buffer<double>& to) {
+void Redistribution::run(Buffer<double>& from, Buffer<double>& to, const Halt& halt) {
   const Index count = local_.size() / 2;
   halo_.start({&from, 1});
-  launch<move_values>(device_, teams_sharing(device_, count), count, local_, from, to);
+  launch<move_values>(device_, teams_sharing(device_, count), count, halt, local_, from, to);
   halo_.finish({&to, 1});
 }
 

@@ -37,7 +37,7 @@ class Redistribution {
   Redistribution(Device& device, const Communicator& world, const Moves& moves);
 
   // Collective. The copies within a rank overlap the messages.
-  void run(Buffer<double>& from, Buffer<double>& to);
+  void run(Buffer<double>& from, Buffer<double>& to, const Halt& halt = {});
 
  private:
   static std::vector<int> local_pairs_of(const Moves& moves);

@@ -16,4 +16,13 @@ enum {
   SUM_ENTRIES
 };
 
+// A team on a GPU has this many lanes, each with a whole sum in scratch.
+enum { GPU_SUM_LANES = 32 };
+
+// An array of `parts` runs of `count` values. Teams take each run in `shares` pieces.
+typedef struct {
+  Index count, share_size;
+  int parts, shares;
+} SumShape;
+
 TERCET_TYPES_END

@@ -1,11 +1,12 @@
 // Sums, minima and maxima over the arrays of all ranks, with the same bits for any device, thread
-// count or partition. Every call is collective.
+// count or partition. Every call that gives a result is collective.
 #pragma once
 
 #include <vector>
 
 #include "common/base/communicator.h"
-#include "common/device/buffer.h"
+#include "common/device/pinned.h"
+#include "common/reduce/limbs.h"
 
 namespace tercet {
 
@@ -14,21 +15,37 @@ class Reducer {
   Reducer(Device& device, const Communicator& world);
 
   // A NaN gives +infinity as the maximum and -infinity as the minimum. No values give the reverse.
-  [[nodiscard]] double max(const Buffer<double>& values) { return signed_max(values, 1); }
-  [[nodiscard]] double min(const Buffer<double>& values) { return -signed_max(values, -1); }
+  [[nodiscard]] double max(const Buffer<double>& values);
+  [[nodiscard]] double min(const Buffer<double>& values);
+
+  // max() in two halves. Work launched between them keeps the device busy while the host waits.
+  void start_max(const Buffer<double>& values) { start_signed_max(values, 1); }
+  [[nodiscard]] double finish_max();
 
   // The exact sum, rounded once, of each of the `parts` equal pieces of the array.
   [[nodiscard]] std::vector<double> sums(const Buffer<double>& values, int parts = 1);
 
+  // The same, for later kernels. On one rank this is one launch, and the host does not wait.
+  void sums_into(const Buffer<double>& values, int parts, Buffer<double>& results);
+
+  // What a kernel needs to call sum_exactly() itself, over this rank's values alone.
+  struct SumLaunch {
+    Teams teams;
+    SumShape shape;
+    Buffer<Index>& tally;
+  };
+  [[nodiscard]] SumLaunch launch_for_sums(const Buffer<double>& values, int parts);
+
  private:
-  double signed_max(const Buffer<double>& values, double sign);
+  void start_signed_max(const Buffer<double>& values, double sign);
 
   Device& device_;
   const Communicator& world_;
   Buffer<double> team_maxima_;
   Buffer<double> maximum_;
-  Buffer<Index> team_sums_;
-  Buffer<Index> totals_;
+  Readback<double> largest_;
+  Buffer<Index> tally_;
+  Buffer<Index> limbs_;
 };
 
 }  // namespace tercet

@@ -49,8 +49,12 @@ void run_alone(const RunContext& run, Simulation& simulation, Meter& meter, Reco
   const Stopwatch whole_run;
   const Position first = simulation.position();
   while (!simulation.finished()) {
-    meter.measure([&] { simulation.step(); });
-    recorder.record(simulation);
+    if (simulation.is_next_step_silent() && !recorder.is_due(simulation.position().step + 1)) {
+      meter.measure_unfinished([&] { simulation.step_and_run_ahead(); });
+    } else {
+      meter.measure([&] { simulation.step(); });
+      recorder.record(simulation);
+    }
     run.console.show_progress(simulation.position(), whole_run.seconds(), first.fraction_done);
   }
   report.first_step = first.step;
@@ -113,12 +117,17 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
     console.warn("--team-size has no effect on the cpu backend");
   }
   if (!report.device.is_gpu) check_cores(run);
+  report.route = choose_route(run, report.device);
 
   console.say(fmt::format("{}: {}", program_version(app.usage.name), report.deck));
   console.say(fmt::format("{}, in {} of memory", facts.description, format_bytes(memory)));
   console.say(fmt::format("{} backend on {}: {}, {} each", backend_name(report.device.backend),
                           report.device.name, count_of(world.size(), "rank"),
                           count_of(threads, "thread")));
+  if (report.device.is_gpu && world.size() > 1) {
+    console.say(report.route == Route::staged ? "halos pass through host memory"
+                                              : "halos go straight from the GPU to MPI");
+  }
   if (ensemble)
     console.say(fmt::format("{}, {} at a time", count_of(std::ssize(samples), "sample"),
                             ensemble->width()));
@@ -138,6 +147,7 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
   if (is_batched)
     modules.insert(modules.end(), facts.batch_modules.begin(), facts.batch_modules.end());
   device = ready_device(run, report.device, device_options, modules);
+  device->set_route(report.route);
   report.work = facts.work;
   report.work_unit = facts.work_unit;
   report.flops = facts.flops;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <utility>
 
 #include "common/base/text.h"
 #include "common/io/csv.h"
@@ -155,10 +156,12 @@ void Ensemble::run_batch(std::size_t count, Device& device, Meter& meter, Record
     }
   };
 
-  for (;;) {
+  for (bool is_silent = false;;) {
     std::optional<Position> now;
+    const bool was_silent = std::exchange(is_silent, true);
     for_each_running([&](Simulation& simulation, std::size_t /*index*/) {
-      simulation.write_output();
+      if (!was_silent) simulation.write_output();
+      is_silent = is_silent && simulation.is_next_step_silent();
       if (!simulation.finished()) now = simulation.position();
     });
     if (!now) break;
@@ -170,10 +173,10 @@ void Ensemble::run_batch(std::size_t count, Device& device, Meter& meter, Record
         (static_cast<double>(done_) + static_cast<double>(count) * now->fraction_done) /
         static_cast<double>(cases_.size());
     run_.console.show_progress(*now, clock_.seconds(), done_before_);
-    meter.measure([&] {
+    const auto step_all = [&] {
       for_each_running([&](Simulation& simulation, std::size_t index) {
         try {
-          simulation.step();
+          is_silent ? simulation.step_and_run_ahead() : simulation.step();
           ++report.steps_taken;
         } catch (const SharedError& error) {
           samples_[index].failure = error.what();
@@ -182,8 +185,10 @@ void Ensemble::run_batch(std::size_t count, Device& device, Meter& meter, Record
               fmt::format("{} is left out: {}", name_of(index, samples_[index]), error.what()));
         }
       });
-    });
+    };
+    is_silent ? meter.measure_unfinished(step_all) : meter.measure(step_all);
   }
+  meter.stop();  // it runs on if the last samples failed in a silent step
 
   for_each_running([&](Simulation& simulation, std::size_t index) {
     Report own;

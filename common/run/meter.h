@@ -1,4 +1,4 @@
-// Measures stepping, and nothing between the steps.
+// Measures stepping, and none of the output between the steps.
 #pragma once
 
 #include "common/base/stopwatch.h"
@@ -14,20 +14,35 @@ class Meter {
     device.pause_timers(true);
   }
 
+  // The clock stops when the device has done all the work.
   template <class Step>
   void measure(const Step& step) {
+    measure_unfinished(step);
+    stop();
+  }
+
+  void stop() {
+    if (!stopwatch_) return;
     device_.synchronize();
+    seconds_ += stopwatch_->seconds();
+    stopwatch_.reset();
+  }
+
+  // The device works on after the step, so the clock runs on into the next.
+  template <class Step>
+  void measure_unfinished(const Step& step) {
+    if (!stopwatch_) {
+      device_.synchronize();
+      stopwatch_.emplace();
+    }
     device_.pause_timers(false);
     world_.count_traffic(&traffic_);
-    const Stopwatch stopwatch;
     try {
       step();
-      device_.synchronize();
     } catch (...) {
       world_.count_traffic(nullptr);
       throw;
     }
-    seconds_ += stopwatch.seconds();
     world_.count_traffic(nullptr);
     device_.pause_timers(true);
   }
@@ -44,6 +59,7 @@ class Meter {
   const Communicator& world_;
   Device& device_;
   bool profile_;
+  std::optional<Stopwatch> stopwatch_;  // while the clock runs
   double seconds_ = 0;
   Traffic traffic_;
 };

@@ -55,6 +55,7 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   Options options;
   options.program = std::filesystem::path(argv[0]).filename().string();
   std::string backend = "auto";
+  std::string staging = "auto";
   std::vector<std::string> overrides;
   std::vector<std::string> team_sizes;
 
@@ -78,6 +79,11 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
       ->type_name("[KERNEL=]N")
       ->take_all()
       ->allow_extra_args(false);
+  parser
+      .add_option("--staging-buffer", staging,
+                  "Whether halos pass through host memory; auto asks the MPI library")
+      ->type_name("")
+      ->check(CLI::IsMember({"auto", "true", "false"}));
   parser.add_option("--set", overrides, "Override a deck setting; repeatable")
       ->type_name("KEY=VALUE")
       ->take_all()
@@ -127,6 +133,7 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   for (const Backend known : all_backends) {
     if (backend == backend_name(known)) options.backend = known;
   }
+  if (staging != "auto") options.route = staging == "true" ? Route::staged : Route::direct;
   for (const std::string& text : overrides)
     options.overrides.push_back(parse_override("--set", text));
   for (const std::string& text : variations) {

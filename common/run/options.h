@@ -17,6 +17,7 @@ struct Options {
   std::optional<Backend> backend;  // none for auto
   std::string device;
   TeamSizes team_sizes;
+  std::optional<Route> route;  // none for auto
   std::vector<Override> overrides;
   std::filesystem::path output_dir = ".";
   std::optional<std::filesystem::path> report;

@@ -15,6 +15,10 @@ std::string overrides_of(const Options& options) {
   return text;
 }
 
+bool is_multiple(Index step, std::optional<Index> every) {
+  return every && *every > 0 && step % *every == 0;
+}
+
 }  // namespace
 
 std::unique_ptr<ArrayReader> open_restart(const std::string& app, const Options& options,
@@ -71,13 +75,12 @@ void Recorder::record(Simulation& simulation) {
   simulation.write_output();
   if (!signals_) return;
 
-  const auto is_multiple = [&](Index every) { return every > 0 && now.step % every == 0; };
   if (options.fields_every) {
     if (is_first) {
       fields_ = std::make_unique<FieldSeries>(run_.world, options.output_dir / "fields", app_,
                                               simulation.field_mesh(), now.step);
     }
-    if (!simulation.finished() && is_multiple(*options.fields_every)) {
+    if (!simulation.finished() && is_multiple(now.step, options.fields_every)) {
       fields_->write(now.step, now.time, simulation.fields());
     }
   }
@@ -86,9 +89,10 @@ void Recorder::record(Simulation& simulation) {
   // only in a folder without one: it is worth less than any that it would replace.
 
   const std::optional<Index> every = options.checkpoint_every;
-  const bool is_due = every && (simulation.finished() ||
-                                (is_first ? *every > 0 && lacks_checkpoint_ : is_multiple(*every)));
-  if (is_due || !signal.empty()) {
+  const bool is_wanted =
+      every && (simulation.finished() ||
+                (is_first ? *every > 0 && lacks_checkpoint_ : is_multiple(now.step, every)));
+  if (is_wanted || !signal.empty()) {
     write_checkpoint([&](ArrayWriter& file) {
       file.set("step", now.step);
       file.set("time", now.time);
@@ -96,6 +100,11 @@ void Recorder::record(Simulation& simulation) {
     });
   }
   if (!signal.empty() && !simulation.finished()) stop(signal, fmt::format("step {}", now.step));
+}
+
+bool Recorder::is_due(Index step) {
+  return is_multiple(step, run_.options.fields_every) ||
+         is_multiple(step, run_.options.checkpoint_every) || !stop_signal().empty();
 }
 
 void Recorder::record_end(Simulation& simulation, const Report& report) {

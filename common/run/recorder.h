@@ -25,6 +25,9 @@ class Recorder {
   // before the first step and after each. After a stop signal, it writes a checkpoint and throws.
   void record(Simulation& simulation);
 
+  // Whether record() would write fields or a checkpoint after this step, which is not the last.
+  [[nodiscard]] bool is_due(Index step);
+
   // Writes the last fields, which carry the results.
   void record_end(Simulation& simulation, const Report& report);
 

@@ -91,7 +91,8 @@ std::string to_json(const Report& report) {
        {{"halo_bytes", report.traffic.bytes},
         {"halo_messages", report.traffic.messages},
         {"halo_wait_seconds", report.traffic.wait_seconds},
-        {"reductions", report.traffic.reductions}}},
+        {"reductions", report.traffic.reductions},
+        {"staging_buffer", report.route == Route::staged}}},
       {"build", {{"compiler", build_compiler}, {"flags", build_flags}, {"commit", build_commit}}}};
   for (const SampleReport& sample : report.samples) json["samples"].push_back(json_of(sample));
   for (const auto& [kind, quantities] : report.statistics) {

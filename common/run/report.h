@@ -44,6 +44,7 @@ struct Report {
   KernelTimers kernels;                      // the root rank's; empty unless the run was profiled
   std::map<std::string_view, double> flops;  // by kernel, for each of its points
   Traffic traffic;
+  Route route = Route::staged;
   std::vector<SampleReport> samples;
   std::map<std::string_view, std::vector<Quantity>> statistics;  // of the results, by their kind
 };

@@ -33,37 +33,61 @@ double require_memory(const RunContext& run, const DeviceInfo& device, const Cas
                       bool is_batched) {
   struct Claim {
     double bytes;
-    Index memory;  // which GPU's, or -1 for the host's
+    double free;  // in the memory that it is made on
+    bool is_gpu;
+    decltype(DeviceInfo::identity) gpu;
   };
   const Communicator& world = run.world;
-  const Claim mine{problem.memory_bytes(world.rank(), world.size()) *
-                       (is_batched ? problem.batch_memory_factor() : 1),
-                   device.is_gpu ? device.index : -1};
+  Claim mine{.bytes = problem.memory_bytes(world.rank(), world.size()) *
+                      (is_batched ? problem.batch_memory_factor() : 1),
+             .is_gpu = device.is_gpu,
+             .gpu = device.identity};
+  world.together([&] { mine.free = static_cast<double>(free_memory(device)); });
   const std::vector<std::byte> gathered = world.gather_on_node(std::as_bytes(std::span(&mine, 1)));
   std::vector<Claim> claims(static_cast<std::size_t>(world.node_size()));
   std::memcpy(claims.data(), gathered.data(), gathered.size());
-  double needed = 0;
-  for (const Claim& claim : claims) needed += claim.memory == mine.memory ? claim.bytes : 0;
+  double needed = 0, available = mine.free;
+  for (const Claim& claim : claims) {
+    if (claim.is_gpu != mine.is_gpu || (claim.is_gpu && claim.gpu != mine.gpu)) continue;
+    needed += claim.bytes;
+    available = std::min(available, claim.free);
+  }
 
   world.together([&] {
-    const auto available = static_cast<double>(device.memory_bytes);
     if (needed <= available) return;
     const Case::Facts facts = problem.facts();
-    throw InputError(fmt::format("{}: {} need {} of memory on {}, which has {}{}",
-                                 facts.size_origin, facts.description, format_bytes(needed),
-                                 device.is_gpu ? device.name : "this node", format_bytes(available),
-                                 is_batched ? "; --in-turn needs less" : ""));
+    throw InputError(fmt::format(
+        "{}: {} need {} of memory on {}, which has {}{}{}", facts.size_origin, facts.description,
+        format_bytes(needed), device.is_gpu ? device.name : "this node", format_bytes(available),
+        available < static_cast<double>(device.memory_bytes) ? " free" : "",
+        is_batched ? "; --in-turn needs less" : ""));
   });
   auto total = static_cast<std::int64_t>(mine.bytes);
   world.sum({&total, 1});
   return static_cast<double>(total);
 }
 
+Route choose_route(const RunContext& run, const DeviceInfo& device) {
+  std::optional<bool> can_go_direct = device.backend == Backend::cpu;
+  if (device.backend == Backend::cuda) can_go_direct = run.world.takes_cuda_memory();
+  const Route best = can_go_direct.value_or(false) ? Route::direct : Route::staged;
+  if (run.world.size() == 1) return best;
+  run.world.together([&] {
+    if (run.options.route != Route::direct || can_go_direct.value_or(true)) return;
+    throw InputError(
+        fmt::format("--staging-buffer false: {}. Use auto or true",
+                    device.backend == Backend::cuda
+                        ? "the MPI library says that it cannot send from a GPU's memory"
+                        : "MPI cannot send from an OpenCL buffer"));
+  });
+  return run.options.route.value_or(best);
+}
+
 std::unique_ptr<Device> ready_device(const RunContext& run, const DeviceInfo& info,
                                      const DeviceOptions& options,
                                      std::vector<const KernelModule*> modules) {
   modules.insert(modules.end(), {&halo_module(), &reduce_module()});
-  std::vector<std::string_view> known;
+  std::vector<std::string_view> known{"reduce_sum_teams"};  // scripts may name it, to no effect
   for (const KernelModule* module : modules) {
     known.insert(known.end(), module->kernel_names.begin(), module->kernel_names.end());
   }

@@ -16,6 +16,10 @@ void check_cores(const RunContext& run);
 double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem,
                       bool is_batched);
 
+// The route that --staging-buffer asks for, or the best that the backend and the MPI library have.
+// Throws if they cannot take the one that was asked for.
+Route choose_route(const RunContext& run, const DeviceInfo& device);
+
 // Opens the device and builds the run's kernels. Throws if --team-size names a kernel that is not
 // among them.
 std::unique_ptr<Device> ready_device(const RunContext& run, const DeviceInfo& info,

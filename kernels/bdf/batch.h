@@ -56,12 +56,22 @@ TERCET_INLINE Vector add_scaled(Pack s, Vector a, Vector b) {
 TERCET_INLINE void reduce_elements(Team team, Layout layout, Index batch, Pack values, bool largest,
                                    TERCET_PARTIALS(double) results, int part) {
 #if TERCET_PACK_WIDTH == 1
+  // The first GROUP lanes take in all the others, and then the first takes in those.
+  enum { GROUP = 16 };
   const Scratch scratch = team_scratch(team);
+  const int lane = team_lane(team);
   team_barrier(team);
-  scratch[team_lane(team)] = values;
+  scratch[lane] = values;
   team_barrier(team);
-  for (int lane = 1; lane < team_size(team) && team_lane(team) == 0; ++lane) {
-    values = largest ? greater(values, scratch[lane]) : values + scratch[lane];
+  if (lane < GROUP) {
+    for (int other = lane + GROUP; other < team_size(team); other += GROUP) {
+      values = largest ? greater(values, scratch[other]) : values + scratch[other];
+    }
+    scratch[lane] = values;
+  }
+  team_barrier(team);
+  for (int other = 1; other < smaller(GROUP, team_size(team)) && lane == 0; ++other) {
+    values = largest ? greater(values, scratch[other]) : values + scratch[other];
   }
   team_barrier(team);
 #else

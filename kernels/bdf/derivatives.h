@@ -15,12 +15,15 @@ typedef struct {
   int x, y, z;
 } Slot;
 
-TERCET_INLINE Slot slot_of(Layout layout, int number) {
+TERCET_INLINE Slot slot_of(Layout layout, int number, bool has_z) {
   const int slab = slab_of(layout);
-  const int z = number * BDF_GRADIENT_PACKS(NODES, slab, TERCET_PACK_WIDTH);
-  const Slot slot = {z + NODES * PLANE, z + NODES * (PLANE + slab * ROW), z};
+  const int tall = has_z ? BDF_TALL_PACKS(NODES) : 0;
+  const int z = number * (tall + BDF_SLAB_PACKS(NODES, slab, TERCET_PACK_WIDTH));
+  const Slot slot = {z + tall, z + tall + NODES * slab * ROW, z};
   return slot;
 }
+
+TERCET_INLINE Slot only_slot(Layout layout) { return slot_of(layout, 0, true); }
 
 // The slot's places for point p of the slab that begins at plane k.
 TERCET_INLINE Slot slot_point(Slot slot, int k, int p) {
@@ -46,7 +49,7 @@ TERCET_INLINE Index field_point(Index start, int k, int p) {
   return start + (Index)(k * FACE + p) * TERCET_PACK_WIDTH;
 }
 
-TERCET_OUTLINE void differentiate_z(Team team, TERCET_IN(double) basis, TERCET_IN(double) field,
+TERCET_OUTLINE void differentiate_z(Team team, TableView basis, TERCET_IN(double) field,
                                     Index start, int to) {
   TERCET_FOR_EACH(team, line, 0, FACE) {
     Pack x[NODES], y[NODES];
@@ -56,8 +59,19 @@ TERCET_OUTLINE void differentiate_z(Team team, TERCET_IN(double) basis, TERCET_I
   }
 }
 
+// The same into another field.
+TERCET_INLINE void differentiate_z_into(Team team, TableView basis, TERCET_IN(double) field,
+                                        Index start, TERCET_OUT(double) result) {
+  TERCET_FOR_EACH(team, line, 0, FACE) {
+    Pack x[NODES], y[NODES];
+    read_field_line(field, start, line, FACE, x);
+    contract(basis, BDF_DERIVATIVE, NODES, NODES, true, x, y);
+    BDF_UNROLLED(i, NODES) BDF_PUT(result, start, line + i * FACE, y[i]);
+  }
+}
+
 // `start` is that of the slab.
-TERCET_OUTLINE void differentiate_xy(Team team, TERCET_IN(double) basis, TERCET_IN(double) field,
+TERCET_OUTLINE void differentiate_xy(Team team, TableView basis, TERCET_IN(double) field,
                                      Index start, int planes, int to_x, int to_y) {
   TERCET_FOR_EACH(team, line, 0, planes * NODES) {
     Pack x[NODES], y[NODES];
@@ -70,14 +84,14 @@ TERCET_OUTLINE void differentiate_xy(Team team, TERCET_IN(double) basis, TERCET_
   }
 }
 
-TERCET_INLINE void differentiate_slab(Team team, Layout layout, TERCET_IN(double) basis,
+TERCET_INLINE void differentiate_slab(Team team, Layout layout, TableView basis,
                                       TERCET_IN(double) field, Index start, int k, Slot to) {
   differentiate_xy(team, basis, field, field_point(start, k, 0), planes_from(layout, k, NODES),
                    to.x, to.y);
 }
 
 // Applies D_1^T and D_2^T in place.
-TERCET_OUTLINE void weaken_xy(Team team, TERCET_IN(double) basis, int planes, int at_x, int at_y) {
+TERCET_OUTLINE void weaken_xy(Team team, TableView basis, int planes, int at_x, int at_y) {
   TERCET_FOR_EACH(team, line, 0, planes * NODES) {
     Pack x[NODES], y[NODES];
     read_line(team, at_x + line * ROW, 1, NODES, x);
@@ -90,8 +104,8 @@ TERCET_OUTLINE void weaken_xy(Team team, TERCET_IN(double) basis, int planes, in
 }
 
 // Adds D_3^T of a slot's z part to a field.
-TERCET_OUTLINE void add_weak_z(Team team, TERCET_IN(double) basis, int from,
-                               TERCET_OUT(double) field, Index start) {
+TERCET_OUTLINE void add_weak_z(Team team, TableView basis, int from, TERCET_OUT(double) field,
+                               Index start) {
   TERCET_FOR_EACH(team, line, 0, FACE) {
     Pack x[NODES], y[NODES];
     read_line(team, from + line, PLANE, NODES, x);

@@ -1,19 +1,37 @@
 // The element operators, built once for each degree. All results are unassembled. Except in
-// convect, a team has one batch of elements.
+// convect and the Helmholtz kernels, a team has one batch of elements. `nodal` holds W at each
+// point of an element, and then 1/dr at each node of an edge.
 #pragma once
 
 #include "kernels/bdf/dealiasing.h"
 #include "kernels/bdf/derivatives.h"
 #include "kernels/bdf/metrics.h"
 
+#if TERCET_PACK_WIDTH == 1
+#include "kernels/bdf/convection_lanes.h"
+#else
+#include "kernels/bdf/convection_packs.h"
+#endif
+
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-TERCET_INLINE Pack weight_at(TERCET_IN(double) basis, int k, int p) {
-  return basis_value(basis, BDF_WEIGHTS, k * FACE + p);
+enum {
+  DERIVATIVES_SIZE = BDF_DERIVATIVE_SLOTS * BDF_SLOT(NODES),
+  INTERPOLATIONS_SIZE = BDF_INTERPOLATION_SLOTS * BDF_SLOT(NODES),
+  SPILLS_CURL = BDF_SPILLS_CURL(NODES, TERCET_PACK_WIDTH),
+  CONVECT_LANES = NODES <= 8 ? 384 : 256  // up to degree 7, fine lines fit 168 registers
+};
+
+TERCET_INLINE Pack weight_at(TERCET_IN(double) nodal, int k, int p) {
+  return splat(nodal[k * FACE + p]);
+}
+
+TERCET_INLINE Pack inverse_spacing(TERCET_IN(double) nodal, int node) {
+  return splat(nodal[NODES * FACE + node]);
 }
 
 // Each element's largest sum of |C_a . u|/(J dr_a). Times dt, it is the CFL number.
-TERCET_INLINE void store_rates(Team team, Layout layout, Index batch, TERCET_IN(double) basis,
+TERCET_INLINE void store_rates(Team team, Layout layout, Index batch, TERCET_IN(double) nodal,
                                TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
                                TERCET_IN(double) velocity, TERCET_PARTIALS(double) rates) {
   Pack largest = splat(0);
@@ -21,9 +39,9 @@ TERCET_INLINE void store_rates(Team team, Layout layout, Index batch, TERCET_IN(
     const Index at = field_point(batch_start(layout, batch), 0, p);
     const Vector c =
         contravariant(load_cofactors(layout, cofactors, at), load_vector(layout, velocity, 0, at));
-    const Vector spacing = vector_of(basis_value(basis, BDF_INVERSE_SPACING, p % NODES),
-                                     basis_value(basis, BDF_INVERSE_SPACING, p / NODES % NODES),
-                                     basis_value(basis, BDF_INVERSE_SPACING, p / FACE));
+    const Vector spacing =
+        vector_of(inverse_spacing(nodal, p % NODES), inverse_spacing(nodal, p / NODES % NODES),
+                  inverse_spacing(nodal, p / FACE));
     const Pack rate = inner(vector_of(fabs(c.x), fabs(c.y), fabs(c.z)), spacing);
     largest = greater(rate * load_pack(inverse_jacobian, at), largest);
   }
@@ -32,33 +50,31 @@ TERCET_INLINE void store_rates(Team team, Layout layout, Index batch, TERCET_IN(
 
 // -conv(q), dealiased, for the velocity and then the scalar if there are four `fields`. A team
 // takes a run of batches, so that its part of `speeds` stays in cache.
-TERCET_KERNEL convect(Team team, Layout layout, int fields, TERCET_IN(double) basis,
-                      TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
-                      TERCET_IN(double) velocity, TERCET_IN(double) scalar,
-                      TERCET_PARTIALS(double) speeds, TERCET_OUT(double) velocity_terms,
-                      TERCET_OUT(double) scalar_terms, TERCET_PARTIALS(double) rates) {
+TERCET_KERNEL_AT(CONVECT_LANES)
+convect(Team team, Layout layout, int fields, TERCET_TABLE(INTERPOLATIONS_SIZE) basis,
+        TERCET_IN(double) nodal, TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
+        TERCET_IN(double) velocity, TERCET_IN(double) scalar, TERCET_PARTIALS(double) speeds,
+        TERCET_OUT(double) velocity_terms, TERCET_OUT(double) scalar_terms,
+        TERCET_PARTIALS(double) rates) {
   const Index batches = (layout.elements + TERCET_PACK_WIDTH - 1) / TERCET_PACK_WIDTH;
   const Index end = batches * (team_index(team) + 1) / team_count(team);
   for (Index batch = batches * team_index(team) / team_count(team); batch < end; ++batch) {
-    const Index start = batch_start(layout, batch);
-    store_rates(team, layout, batch, basis, cofactors, inverse_jacobian, velocity, rates);
-    find_speeds(team, layout, start, basis, cofactors, velocity, speeds);
-    for (int f = 0; f < fields; ++f) {
-      convect_field(team, layout, start + f % 3 * layout.stride, basis, speeds,
-                    f < 3 ? velocity : scalar, f < 3 ? velocity_terms : scalar_terms);
-    }
+    store_rates(team, layout, batch, nodal, cofactors, inverse_jacobian, velocity, rates);
+    convect_batch(team, layout, batch_start(layout, batch), fields, basis, cofactors, velocity,
+                  scalar, speeds, velocity_terms, scalar_terms);
   }
 }
 
 // The same without dealiasing: -B u . grad q.
-TERCET_KERNEL convect_at_nodes(Team team, Layout layout, int fields, TERCET_IN(double) basis,
+TERCET_KERNEL convect_at_nodes(Team team, Layout layout, int fields,
+                               TERCET_TABLE(DERIVATIVES_SIZE) basis, TERCET_IN(double) nodal,
                                TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
                                TERCET_IN(double) velocity, TERCET_IN(double) scalar,
                                TERCET_OUT(double) velocity_terms, TERCET_OUT(double) scalar_terms,
                                TERCET_PARTIALS(double) rates) {
   const Index start = batch_start(layout, team_index(team));
-  const Slot slot = slot_of(layout, 0);
-  store_rates(team, layout, team_index(team), basis, cofactors, inverse_jacobian, velocity, rates);
+  const Slot slot = only_slot(layout);
+  store_rates(team, layout, team_index(team), nodal, cofactors, inverse_jacobian, velocity, rates);
   for (int f = 0; f < fields; ++f) {
     const Index offset = f % 3 * layout.stride;
     differentiate_z(team, basis, f < 3 ? velocity : scalar, start + offset, slot.z);
@@ -71,7 +87,7 @@ TERCET_KERNEL convect_at_nodes(Team team, Layout layout, int fields, TERCET_IN(d
                                            load_vector(layout, velocity, 0, at));
         const Pack term = inner(speed, read_slot(team, slot_point(slot, k, p)));
         store_pack(f < 3 ? velocity_terms : scalar_terms, at + offset,
-                   -weight_at(basis, k, p) * term);
+                   -weight_at(nodal, k, p) * term);
       }
       team_barrier(team);
     }
@@ -81,24 +97,33 @@ TERCET_KERNEL convect_at_nodes(Team team, Layout layout, int fields, TERCET_IN(d
 // result = (factor B curl(field) + load_factor load)/Bbar, whose gather-scatter is a mass-weighted
 // average. `load` is not read if its factor is 0.
 TERCET_KERNEL curl(Team team, Layout layout, double factor, double load_factor,
-                   TERCET_IN(double) basis, TERCET_IN(double) cofactors,
-                   TERCET_IN(double) inverse_mass, TERCET_IN(double) field, TERCET_IN(double) load,
-                   TERCET_OUT(double) result) {
+                   TERCET_TABLE(DERIVATIVES_SIZE) basis, TERCET_IN(double) nodal,
+                   TERCET_IN(double) cofactors, TERCET_IN(double) inverse_mass,
+                   TERCET_IN(double) field, TERCET_IN(double) load, TERCET_OUT(double) result) {
   const Index start = batch_start(layout, team_index(team));
   for (int c = 0; c < 3; ++c) {
-    differentiate_z(team, basis, field, start + c * layout.stride, slot_of(layout, c).z);
+    if (SPILLS_CURL) {  // each point's z-derivatives wait where its result will go
+      differentiate_z_into(team, basis, field, start + c * layout.stride, result);
+    } else {
+      differentiate_z(team, basis, field, start + c * layout.stride, slot_of(layout, c, true).z);
+    }
   }
   for (int k = 0; k < NODES; k += slab_of(layout)) {
     for (int c = 0; c < 3; ++c) {
       differentiate_slab(team, layout, basis, field, start + c * layout.stride, k,
-                         slot_of(layout, c));
+                         slot_of(layout, c, !SPILLS_CURL));
     }
-    team_barrier(team);
+    team_array_barrier(team);
     BDF_FOR_SLAB(team, layout, k, p) {
       const Index at = field_point(start, k, p);
       Vector d[3];
-      BDF_UNROLLED(c, 3) d[c] = read_slot(team, slot_point(slot_of(layout, c), k, p));
-      Vector sum = scaled(factor * weight_at(basis, k, p),
+      BDF_UNROLLED(c, 3) {
+        Slot here = slot_point(slot_of(layout, c, !SPILLS_CURL), k, p);
+        if (SPILLS_CURL) here.z = here.x;
+        d[c] = read_slot(team, here);
+        if (SPILLS_CURL) d[c].z = load_pack(result, at + c * layout.stride);
+      }
+      Vector sum = scaled(factor * weight_at(nodal, k, p),
                           scaled_curl(load_cofactors(layout, cofactors, at), d[0], d[1], d[2]));
       if (load_factor != 0)
         sum = add_scaled(splat(load_factor), load_vector(layout, load, 0, at), sum);
@@ -110,11 +135,12 @@ TERCET_KERNEL curl(Team team, Layout layout, double factor, double load_factor,
 
 // result = wdiv(Q - grad p/rho), which is wdiv Q - A p/rho.
 TERCET_KERNEL pressure_source(Team team, Layout layout, double inverse_density,
-                              TERCET_IN(double) basis, TERCET_IN(double) cofactors,
-                              TERCET_IN(double) inverse_jacobian, TERCET_IN(double) acceleration,
-                              TERCET_IN(double) pressure, TERCET_OUT(double) result) {
+                              TERCET_TABLE(DERIVATIVES_SIZE) basis, TERCET_IN(double) nodal,
+                              TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
+                              TERCET_IN(double) acceleration, TERCET_IN(double) pressure,
+                              TERCET_OUT(double) result) {
   const Index start = batch_start(layout, team_index(team));
-  const Slot slot = slot_of(layout, 0);
+  const Slot slot = only_slot(layout);
   differentiate_z(team, basis, pressure, start, slot.z);
   for (int k = 0; k < NODES; k += slab_of(layout)) {
     differentiate_slab(team, layout, basis, pressure, start, k, slot);
@@ -126,7 +152,7 @@ TERCET_KERNEL pressure_source(Team team, Layout layout, double inverse_density,
       const Vector net = add_scaled(-inverse_density * load_pack(inverse_jacobian, at),
                                     scaled_gradient(c, read_slot(team, here)),
                                     load_vector(layout, acceleration, 0, at));
-      write_slot(team, here, scaled(weight_at(basis, k, p), contravariant(c, net)));
+      write_slot(team, here, scaled(weight_at(nodal, k, p), contravariant(c, net)));
     }
     team_barrier(team);
     weaken_xy(team, basis, planes_from(layout, k, NODES), slot.x, slot.y);
@@ -141,11 +167,11 @@ TERCET_KERNEL pressure_source(Team team, Layout layout, double inverse_density,
 }
 
 // load -= B grad p
-TERCET_KERNEL subtract_gradient(Team team, Layout layout, TERCET_IN(double) basis,
-                                TERCET_IN(double) cofactors, TERCET_IN(double) pressure,
-                                TERCET_INOUT(double) load) {
+TERCET_KERNEL subtract_gradient(Team team, Layout layout, TERCET_TABLE(DERIVATIVES_SIZE) basis,
+                                TERCET_IN(double) nodal, TERCET_IN(double) cofactors,
+                                TERCET_IN(double) pressure, TERCET_INOUT(double) load) {
   const Index start = batch_start(layout, team_index(team));
-  const Slot slot = slot_of(layout, 0);
+  const Slot slot = only_slot(layout);
   differentiate_z(team, basis, pressure, start, slot.z);
   for (int k = 0; k < NODES; k += slab_of(layout)) {
     differentiate_slab(team, layout, basis, pressure, start, k, slot);
@@ -155,7 +181,7 @@ TERCET_KERNEL subtract_gradient(Team team, Layout layout, TERCET_IN(double) basi
       const Vector gradient = scaled_gradient(load_cofactors(layout, cofactors, at),
                                               read_slot(team, slot_point(slot, k, p)));
       store_vector(layout, load, at,
-                   add_scaled(-weight_at(basis, k, p), gradient, load_vector(layout, load, 0, at)));
+                   add_scaled(-weight_at(nodal, k, p), gradient, load_vector(layout, load, 0, at)));
     }
     team_barrier(team);
   }
@@ -163,14 +189,12 @@ TERCET_KERNEL subtract_gradient(Team team, Layout layout, TERCET_IN(double) basi
 
 // Stores, or adds, H q = h1 A q + h2 B q for the component `offset` after the first. Returns this
 // lane's part of q . H q.
-TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index offset, double h1, double h2,
-                                   bool add, TERCET_IN(double) basis, TERCET_IN(double) stiffness,
-                                   TERCET_IN(double) mass, TERCET_IN(double) field,
-                                   TERCET_OUT(double) result) {
-  const Index start = batch_start(layout, team_index(team));
-  const Slot slot = slot_of(layout, 0);
+TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, Index offset, double h1,
+                                   double h2, bool add, TableView basis,
+                                   TERCET_IN(double) stiffness, TERCET_IN(double) mass,
+                                   TERCET_IN(double) field, TERCET_OUT(double) result) {
+  const Slot slot = only_slot(layout);
   Pack energy = splat(0);
-  team_array_barrier(team);
   differentiate_z(team, basis, field, start + offset, slot.z);
   for (int k = 0; k < NODES; k += slab_of(layout)) {
     differentiate_slab(team, layout, basis, field, start + offset, k, slot);
@@ -204,28 +228,44 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index offset, doubl
   return energy;
 }
 
+// A team's part of a field. A thread takes all components of a batch in turn. A GPU has a team for
+// each, and those run side by side, so that they read the geometry from memory once between them.
+typedef struct {
+  int batch, first, end;
+} Components;
+
+TERCET_INLINE Components components_of(Team team, int count) {
+  const int index = (int)team_index(team);
+  const Components all = {index, 0, count}, one = {index / count, index % count, index % count + 1};
+  return TERCET_PACK_WIDTH > 1 ? all : one;
+}
+
 // load -= H field
 TERCET_KERNEL helmholtz_residual(Team team, Layout layout, int components, double h1, double h2,
-                                 TERCET_IN(double) basis, TERCET_IN(double) stiffness,
+                                 TERCET_TABLE(DERIVATIVES_SIZE) basis, TERCET_IN(double) stiffness,
                                  TERCET_IN(double) mass, TERCET_IN(double) field,
                                  TERCET_INOUT(double) load) {
-  for (int c = 0; c < components; ++c) {
-    apply_helmholtz(team, layout, c * layout.stride, -h1, -h2, true, basis, stiffness, mass, field,
-                    load);
+  const Components own = components_of(team, components);
+  for (int c = own.first; c < own.end; ++c) {
+    apply_helmholtz(team, layout, batch_start(layout, own.batch), c * layout.stride, -h1, -h2, true,
+                    basis, stiffness, mass, field, load);
   }
 }
 
-// image = H field, with each element's field . image.
+// image = H field, with each team's terms of field . image, one for each element.
 TERCET_KERNEL helmholtz(Team team, Layout layout, int components, double h1, double h2,
-                        TERCET_IN(double) basis, TERCET_IN(double) stiffness,
-                        TERCET_IN(double) mass, TERCET_IN(double) field, TERCET_OUT(double) image,
+                        TERCET_IN(int) halt, TERCET_TABLE(DERIVATIVES_SIZE) basis,
+                        TERCET_IN(double) stiffness, TERCET_IN(double) mass,
+                        TERCET_IN(double) field, TERCET_OUT(double) image,
                         TERCET_PARTIALS(double) energies) {
+  if (is_halted(halt)) return;
+  const Components own = components_of(team, components);
   Pack energy = splat(0);
-  for (int c = 0; c < components; ++c) {
-    energy += apply_helmholtz(team, layout, c * layout.stride, h1, h2, false, basis, stiffness,
-                              mass, field, image);
+  for (int c = own.first; c < own.end; ++c) {
+    energy += apply_helmholtz(team, layout, batch_start(layout, own.batch), c * layout.stride, h1,
+                              h2, false, basis, stiffness, mass, field, image);
   }
-  store_sums(team, layout, energy, energies, 0);
+  reduce_elements(team, layout, own.batch, energy, false, energies, own.first);
 }
 
 TERCET_KERNELS_END

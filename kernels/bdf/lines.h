@@ -26,17 +26,15 @@ TERCET_INLINE int planes_from(Layout layout, int k, int count) {
   return TERCET_PACK_WIDTH > 1 ? 1 : smaller(layout.slab, count - k);
 }
 
-TERCET_INLINE Pack basis_value(TERCET_IN(double) basis, int part, int index) {
-  const int at = part * BDF_SLOT(NODES) + index;
-  const bool is_small = NODES <= 10 && (part == BDF_DERIVATIVE || part == BDF_WEAK_DERIVATIVE);
-  return splat(is_small ? basis[at] : load_each_time(basis, at));
+TERCET_INLINE Pack basis_value(TableView basis, int matrix, int index) {
+  return splat(basis[matrix * BDF_SLOT(NODES) + index]);
 }
 
 // y = M x. Reversing both its rows and its columns leaves M as it is, or negates it if it is a
 // derivative. So M acts separately on the even and odd parts of x, at half the cost. The table has
 // the first half of the rows, each as its even coefficients and then its odd ones.
-TERCET_INLINE void contract(TERCET_IN(double) basis, int matrix, int rows, int columns,
-                            bool is_derivative, const Pack* x, Pack* y) {
+TERCET_INLINE void contract(TableView basis, int matrix, int rows, int columns, bool is_derivative,
+                            const Pack* x, Pack* y) {
   const int evens = (columns + 1) / 2;
   Pack parts[FINE];
   BDF_UNROLLED(c, columns / 2) {

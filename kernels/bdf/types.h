@@ -24,14 +24,10 @@ typedef struct {
   Index row, batch;  // the same in B and C, and from one of their matrices to the next
 } Product;
 
-enum { MOST_COMBINED = 32 };
-
-// field = keep field + the sum over j < count of coefficients[j] times component j of a set
-typedef struct {
-  double keep;
-  Index count;
-  double coefficients[MOST_COMBINED];
-} Combination;
+// On a GPU, a team of PRODUCT_LANES computes a square of C with this many values along a side, and
+// holds PRODUCT_DEPTH columns of A and rows of B at a time.
+enum { PRODUCT_SIDE = 32, PRODUCT_LANES = 64, PRODUCT_DEPTH = 16 };
+enum { PRODUCT_SCRATCH = PRODUCT_SIDE * (2 * PRODUCT_DEPTH + 1) };
 
 TERCET_TYPES_END
 
@@ -42,19 +38,28 @@ TERCET_TYPES_END
 #define BDF_PLANE(n) ((n) * (n) + 1)
 #define BDF_ROW(n, pack_width) ((pack_width) > 1 ? (n) : (n) | 1)
 
-// Packs of scratch for the three derivatives of a field, and for one field on its way to the fine
-// grid.
-#define BDF_GRADIENT_PACKS(n, slab, pack_width) \
-  ((n) * (BDF_PLANE(n) + 2 * (slab) * BDF_ROW(n, pack_width)))
+// Whether a GPU's team has a lane for each x-line of the fine grid, and keeps those in registers.
+#define BDF_HOLDS_FINE_LINES(n) (BDF_FINE(n) * BDF_FINE(n) <= 256)
+
+// Whether the z-derivatives of three fields are too much for a GPU's 48 KiB of scratch.
+#define BDF_SPILLS_CURL(n, pack_width) ((pack_width) == 1 && (n) > 11)
+
+// Packs of scratch for a field's derivatives along z and, in one slab, along x and y.
+#define BDF_TALL_PACKS(n) ((n) * BDF_PLANE(n))
+#define BDF_SLAB_PACKS(n, slab, pack_width) (2 * (n) * (slab) * BDF_ROW(n, pack_width))
+
+// The same for one field on its way to the fine grid.
 #define BDF_RAISED_PACKS(n, slab, pack_width) \
   (BDF_FINE(n) * (BDF_PLANE(n) + (slab) * BDF_ROW(n, pack_width)))
 
-// The basis table has these parts in turn. Each has a slot of the same size, except the last.
-#define BDF_SLOT(n) ((n) * BDF_FINE(n))
-#define BDF_DERIVATIVE 0        // D, folded as contract() reads it
-#define BDF_WEAK_DERIVATIVE 1   // D^T
-#define BDF_RAISE 2             // I, from the nodes to the fine grid
-#define BDF_RAISE_DERIVATIVE 3  // I D, which equals D' I
-#define BDF_LOWER 4             // I^T times the fine weights
-#define BDF_INVERSE_SPACING 5   // 1/dr at each node of an edge
-#define BDF_WEIGHTS 6           // W at each point
+// Matrices lie in two Tables, folded as contract() reads them, in slots of this size.
+#define BDF_SLOT(n) (((n) + 1) * BDF_FINE(n) / 2)
+
+#define BDF_DERIVATIVE 0       // D
+#define BDF_WEAK_DERIVATIVE 1  // D^T
+#define BDF_DERIVATIVE_SLOTS 2
+
+#define BDF_RAISE 0             // I, from the nodes to the fine grid
+#define BDF_RAISE_DERIVATIVE 1  // I D, which equals D' I
+#define BDF_LOWER 2             // I^T times the fine weights
+#define BDF_INTERPOLATION_SLOTS 3

@@ -51,89 +51,11 @@ TERCET_KERNEL subtract_wall_flux(Team team, Index count, double factor, TERCET_I
   }
 }
 
-// 1/(h1 diag A + h2 Bbar), or 0 where a node has no weight because its value is given.
-TERCET_KERNEL invert_diagonal(Team team, Layout layout, double h1, double h2,
-                              TERCET_IN(double) diagonal, TERCET_IN(double) inverse_mass,
-                              TERCET_IN(double) weights, TERCET_OUT(double) inverse) {
-  BDF_FOR_POINTS(team, layout, at) {
-    const Mask is_free = load_pack(weights, at) > splat(0);
-    const Pack scale = load_pack(inverse_mass, at);
-    const Pack ratio = choose(is_free, h1 * load_pack(diagonal, at) * scale + h2, splat(1));
-    store_pack(inverse, at, choose(is_free, scale / ratio, splat(0)));
-  }
-}
-
-// direction = z + beta direction, where z is `source`, times `scaling` if `scale` is set.
-TERCET_KERNEL cg_direction(Team team, Layout layout, int components, double beta, int scale,
-                           TERCET_IN(double) scaling, TERCET_IN(double) source,
-                           TERCET_INOUT(double) direction) {
-  BDF_FOR_POINTS(team, layout, point) {
-    const Pack factor = scale != 0 ? load_pack(scaling, point) : splat(1);
-    for (Index at = point; at < components * layout.stride; at += layout.stride) {
-      const Pack z = factor * load_pack(source, at);
-      store_pack(direction, at, beta == 0 ? z : fma(splat(beta), load_pack(direction, at), z));
-    }
-  }
-}
-
-// The sums over an element that CG needs: of r^2 times `weights`, and if `scale` is set, of r times
-// Jacobi's z = scaling r.
-typedef struct {
-  Pack norm, product;
-} Norms;
-
-TERCET_INLINE Norms add_to_norms(Norms sums, Pack square, Index at, int scale,
-                                 TERCET_IN(double) weights, TERCET_IN(double) share,
-                                 TERCET_IN(double) scaling) {
-  sums.norm = fma(load_pack(weights, at), square, sums.norm);
-  if (scale != 0) {
-    sums.product = fma(load_pack(share, at) * load_pack(scaling, at), square, sums.product);
-  }
-  return sums;
-}
-
-TERCET_KERNEL cg_norms(Team team, Layout layout, int components, int scale,
-                       TERCET_IN(double) weights, TERCET_IN(double) share,
-                       TERCET_IN(double) scaling, TERCET_IN(double) residual,
-                       TERCET_PARTIALS(double) sums) {
-  Norms norms = {splat(0), splat(0)};
-  BDF_FOR_POINTS(team, layout, point) {
-    Pack square = splat(0);
-    for (Index at = point; at < components * layout.stride; at += layout.stride) {
-      square = fma(load_pack(residual, at), load_pack(residual, at), square);
-    }
-    norms = add_to_norms(norms, square, point, scale, weights, share, scaling);
-  }
-  store_sums(team, layout, norms.norm, sums, 0);
-  store_sums(team, layout, norms.product, sums, 1);
-}
-
-// solution += alpha direction and residual -= alpha image, with the new residual's norms.
-TERCET_KERNEL cg_update(Team team, Layout layout, int components, double alpha, int scale,
-                        TERCET_IN(double) weights, TERCET_IN(double) share,
-                        TERCET_IN(double) scaling, TERCET_IN(double) direction,
-                        TERCET_IN(double) image, TERCET_INOUT(double) solution,
-                        TERCET_INOUT(double) residual, TERCET_PARTIALS(double) sums) {
-  Norms norms = {splat(0), splat(0)};
-  BDF_FOR_POINTS(team, layout, point) {
-    Pack square = splat(0);
-    for (Index at = point; at < components * layout.stride; at += layout.stride) {
-      const Pack r = fma(splat(-alpha), load_pack(image, at), load_pack(residual, at));
-      store_pack(residual, at, r);
-      store_pack(solution, at,
-                 fma(splat(alpha), load_pack(direction, at), load_pack(solution, at)));
-      square = fma(r, r, square);
-    }
-    norms = add_to_norms(norms, square, point, scale, weights, share, scaling);
-  }
-  store_sums(team, layout, norms.norm, sums, 0);
-  store_sums(team, layout, norms.product, sums, 1);
-}
-
 // The product of a field with each of the first `count` components of a set, counting nodes once.
-TERCET_KERNEL dot_products(Team team, Layout layout, int count, TERCET_IN(double) share,
-                           TERCET_IN(double) field, TERCET_IN(double) set,
+TERCET_KERNEL dot_products(Team team, Layout layout, int count, TERCET_IN(int) halt,
+                           TERCET_IN(double) share, TERCET_IN(double) field, TERCET_IN(double) set,
                            TERCET_PARTIALS(double) sums) {
+  if (is_halted(halt)) return;
   for (int j = 0; j < count; ++j) {
     Pack sum = splat(0);
     BDF_FOR_POINTS(team, layout, at) {
@@ -144,26 +66,52 @@ TERCET_KERNEL dot_products(Team team, Layout layout, int count, TERCET_IN(double
   }
 }
 
-TERCET_KERNEL add_combination(Team team, Layout layout, Combination combination,
-                              TERCET_IN(double) set, TERCET_INOUT(double) field) {
+// field = keep field + sign times the sum over j < count of coefficient j times component j of a
+// set. Without coefficients, each is 1.
+TERCET_KERNEL add_combination(Team team, Layout layout, double keep, double sign, int count,
+                              TERCET_IN(double) coefficients, TERCET_IN(double) set,
+                              TERCET_INOUT(double) field) {
   BDF_FOR_POINTS(team, layout, at) {
-    Pack sum = combination.keep != 0 ? combination.keep * load_pack(field, at) : splat(0);
-    for (Index j = 0; j < combination.count; ++j) {
-      sum = fma(splat(combination.coefficients[j]), load_pack(set, at + j * layout.stride), sum);
+    Pack sum = keep != 0 ? keep * load_pack(field, at) : splat(0);
+    for (int j = 0; j < count; ++j) {
+      const double coefficient = is_given(coefficients) ? sign * coefficients[j] : sign;
+      sum = fma(splat(coefficient), load_pack(set, at + j * layout.stride), sum);
     }
     store_pack(field, at, sum);
   }
 }
 
-// One component of `to` becomes factor times `from`.
-TERCET_KERNEL scale_into(Team team, Layout layout, int component, double factor,
-                         TERCET_IN(double) from, TERCET_OUT(double) to) {
+// Makes a solution of this energy and its image, both normalised, component `count` of their sets.
+// It is left out if it is negligible beside the `count` parts that each of two passes removed.
+TERCET_KERNEL extend_projection(Team team, Layout layout, int count, TERCET_IN(double) first_parts,
+                                TERCET_IN(double) second_parts, TERCET_IN(double) energy,
+                                TERCET_IN(double) solution, TERCET_IN(double) image,
+                                TERCET_OUT(double) solutions, TERCET_OUT(double) images,
+                                TERCET_OUT(int) new_count) {
+  double removed = 0;
+  for (int j = 0; j < count; ++j) removed += first_parts[j] * first_parts[j];
+  for (int j = 0; j < count; ++j) removed += second_parts[j] * second_parts[j];
+  const bool is_new = energy[0] > 1e-14 * removed;
+  if (team_index(team) == 0 && team_lane(team) == 0) new_count[0] = is_new ? count + 1 : count;
+  if (!is_new) return;
+  const Pack factor = 1.0 / sqrt(splat(energy[0]));
   BDF_FOR_POINTS(team, layout, at) {
-    store_pack(to, at + component * layout.stride, factor * load_pack(from, at));
+    store_pack(solutions, at + count * layout.stride, factor * load_pack(solution, at));
+    store_pack(images, at + count * layout.stride, factor * load_pack(image, at));
   }
 }
 
-TERCET_KERNEL add_constant(Team team, Layout layout, double amount, TERCET_INOUT(double) field) {
+TERCET_KERNEL scale_into(Team team, Layout layout, double factor, TERCET_IN(double) from,
+                         TERCET_OUT(double) to) {
+  BDF_FOR_POINTS(team, layout, at) {
+    store_pack(to, at, factor * load_pack(from, at));
+  }
+}
+
+// field += total/divisor
+TERCET_KERNEL add_constant(Team team, Layout layout, TERCET_IN(double) total, double divisor,
+                           TERCET_INOUT(double) field) {
+  const double amount = total[0] / divisor;
   BDF_FOR_POINTS(team, layout, at) {
     store_pack(field, at, load_pack(field, at) + amount);
   }

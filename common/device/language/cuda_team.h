@@ -11,6 +11,8 @@ constexpr int cuda_max_team_size = 256;
 // Every kernel's first argument.
 struct CudaTeam {
   Index scratch_size;  // doubles
+
+  bool operator==(const CudaTeam&) const = default;
 };
 
 }  // namespace tercet

@@ -33,6 +33,11 @@ TERCET_KERNELS_BEGIN(tercet)
 TERCET_INLINE int smaller(int a, int b) { return a < b ? a : b; }
 TERCET_INLINE int larger(int a, int b) { return a > b ? a : b; }
 
+// A kernel that the host may queue before it knows whether there is work for it takes a `halt`
+// flag, which an earlier kernel may have set, and returns at once if so. An empty flag is never
+// set.
+TERCET_INLINE bool is_halted(TERCET_IN(int) halt) { return is_given(halt) && halt[0] != 0; }
+
 // Whether this lane is the one that visits `point` in a loop that begins at `first`.
 TERCET_INLINE bool lane_visits(Team team, int point, int first) {
   return (point - first) % team_size(team) == team_lane(team);

@@ -1,6 +1,7 @@
 // Kernel prelude for the cpu backend. A team is one thread, and a Pack is one SIMD register.
 #pragma once
 
+#include <atomic>
 #include <bit>
 #include <cmath>
 
@@ -19,6 +20,8 @@
 
 #define TERCET_KERNEL inline void
 #define TERCET_KERNEL_AT(lanes) TERCET_KERNEL
+#define TERCET_TABLE(size) Constants
+#define TERCET_ROLLED
 #define TERCET_OUTLINE [[gnu::noinline]] inline
 #ifdef __SANITIZE_ADDRESS__
 #define TERCET_UNROLL  // GCC cannot unroll a loop whose limit the sanitizers check
@@ -57,6 +60,21 @@ TERCET_INLINE Scratch team_scratch(Team team) { return team.scratch; }
 TERCET_INLINE IndexScratch team_index_scratch(Team team) {
   return {reinterpret_cast<Index*>(team.scratch.data), team.scratch.size};
 }
+
+using TableView = View<const double>;
+
+// Integer operations through which teams may talk. Each returns the earlier value.
+TERCET_INLINE Index add_atomically(View<Index> array, Index index, Index amount) {
+  return std::atomic_ref(array[index]).fetch_add(amount);
+}
+
+TERCET_INLINE Index clear_atomically(View<Index> array, Index index) {
+  return std::atomic_ref(array[index]).exchange(0);
+}
+
+TERCET_INLINE void device_fence() {}  // those operations are already in one order
+
+using std::ldexp;
 
 using Pack [[gnu::vector_size(8 * TERCET_PACK_WIDTH)]] = double;
 using Mask = decltype(Pack{} < Pack{});
@@ -120,9 +138,6 @@ TERCET_INLINE void store_pack(View<double> view, Index index, Pack value) {
   check_bounds(index, 0, view.size - TERCET_PACK_WIDTH + 1);
   *reinterpret_cast<UnalignedPack*>(view.data + index) = value;
 }
-
-// An entry of a table that is too large to keep in registers.
-TERCET_INLINE double load_each_time(View<const double> table, Index index) { return table[index]; }
 
 // A hint that the element will be used soon.
 template <class T>

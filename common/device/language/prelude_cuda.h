@@ -7,8 +7,10 @@
 // A block of `lanes` threads must fit in a multiprocessor, which limits each thread's registers.
 #define TERCET_KERNEL_AT(lanes) __global__ void __launch_bounds__(lanes, 1)
 #define TERCET_KERNEL TERCET_KERNEL_AT(cuda_max_team_size)
-#define TERCET_OUTLINE __device__ __noinline__
+#define TERCET_TABLE(size) const TableOf<size>
+#define TERCET_OUTLINE TERCET_INLINE  // a call would hide which memory its arrays are in
 #define TERCET_UNROLL _Pragma("unroll")
+#define TERCET_ROLLED _Pragma("unroll 1")
 #define TERCET_PACK_WIDTH 1
 
 namespace tercet {
@@ -28,6 +30,26 @@ TERCET_INLINE IndexScratch team_index_scratch(Team team) {
   return {reinterpret_cast<Index*>(dynamic_shared_memory), team.scratch_size};
 }
 
+// Parameters lie in constant memory, from which an instruction takes an operand with no load.
+using TableView = const double*;
+
+template <int Size>
+struct TableOf {
+  double values[Size];
+  TERCET_INLINE operator TableView() const { return values; }
+};
+
+TERCET_INLINE Index add_atomically(TERCET_INOUT(Index) array, Index index, Index amount) {
+  using Word = unsigned long long;
+  return static_cast<Index>(atomicAdd(reinterpret_cast<Word*>(&array[index]), Word(amount)));
+}
+
+TERCET_INLINE Index clear_atomically(TERCET_INOUT(Index) array, Index index) {
+  return static_cast<Index>(atomicExch(reinterpret_cast<unsigned long long*>(&array[index]), 0));
+}
+
+TERCET_INLINE void device_fence() { __threadfence(); }
+
 using Pack = double;
 using Mask = bool;
 
@@ -43,19 +65,6 @@ TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
 template <class Array>
 TERCET_INLINE Pack load_pack(Array array, Index index) {
   return array[index];
-}
-
-// ptxas would hoist a whole table out of a loop, and spill it. It leaves a relaxed load in place.
-TERCET_INLINE double load_each_time(TERCET_IN(double) table, Index index) {
-#if __CUDA_ARCH__ < 700
-  return table[index];
-#else
-  double value;
-  asm volatile("ld.relaxed.cta.global.f64 %0, [%1];"
-               : "=d"(value)
-               : "l"(__cvta_generic_to_global(&table[index])));
-  return value;
-#endif
 }
 
 template <class Array>

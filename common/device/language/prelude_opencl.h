@@ -6,12 +6,14 @@
 #include "common/device/language/types.h"
 
 #pragma OPENCL FP_CONTRACT OFF
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 #define TERCET_KERNEL __kernel void
 #define TERCET_KERNEL_AT(lanes) TERCET_KERNEL
 #define TERCET_INLINE static inline __attribute__((always_inline))
 #define TERCET_OUTLINE static
 #define TERCET_UNROLL _Pragma("unroll")
+#define TERCET_ROLLED _Pragma("unroll 1")
 #define TERCET_KERNELS_BEGIN(space)
 #define TERCET_KERNELS_END
 #define TERCET_CONSTANT __constant
@@ -23,13 +25,22 @@
 #define TERCET_OUT(type) __global type*
 #define TERCET_INOUT(type) __global type*
 #define TERCET_PARTIALS(type) __global type*
+#define TERCET_TABLE(size) TableView
 
+typedef __constant double* TableView;
 typedef __local double* Team;
 typedef __local double* Scratch;
 typedef __local Index* IndexScratch;
 
 #define check_bounds(index, first, end)
-#define load_each_time(table, index) ((table)[index])
+#define is_given(array) ((array) != 0)
+#define add_atomically(array, index, amount) atom_add((array) + (index), (Index)(amount))
+#define clear_atomically(array, index) atom_xchg((array) + (index), (Index)0)
+#ifdef __NV_CL_C_VERSION  // NVIDIA's mem_fence() orders memory only within a work-group
+#define device_fence() __asm__ volatile("membar.gl;" ::: "memory")
+#else
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
 #define team_index(team) ((Index)get_group_id(0))
 #define team_count(team) ((Index)get_num_groups(0))
 #define team_scratch(team) (team)

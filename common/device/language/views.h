@@ -100,6 +100,19 @@ struct InOut : View<T> {
 template <class T>
 struct Partials : View<T> {};
 
+// What a Table is to a kernel on the host.
+struct Constants : View<const double> {
+  const double* on_host;
+};
+
+// False of an empty Buffer.
+template <class T>
+TERCET_INLINE bool is_given(View<T> view) {
+  return view.data != nullptr;
+}
+
+TERCET_INLINE bool is_given(const void* array) { return array != nullptr; }
+
 using Scratch = View<double>;
 using IndexScratch = View<Index>;
 
