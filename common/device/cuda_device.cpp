@@ -30,6 +30,7 @@ DeviceShape shape_of(int index) {
   const cudaDeviceProp properties = properties_of(index);
   return {.many_lanes = true,
           .warp = properties.warpSize,
+          .shuffle_width = properties.warpSize,
           .units = properties.multiProcessorCount,
           .max_team_scratch = static_cast<Index>(properties.sharedMemPerBlockOptin / 8),
           .scratch_per_unit = static_cast<Index>(properties.sharedMemPerMultiprocessor / 8)};

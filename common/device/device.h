@@ -43,6 +43,7 @@ struct DeviceShape {
   bool many_lanes = false;
   int pack_width = 1;          // doubles in a Pack
   int warp = 1;                // lanes that execute together
+  int shuffle_width = 0;       // lanes that can read each other's registers (warps.h), or 0
   int units = 1;               // cores or multiprocessors
   Index max_team_scratch = 0;  // doubles
   Index scratch_per_unit = 0;  // doubles, shared by the teams resident on one unit

@@ -1,0 +1,60 @@
+// Warps: the groups of TERCET_WARP_WIDTH lanes in a team that can read each other's registers.
+//
+//   warp_index(team), warp_lane(team)   which of the team's warps a lane is in, and where in it
+//   shuffle_from(value, lane)           the value in that lane of the warp
+//   shuffle_by(value, offset)           the value `offset` lanes on; past either end, some lane's
+//
+// A team must be whole warps, and all lanes of a warp must shuffle together. Such kernels are for
+// devices whose shape has a shuffle_width. Elsewhere a warp is one lane, so that they compile.
+#pragma once
+
+#include "common/device/language/kernel.h"
+
+TERCET_KERNELS_BEGIN(tercet)
+
+#if defined(__CUDACC__)
+
+#define TERCET_WARP_WIDTH 32
+
+constexpr unsigned whole_warp = 0xffffffff;
+
+TERCET_INLINE int warp_index(Team team) { return team_lane(team) / TERCET_WARP_WIDTH; }
+TERCET_INLINE int warp_lane(Team team) { return team_lane(team) % TERCET_WARP_WIDTH; }
+TERCET_INLINE Pack shuffle_from(Pack value, int lane) {
+  return __shfl_sync(whole_warp, value, lane);
+}
+TERCET_INLINE Pack shuffle_by(Pack value, int offset) {
+  return offset > 0 ? __shfl_down_sync(whole_warp, value, offset)
+                    : __shfl_up_sync(whole_warp, value, -offset);
+}
+
+#elif defined(TERCET_WARP_WIDTH)  // the opencl backend defines it, and a warp is a sub-group
+
+#ifdef cl_intel_required_subgroup_size  // such a compiler would otherwise choose the width
+#undef TERCET_KERNEL
+#define TERCET_KERNEL __kernel __attribute__((intel_reqd_sub_group_size(TERCET_WARP_WIDTH))) void
+#endif
+
+#ifdef cl_intel_subgroups
+#define shuffle_from(value, lane) intel_sub_group_shuffle(value, (uint)(lane))
+#else
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#define shuffle_from(value, lane) sub_group_shuffle(value, (uint)(lane))
+#endif
+
+#define warp_index(team) ((int)get_sub_group_id())
+#define warp_lane(team) ((int)get_sub_group_local_id())
+#define shuffle_by(value, offset) \
+  shuffle_from(value, ((int)get_sub_group_local_id() + (offset)) & (TERCET_WARP_WIDTH - 1))
+
+#else
+
+#define TERCET_WARP_WIDTH 1
+#define warp_index(team) team_lane(team)
+#define warp_lane(team) 0
+#define shuffle_from(value, lane) ((void)(lane), (value))
+#define shuffle_by(value, offset) shuffle_from(value, offset)
+
+#endif
+
+TERCET_KERNELS_END
