@@ -89,6 +89,41 @@ int warp_of(const cl::Device& device, const DeviceInfo& info) {
           .getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device));
 }
 
+bool offers(const cl::Device& device, std::string_view extension) {
+  const std::string all = fmt::format(" {} ", device.getInfo<CL_DEVICE_EXTENSIONS>());
+  return all.find(fmt::format(" {} ", extension)) != std::string::npos;
+}
+
+// The width of the device's sub-groups, if they can shuffle and are sure to be 32 lanes or more.
+int shuffle_width_of(const cl::Device& device) {
+  constexpr int least = 32;
+  if (!offers(device, "cl_intel_subgroups") && !offers(device, "cl_khr_subgroup_shuffle")) return 0;
+  if (offers(device, "cl_intel_required_subgroup_size")) {
+    std::vector<std::size_t> widths;
+    device.getInfo(CL_DEVICE_SUB_GROUP_SIZES_INTEL, &widths);
+    return std::ranges::count(widths, std::size_t{least}) > 0 ? least : 0;
+  }
+  cl_uint width = 0;
+  if (offers(device, "cl_amd_device_attribute_query")) {
+    device.getInfo(CL_DEVICE_WAVEFRONT_WIDTH_AMD, &width);
+  } else if (offers(device, "cl_nv_device_attribute_query")) {
+    device.getInfo(CL_DEVICE_WARP_SIZE_NV, &width);
+  }
+  return width >= least ? static_cast<int>(width) : 0;
+}
+
+// Kernels are OpenCL C 1.2, but the Khronos shuffles exist only in later versions.
+std::string build_options(const cl::Device& device, const DeviceShape& shape,
+                          const KernelModule& module) {
+  const std::string always = fmt::format("-w -DTERCET_PACK_WIDTH={}", shape.pack_width);
+  const bool shuffles = module.opencl_source.find("TERCET_WARP_WIDTH") != std::string_view::npos;
+  if (!shuffles || shape.shuffle_width == 0) return "-cl-std=CL1.2 " + always;
+  const char* later = device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2") ? "2.0" : "3.0";
+  return fmt::format("-cl-std=CL{} {} -DTERCET_WARP_WIDTH={}",
+                     offers(device, "cl_intel_subgroups") ? "1.2" : later, always,
+                     shape.shuffle_width);
+}
+
 DeviceShape shape_of(const cl::Device& device, const DeviceInfo& info, const TeamSizes& sizes) {
   const bool asked_for_lanes =
       std::ranges::any_of(sizes, [](auto& size) { return size.second > 1; });
@@ -102,6 +137,7 @@ DeviceShape shape_of(const cl::Device& device, const DeviceInfo& info, const Tea
   return {.many_lanes = many_lanes,
           .pack_width = many_lanes ? 1 : std::clamp(native, 2, 8),
           .warp = many_lanes ? warp_of(device, info) : 1,
+          .shuffle_width = many_lanes ? shuffle_width_of(device) : 0,
           .units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
           .max_team_scratch = scratch,
           .scratch_per_unit = groups * scratch};
@@ -249,8 +285,7 @@ class OpenclDevice final : public Device {
   std::vector<int> build(const KernelModule& module) override {
     return checked(module.name, [&] {
       const cl::Program program(context_, std::string(module.opencl_source));
-      program.build(
-          fmt::format("-cl-std=CL1.2 -w -DTERCET_PACK_WIDTH={}", shape().pack_width).c_str());
+      program.build(build_options(device_, shape(), module).c_str());
       std::vector<cl::Kernel>& kernels = modules_[&module] = {};
       std::vector<int> limits;
       for (const std::string_view name : module.kernel_names) {
