@@ -20,13 +20,18 @@
              k##_end = (count) * (team_index(team) + 1) / team_count(team);       \
        (k) < k##_end; (k) += team_size(team))
 
-#define TERCET_FOR_BOX(team, box, i, j)         \
-  for (int j = (box).j0; (j) < (box).j1; ++(j)) \
-    TERCET_FOR_EACH(team, i, (box).i0, (box).i1)
+// The lanes share out a box. If it is narrower than the team, they take several rows at once.
+#define TERCET_FOR_BOX_ROWS(team, box, j) \
+  for (int j = first_box_row(team, box); (j) < (box).j1; (j) += rows_at_once(team, box))
 
-#define TERCET_FOR_BOX_PACKS(team, box, i, j)   \
-  for (int j = (box).j0; (j) < (box).j1; ++(j)) \
-    TERCET_FOR_PACKS(team, i, (box).i0, (box).i1)
+#define TERCET_FOR_BOX(team, box, i, j) \
+  TERCET_FOR_BOX_ROWS(team, box, j)     \
+  for (int i = (box).i0 + lane_in_row(team, box); (i) < (box).i1; (i) += team_size(team))
+
+#define TERCET_FOR_BOX_PACKS(team, box, i, j)                                            \
+  TERCET_FOR_BOX_ROWS(team, box, j)                                                      \
+  for (int i = ((box).i0 & -TERCET_PACK_WIDTH) + lane_in_row(team, box); (i) < (box).i1; \
+       (i) += team_size(team) * TERCET_PACK_WIDTH)
 
 TERCET_KERNELS_BEGIN(tercet)
 
@@ -37,6 +42,20 @@ TERCET_INLINE int larger(int a, int b) { return a > b ? a : b; }
 // flag, which an earlier kernel may have set, and returns at once if so. An empty flag is never
 // set.
 TERCET_INLINE bool is_halted(TERCET_IN(int) halt) { return is_given(halt) && halt[0] != 0; }
+
+TERCET_INLINE int lanes_per_row(Team team, Box box) {
+  return larger(smaller(box.i1 - box.i0, team_size(team)), 1);
+}
+TERCET_INLINE int rows_at_once(Team team, Box box) {
+  return team_size(team) / lanes_per_row(team, box);
+}
+TERCET_INLINE int lane_in_row(Team team, Box box) {
+  return team_lane(team) % lanes_per_row(team, box);
+}
+TERCET_INLINE int first_box_row(Team team, Box box) {
+  const int row = team_lane(team) / lanes_per_row(team, box);
+  return row < rows_at_once(team, box) ? box.j0 + row : box.j1;
+}
 
 // Whether this lane is the one that visits `point` in a loop that begins at `first`.
 TERCET_INLINE bool lane_visits(Team team, int point, int first) {
