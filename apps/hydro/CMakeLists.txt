@@ -7,12 +7,15 @@ add_library(tercet_hydro STATIC
   fortran_format.cpp
   fused_schedule.cpp
   keywords.cpp
+  march.cpp
+  ring_march.cpp
   simulation.cpp
   snapshot.cpp
   solver.cpp
   staged_schedule.cpp
-  visit_output.cpp)
-foreach(module fields fused staged)
+  visit_output.cpp
+  warp_march.cpp)
+foreach(module fields fused fused_warps staged)
   tercet_add_kernels(tercet_hydro hydro_${module} tercet::hydro kernels/hydro/${module}.h)
 endforeach()
 target_link_libraries(tercet_hydro PUBLIC tercet_common)

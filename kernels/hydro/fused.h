@@ -20,13 +20,6 @@ typedef struct {
   Ring density, energy, xvel, yvel;
 } StateRings;
 
-typedef struct {
-  TERCET_OUT(double) density;
-  TERCET_OUT(double) energy;
-  TERCET_OUT(double) xvel;
-  TERCET_OUT(double) yvel;
-} NewState;
-
 // Row j of a stage's box, or no points at all if the box has no such row.
 TERCET_INLINE int row_end(Box box, int j) {
   return j >= box.j0 && j < box.j1 ? box.i1 : box.i0 & -TERCET_PACK_WIDTH;
@@ -45,10 +38,7 @@ TERCET_INLINE void lagrangian_turn(Team team, Grid grid, Box tile, int turn, dou
     set(pressure, i, j,
         predict_at(grid, old.density, old.xvel, old.yvel, pressure_at(old, i, j),
                    viscosity_at(grid, old, i, j), dt, i, j));
-    fetch_ahead(old.density.values, element(grid, i, ahead));
-    fetch_ahead(old.energy.values, element(grid, i, ahead));
-    fetch_ahead(old.xvel.values, element(grid, i, ahead));
-    fetch_ahead(old.yvel.values, element(grid, i, ahead));
+    fetch_state(old, i, ahead);
   }
   reflect_ring(team, pressure, CELL_FIELD, grid, predicted, j);
   team_barrier(team);

@@ -14,6 +14,13 @@ typedef struct {
   Array density, energy, xvel, yvel;
 } State;
 
+typedef struct {
+  TERCET_OUT(double) density;
+  TERCET_OUT(double) energy;
+  TERCET_OUT(double) xvel;
+  TERCET_OUT(double) yvel;
+} NewState;
+
 // The coordinates of mesh lines.
 TERCET_INLINE Pack mesh_x(Grid grid, Pack i) { return grid.xmin + grid.dx * i; }
 TERCET_INLINE Pack mesh_y(Grid grid, Pack j) { return grid.ymin + grid.dy * j; }
@@ -30,6 +37,15 @@ TERCET_INLINE Index pack_start(Grid grid, int i, int j) {
   return element(grid, i, j);
 }
 
+// The same grid, with points counted from (i, j).
+TERCET_INLINE Grid grid_from(Grid grid, int i, int j) {
+  const Box stored = {grid.stored.i0 - i, grid.stored.i1 - i, grid.stored.j0 - j,
+                      grid.stored.j1 - j};
+  grid.origin = element(grid, i, j);
+  grid.stored = stored;
+  return grid;
+}
+
 TERCET_INLINE Array array_of(Grid grid, TERCET_IN(double) values) {
   const Array array = {values, grid};
   return array;
@@ -40,6 +56,20 @@ TERCET_INLINE State state_of(Grid grid, TERCET_IN(double) density, TERCET_IN(dou
   const State state = {array_of(grid, density), array_of(grid, energy), array_of(grid, xvel),
                        array_of(grid, yvel)};
   return state;
+}
+
+// The same state, with points counted from (i, j).
+TERCET_INLINE State state_from(State state, int i, int j) {
+  return state_of(grid_from(state.density.grid, i, j), state.density.values, state.energy.values,
+                  state.xvel.values, state.yvel.values);
+}
+
+TERCET_INLINE void fetch_state(State state, int i, int j) {
+  const Index index = element(state.density.grid, i, j);
+  fetch_ahead(state.density.values, index);
+  fetch_ahead(state.energy.values, index);
+  fetch_ahead(state.xvel.values, index);
+  fetch_ahead(state.yvel.values, index);
 }
 
 TERCET_INLINE Pack at(Array array, int i, int j) {

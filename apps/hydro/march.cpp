@@ -1,0 +1,35 @@
+#include "apps/hydro/march.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "common/base/arithmetic.h"
+
+namespace tercet::hydro {
+
+int band_count(int rows, Index strips, Index slots) {
+  constexpr Index longest_band = 1024;  // keeps a thread near the memory it first touched
+  constexpr Index repeated_rows = 8;
+  const Index fewest = divide_up(rows, longest_band);
+  const Index most = std::clamp<Index>(rows / block_step, fewest, fewest + slots);
+  Index best = fewest;
+  Index least_cost = std::numeric_limits<Index>::max();
+  for (Index bands = fewest; bands <= most; ++bands) {
+    const Index cost = divide_up(strips * bands, slots) * (divide_up(rows, bands) + repeated_rows);
+    if (cost < least_cost) {
+      least_cost = cost;
+      best = bands;
+    }
+  }
+  return static_cast<int>(best);
+}
+
+int resident_teams(Device& device, KernelId /*kernel*/, int lanes, Index scratch) {
+  const DeviceShape& shape = device.shape();
+  if (!shape.many_lanes) return 1;
+  constexpr Index lanes_in_registers = 384;
+  const Index teams = scratch > 0 ? shape.scratch_per_unit / scratch : lanes_in_registers / lanes;
+  return static_cast<int>(std::max<Index>(teams, 1));
+}
+
+}  // namespace tercet::hydro
