@@ -24,12 +24,4 @@ int band_count(int rows, Index strips, Index slots) {
   return static_cast<int>(best);
 }
 
-int resident_teams(Device& device, KernelId /*kernel*/, int lanes, Index scratch) {
-  const DeviceShape& shape = device.shape();
-  if (!shape.many_lanes) return 1;
-  constexpr Index lanes_in_registers = 384;
-  const Index teams = scratch > 0 ? shape.scratch_per_unit / scratch : lanes_in_registers / lanes;
-  return static_cast<int>(std::max<Index>(teams, 1));
-}
-
 }  // namespace tercet::hydro

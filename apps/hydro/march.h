@@ -24,7 +24,4 @@ std::unique_ptr<March> make_warp_march(Device& device, const Block& block, int f
 // the teams run in waves of `slots`.
 int band_count(int rows, Index strips, Index slots);
 
-// How many teams of a marching kernel one unit holds at once.
-int resident_teams(Device& device, KernelId kernel, int lanes, Index scratch);
-
 }  // namespace tercet::hydro

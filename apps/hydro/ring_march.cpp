@@ -31,7 +31,7 @@ StripShape strip_shape(Device& device, KernelId kernel) {
   const int lanes = device.team_size(kernel, static_cast<int>(preferred));
   const int columns = std::max(lanes - 2 * apron, 2 * HALO_DEPTH);
   const Index scratch = Index{columns + 2 * apron} * RING_ROWS;
-  return {lanes, columns, 1, apron, resident_teams(device, kernel, lanes, scratch)};
+  return {lanes, columns, 1, apron, device.resident_teams(kernel, lanes, scratch)};
 }
 
 template <auto Kernel>

@@ -15,10 +15,9 @@ class WarpMarch final : public March {
     const Box cells = block.cells();
     if (is_empty(cells)) return;
     constexpr KernelId kernel = kernel_id<Kernel>();
-    device.prepare(kernel.module());
     const int warp = device.shape().shuffle_width;
     const Index strips = divide_up(width(cells), lanes / warp * (warp - LOW_APRON - HIGH_APRON));
-    const Index slots = Index{device.shape().units} * resident_teams(device, kernel, lanes, 0);
+    const Index slots = Index{device.shape().units} * device.resident_teams(kernel, lanes, 0);
     const int bands = band_count(height(cells), strips, slots);
     range_ = Range::of_tiles(device, split(cells, static_cast<int>(strips), bands), lanes, 0);
   }

@@ -80,8 +80,11 @@ TEST_P(HeavyHydroSolver, MatchesCloverLeafWithOneSetOfBits) {
 TEST_P(HydroSolver, GivesOneSetOfBitsOnMeshesOfAnyShape) {
   std::vector<std::pair<int, int>> sizes{{2, 2},   {2, 19},   {19, 2},  {3, 3},
                                          {241, 9}, {487, 17}, {9, 1030}};
+  // A warp's strip is 23 columns. Walls lie at its edge and in its apron, and the rows that the low
+  // and high walls mirror overlap.
+  sizes.insert(sizes.end(), {{22, 4}, {23, 5}, {24, 6}, {27, 7}, {46, 16}, {47, 3}, {69, 25}});
   std::mt19937 random(3);
-  while (sizes.size() < 20) {
+  while (sizes.size() < 27) {
     const auto nx = static_cast<int>(2 + random() % 40);
     sizes.emplace_back(nx, 2 + random() % 40);
   }
@@ -92,6 +95,25 @@ TEST_P(HydroSolver, GivesOneSetOfBitsOnMeshesOfAnyShape) {
     problem.x_cells = nx;
     problem.y_cells = ny;
     expect_same_bits_as_cpu(problem);
+  }
+}
+
+// Tiles so narrow that a team's last strip is one column or none. One kernel may keep its rings.
+TEST_P(HydroSolver, GivesOneSetOfBitsWithTeamsOfSeveralWarps) {
+  const int warp = device().shape().shuffle_width;
+  if (warp == 0) GTEST_SKIP() << "the device has no shuffles";
+  Problem problem = shipped_problem("through_walls");
+  problem.end_step = 4;
+  problem.y_cells = 17;
+  for (const int yx_lanes : {3 * warp, warp + 8}) {
+    const TeamSizes sizes{{"step_xy", 2 * warp}, {"step_yx", yx_lanes}};
+    const auto wide = open_device(device().info(), {.team_sizes = sizes});
+    for (const int nx : {5, 24, 46, 47, 93}) {
+      SCOPED_TRACE(std::to_string(nx) + " columns, " + std::to_string(yx_lanes) + " lanes");
+      problem.x_cells = nx;
+      EXPECT_EQ(fingerprint(problem, Kernels::fused, *wide),
+                fingerprint(problem, Kernels::staged, *open_cpu()));
+    }
   }
 }
 
