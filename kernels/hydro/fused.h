@@ -1,4 +1,5 @@
 // The fused schedule: a whole step in one kernel, which touches memory only for rho, e, u and v.
+// Devices with shuffles take the step from fused_warps.h.
 //
 // A team marches up its tile. On each turn every stage makes one row, a fixed number of rows (its
 // lag) behind the first stage, and keeps it in a ring until the last reader has passed.
@@ -247,6 +248,10 @@ TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int
         next);
 }
 
+TERCET_INLINE Pack limit_at(Grid grid, State state, int i, int j) {
+  return step_rate_at(grid, state, viscosity_at(grid, state, i, j), i, j);
+}
+
 // The equation of state, viscosity and time step limit in one pass that stores nothing but each
 // team's largest 1/dt^2.
 TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) density,
@@ -255,10 +260,18 @@ TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(d
   const Box tile = tiles[team_index(team)];
   const State state = state_of(grid, density, energy, xvel, yvel);
   Pack largest = splat(0.0);
-  TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Pack rate = step_rate_at(grid, state, viscosity_at(grid, state, i, j), i, j);
-    largest = running_max(largest, rate, tile, i);
+#if TERCET_PACK_WIDTH == 1
+  // A lane climbs its column, so that its addresses only step from row to row.
+  TERCET_ROLLED
+  for (int i = tile.i0 + lane_in_row(team, tile); i < tile.i1; i += team_size(team)) {
+    TERCET_ROLLED
+    TERCET_FOR_BOX_ROWS(team, tile, j) largest = greater(largest, limit_at(grid, state, i, j));
   }
+#else
+  TERCET_FOR_BOX_PACKS(team, tile, i, j) {
+    largest = running_max(largest, limit_at(grid, state, i, j), tile, i);
+  }
+#endif
   store_team_max(team, largest, team_rates, first_slot);
 }
 

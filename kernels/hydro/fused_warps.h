@@ -188,6 +188,22 @@ TERCET_INLINE void store_row(Grid grid, TERCET_OUT(double) values, Box box, Plac
   }
 }
 
+TERCET_INLINE Place place_of(Team team, Grid grid, Box tile, int column, int turn) {
+  const bool near_x_wall = tile.i0 < LOW_APRON || tile.i1 + HIGH_APRON > grid.nx;
+  const bool near_y_wall = turn <= CELL_LAG + GHOST_DEPTH || turn >= grid.ny;
+  const Place place = {warp_lane(team), column, turn, grid.nx, grid.ny, near_x_wall, near_y_wall};
+  return place;
+}
+
+// The old state round a lane. Beyond a wall or the apron of the strip `cells`, where no result
+// depends on it, that is the state at the nearest point that has one.
+TERCET_INLINE State state_round(State old, Box cells, Place place) {
+  const int last_column = smaller(cells.i1 + HIGH_APRON - 1, place.nx);
+  const int column = larger(smaller(place.column, last_column), 0);
+  fetch_state(old, column, smaller(place.turn + ROWS_AHEAD, cells.j1 + VERTEX_LAG));
+  return state_from(old, column, smaller(place.turn, place.ny));
+}
+
 // Steps one tile, which the team's warps cut into strips.
 TERCET_INLINE void march(Team team, Grid grid, Box tile, int first_axis, double dt, State old,
                          NewState next) {
@@ -199,19 +215,24 @@ TERCET_INLINE void march(Team team, Grid grid, Box tile, int first_axis, double 
   if (cells.i0 >= cells.i1) return;
   const Box vertices = stage_box(VELOCITY_UPDATE, second, grid, cells);
   const int column = left - LOW_APRON + warp_lane(team);
-  const bool near_x_wall = tile.i0 < LOW_APRON || tile.i1 + HIGH_APRON > grid.nx;
-  // Beyond a wall or the apron, lanes and turns read the nearest point that holds a state.
-  const int read_column = larger(0, smaller(column, smaller(cells.i1 + HIGH_APRON - 1, grid.nx)));
-  const int end_turn = vertices.j1 + VERTEX_LAG;
 
   StepWindows w = {0};
   TERCET_UNROLL
   for (int k = 0; k < WINDOW_ROWS; ++k) raise_step(&w);
-  for (int turn = stage_box(PREDICT, first, grid, cells).j0; turn < end_turn; ++turn) {
-    const bool near_y_wall = turn <= CELL_LAG + GHOST_DEPTH || turn >= grid.ny;
-    const Place place = {warp_lane(team), column, turn, grid.nx, grid.ny, near_x_wall, near_y_wall};
-    fetch_state(old, read_column, smaller(turn + ROWS_AHEAD, end_turn));
-    lagrangian_turn(place, first, dt, state_from(old, read_column, smaller(turn, grid.ny)), &w);
+
+  // In the turns below the tile, the later stages would make only rows that nothing reads.
+  TERCET_ROLLED
+  for (int turn = stage_box(PREDICT, first, grid, cells).j0; turn < cells.j0; ++turn) {
+    const Place place = place_of(team, grid, tile, column, turn);
+    lagrangian_turn(place, first, dt, state_round(old, cells, place), &w);
+    if (first_axis == AXIS_X) cell_turn(place, first, fluxes_for(first, &w), &w.moved, &w.first);
+    raise_step(&w);
+  }
+
+  TERCET_ROLLED
+  for (int turn = cells.j0; turn < vertices.j1 + VERTEX_LAG; ++turn) {
+    const Place place = place_of(team, grid, tile, column, turn);
+    lagrangian_turn(place, first, dt, state_round(old, cells, place), &w);
     cell_turn(place, first, fluxes_for(first, &w), &w.moved, &w.first);
     momentum_turn(place, first, fluxes_for(first, &w).across, &w.moved, &w.first);
     cell_turn(place, second, fluxes_for(second, &w), &w.first.out, &w.second);
