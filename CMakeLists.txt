@@ -13,9 +13,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 option(TERCET_TESTS "Build the tests (needs GoogleTest and RapidCheck)" ON)
+option(TERCET_CUDA_EXECUTOR "With the tests and CUDA, test the kernels on a simulated GPU" ON)
 option(TERCET_FUZZ "Build the libFuzzer programs (see the fuzz preset)" OFF)
 
 include(cmake/Dependencies.cmake)
+if(TERCET_CUDA_EXECUTOR AND TERCET_TESTS AND TERCET_WITH_CUDA)
+  set(TERCET_WITH_EXECUTOR ON)
+endif()
 include(cmake/CompilerOptions.cmake)
 include(cmake/Kernels.cmake)
 

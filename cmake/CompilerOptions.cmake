@@ -19,6 +19,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 elseif(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   list(APPEND host_flags -Wno-deprecated-anon-enum-enum-conversion)
 endif()
+if(TERCET_WITH_EXECUTOR AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+  list(APPEND cuda_flags --compress-mode=speed)  # LZ4, as before 12.8, which the executor reads
+endif()
 if(TERCET_ARCH)
   list(APPEND host_flags -march=${TERCET_ARCH})
 endif()

@@ -88,7 +88,9 @@ endif()
 
 if(TERCET_WITH_CUDA)
   target_sources(tercet_common PRIVATE device/cuda_device.cpp)
-  target_link_libraries(tercet_common PRIVATE CUDA::cudart_static)
+  # A program that is linked against tests/cuda_executor has that for its runtime.
+  target_link_libraries(tercet_common PRIVATE
+    $<$<NOT:$<BOOL:$<TARGET_PROPERTY:TERCET_SIMULATED>>>:CUDA::cudart_static>)
   target_compile_definitions(tercet_common PRIVATE TERCET_WITH_CUDA)
 endif()
 

@@ -57,6 +57,10 @@ add_tests(long "*Long*")
 # Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
 add_tests(opencl "*/opencl*-*Long*:*Heavy*" ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
+if(TERCET_WITH_EXECUTOR)
+  add_subdirectory(cuda_executor)
+endif()
+
 # The Python tools, with the modules of requirements-dev.txt, which scripts/test installs.
 set(python ${PROJECT_BINARY_DIR}/venv/bin/python)
 if(EXISTS ${python} AND TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)

@@ -1,0 +1,52 @@
+# Links the programs a second time, into executor/bin, with a stand-in for the CUDA runtime that
+# executes their PTX. Nothing here is installed.
+
+add_library(tercet_executor OBJECT
+  access.cpp
+  arithmetic.cpp
+  cooperation.cpp
+  environment.cpp
+  fat_binary.cpp
+  kernel.cpp
+  launch.cpp
+  memory.cpp
+  ptx.cpp
+  races.cpp
+  registry.cpp
+  runtime_device.cpp
+  runtime_work.cpp
+  share_rows.cpp
+  streams.cpp
+  translate.cpp)
+target_link_libraries(tercet_executor PUBLIC tercet_options fmt::fmt ${CMAKE_DL_LIBS})
+target_include_directories(tercet_executor SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+if(TERCET_WITH_MPI)
+  target_sources(tercet_executor PRIVATE gpu_aware_mpi.cpp)
+  target_link_libraries(tercet_executor PUBLIC MPI::MPI_CXX)
+endif()
+tercet_unite_sources(tercet_executor)
+
+set(folder ${PROJECT_BINARY_DIR}/executor)
+file(MAKE_DIRECTORY ${folder})
+file(CREATE_LINK ../share ${folder}/share SYMBOLIC)
+
+function(use_executor target)
+  target_link_libraries(${target} PRIVATE tercet_executor)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder}/bin
+                        LINKER_LANGUAGE CXX CUDA_RUNTIME_LIBRARY None TERCET_SIMULATED ON)
+endfunction()
+
+foreach(program tercet-bdf tercet-hydro tercet-roof tercet-vms tercet-tests)
+  add_executable(simulated-${program} $<TARGET_OBJECTS:${program}>)
+  get_target_property(libraries ${program} LINK_LIBRARIES)
+  target_link_libraries(simulated-${program} PRIVATE ${libraries})
+  set_target_properties(simulated-${program} PROPERTIES OUTPUT_NAME ${program})
+  add_dependencies(simulated-${program} ${program})
+  use_executor(simulated-${program})
+endforeach()
+add_dependencies(simulated-tercet-tests simulated-tercet-bdf simulated-tercet-hydro
+                 simulated-tercet-roof simulated-tercet-vms)
+
+gtest_discover_tests(simulated-tercet-tests TEST_PREFIX Simulated. NO_PRETTY_VALUES
+                     TEST_FILTER "*cuda*:*Cuda*:Mpi.RunsTheSharedLayers*-*Long*" DISCOVERY_TIMEOUT 60
+                     PROPERTIES LABELS cuda TIMEOUT 3600 ENVIRONMENT TERCET_REQUIRE_BACKENDS=cuda)
