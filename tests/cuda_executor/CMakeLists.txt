@@ -19,6 +19,7 @@ add_library(tercet_executor OBJECT
   streams.cpp
   translate.cpp)
 target_link_libraries(tercet_executor PUBLIC tercet_options fmt::fmt ${CMAKE_DL_LIBS})
+target_compile_options(tercet_executor PRIVATE -fopenmp-simd)
 target_include_directories(tercet_executor SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 if(TERCET_WITH_MPI)
   target_sources(tercet_executor PRIVATE gpu_aware_mpi.cpp)
@@ -50,3 +51,12 @@ add_dependencies(simulated-tercet-tests simulated-tercet-bdf simulated-tercet-hy
 gtest_discover_tests(simulated-tercet-tests TEST_PREFIX Simulated. NO_PRETTY_VALUES
                      TEST_FILTER "*cuda*:*Cuda*:Mpi.RunsTheSharedLayers*-*Long*" DISCOVERY_TIMEOUT 60
                      PROPERTIES LABELS cuda TIMEOUT 3600 ENVIRONMENT TERCET_REQUIRE_BACKENDS=cuda)
+
+add_executable(executor-tests executor_test.cpp planted_kernels.cu sampler.cu)
+use_executor(executor-tests)
+target_link_libraries(executor-tests PRIVATE GTest::gmock GTest::gtest_main)
+target_compile_options(executor-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # builds quickly
+target_compile_definitions(executor-tests PRIVATE $<$<BOOL:${TERCET_WITH_MPI}>:TERCET_WITH_MPI>)
+# Only PTX, since ptxas would object to the local array that the sampler has on purpose.
+set_target_properties(executor-tests PROPERTIES CUDA_ARCHITECTURES 90-virtual)
+gtest_discover_tests(executor-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES LABELS cuda)

@@ -1,6 +1,7 @@
 // Loads, stores and atomics, and the checks of each.
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <map>
 
 #include "tests/cuda_executor/environment.h"
@@ -9,181 +10,157 @@
 namespace tercet::executor {
 namespace {
 
-// One instruction's way to memory. It remembers the last region, which the next lane mostly shares.
-class Port {
- public:
-  Port(const Warp& warp, const Instruction& instruction, std::size_t bytes)
-      : warp_(warp),
-        instruction_(instruction),
-        addresses_(warp.operand(instruction, instruction.result_count)),
-        bytes_(bytes) {}
+Region* region_of(Block& block, std::uint64_t address) {
+  if ((address & window_mask) == shared_window) return &block.shared;
+  if ((address & window_mask) == parameter_window) return &block.parameters;
+  return region_at(address);
+}
 
-  // Checks a lane's address, and returns where its bytes are kept.
-  [[gnu::always_inline]] std::byte* reach(unsigned lane) {
-    lane_ = lane;
-    address_ = addresses_[lane] + instruction_.offset;
-    if (instruction_.is_shared) address_ = shared_window + static_cast<std::uint32_t>(address_);
-    if ((address_ & (bytes_ - 1)) != 0) fault("misaligned access");
-    if (address_ - start_ >= starts_) enter_region();
-    return data_ + (address_ - start_);
-  }
-
-  // These check the access that reach() was last called for.
-  [[gnu::always_inline]] void check_read() const {
-    for_each_word([&](History& history) {
-      if (is_unset(history)) fault("read of memory that was never set");
-      return warp_.block.races.read(history, thread(), instruction_.use);
-    });
-  }
-
-  [[gnu::always_inline]] void check_write(bool changes_value) const {
-    for_each_word([&](History& history) {
-      return warp_.block.races.write(history, thread(), instruction_.use,
-                                     changes_value || is_unset(history));
-    });
-  }
-
-  void check_atomic() const {
-    for_each_word([&](History& history) {
-      if (is_unset(history)) fault("atomic update of memory that was never set");
-      return warp_.block.races.write(history, thread(), Use::atomic_write, true);
-    });
-  }
-
- private:
-  [[nodiscard]] unsigned thread() const { return warp_.index * warp_size + lane_; }
-
-  [[nodiscard]] bool is_unset(const History& history) const {
-    return history.write.time == 0 && start_ == shared_window;
-  }
-
-  // A double's two words nearly always have one history, which is then checked once.
-  template <class Check>
-  [[gnu::always_inline]] void for_each_word(Check check) const {
-    if (histories_ == nullptr) return;
-    History* history = histories_ + (address_ - start_) / History::word_bytes;
-    for (std::size_t done = 0; done < bytes_;) {
-      const bool is_pair =
-          bytes_ - done >= 8 && std::memcmp(history, history + 1, sizeof(History)) == 0;
-      if (const Access* earlier = check(*history)) conflict(*earlier);
-      if (is_pair) history[1] = history[0];
-      history += is_pair ? 2 : 1;
-      done += is_pair ? 8 : 4;
-    }
-  }
-
-  void enter_region() {
-    Block& block = warp_.block;
-    const std::uint64_t window = address_ & window_mask;
-    histories_ = nullptr;
-    if (window == local_window) {
-      const std::size_t size = block.launch.kernel->code.local_bytes;
-      if (address_ - window + bytes_ > size) fault("access out of bounds");
-      start_ = window;
-      starts_ = 0;  // the next lane has its own
-      data_ = &block.local[thread() * size];
-      return;
-    }
-    Region* region = region_of_address();
-    if (region == nullptr || !region->holds(address_, bytes_)) fault("access out of bounds");
-    start_ = region->address;
-    starts_ = region->bytes.size() - bytes_ + 1;
-    data_ = region->bytes.data();
-    if (window == parameter_window) return;
-    region->histories.resize(region->bytes.size() / History::word_bytes + 1);
-    histories_ = region->histories.data();
-  }
-
-  [[nodiscard]] Region* region_of_address() const {
-    if ((address_ & window_mask) == shared_window) return &warp_.block.shared;
-    if ((address_ & window_mask) == parameter_window) return &warp_.block.parameters;
-    return region_at(address_);
-  }
-
-  [[noreturn, gnu::cold]] void fault(std::string_view what) const {
-    std::string place = fmt::format("{:#x}, which is in no allocation", address_);
-    if ((address_ & window_mask) == local_window) {
-      place = fmt::format("offset {} of local memory", address_ - local_window);
-    } else if (const Region* region = region_of_address()) {
-      const std::map<std::uint64_t, const char*> names{{0, "pinned"},
-                                                       {shared_window, "shared"},
-                                                       {parameter_window, "parameter"},
-                                                       {device_window, "global"}};
-      place = fmt::format("offset {} of {} bytes of {} memory",
-                          static_cast<std::int32_t>(address_ - region->address),
-                          region->bytes.size(), names.at(address_ & window_mask));
-    }
-    warp_.fault(lane_, fmt::format("{}: {} bytes at {}", what, bytes_, place));
-  }
-
-  [[noreturn, gnu::cold]] void conflict(const Access& earlier) const {
-    if (earlier.use == Use::read_only || instruction_.use == Use::read_only) {
-      fault("the launch both writes this and reads it as read-only (ld.global.nc)");
-    }
-    fault(fmt::format("race between its {} and a {} by block {}, thread {}{}",
-                      instruction_.use < Use::atomic_write ? "read" : "write",
-                      earlier.use < Use::atomic_write ? "read" : "write",
-                      warp_.block.races.block_of(earlier), earlier.thread % Access::several_lanes,
-                      earlier.thread >= Access::several_lanes ? " or others" : ""));
-  }
-
-  const Warp& warp_;
-  const Instruction& instruction_;
-  const Row& addresses_;
-  std::size_t bytes_;
-  unsigned lane_ = 0;
-  std::uint64_t address_ = 0;
-  std::uint64_t start_ = 0;
-  std::uint64_t starts_ = 0;  // how many addresses from start_ on an access may begin at
-  std::byte* data_ = nullptr;
-  History* histories_ = nullptr;  // null for memory that no other thread can write
+// One lane's access.
+struct Request {
+  const Warp& warp;
+  unsigned lane;
+  std::uint64_t address;
+  std::size_t bytes;
 };
+
+[[noreturn, gnu::noinline]] void fault(Request request, std::string_view what) {
+  const auto& [warp, lane, address, bytes] = request;
+  std::string place = fmt::format("{:#x}, which is in no allocation", address);
+  if ((address & window_mask) == local_window) {
+    place = fmt::format("offset {} of local memory", address - local_window);
+  } else if (const Region* region = region_of(warp.block, address)) {
+    const std::map<std::uint64_t, const char*> names{{0, "pinned"},
+                                                     {shared_window, "shared"},
+                                                     {parameter_window, "parameter"},
+                                                     {device_window, "global"}};
+    place = fmt::format("offset {} of {} bytes of {} memory",
+                        static_cast<std::int32_t>(address - region->address), region->bytes.size(),
+                        names.at(address & window_mask));
+  }
+  warp.fault(lane, fmt::format("{}: {} bytes at {}", what, bytes, place));
+}
+
+[[noreturn, gnu::noinline]] void conflict(Request request, Use use, const Access& earlier) {
+  if (use == Use::read_only || earlier.use == Use::read_only) {
+    fault(request, "the launch both writes this and reads it as read-only (ld.global.nc)");
+  }
+  fault(request, fmt::format("race between its {} and a {} by block {}, thread {}{}",
+                             use < Use::atomic_write ? "read" : "write",
+                             earlier.use < Use::atomic_write ? "read" : "write",
+                             request.warp.block.races.block_of(earlier),
+                             earlier.thread % Access::several_lanes,
+                             earlier.thread >= Access::several_lanes ? " or others" : ""));
+}
+
+// The memory that an access falls in, which the next lane's mostly does too.
+struct Reach {
+  std::uint64_t start = 0;
+  std::uint64_t valid_offsets = 0;
+  std::byte* data = nullptr;
+  std::size_t thread_stride = 0;   // for local memory, of which each thread has its own
+  Histories* histories = nullptr;  // null for memory that no other thread can write
+};
+
+[[gnu::noinline]] Reach reach_of(Request request) {
+  const auto& [warp, lane, address, bytes] = request;
+  if ((address & window_mask) == local_window) {
+    const std::size_t size = warp.block.launch.kernel->code.local_bytes;
+    if (address - local_window + bytes > size) fault(request, "access out of bounds");
+    return {local_window, size - bytes + 1, warp.block.local.data(), size};
+  }
+  Region* region = region_of(warp.block, address);
+  if (region == nullptr || !region->holds(address, bytes)) fault(request, "access out of bounds");
+  Reach reach{region->address, region->bytes.size() - bytes + 1, region->bytes.data()};
+  if (region != &warp.block.parameters) {
+    region->histories.cover(region->bytes.size());
+    reach.histories = &region->histories;
+  }
+  return reach;
+}
+
+enum class Kind { load, store, update };
+
+// Checks each lane's access. `transfer` makes it, and returns whether it changed the memory.
+template <Kind kind, std::size_t bytes, class Transfer>
+[[gnu::flatten]] void for_each_lane(const Warp& warp, const Instruction& instruction, Lanes lanes,
+                                    Transfer transfer) {
+  const Row& addresses = warp.operand(instruction, instruction.result_count);
+  const std::uint64_t window = instruction.is_shared ? shared_window : 0;
+  const std::uint64_t address_bits = instruction.is_shared ? 0xffffffff : ~std::uint64_t{0};
+  const Use use = kind == Kind::update ? Use::atomic_write : instruction.use;
+  const RaceFinder& races = warp.block.races;
+  const unsigned first_thread = warp.index * warp_size;
+  for (Reach reach; lanes != 0; lanes &= lanes - 1) {
+    const unsigned lane = first_of(lanes);
+    const unsigned thread = first_thread + lane;
+    const std::uint64_t address = window + ((addresses[lane] + instruction.offset) & address_bits);
+    const auto request = [&] { return Request{warp, lane, address, bytes}; };
+    if (address % bytes != 0) fault(request(), "misaligned access");
+    if (address - reach.start >= reach.valid_offsets) [[unlikely]]
+      reach = reach_of(request());
+    const std::size_t offset = address - reach.start;
+    const bool has_changed = transfer(lane, reach.data + thread * reach.thread_stride + offset);
+    if (reach.histories == nullptr) continue;
+    reach.histories->template for_each<bytes>(offset, [&](History& history) {
+      const bool is_unset = history.write.time == 0 && reach.start == shared_window;
+      if (kind != Kind::store && is_unset) fault(request(), "read of memory that was never set");
+      const Access* earlier = kind == Kind::load
+                                  ? races.read(history, thread, use)
+                                  : races.write(history, thread, use, has_changed || is_unset);
+      if (earlier != nullptr) conflict(request(), use, *earlier);
+    });
+  }
+}
+
+template <std::size_t count>
+std::array<Row*, count> rows_from(const Warp& warp, const Instruction& instruction,
+                                  std::size_t first) {
+  std::array<Row*, count> rows;
+  for (std::size_t k = 0; k < count; ++k) rows[k] = &warp.rows[instruction.rows[first + k]];
+  return rows;
+}
 
 template <class T, std::size_t count>
 void load(Warp& warp, const Instruction& instruction, Lanes lanes) {
-  Port port(warp, instruction, count * sizeof(T));
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const unsigned lane = first_of(lanes);
-    std::array<T, count> values;
-    std::memcpy(values.data(), port.reach(lane), sizeof values);
-    port.check_read();
-    for (std::size_t k = 0; k < count; ++k)
-      warp.rows[instruction.rows[k]][lane] = to_bits(values[k]);
-  }
+  for_each_lane<Kind::load, count * sizeof(T)>(
+      warp, instruction, lanes,
+      [rows = rows_from<count>(warp, instruction, 0)](unsigned lane, const std::byte* place) {
+        std::array<T, count> values;
+        std::memcpy(values.data(), place, sizeof values);
+        for (std::size_t k = 0; k < count; ++k) (*rows[k])[lane] = to_bits(values[k]);
+        return false;
+      });
 }
 
 template <class T, std::size_t count>
 void store(Warp& warp, const Instruction& instruction, Lanes lanes) {
-  Port port(warp, instruction, count * sizeof(T));
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const unsigned lane = first_of(lanes);
-    std::array<T, count> values;
-    for (std::size_t k = 0; k < count; ++k) {
-      values[k] = from_bits<T>(warp.operand(instruction, k + 1)[lane]);
-    }
-    std::byte* place = port.reach(lane);
-    port.check_write(std::memcmp(place, values.data(), sizeof values) != 0);
-    std::memcpy(place, values.data(), sizeof values);
-  }
+  for_each_lane<Kind::store, count * sizeof(T)>(
+      warp, instruction, lanes,
+      [rows = rows_from<count>(warp, instruction, 1)](unsigned lane, std::byte* place) {
+        std::array<T, count> values;
+        for (std::size_t k = 0; k < count; ++k) values[k] = from_bits<T>((*rows[k])[lane]);
+        const bool changes = std::memcmp(place, values.data(), sizeof values) != 0;
+        std::memcpy(place, values.data(), sizeof values);
+        return changes;
+      });
 }
 
 // atom, and red, which has no result. The update's last argument is cas's new value.
 template <class T, class Update>
 void update(Warp& warp, const Instruction& instruction, Lanes lanes) {
-  Port port(warp, instruction, sizeof(T));
   if (!instruction.is_shared) warp.block.races.pass_atomic();
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const unsigned lane = first_of(lanes);
-    std::byte* place = port.reach(lane);
-    port.check_atomic();
+  const Row& operands = warp.operand(instruction, instruction.result_count + 1U);
+  const Row& last_operands = warp.operand(instruction, instruction.row_count - 1U);
+  const std::function transfer = [&](unsigned lane, std::byte* place) {  // one loop serves all
     T old;
     std::memcpy(&old, place, sizeof old);
-    const T value =
-        Update()(old, from_bits<T>(warp.operand(instruction, instruction.result_count + 1U)[lane]),
-                 from_bits<T>(warp.operand(instruction, instruction.row_count - 1U)[lane]));
+    const T value = Update()(old, from_bits<T>(operands[lane]), from_bits<T>(last_operands[lane]));
     std::memcpy(place, &value, sizeof value);
     if (instruction.result_count > 0) warp.rows[instruction.rows[0]][lane] = to_bits(old);
-  }
+    return true;
+  };
+  for_each_lane<Kind::update, sizeof(T)>(warp, instruction, lanes, transfer);
 }
 
 using Actions = std::map<std::string, Instruction::Action>;

@@ -18,17 +18,31 @@ using S64 = std::int64_t;
 __extension__ using S128 = __int128;
 __extension__ using U128 = unsigned __int128;
 
-// Idle lanes compute too, which lets the loop vectorise, so no formula may trap.
+// Sets each lane's result. Idle lanes compute too, so that the loop vectorises: no formula may
+// trap.
+template <class Result>
+[[gnu::always_inline]] inline void set_each(Warp& warp, const Instruction& instruction, Lanes lanes,
+                                            Result result) {
+  Row all_lanes;
+  const bool is_whole = lanes == ~Lanes{0};
+  Row& row = is_whole ? warp.rows[instruction.rows[0]] : all_lanes;
+#pragma omp simd
+  for (unsigned lane = 0; lane < warp_size; ++lane) row[lane] = result(lane);
+  if (!is_whole) warp.set(instruction, 0, all_lanes, lanes);
+}
+
+template <class Formula, class... Sources, std::size_t... k>
+void compute_from(Warp& warp, const Instruction& instruction, Lanes lanes,
+                  std::index_sequence<k...> /*numbers*/) {
+  const std::array rows{warp.operand(instruction, k + 1).data()...};
+  set_each(warp, instruction, lanes,
+           [=](unsigned lane) { return to_bits(Formula()(from_bits<Sources>(rows[k][lane])...)); });
+}
+
 template <class Formula, class... Sources>
-void compute(Warp& warp, const Instruction& instruction, Lanes lanes) {
-  [&]<std::size_t... k>(std::index_sequence<k...>) {
-    const std::array sources{warp.operand(instruction, k + 1).data()...};
-    Row results;
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      results[lane] = to_bits(Formula()(from_bits<Sources>(sources[k][lane])...));
-    }
-    warp.set(instruction, 0, results, lanes);
-  }(std::index_sequence_for<Sources...>());
+[[gnu::flatten]] void compute(Warp& warp, const Instruction& instruction, Lanes lanes) {
+  compute_from<Formula, Sources...>(warp, instruction, lanes,
+                                    std::index_sequence_for<Sources...>());
 }
 
 // An instruction's key is its opcode and its numbers of results and of all operands.
@@ -62,12 +76,11 @@ void unpack(Warp& warp, const Instruction& instruction, Lanes lanes) {
 // mov and cvta, whose source may be a variable's address plus an offset.
 template <U64 window>
 void move(Warp& warp, const Instruction& instruction, Lanes lanes) {
-  Row values = warp.operand(instruction, 1);
-  for (U64& value : values) {
-    value += instruction.offset;
-    if (window != 0) value = window + static_cast<U32>(value);
-  }
-  warp.set(instruction, 0, values, lanes);
+  set_each(warp, instruction, lanes,
+           [&source = warp.operand(instruction, 1), offset = instruction.offset](unsigned lane) {
+             const U64 value = source[lane] + offset;
+             return window == 0 ? value : window + static_cast<U32>(value);
+           });
 }
 
 constexpr U64 low_bits(U32 count) { return count >= 64 ? ~U64{0} : (U64{1} << count) - 1; }

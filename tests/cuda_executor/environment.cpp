@@ -25,17 +25,13 @@ std::uint64_t setting(const char* name, std::uint64_t if_unset) {
 std::uint64_t rank() { return setting("PMIX_RANK", setting("PMI_RANK")); }
 
 void trace(std::string_view line) {
-  static std::FILE* const file = []() -> std::FILE* {
-    const char* stem = std::getenv("TERCET_EXECUTOR_TRACE");
-    if (stem == nullptr) return nullptr;
-    const std::string path = fmt::format("{}.{}", stem, rank());
-    std::FILE* opened = std::fopen(path.c_str(), "a");
-    if (opened == nullptr) stop("cannot write the trace {}", path);
-    return opened;
-  }();
-  if (file == nullptr) return;
+  const char* stem = std::getenv("TERCET_EXECUTOR_TRACE");
+  if (stem == nullptr) return;
+  const std::string path = fmt::format("{}.{}", stem, rank());
+  std::FILE* file = std::fopen(path.c_str(), "a");
+  if (file == nullptr) stop("cannot write the trace {}", path);
   fmt::print(file, "{}\n", line);
-  std::fflush(file);
+  std::fclose(file);
 }
 
 }  // namespace tercet::executor

@@ -18,7 +18,7 @@ constexpr unsigned warp_size = 32;
 using Lanes = std::uint32_t;  // a bit for each
 
 // A register or a constant, in every lane. The bits above a register's own width mean nothing.
-using Row = std::array<std::uint64_t, warp_size>;
+struct alignas(64) Row : std::array<std::uint64_t, warp_size> {};
 
 // The first rows of every warp. Blocks and grids have one dimension.
 enum SpecialRow : std::uint32_t {

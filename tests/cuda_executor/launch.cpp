@@ -107,7 +107,7 @@ class Paths {
 
 void run_block(Block& block, std::vector<Warp>& warps) {
   block.races.start_block();
-  std::ranges::fill(block.shared.histories, History{});
+  block.shared.histories.forget();
   std::ranges::fill(block.local, unset_byte);
   for (const Warp& warp : warps) warp.rows[block_row].fill(block.index);
   for (std::size_t start = 0;;) {
@@ -162,13 +162,9 @@ void execute(const Launch& launch) {
   for (; block.index < launch.blocks; ++block.index) run_block(block, warps);
 }
 
-void Warp::set(const Instruction& instruction, std::size_t k, const Row& values,
+void Warp::set(const Instruction& instruction, std::size_t k, const Row& __restrict values,
                Lanes lanes) const {
   Row& row = rows[instruction.rows[k]];
-  if (lanes == ~Lanes{0}) {
-    row = values;
-    return;
-  }
   for (std::uint64_t lane = 0; lane < warp_size; ++lane) {
     const std::uint64_t chosen = -(std::uint64_t{lanes} >> lane & 1);  // no branch, to vectorise
     row[lane] = (values[lane] & chosen) | (row[lane] & ~chosen);

@@ -40,7 +40,8 @@ struct Warp {
   }
 
   // Sets operand k in some lanes.
-  void set(const Instruction& instruction, std::size_t k, const Row& values, Lanes lanes) const;
+  [[gnu::noinline]] void set(const Instruction& instruction, std::size_t k, const Row& values,
+                             Lanes lanes) const;
 
   // Stops, naming the kernel, block and thread.
   [[noreturn]] void fault(unsigned lane, std::string_view message) const;

@@ -22,7 +22,7 @@ constexpr std::byte unset_byte{0xff};  // a NaN in either precision
 struct Region {
   std::uint64_t address = 0;
   std::vector<std::byte> bytes;
-  std::vector<History> histories;  // made when a kernel first touches it
+  Histories histories;  // made when a kernel first touches it
 
   [[nodiscard]] bool holds(std::uint64_t first, std::size_t count) const {
     return first - address <= bytes.size() && count <= bytes.size() - (first - address);

@@ -1,8 +1,10 @@
 // Finds races from the order that barriers promise, whatever order the threads happen to run in.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace tercet::executor {
@@ -25,15 +27,52 @@ struct Access {
   std::uint32_t time;    // 0 for never
   std::uint16_t thread;  // the first one, with the flags above
   Use use;
-  std::uint8_t padding;  // so that accesses compare by their bytes
 };
 
-// What is remembered of each word of memory.
 struct History {
-  static constexpr std::size_t word_bytes = 4;
-
   Access write;
   Access read;
+};
+
+// The histories of some memory: one for each 8 bytes, until a narrower access splits it in two.
+class Histories {
+ public:
+  void cover(std::size_t bytes) {
+    if (!lower_.empty()) return;
+    lower_.resize(bytes / 8 + 1);
+    upper_.resize(lower_.size());
+    is_split_.resize(lower_.size());
+  }
+
+  void forget() {
+    std::ranges::fill(lower_, History{});
+    std::ranges::fill(is_split_, Flag{});
+  }
+
+  // Visits those of an aligned access.
+  template <std::size_t bytes, class Visit>
+  [[gnu::always_inline]] void for_each(std::size_t offset, Visit visit) {
+    for (std::size_t done = 0; done < bytes; done += 8) {
+      const std::size_t k = (offset + done) / 8;
+      if constexpr (bytes < 8) {
+        if (!std::exchange(is_split_[k].value, true)) upper_[k] = lower_[k];
+        visit(offset % 8 < 4 ? lower_[k] : upper_[k]);
+      } else {
+        visit(lower_[k]);
+        if (is_split_[k].value) [[unlikely]]
+          visit(upper_[k]);
+      }
+    }
+  }
+
+ private:
+  struct Flag {  // a vector of bool would be slower
+    bool value;
+  };
+
+  std::vector<History> lower_;
+  std::vector<History> upper_;
+  std::vector<Flag> is_split_;
 };
 
 // Follows one launch, whose blocks run one after another.
@@ -49,7 +88,7 @@ class RaceFinder {
   void pass_atomic();
 
   // These record an access, and return the earlier one that it conflicts with, if any.
-  const Access* read(History& history, unsigned thread, Use use) const {
+  [[gnu::always_inline]] const Access* read(History& history, unsigned thread, Use use) const {
     if (use == Use::read_only) {
       history.read = {now_, static_cast<std::uint16_t>(thread), use};
       return history.write.time >= launch_start_ ? &history.write : nullptr;
@@ -61,7 +100,8 @@ class RaceFinder {
     return is_safe ? nullptr : &write;
   }
 
-  const Access* write(History& history, unsigned thread, Use use, bool changes_value) const {
+  [[gnu::always_inline]] const Access* write(History& history, unsigned thread, Use use,
+                                             bool changes_value) const {
     if (is_read_only(history)) return &history.read;
     const bool is_atomic = use == Use::atomic_write;
     if (!is_atomic && !changes_value) {
@@ -91,14 +131,14 @@ class RaceFinder {
     return (access.thread & ~unsigned{Access::several_lanes}) / 32 == warp;
   }
 
-  [[nodiscard]] bool precedes(const Access& access, unsigned thread) const {
+  [[nodiscard, gnu::always_inline]] bool precedes(const Access& access, unsigned thread) const {
     if (access.time < launch_start_) return true;
     if (access.time < block_start_) return has_taken_over_ && is_published(access);
     return access.time < phase_start_ || access.thread == thread ||
            (is_within_warp(access, thread / 32) && access.time < warp_starts_[thread / 32]);
   }
 
-  void record(Access& access, unsigned thread, Use use) const {
+  [[gnu::always_inline]] void record(Access& access, unsigned thread, Use use) const {
     if (precedes(access, thread)) {
       access = {now_, static_cast<std::uint16_t>(thread), use};
     } else {
@@ -108,7 +148,7 @@ class RaceFinder {
     }
   }
 
-  [[nodiscard]] bool is_published(const Access& access) const;
+  [[nodiscard, gnu::pure]] bool is_published(const Access& access) const;
   std::uint32_t tick();
 
   std::uint32_t now_ = 0;
