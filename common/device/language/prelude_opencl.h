@@ -17,7 +17,8 @@
 #define TERCET_KERNELS_BEGIN(space)
 #define TERCET_KERNELS_END
 #define TERCET_CONSTANT __constant
-#if TERCET_PACK_WIDTH == 1
+// Oclgrind, which compiles to SPIR, cannot run an inlined function with a restrict parameter.
+#if TERCET_PACK_WIDTH == 1 && !defined(__SPIR__)
 #define TERCET_IN(type) __global const type* restrict
 #else
 #define TERCET_IN(type) __global const type*
@@ -61,7 +62,7 @@ typedef int Mask;
 #define store_pack(view, index, value) ((view)[index] = (value))
 #define pack_indices(first) ((double)(first))
 #define pack_element(pack, k) (pack)
-#define fetch_ahead(view, index) prefetch((__global const double*)(view) + (index), 1)
+#define fetch_ahead(view, index) prefetch((__global const char*)((view) + (index)), 1)
 #define fetch_for_store(view, index)
 
 #else
