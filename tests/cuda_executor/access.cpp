@@ -84,7 +84,7 @@ enum class Kind { load, store, update };
 // Checks each lane's access. `transfer` makes it, and returns whether it changed the memory.
 template <Kind kind, std::size_t bytes, class Transfer>
 [[gnu::flatten]] void for_each_lane(const Warp& warp, const Instruction& instruction, Lanes lanes,
-                                    Transfer transfer) {
+                                    const Transfer& transfer) {
   const Row& addresses = warp.operand(instruction, instruction.result_count);
   const std::uint64_t window = instruction.is_shared ? shared_window : 0;
   const std::uint64_t address_bits = instruction.is_shared ? 0xffffffff : ~std::uint64_t{0};

@@ -145,6 +145,31 @@ TEST_F(Executor, HoldsALaunchToTheKernelsLimits) {
   EXPECT_EQ(opt_in(sampler::exchanges, 227 * 1024 - 512), cudaSuccess);
 }
 
+TEST_F(Executor, TakesItsLimitsAndIdentityFromTheEnvironment) {
+  const auto properties_with = [](std::initializer_list<std::array<const char*, 2>> variables) {
+    for (const auto& [name, value] : variables) setenv(name, value, 1);
+    cudaDeviceProp properties{};
+    cudaGetDeviceProperties(&properties, 0);
+    for (const auto& [name, value] : variables) unsetenv(name);
+    return properties;
+  };
+  EXPECT_EQ(properties_with({{"TERCET_EXECUTOR_SHARED_BYTES", "49152"}}).sharedMemPerBlockOptin,
+            49152);
+  const char first = properties_with({}).uuid.bytes[0];
+  EXPECT_NE(properties_with({{"PMIX_RANK", "1"}}).uuid.bytes[0], first);
+  EXPECT_EQ(properties_with({{"PMIX_RANK", "1"}, {"TERCET_EXECUTOR_SAME_UUID", "1"}}).uuid.bytes[0],
+            first);
+
+  setenv("TERCET_EXECUTOR_FREE_BYTES", "3000", 1);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cudaMemGetInfo(&free, &total);
+  EXPECT_NEAR(static_cast<double>(free), 3000 - 2 * bytes, 16);  // a module may hold a small table
+  void* pointer = nullptr;
+  EXPECT_EQ(cudaMalloc(&pointer, free + 1), cudaErrorMemoryAllocation);
+  unsetenv("TERCET_EXECUTOR_FREE_BYTES");
+}
+
 TEST_F(Executor, KeepsDeviceMemoryFromTheHost) {
   EXPECT_DEATH(*static_cast<volatile double*>(zeros) = 1, "");
   EXPECT_TRUE(std::isnan(download(fresh)[0]));

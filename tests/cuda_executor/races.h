@@ -110,10 +110,10 @@ class RaceFinder {
       if (!precedes(history.write, thread)) history.write.use = Use::agreed_write;
       return nullptr;
     }
-    if (!precedes(history.write, thread) && !(is_atomic && history.write.use == use)) {
+    if (!precedes(history.write, thread) && (!is_atomic || history.write.use != use)) {
       return &history.write;
     }
-    if (!precedes(history.read, thread) && !(is_atomic && history.read.use == Use::relaxed_read)) {
+    if (!precedes(history.read, thread) && (!is_atomic || history.read.use != Use::relaxed_read)) {
       return &history.read;
     }
     record(history.write, thread, use);

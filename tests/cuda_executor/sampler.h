@@ -62,7 +62,7 @@ SAMPLER_FUNCTION void evaluate(const Table& table, std::int64_t a, std::int64_t 
       bits_of(static_cast<double>(a) + static_cast<double>(ub)),
       bits_of(static_cast<float>(x) * static_cast<float>(word)),
       static_cast<std::int64_t>(x * y),
-      static_cast<std::int32_t>(floor(x)) + static_cast<std::uint32_t>(fabs(x)),
+      std::int64_t{static_cast<std::int32_t>(floor(x))} + static_cast<std::uint32_t>(fabs(x)),
       bits_of(rint(x / 4) + ceil(y)),
       bits_of(ldexp(x, static_cast<int>(word % 2300) - 1150)),
       bits_of(fmin(x, y) - fmax(x, -y)),

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cctype>
 #include <optional>
+#include <ranges>
 
 #include "tests/cuda_executor/environment.h"
 #include "tests/cuda_executor/kernel.h"
@@ -181,9 +182,9 @@ class Translator {
     if (token[0] == '-' || std::isdigit(static_cast<unsigned char>(token[0])) != 0) {
       return constant(read_number(token));
     }
-    for (auto scope = frame.scopes.rbegin(); scope != frame.scopes.rend(); ++scope) {
-      const auto found = scope->names.find(token);
-      if (found != scope->names.end()) return found->second;
+    for (const Scope& scope : std::views::reverse(frame.scopes)) {
+      const auto found = scope.names.find(token);
+      if (found != scope.names.end()) return found->second;
     }
     const auto family = frame.families.find(token.substr(0, token.find_first_of("0123456789")));
     if (family != frame.families.end()) {
