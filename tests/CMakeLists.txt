@@ -17,6 +17,7 @@ add_executable(tercet-tests
   common/run_test.cpp
   kernels/hydro/walls_test.cpp
   kernels/vms/oracle_test.cpp
+  kernels/vms/schedule_test.cpp
   apps/all/checkpoint_test.cpp
   apps/all/ensemble_test.cpp
   apps/bdf/command_test.cpp

@@ -1,5 +1,6 @@
 add_library(tercet_vms STATIC
   arrays.cpp
+  block_lists.cpp
   boundary.cpp
   deck.cpp
   diagnostics.cpp
@@ -13,6 +14,7 @@ add_library(tercet_vms STATIC
   simulation.cpp
   solver.cpp
   stepper.cpp
+  sum_plan.cpp
   waveform.cpp)
 foreach(module batch_elements batch_nodes elements nodes)
   tercet_add_kernels(tercet_vms vms_${module} tercet::vms kernels/vms/${module}.h)

@@ -31,7 +31,7 @@ class VmsCase final : public Case {
         elements_(mesh_->whole->element_count()) {}
 
   [[nodiscard]] Facts facts() const override {
-    // Counted as docs/benchmarking.md says. A batch reads the geometry that a single run finds.
+    // Counted as docs/benchmarking.md says. The geometry is not each sample's work.
     constexpr double element_flops = 723, geometry_flops = 61, node_flops = 56;
     return {.description = fmt::format("{} tetrahedra", elements_),
             .work = elements_,

@@ -30,21 +30,11 @@ std::vector<HaloLink> value_links(std::vector<HaloLink> links, int width) {
   return links;
 }
 
-std::vector<ShortIndex> corner_partials_of(const TetPart& part) {
-  std::vector<ShortIndex> partials(part.partial_corners.size());
-  for (std::size_t block = 0; block < part.block_count(); ++block) {
-    const int first = part.blocks[block].first_partial;
-    const auto corner_of = [&](int partial) {
-      return static_cast<std::size_t>(part.first_corner[static_cast<std::size_t>(partial)]);
-    };
-    for (int partial = first; partial < part.blocks[block + 1].first_partial; ++partial) {
-      for (std::size_t k = corner_of(partial); k < corner_of(partial + 1); ++k) {
-        partials[corner_of(first) + part.partial_corners[k]] =
-            static_cast<ShortIndex>(partial - first);
-      }
-    }
-  }
-  return partials;
+std::vector<double> places_of(const TetPart& part) {
+  std::vector<double> places(4 * part.node_count());
+  for (std::size_t node = 0; node < part.node_count(); ++node)
+    set_point(places, 4 * node, part.positions[node]);
+  return places;
 }
 
 // An item is a chain of dependent loads, so a GPU gets a lane for each.
@@ -58,28 +48,28 @@ Teams teams_over(const Device& device, Index items, int lanes) {
 // The blocks on the edge of this rank's part go first, so that the others overlap the exchange.
 template <class Run>
 void Stepper::sum_over_blocks(const Run& run) {
-  const auto run_on = [&](const Buffer<int>& list) {
+  const Index block_count = lists_.shared_blocks.size() + lists_.inner_blocks.size();
+  const auto run_on = [&](const Buffer<BlockWork>& list) {
     const auto count = static_cast<double>(list.size());
     run(list, static_cast<Index>(count * elements_per_block_) * width_,
-        count / static_cast<double>(blocks_.size()));
+        count / static_cast<double>(std::max<Index>(block_count, 1)));
   };
-  run_on(shared_blocks_);
+  run_on(lists_.shared_blocks);
   halo_->start({&partials_, 1});
-  run_on(inner_blocks_);
+  run_on(lists_.inner_blocks);
   halo_->finish({&partials_, 1});
 }
 
 template <auto Kernel, class... Extra>
-void Stepper::sum_over_elements(Extra&... extra) {
-  const Index stride = device_.shape().many_lanes ? LANES_ELEMENT_STRIDE : PACKS_ELEMENT_STRIDE;
-  sum_over_blocks([&](const Buffer<int>& list, Index points, double share) {
+void Stepper::sum_over_elements(Extra&&... extra) {
+  sum_over_blocks([&](const Buffer<BlockWork>& list, Index points, double share) {
     const Teams teams{.count = list.size(),
                       .size = BLOCK_ELEMENTS,
-                      .scratch = BLOCK_ELEMENTS * stride,
+                      .scratch = lists_.scratch,
                       .points = points,
                       .array_share = share};
-    launch<Kernel>(device_, teams, list, blocks_, corners_, first_corner_, partial_corners_,
-                   arrays_.nodes, partials_, extra...);
+    launch<Kernel>(device_, teams, list, lists_.corners, lists_.first_corner,
+                   lists_.partial_corners, lists_.orders, arrays_.nodes, partials_, extra...);
   });
 }
 
@@ -89,13 +79,7 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
       node_count_(std::ssize(part.positions)),
       elements_per_block_(static_cast<double>(part.partial_corners.size()) / 4 /
                           static_cast<double>(std::max<std::size_t>(part.block_count(), 1))),
-      blocks_(device, part.blocks),
-      shared_blocks_(device, part.shared_blocks),
-      inner_blocks_(device, part.inner_blocks),
-      corners_(device, part.corners),
-      first_corner_(device, part.first_corner),
-      partial_corners_(device, part.partial_corners),
-      partial_nodes_(device, std::ssize(part.partial_nodes) + BLOCK_ELEMENTS),
+      lists_(part, device, false),
       first_partial_(device, part.node_partials.first),
       node_partials_(device, part.node_partials.items),
       partials_(device, part.partial_count * SUM_SIZE),
@@ -107,18 +91,19 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
       halo_(std::make_unique<HaloExchange>(device, world, value_links(part.links, 1), 1)),
       reducer_(device, world),
       masses_(part.node_count()) {
-  partial_nodes_.write(part.partial_nodes);
   find_masses(part, world);
   const Index elements = Index{part.blocks.back().first_group} * GROUP_ELEMENTS + FETCH_ELEMENTS;
   if (is_batch) {
     width_ = BATCH_WIDTH;
-    shapes_ = {device, elements * SHAPE_SIZE};
-    launch<store_shapes>(device, teams_sharing(device, elements), corners_.size() / 4, corners_,
-                         arrays_.nodes, shapes_);
-    device.synchronize();
-    corners_ = {};
-    partial_corners_ = {};
-    corner_partials_ = {device, corner_partials_of(part)};
+    if (device.shape().many_lanes) {
+      geometry_ = {device, places_of(part)};
+    } else {
+      geometry_ = {device, elements * SHAPE_SIZE};
+      launch<store_shapes>(device, teams_sharing(device, elements), lists_.corners.size() / 4,
+                           lists_.corners, arrays_.nodes, geometry_);
+      device.synchronize();
+    }
+    lists_ = {part, device, true};
     partials_ = {device, (part.partial_count + BLOCK_ELEMENTS) * BATCH_ITEM};
     halo_ = std::make_unique<HaloExchange>(device, world, value_links(part.links, width_), 1);
     arrays_.flows = {device, node_count_ * BATCH_ITEM};
@@ -174,18 +159,20 @@ void Stepper::set_speed_limit(int lane, double limit) {
 void Stepper::element_pass(double dt) {
   const Index forced_nodes = arrays_.minus_force.size() > 0 ? node_count_ : 0;
   if (width_ == 1) {
-    sum_over_elements<element_step>(dt, fluids_, forced_nodes, arrays_.minus_force, partial_nodes_,
-                                    arrays_.subscales);
+    const int lead = device_.shape().units * (ELEMENT_LANES / BLOCK_ELEMENTS);
+    sum_over_elements<element_step>(dt, fluids_, forced_nodes, arrays_.minus_force,
+                                    lists_.partial_nodes, lead, arrays_.subscales);
     return;
   }
-  sum_over_blocks([&](const Buffer<int>& list, Index points, double share) {
-    Teams teams = teams_over(device_, list.size() * BATCH_WIDTH, 64);
+  sum_over_blocks([&](const Buffer<BlockWork>& list, Index points, double share) {
+    Teams teams = teams_over(device_, list.size() * PLAN_LANES, PLAN_LANES);
+    teams.scratch = lists_.scratch;
     teams.points = points;
     teams.array_share = share;
-    launch<batch_element_step>(device_, teams, list.size(), list, blocks_, first_corner_,
-                               corner_partials_, partial_nodes_, shapes_, arrays_.flows, dt,
-                               fluids_, forced_nodes, arrays_.minus_force, arrays_.subscales,
-                               partials_);
+    launch<batch_element_step>(device_, teams, list.size(), list, lists_.corners, lists_.orders,
+                               lists_.first_corner, lists_.corner_partials, lists_.partial_nodes,
+                               geometry_, arrays_.flows, dt, fluids_, forced_nodes,
+                               arrays_.minus_force, arrays_.subscales, partials_);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "apps/vms/block_lists.h"
 #include "apps/vms/boundary.h"
 #include "common/device/buffer.h"
 #include "common/reduce/reducer.h"
@@ -63,7 +64,7 @@ class Stepper {
   template <class Run>
   void sum_over_blocks(const Run& run);
   template <auto Kernel, class... Extra>
-  void sum_over_elements(Extra&... extra);
+  void sum_over_elements(Extra&&... extra);
   void find_masses(const TetPart& part, const Communicator& world);
   void set_fluid_value(int kind, int lane, double value);
 
@@ -71,15 +72,8 @@ class Stepper {
   int width_ = 1;
   Index node_count_;
   double elements_per_block_;
-  Buffer<TetBlock> blocks_;
-  Buffer<int> shared_blocks_;
-  Buffer<int> inner_blocks_;
-  Buffer<int> corners_;
-  Buffer<int> first_corner_;
-  Buffer<ShortIndex> partial_corners_;
-  Buffer<ShortIndex> corner_partials_;  // the inverse, for a batch
-  Buffer<int> partial_nodes_;           // padded, since kernels fetch ahead through it
-  Buffer<double> shapes_;               // for a batch
+  BlockLists lists_;
+  Buffer<double> geometry_;  // a batch's: see batch_element_step
   Buffer<int> first_partial_;
   Buffer<int> node_partials_;
   Buffer<double> partials_;

@@ -14,13 +14,13 @@ TERCET_INLINE Records batch_records(TERCET_IN(double) values, Index first) {
 }
 
 // As node_step. Each lane's `faces` are `face_values` long.
-TERCET_KERNEL batch_node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
-                              TERCET_IN(int) node_partials, TERCET_IN(double) partials,
-                              TERCET_IN(int) first_term, TERCET_IN(int) term_faces,
-                              TERCET_IN(double) term_vectors, Index face_values,
-                              TERCET_IN(double) faces, TERCET_IN(double) fluids,
-                              TERCET_IN(double) nodes, TERCET_INOUT(double) state,
-                              TERCET_INOUT(double) flows, TERCET_PARTIALS(double) team_speeds) {
+TERCET_KERNEL_AT(NODE_LANES)
+batch_node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
+                TERCET_IN(int) node_partials, TERCET_IN(double) partials, TERCET_IN(int) first_term,
+                TERCET_IN(int) term_faces, TERCET_IN(double) term_vectors, Index face_values,
+                TERCET_IN(double) faces, TERCET_IN(double) fluids, TERCET_IN(double) nodes,
+                TERCET_INOUT(double) state, TERCET_INOUT(double) flows,
+                TERCET_PARTIALS(double) team_speeds) {
   double fastest = 0;
   const int last_partial = first_partial[count] - 1;
   TERCET_FOR_SHARE(team, item, count * BATCH_PACKS) {
@@ -45,7 +45,9 @@ TERCET_KERNEL batch_node_step(Team team, Index count, double dt, TERCET_IN(int) 
     Record residual[TERCET_PACK_WIDTH];
     Record flow[TERCET_PACK_WIDTH];
     rows_of(residuals, residual);
-    rows_of(batch_records(flows, first), flow);
+    // Only boundary terms read the old flow.
+    rows_of(first_term[node] < first_term[node + 1] ? batch_records(flows, first) : residuals,
+            flow);
     TERCET_UNROLL
     for (int m = 0; m < TERCET_PACK_WIDTH; ++m) {
       const Index lane = sample + m;

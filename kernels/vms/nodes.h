@@ -23,12 +23,12 @@ TERCET_INLINE Sums sums_at(Index node, TERCET_IN(int) first_partial, TERCET_IN(i
 
 // Steps u and p, applies the boundary terms, and leaves pi and the extrapolated flow for the next
 // element pass. Each team reports its largest scaled square of a speed.
-TERCET_KERNEL node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
-                        TERCET_IN(int) node_partials, TERCET_IN(double) partials,
-                        TERCET_IN(int) first_term, TERCET_IN(int) term_faces,
-                        TERCET_IN(double) term_vectors, TERCET_IN(double) faces,
-                        TERCET_IN(double) fluids, TERCET_INOUT(double) state,
-                        TERCET_INOUT(double) nodes, TERCET_PARTIALS(double) team_speeds) {
+TERCET_KERNEL_AT(NODE_LANES)
+node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
+          TERCET_IN(int) node_partials, TERCET_IN(double) partials, TERCET_IN(int) first_term,
+          TERCET_IN(int) term_faces, TERCET_IN(double) term_vectors, TERCET_IN(double) faces,
+          TERCET_IN(double) fluids, TERCET_INOUT(double) state, TERCET_INOUT(double) nodes,
+          TERCET_PARTIALS(double) team_speeds) {
   double fastest = 0;
   const int last_partial = first_partial[count] - 1;
   TERCET_FOR_SHARE(team, node, count) {
@@ -42,7 +42,8 @@ TERCET_KERNEL node_step(Team team, Index count, double dt, TERCET_IN(int) first_
     const Record old = load_record(state, node * STATE_SIZE);
     const double inverse_mass = nodes[node * NODE_SIZE + NODE_INVERSE_MASS];
     const Terms terms = {first_term[node], first_term[node + 1], 0, 0};
-    const Record flow = load_record(nodes, node * NODE_SIZE + NODE_FLOW);
+    Record flow = old;  // only boundary terms read it
+    if (terms.first < terms.end) flow = load_record(nodes, node * NODE_SIZE + NODE_FLOW);
     const Record updated = stepped(old, flow, sums.residual, dt * inverse_mass, terms, term_faces,
                                    term_vectors, faces);
     store_record(state, node * STATE_SIZE, updated);

@@ -10,6 +10,10 @@ TERCET_KERNELS_BEGIN(tercet::vms)
   TERCET_UNROLL             \
   for (int a = 0; (a) < 4; ++(a))
 
+#define VMS_FOR_SUM_VALUES(v) \
+  TERCET_UNROLL               \
+  for (int v = 0; (v) < SUM_VALUES; ++(v))
+
 typedef struct {
   Pack x, y, z;
 } Vector;
@@ -141,16 +145,26 @@ TERCET_INLINE Vector convection_at(const Flow* flow, const Vector* subscale, int
                     flow->minus_force[a]);
 }
 
-// s_a <- (s_a - dt (q_a + grad P - pi_a))/(1 + dt/tau)
+// 1/(1 + dt/tau)
+TERCET_INLINE Pack subscale_damping(Coefficients k, const Shape* shape, const Flow* flow,
+                                    const Vector* subscale) {
+  return 1.0 / fma(splat(k.dt), subscale_rate(shape, flow, subscale, k.viscosity), splat(1.0));
+}
+
+// s_a <- (s_a - dt (q_a + grad P - pi_a))/(1 + dt/tau). A CPU starts the damping's slow root and
+// division first. A GPU leaves them to the last, when fewer values must wait in registers.
 TERCET_INLINE void update_subscales(Coefficients k, const Shape* shape, const Flow* flow,
                                     const Vector* projection, Vector* subscale) {
-  const Pack damping =
-      1.0 / fma(splat(k.dt), subscale_rate(shape, flow, subscale, k.viscosity), splat(1.0));
+  Pack damping = splat(0.0);
+  if (TERCET_PACK_WIDTH > 1) damping = subscale_damping(k, shape, flow, subscale);
+  Vector undamped[4];
   VMS_FOR_VERTICES(a) {
     const Vector orthogonal =
         plus(convection_at(flow, subscale, a), minus(flow->pressure_gradient, projection[a]));
-    subscale[a] = times(damping, times_plus(splat(-k.dt), orthogonal, subscale[a]));
+    undamped[a] = times_plus(splat(-k.dt), orthogonal, subscale[a]);
   }
+  if (TERCET_PACK_WIDTH == 1) damping = subscale_damping(k, shape, flow, subscale);
+  VMS_FOR_VERTICES(a) subscale[a] = times(damping, undamped[a]);
 }
 
 // What an element's residuals at its four vertices have in common, each times the volume.
@@ -215,6 +229,13 @@ TERCET_INLINE Residual residual_at(const Balance* b, Vector gradient, Vector con
                              inner_plus(b->subscale_flux, gradient, b->expansion),
                              plus(inertia, b->pressure_part)};
   return residual;
+}
+
+// Value v of the SUM_VALUES.
+TERCET_INLINE Pack residual_value(Residual r, int v) {
+  const Pack values[SUM_VALUES] = {r.momentum.x,   r.momentum.y,   r.momentum.z,  r.continuity,
+                                   r.projection.x, r.projection.y, r.projection.z};
+  return values[v];
 }
 
 TERCET_KERNELS_END

@@ -33,10 +33,17 @@ enum {
 // How far ahead a CPU fetches. The array of subscales is longer by FETCH_ELEMENTS.
 enum { FETCH_ELEMENTS = 32, FETCH_PARTIALS = 48 };
 
-// An element's sums in scratch. A CPU keeps records aligned. A GPU lets each corner's spare value
-// overlap the next corner, which saves memory and gives lanes an odd stride, free of bank
-// conflicts.
-enum { PACKS_ELEMENT_STRIDE = 4 * SUM_SIZE, LANES_ELEMENT_STRIDE = 3 * SUM_VALUES + SUM_SIZE };
+// The lanes that a multiprocessor should hold: the most that need no spills, with 168 and 80
+// registers each.
+enum { ELEMENT_LANES = 384, NODE_LANES = 768 };
+
+// A block, as the element kernels take it.
+typedef struct {
+  int first_group;
+  int size;  // elements
+  int first_partial, end_partial;
+  int first_step, steps;  // of its plan, and in each round of that
+} BlockWork;
 
 // A boundary term is a face's number and a vector: at a Dirichlet node the velocity, and at an
 // outlet node the area vector n_A. A face's record holds what changes from step to step.

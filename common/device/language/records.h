@@ -2,7 +2,9 @@
 // kernel gathers records into Packs, and turns Packs back into records.
 //
 //   Record, with + - and scalar *;  record_of(a, b, c, d);  record_element(record, k)
-//   load_record(view, index), store_record(view, index, record)
+//   load_record(array, index), store_record(array, index, record): the index is a multiple of 4,
+//       so that a GPU can use its widest loads and stores
+//   load_scratch_record, store_scratch_record: the same in scratch
 //   gather_records(values, indices, first, stride, offset): element m of the result is the record
 //       at values[indices[first + m] stride + offset]
 //   load_records(values, first, stride), store_records(scratch, first, stride, packs): the record
@@ -21,8 +23,15 @@ typedef struct {
 #if defined(__OPENCL_VERSION__)
 
 typedef double4 Record;
-#define load_record(view, index) vload4(0, (view) + (index))
-#define store_record(view, index, record) vstore4(record, 0, (view) + (index))
+#define load_scratch_record(scratch, index) vload4(0, (scratch) + (index))
+#define store_scratch_record(scratch, index, record) vstore4(record, 0, (scratch) + (index))
+#if TERCET_PACK_WIDTH == 1
+#define load_record(array, index) (*(__global const Record*)((array) + (index)))
+#define store_record(array, index, record) (*(__global Record*)((array) + (index)) = (record))
+#else
+#define load_record(array, index) vload4(0, (array) + (index))
+#define store_record(array, index, record) vstore4(record, 0, (array) + (index))
+#endif
 
 TERCET_INLINE Record record_of(double a, double b, double c, double d) {
   return (Record)(a, b, c, d);
@@ -35,7 +44,7 @@ TERCET_INLINE double record_element(Record record, int k) {
 #else
 
 #ifdef __CUDACC__
-struct Record {
+struct alignas(16) Record {
   double values[4];
   TERCET_INLINE double operator[](int k) const { return values[k]; }
 };
@@ -52,10 +61,10 @@ TERCET_INLINE Record operator-(Record p, Record q) {
   return {p[0] - q[0], p[1] - q[1], p[2] - q[2], p[3] - q[3]};
 }
 
-using UnalignedRecord = Record;
+using StoredRecord = Record;
 #else
 typedef double Record __attribute__((vector_size(32)));
-typedef double UnalignedRecord __attribute__((vector_size(32), aligned(8)));
+typedef double StoredRecord __attribute__((vector_size(32), aligned(8)));
 #endif
 
 TERCET_INLINE Record record_of(double a, double b, double c, double d) {
@@ -65,12 +74,20 @@ TERCET_INLINE double record_element(Record record, int k) { return record[k]; }
 
 template <class Array>
 TERCET_INLINE Record load_record(Array array, Index index) {
-  return *reinterpret_cast<const UnalignedRecord*>(address_of(array, index, 4));
+  return *reinterpret_cast<const StoredRecord*>(address_of(array, index, 4));
 }
 
 template <class Array>
 TERCET_INLINE void store_record(Array array, Index index, Record record) {
-  *reinterpret_cast<UnalignedRecord*>(address_of(array, index, 4)) = record;
+  *reinterpret_cast<StoredRecord*>(address_of(array, index, 4)) = record;
+}
+
+TERCET_INLINE Record load_scratch_record(Scratch scratch, Index index) {
+  return load_record(scratch, index);
+}
+
+TERCET_INLINE void store_scratch_record(Scratch scratch, Index index, Record record) {
+  store_record(scratch, index, record);
 }
 
 #endif
@@ -174,7 +191,8 @@ TERCET_INLINE void store_records(Scratch scratch, Index first, int stride, Recor
   Record rows[TERCET_PACK_WIDTH];
   rows_of(packs, rows);
   TERCET_UNROLL
-  for (int m = 0; m < TERCET_PACK_WIDTH; ++m) store_record(scratch, first + m * stride, rows[m]);
+  for (int m = 0; m < TERCET_PACK_WIDTH; ++m)
+    store_scratch_record(scratch, first + m * stride, rows[m]);
 }
 
 TERCET_KERNELS_END

@@ -1,0 +1,70 @@
+#include "apps/vms/block_lists.h"
+
+#include <algorithm>
+
+#include "apps/vms/sum_plan.h"
+
+namespace tercet::vms {
+namespace {
+
+std::vector<ShortIndex> corner_partials_of(const TetPart& part) {
+  std::vector<ShortIndex> partials(part.partial_corners.size());
+  for (std::size_t block = 0; block < part.block_count(); ++block) {
+    const int first = part.blocks[block].first_partial;
+    const auto corner_of = [&](int partial) {
+      return static_cast<std::size_t>(part.first_corner[static_cast<std::size_t>(partial)]);
+    };
+    for (int partial = first; partial < part.blocks[block + 1].first_partial; ++partial) {
+      for (std::size_t k = corner_of(partial); k < corner_of(partial + 1); ++k) {
+        partials[corner_of(first) + part.partial_corners[k]] =
+            static_cast<ShortIndex>(partial - first);
+      }
+    }
+  }
+  return partials;
+}
+
+// With 48 KiB or less for each team, a multiprocessor holds several and still has a cache.
+int carry_slots_for(const DeviceShape& shape) {
+  const Index scratch = std::min<Index>(shape.max_team_scratch, 48 * 1024 / sizeof(double));
+  return std::max(static_cast<int>(scratch / BATCH_ITEM) - 4 * ROUND_ELEMENTS, 0);
+}
+
+SumPlan plan_for(const TetPart& part, const DeviceShape& shape, bool is_batch) {
+  if (!shape.many_lanes) return unplanned_sums(part);
+  return is_batch ? plan_sums(part, ROUND_ELEMENTS, carry_slots_for(shape))
+                  : plan_sums(part, BLOCK_ELEMENTS, 0);
+}
+
+std::vector<BlockWork> work_of(const SumPlan& plan, const std::vector<int>& blocks) {
+  std::vector<BlockWork> work;
+  work.reserve(blocks.size());
+  for (const int block : blocks) work.push_back(plan.blocks[static_cast<std::size_t>(block)]);
+  return work;
+}
+
+}  // namespace
+
+BlockLists::BlockLists(const TetPart& part, Device& device, bool is_batch) {
+  const SumPlan plan = plan_for(part, device.shape(), is_batch);
+  shared_blocks = {device, work_of(plan, part.shared_blocks)};
+  inner_blocks = {device, work_of(plan, part.inner_blocks)};
+  partial_nodes = {device, std::ssize(part.partial_nodes) + BLOCK_ELEMENTS};
+  partial_nodes.write(part.partial_nodes);
+  if (device.shape().many_lanes) {
+    corners = {device, part.corners};
+    orders = {device, plan.orders};
+    scratch = is_batch ? plan.slots * BATCH_ITEM : PLANES_SIZE + plan.most_steps * CHAINS;
+    return;
+  }
+  first_corner = {device, part.first_corner};
+  if (is_batch) {
+    corner_partials = {device, corner_partials_of(part)};
+  } else {
+    corners = {device, part.corners};
+    partial_corners = {device, part.partial_corners};
+    scratch = 4 * BLOCK_ELEMENTS * SUM_SIZE;
+  }
+}
+
+}  // namespace tercet::vms

@@ -1,0 +1,29 @@
+// The lists by which the element kernels find and sum their blocks, as the device's shape wants
+// them.
+#pragma once
+
+#include "common/device/buffer.h"
+#include "common/mesh/tet_part.h"
+#include "kernels/vms/types.h"
+
+namespace tercet::vms {
+
+// Those that the kernels will not read are empty.
+struct BlockLists {
+  BlockLists(const TetPart& part, Device& device, bool is_batch);
+
+  Buffer<BlockWork> shared_blocks;
+  Buffer<BlockWork> inner_blocks;
+  Buffer<int> corners;
+  Buffer<int> partial_nodes;  // padded, since kernels fetch ahead through it
+  Index scratch = 0;          // doubles for a team
+
+  Buffer<Index> orders;  // for many lanes
+
+  // For one lane.
+  Buffer<int> first_corner;
+  Buffer<ShortIndex> partial_corners;
+  Buffer<ShortIndex> corner_partials;  // the inverse, for a batch
+};
+
+}  // namespace tercet::vms
