@@ -69,13 +69,17 @@ if(TERCET_WITH_CUDA)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
   endif()
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Machine code for Ampere and Hopper, and PTX that the driver compiles for older and newer GPUs.
+    # Machine code for Ampere, Hopper and Blackwell. For other GPUs there is PTX, which only a driver
+    # as new as the toolkit can compile.
     if(CUDAToolkit_VERSION_MAJOR LESS 13)
       set(oldest 60-virtual)
     else()
       set(oldest 75-virtual)
     endif()
-    set(CMAKE_CUDA_ARCHITECTURES ${oldest} 80-real 90 CACHE STRING "CUDA architectures")
+    if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+      set(blackwell 100-real)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES ${oldest} 80-real 90 ${blackwell} CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
   # CMake before 3.25.2 does not know how to ask nvcc for C++20.

@@ -18,6 +18,7 @@ add_executable(tercet-tests
   kernels/hydro/walls_test.cpp
   kernels/vms/oracle_test.cpp
   kernels/vms/schedule_test.cpp
+  apps/all/asynchrony_test.cpp
   apps/all/checkpoint_test.cpp
   apps/all/ensemble_test.cpp
   apps/bdf/command_test.cpp

@@ -1,4 +1,5 @@
 add_library(tercet_vms STATIC
+  absorber.cpp
   arrays.cpp
   block_lists.cpp
   boundary.cpp

@@ -41,35 +41,21 @@ Forcing::Forcing(const Sample& sample, Stepper& stepper, int lane, const Communi
 
 void Forcing::start_absorbers(Device& device) {
   for (std::size_t face = 0; face < problem_.faces.size(); ++face) {
-    if (!problem_.faces[face].absorbing) continue;
-    std::vector<int> nodes;
-    std::vector<double> weights;
-    for (const SurfaceNode& at : domain_.boundary.surfaces()[face].nodes) {
-      if (!domain_.part.owned[static_cast<std::size_t>(at.node)]) continue;
-      nodes.push_back(at.node);
-      weights.insert(weights.end(), {at.normal[0], at.normal[1], at.normal[2], 0});
-    }
-    Absorber& absorber = absorbers_.emplace_back(Absorber{face, {device, world_, nodes, weights}});
-    absorber.mean_outflow = outflow_of(absorber);
+    if (problem_.faces[face].absorbing)
+      absorbers_.emplace_back(domain_, face, stepper_, lane_, device, world_);
   }
-}
-
-double Forcing::outflow_of(Absorber& absorber) const {
-  return absorber.outflow.of(stepper_.arrays().state, lane_ * std::ssize(domain_.part.positions));
 }
 
 std::vector<double> Forcing::mean_outflows() const {
   std::vector<double> values(problem_.faces.size(), NAN);
-  for (const Absorber& absorber : absorbers_) values[absorber.face] = absorber.mean_outflow;
+  for (const Absorber& absorber : absorbers_) values[absorber.face()] = absorber.mean_outflow();
   return values;
 }
 
 void Forcing::restore(std::span<const double> mean_outflows) {
-  for (Absorber& absorber : absorbers_) {
-    const bool is_known =
-        mean_outflows.size() == problem_.faces.size() && !std::isnan(mean_outflows[absorber.face]);
-    absorber.mean_outflow = is_known ? mean_outflows[absorber.face] : outflow_of(absorber);
-  }
+  const bool is_known = mean_outflows.size() == problem_.faces.size();
+  for (Absorber& absorber : absorbers_)
+    absorber.set_mean_outflow(is_known ? mean_outflows[absorber.face()] : NAN);
 }
 
 void Forcing::set_force(double time) {
@@ -106,16 +92,12 @@ void Forcing::apply(double dt, double end_time) {
   };
   formulas_vary_ ? world_.together(evaluate) : evaluate();  // only a formula can fail
 
-  const double c = scales_.sound_speed;
-  for (Absorber& absorber : absorbers_) {
-    auto& [face, outflow, mean_outflow] = absorber;
-    const double excess = outflow_of(absorber) - mean_outflow;
-    records[FACE_SIZE * face + FACE_VALUE] += c * excess / domain_.boundary.surfaces()[face].area;
-    mean_outflow += dt * c / (3 * scales_.length) * excess;
+  if (records != face_records_) {
+    face_records_ = std::move(records);
+    Stepper::write(stepper_.arrays().faces, lane_, face_records_);
   }
-  if (records == face_records_) return;
-  face_records_ = std::move(records);
-  Stepper::write(stepper_.arrays().faces, lane_, face_records_);
+  for (Absorber& absorber : absorbers_)
+    absorber.apply(dt, face_records_[FACE_SIZE * absorber.face() + FACE_VALUE], scales_);
 }
 
 }  // namespace tercet::vms

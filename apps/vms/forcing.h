@@ -1,8 +1,7 @@
 // What drives one sample: its force and its boundary values. Every call is collective.
 #pragma once
 
-#include "apps/vms/scales.h"
-#include "apps/vms/stepper.h"
+#include "apps/vms/absorber.h"
 
 namespace tercet::vms {
 
@@ -29,15 +28,7 @@ class Forcing {
   void restore(std::span<const double> mean_outflows);
 
  private:
-  // An outlet that lets sound leave: its pressure rises by c (Q - Qbar)/A.
-  struct Absorber {
-    std::size_t face;
-    WeightedSum outflow;
-    double mean_outflow = 0;  // Qbar
-  };
-
   void set_force(double time);
-  double outflow_of(Absorber& absorber) const;
 
   const Problem& problem_;
   const Domain& domain_;
@@ -46,7 +37,7 @@ class Forcing {
   int lane_;
   const Communicator& world_;
   std::vector<Absorber> absorbers_;
-  std::vector<double> face_records_;  // as on the device
+  std::vector<double> face_records_;  // as on the device, but for what absorbers add
   std::vector<double> term_vectors_;
   bool formulas_vary_;
 };

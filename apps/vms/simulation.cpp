@@ -53,15 +53,11 @@ class VmsSimulation final : public Simulation {
     return solver_.step_number() >= solver_.schedule().last_step;
   }
 
-  // The first sample of a batch to get here steps them all.
-  void step() override {
-    if (solver_.step_number() == step_++) solver_.step();
-    if (const std::optional<double> speed = solver_.check_speed(lane_)) {
-      run_.console.warn(fmt::format(
-          "at step {} the speed reached {:.3g}, over half the sound speed: raise fluid.sound_speed "
-          "and fluid.reference_speed",
-          step_, *speed));
-    }
+  void step() override { take_step(false); }
+  void step_and_run_ahead() override { take_step(true); }
+
+  [[nodiscard]] bool is_next_step_silent() const override {
+    return !has_history_row(solver_.step_number() + 1);
   }
 
   void save(ArrayWriter& checkpoint) override { solver_.save(checkpoint); }
@@ -72,8 +68,7 @@ class VmsSimulation final : public Simulation {
 
   void write_output() override {
     const Index step = solver_.step_number();
-    const Index every = config_.history_every;
-    if (step != 0 && !finished() && (every == 0 || step % every != 0)) return;
+    if (!has_history_row(step)) return;
     std::vector<double> row = diagnostics_.face_results();
     row.insert(row.begin(), {static_cast<double>(step), solver_.time()});
     history_.write(row);
@@ -101,6 +96,22 @@ class VmsSimulation final : public Simulation {
   }
 
  private:
+  // The first sample of a batch to get here steps them all.
+  void take_step(bool run_ahead) {
+    if (solver_.step_number() == step_++) solver_.step(run_ahead);
+    if (const std::optional<double> speed = solver_.check_speed(lane_)) {
+      run_.console.warn(fmt::format(
+          "at step {} the speed reached {:.3g}, over half the sound speed: raise fluid.sound_speed "
+          "and fluid.reference_speed",
+          step_, *speed));
+    }
+  }
+
+  [[nodiscard]] bool has_history_row(Index step) const {
+    const Index every = config_.history_every;
+    return step == 0 || step >= solver_.schedule().last_step || (every > 0 && step % every == 0);
+  }
+
   [[nodiscard]] std::vector<std::string> history_columns() const {
     std::vector<std::string> columns = face_result_names(config_.problem);
     columns.insert(columns.begin(), {"step", "time"});

@@ -54,27 +54,39 @@ Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& 
   if (restart != nullptr) load(*restart);
 }
 
-void Solver::apply_forcings(double dt, double end_time) {
-  for (std::size_t lane = 0; lane < forcings_.size(); ++lane) {
-    if (health_[lane] == Health::diverged) continue;
+void Solver::begin_next_step() {
+  for (int lane = 0; Forcing & forcing : forcings_) {
     try {
-      forcings_[lane].apply(dt, end_time);
+      if (health_[static_cast<std::size_t>(lane)] != Health::diverged)
+        forcing.apply(schedule_.dt, schedule_.time_at(step_ + 1));
     } catch (const SharedError& error) {
-      health_[lane] = Health::diverged;
-      stepper_.set_speed_limit(static_cast<int>(lane), INFINITY);
-      input_errors_.emplace(lane, error);
+      input_errors_.try_emplace(lane, step_ + 1, error);
     }
+    ++lane;
   }
+  stepper_.element_pass(schedule_.dt);
 }
 
-void Solver::step() {
-  apply_forcings(schedule_.dt, schedule_.time_at(++step_));
-  stepper_.element_pass(schedule_.dt);
-  is_over_limit_ = stepper_.node_pass(schedule_.dt);
+void Solver::step(bool run_ahead) {
+  if (!is_next_step_begun_) begin_next_step();
+  stepper_.node_pass(schedule_.dt);
+  ++step_;
+  is_next_step_begun_ = run_ahead;
+  if (run_ahead) begin_next_step();
+  is_over_limit_ = stepper_.is_over_limit();
+}
+
+void Solver::give_up(int lane) {
+  health_[static_cast<std::size_t>(lane)] = Health::diverged;
+  stepper_.set_speed_limit(lane, INFINITY);
 }
 
 std::optional<double> Solver::check_speed(int lane) {
-  if (input_errors_.contains(lane)) throw input_errors_.at(lane);
+  if (const auto error = input_errors_.find(lane);
+      error != input_errors_.end() && error->second.first <= step_) {
+    give_up(lane);
+    throw error->second.second;
+  }
   if (!is_over_limit_) return std::nullopt;
   const auto& [config, domain, scales] = sample(lane);
   Health& health = health_[static_cast<std::size_t>(lane)];
@@ -86,8 +98,7 @@ std::optional<double> Solver::check_speed(int lane) {
     stepper_.set_speed_limit(lane, runaway);
     return worst[0];
   }
-  health = Health::diverged;
-  stepper_.set_speed_limit(lane, INFINITY);
+  give_up(lane);
   throw SharedError(
       ExitStatus::run_failed,
       fmt::format(

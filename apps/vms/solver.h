@@ -16,7 +16,9 @@ class Solver {
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
 
-  void step();
+  // With `run_ahead`, the next step's element pass is queued before the host reads this step's test
+  // of the speeds. Then only the state is of this step, and the subscales and sums are not.
+  void step(bool run_ahead = false);
 
   // After a step: the lane's speed if it has passed half the sound speed for the first time. Throws
   // SharedError if the lane has diverged or one of its formulas has failed, and goes on without it.
@@ -36,7 +38,8 @@ class Solver {
   enum class Health { calm, fast, diverged };
 
   void load(const ArrayReader& checkpoint);
-  void apply_forcings(double dt, double end_time);
+  void begin_next_step();
+  void give_up(int lane);
 
   std::vector<Sample> samples_;
   const Communicator& world_;
@@ -44,8 +47,9 @@ class Solver {
   Schedule schedule_;
   std::vector<Forcing> forcings_;
   std::vector<Health> health_;
-  std::map<int, SharedError> input_errors_;  // by lane
+  std::map<int, std::pair<Index, SharedError>> input_errors_;  // by lane, with their steps
   Index step_ = 0;
+  bool is_next_step_begun_ = false;
   bool is_over_limit_ = false;
 };
 

@@ -176,7 +176,7 @@ void Stepper::element_pass(double dt) {
   });
 }
 
-bool Stepper::node_pass(double dt) {
+void Stepper::node_pass(double dt) {
   if (width_ == 1) {
     launch<node_step>(device_, node_teams_, node_count_, dt, first_partial_, node_partials_,
                       partials_, first_term_, term_faces_, arrays_.term_vectors, arrays_.faces,
@@ -187,7 +187,7 @@ bool Stepper::node_pass(double dt) {
                             arrays_.faces.size() / width_, arrays_.faces, fluids_, arrays_.nodes,
                             arrays_.state, arrays_.flows, team_speeds_);
   }
-  return reducer_.max(team_speeds_) > 1;
+  reducer_.start_max(team_speeds_);
 }
 
 std::vector<double> Stepper::state(int lane) const {
@@ -218,20 +218,6 @@ void Stepper::restore_sums(const TetPart& part, std::span<const double> sums) {
                       partials.begin() + Index{SUM_SIZE} * part.node_partials[node].front());
   }
   partials_.write(partials);
-}
-
-WeightedSum::WeightedSum(Device& device, const Communicator& world, std::span<const int> nodes,
-                         std::span<const double> weights)
-    : device_(device),
-      nodes_(device, nodes),
-      weights_(device, weights),
-      terms_(device, nodes_.size()),
-      reducer_(device, world) {}
-
-double WeightedSum::of(const Buffer<double>& state, Index first) {
-  launch<weigh_nodes>(device_, teams_sharing(device_, nodes_.size()), nodes_.size(), nodes_,
-                      weights_, first, state, terms_);
-  return reducer_.sums(terms_).front();
 }
 
 }  // namespace tercet::vms

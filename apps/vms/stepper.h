@@ -47,9 +47,12 @@ class Stepper {
   // Updates the subscales, and sums the residuals over all ranks. Collective.
   void element_pass(double dt);
 
-  // Steps the state. Returns whether any speed is over its lane's limit, or any value is not
-  // finite. Collective.
-  bool node_pass(double dt);
+  // Steps the state.
+  void node_pass(double dt);
+
+  // Whether the last node pass left any speed over its lane's limit, or any value that is not
+  // finite. An element pass that is queued first changes neither this nor the state. Collective.
+  [[nodiscard]] bool is_over_limit() { return reducer_.finish_max() > 1; }
 
   [[nodiscard]] std::vector<double> state(int lane = 0) const;
 
@@ -88,23 +91,6 @@ class Stepper {
   Reducer reducer_;
   std::vector<double> masses_;
   double eigenvalue_bound_ = 0;
-};
-
-// The sum over all ranks of w_A . (u_A, p_A) at a list of nodes, without leaving the device.
-class WeightedSum {
- public:
-  WeightedSum(Device& device, const Communicator& world, std::span<const int> nodes,
-              std::span<const double> weights);
-
-  // Of the state that begins at record `first`. Collective.
-  [[nodiscard]] double of(const Buffer<double>& state, Index first);
-
- private:
-  Device& device_;
-  Buffer<int> nodes_;
-  Buffer<double> weights_;
-  Buffer<double> terms_;
-  Reducer reducer_;
 };
 
 }  // namespace tercet::vms

@@ -40,10 +40,11 @@ gather_scatter(Team team, int components, Index stride, TERCET_IN(int) halt,
   }
 }
 
-// The same sum, where an address of -1 - k stands for received value k.
+// The same sum, where an address of -1 - k stands for received value k. Were `received` an input,
+// nvcc would make one read-only load of the choice between it and `values`.
 TERCET_KERNEL gather_scatter_halo(Team team, int components, Index stride, Index received_stride,
                                   TERCET_IN(NodeRun) runs, TERCET_IN(int) addresses,
-                                  TERCET_IN(double) received, TERCET_INOUT(double) values) {
+                                  TERCET_INOUT(double) received, TERCET_INOUT(double) values) {
   const NodeRun run = runs[(int)team_index(team) / components];
   const int c = (int)team_index(team) % components;
   TERCET_FOR_EACH(team, node, 0, run.nodes) {

@@ -82,4 +82,14 @@ TERCET_KERNEL weigh_nodes(Team team, Index count, TERCET_IN(int) list, TERCET_IN
   }
 }
 
+// Gives an absorbing outlet the pressure p0 + c (Q - Qbar)/A, and moves Qbar towards Q by `pull`.
+TERCET_KERNEL absorb_sound(Team team, double pressure, double sound_speed, double area, double pull,
+                           Index record, TERCET_IN(double) outflow,
+                           TERCET_INOUT(double) mean_outflow, TERCET_OUT(double) faces) {
+  if (team_lane(team) != 0) return;
+  const double excess = outflow[0] - mean_outflow[0];
+  faces[record + FACE_VALUE] = pressure + sound_speed * excess / area;
+  mean_outflow[0] += pull * excess;
+}
+
 TERCET_KERNELS_END

@@ -43,7 +43,7 @@ def bdf(
     return Traffic(
         8 * (components * faces * (degree + 1) ** 2 + pressure * moved),
         sums * (min(2, ranks - 1) if elements >= layer else 8) + pressure * 2 * (ranks - 1),
-        6 + 3 * pressure + 2 * (velocity + scalar),
+        5 + 3 * pressure + 2 * (velocity + scalar),
     )
 
 

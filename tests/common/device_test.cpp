@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "common/device/launch.h"
+#include "common/device/pinned.h"
 #include "modules/probe.h"
 #include "tests/support/devices.h"
 #include "tests/support/program.h"
@@ -25,6 +27,58 @@ TEST_P(Devices, BuffersStartAtZeroAndCopyInParts) {
   std::array<double, 3> tail{};
   buffer.read(tail, 399'997);
   EXPECT_THAT(tail, ElementsAre(0.0, 1.0, 2.0));
+}
+
+TEST_P(Devices, WritesFreeTheirSourceAtOnceHoweverMuchIsQueued) {
+  constexpr Index piece = 100'000, pieces = 7;
+  Buffer<double> buffer(device(), piece * pieces);
+  std::vector<double> values(piece), expected(piece * pieces);
+  for (Index first = 0; first < buffer.size(); first += piece) {
+    std::iota(values.begin(), values.end(), first);
+    buffer.write(values, first);
+  }
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(buffer.to_vector(), expected);
+}
+
+TEST_P(Devices, ReadbackGivesTheValueAsOfItsRequest) {
+  Buffer<double> value(device(), 1);
+  const Range point(device(), Box{0, 1, 0, 1});
+  Readback<double> readback(device());
+  launch<mark_points>(device(), point, 1, value);
+  readback.request(value);
+  launch<mark_points>(device(), point, 1, value);
+  EXPECT_EQ(readback.value(), 1);
+  EXPECT_THAT(value.to_vector(), ElementsAre(2.0));
+}
+
+TEST_P(Devices, GraphFollowsChangesOfArgumentsAndLength) {
+  Buffer<double> values(device(), 6);
+  const std::unique_ptr<Graph> graph = device().make_graph();
+  for (const std::vector<Index>& places : {std::vector<Index>{0}, {0}, {2}, {3, 5}}) {
+    graph->run([&] {
+      for (const Index place : places)
+        launch<store_one>(device(), Teams{.count = 1}, place, values);
+    });
+  }
+  EXPECT_THAT(values.to_vector(), ElementsAre(1.0, 0.0, 1.0, 1.0, 0.0, 1.0));
+}
+
+TEST_P(Devices, HoldsAPreferredTeamSizeToTheKernelsLimit) {
+  Buffer<double> value(device(), 1);
+  launch<store_one>(device(), Teams{.count = 1, .size = 1 << 20}, 0, value);
+  EXPECT_THAT(value.to_vector(), ElementsAre(1.0));
+}
+
+TEST(HeavyOpencl, NamesItsLimitOnOneArray) {
+  const Workspace here;
+  const std::string hydro = "POCL_MEMORY_LIMIT=1 " + program("tercet-hydro");
+  if (here.run(hydro + "--backend opencl --device pthread --check").status != 0) {
+    GTEST_SKIP() << "needs PoCL";
+  }
+  here.expect_failure(
+      hydro + "--backend opencl --device pthread --set x_cells=7000 --set y_cells=7000", 2,
+      "allows 256 MiB in one");
 }
 
 TEST_P(Devices, RangeVisitsEachPointOnceAndCountsItsBytes) {

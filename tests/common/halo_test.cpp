@@ -38,5 +38,24 @@ TEST_P(CollectiveHalo, DeliversEachField) {
   EXPECT_EQ(fields[1].to_vector(), expected[1]);
 }
 
+// Neighbours start two exchanges in opposite orders, which one tag would mix up.
+TEST_P(CollectiveHalo, KeepsExchangesApart) {
+  const int next = (world().rank() + 1) % world().size();
+  const int previous = (world().rank() + world().size() - 1) % world().size();
+  const std::array links{HaloLink{.rank = next, .send = {0}},
+                         HaloLink{.rank = previous, .receive = {1}}};
+  std::vector<HaloExchange> exchanges;
+  std::vector<Buffer<double>> fields;
+  for (const double label : {10.0, 20.0}) {
+    exchanges.emplace_back(device(), world(), links, 1);
+    fields.emplace_back(device(), std::array{label + world().rank(), 0.0});
+  }
+  const auto first = static_cast<std::size_t>(world().rank() % 2);
+  for (const std::size_t k : {first, 1 - first}) exchanges[k].start({&fields[k], 1});
+  for (const std::size_t k : {0U, 1U}) exchanges[k].finish({&fields[k], 1});
+  EXPECT_EQ(fields[0].to_vector()[1], 10 + previous);
+  EXPECT_EQ(fields[1].to_vector()[1], 20 + previous);
+}
+
 }  // namespace
 }  // namespace tercet::testing

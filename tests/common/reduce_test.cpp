@@ -25,8 +25,14 @@ class CollectiveReduce : public DeviceTest {
     return {device(), mine};
   }
 
+  // As the host rounds it, which must be as the device does.
   double sum(const std::vector<double>& values) {
-    return Reducer(device(), world()).sums(dealt(values)).front();
+    Reducer reducer(device(), world());
+    Buffer<double> on_device(device(), 1);
+    reducer.sums_into(dealt(values), 1, on_device);
+    const double total = reducer.sums(dealt(values)).front();
+    EXPECT_THAT(on_device.to_vector().front(), ::testing::NanSensitiveDoubleNear(total, 0));
+    return total;
   }
 };
 TERCET_ON_EVERY_DEVICE(CollectiveReduce);
@@ -51,6 +57,26 @@ TEST_P(CollectiveReduce, SumRoundsOnceToNearestEven) {
   EXPECT_EQ(sum({Limits::denorm_min(), Limits::denorm_min()}), 2 * Limits::denorm_min());
   EXPECT_EQ(sum({Limits::max(), Limits::max(), -Limits::max()}), Limits::max());
   EXPECT_EQ(sum({}), 0);
+}
+
+// The hardware's own addition of two doubles is their exact sum, rounded once.
+TEST_P(CollectiveReduce, SumOfTwoIsTheirRoundedSumAtAnyExponent) {
+  constexpr int pairs = 32;
+  std::mt19937_64 random(4);
+  std::uniform_real_distribution<double> fraction(-1, 1);
+  Reducer reducer(device(), world());
+  Buffer<double> results(device(), pairs);
+  for (int lowest = -1074; lowest < 950; lowest += 97) {
+    std::vector<double> values, expected;
+    for (int k = 0; k < pairs; ++k) {
+      const double a = std::ldexp(fraction(random), lowest + k);
+      const double b = std::ldexp(fraction(random), lowest + static_cast<int>(random() % 100));
+      values.insert(values.end(), {world().is_root() ? a : 0, world().is_root() ? b : 0});
+      expected.push_back(a + b);
+    }
+    reducer.sums_into({device(), values}, pairs, results);
+    EXPECT_EQ(results.to_vector(), expected) << lowest;
+  }
 }
 
 TEST_P(CollectiveReduce, SumKeepsWhatIsNotFinite) {

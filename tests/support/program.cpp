@@ -170,6 +170,14 @@ void expect_same_answer(const FlatJson& report, const FlatJson& expected) {
   }
 }
 
+void expect_close(const FlatJson& report, const FlatJson& expected) {
+  for (const auto& [key, value] : expected) {
+    if (key.starts_with("/results/")) {
+      EXPECT_NEAR(report.number(key), std::stod(value), 1e-11 * std::abs(std::stod(value))) << key;
+    }
+  }
+}
+
 int count_occurrences(std::string_view text, std::string_view part) {
   int count = 0;
   for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++count;

@@ -70,6 +70,9 @@ class Workspace {
 // The test fails unless the checksum, the time and all results have the same bits.
 void expect_same_answer(const FlatJson& report, const FlatJson& expected);
 
+// The test fails unless all results agree to 1e-11, as BDF's must between a CPU and a GPU.
+void expect_close(const FlatJson& report, const FlatJson& expected);
+
 int count_occurrences(std::string_view text, std::string_view part);
 
 }  // namespace tercet::testing

@@ -18,14 +18,6 @@ std::string bp5() {
          "bp5.iterations=5 ";
 }
 
-void expect_close(const FlatJson& report, const FlatJson& expected) {
-  for (const auto& [key, value] : expected) {
-    if (key.starts_with("/results/")) {
-      EXPECT_NEAR(report.number(key), std::stod(value), 1e-11 * std::abs(std::stod(value))) << key;
-    }
-  }
-}
-
 class BdfDevices : public DeviceTest {};
 TERCET_ON_EVERY_DEVICE(BdfDevices);
 

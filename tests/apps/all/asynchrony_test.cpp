@@ -1,0 +1,180 @@
+// What the apps ask of a GPU, and in which order, as the simulated one records it.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "tests/apps/all/runs.h"
+#include "tests/support/devices.h"
+
+namespace tercet::testing {
+namespace {
+
+class SimulatedCuda : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    const DeviceList list = list_devices(Backend::cuda, {});
+    if (list.devices.empty() || !list.devices.front().name.starts_with("Simulated")) {
+      GTEST_SKIP() << "only the simulated GPU has a trace and settings";
+    }
+  }
+
+  // Rank 0's calls.
+  [[nodiscard]] std::string trace_of(const std::string& command) const {
+    EXPECT_EQ(here.report_of("rm -f calls.*; TERCET_EXECUTOR_TRACE=calls " + command + on_cuda)
+                  .at("/backend"),
+              "cuda");
+    return here.read("calls.0");
+  }
+
+  // How often ten more of whatever `key` counts put this text into the trace.
+  [[nodiscard]] int in_ten_more(const std::string& command, const std::string& key,
+                                const std::string& text) const {
+    return count_occurrences(trace_of(command + "--set " + key + "=13"), text) -
+           count_occurrences(trace_of(command + "--set " + key + "=3"), text);
+  }
+
+  const std::string on_cuda = " --backend cuda";
+  const std::string duct = vms("duct") + "--set mesh.cells=[4,4,16] --set output.history_every=0 ";
+  const std::string vortex = bdf("tgv_walls") +
+                             "--set mesh.degree=3 --set mesh.elements=[2,2,2] --set "
+                             "solver.projection=3 --set output.history_every=0 ";
+  Workspace here;
+};
+
+class SimulatedCudaMpi : public SimulatedCuda {
+ protected:
+  void SetUp() override {
+    if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";
+    SimulatedCuda::SetUp();
+  }
+
+  [[nodiscard]] std::vector<std::string> short_runs() const {
+    return {hydro("through_walls") + "--set end_step=3 ", vortex + "--set time.steps=2 ",
+            duct + "--set time.steps=3 "};
+  }
+};
+
+TEST_F(SimulatedCudaMpi, QueuesInteriorWorkBeforeWaitingForAHalo) {
+  for (const std::string& command : short_runs()) {
+    SCOPED_TRACE(command);
+    std::istringstream calls(trace_of(mpirun(2) + command));
+    int exchanges = 0;
+    std::string kernel_stream;
+    bool is_packed = false, has_interior = false;
+    for (std::string name, stream, rest; calls >> name >> stream && std::getline(calls, rest);) {
+      if (name == "launch") {
+        kernel_stream = stream;
+        has_interior = rest.find("halo_pack") == std::string::npos;
+        is_packed = is_packed || !has_interior;
+      } else if (is_packed && name == "copy") {
+        EXPECT_NE(stream, kernel_stream);
+      } else if (is_packed && name == "wait") {
+        EXPECT_TRUE(has_interior) << "exchange " << exchanges;
+      } else if (is_packed && name == "MPI_Waitall") {
+        EXPECT_EQ(rest, " queued=1") << "exchange " << exchanges;
+        is_packed = false;
+        ++exchanges;
+      }
+    }
+    EXPECT_GE(exchanges, 3);
+  }
+}
+
+// The last two decks have boundary values that the host works out anew for each step.
+TEST_F(SimulatedCudaMpi, CopiesOnlyThroughPinnedMemory) {
+  std::vector<std::string> commands = short_runs();
+  commands.push_back(bdf("ethier") + "--set mesh.degree=3 --set time.steps=2 ");
+  commands.push_back(vms("ethier_decaying") + "--set mesh.cells=[4,4,4] --set time.steps=3 ");
+  for (const std::string& command : commands) {
+    const std::string calls = trace_of(mpirun(2) + command);
+    EXPECT_GT(count_occurrences(calls, "from=pinned"), 0) << command;
+    EXPECT_EQ(count_occurrences(calls, "pageable"), 0) << command;
+  }
+}
+
+TEST_F(SimulatedCudaMpi, SendsFromTheDeviceIfMpiSaysThatItCan) {
+  const std::string aware = "TERCET_EXECUTOR_GPU_AWARE_MPI=1 " + mpirun(2);
+  for (const std::string& command : short_runs()) {
+    SCOPED_TRACE(command);
+    const FlatJson alone = here.report_of(command + on_cuda);
+    for (const auto& [run, is_direct] : {std::pair{aware + command, true},
+                                         {aware + command + "--staging-buffer true", false},
+                                         {mpirun(2) + command, false}}) {
+      EXPECT_EQ(count_occurrences(trace_of(run), "memory=device") > 0, is_direct);
+      const FlatJson report(here.read("report.json"));
+      EXPECT_EQ(report.at("/communication/staging_buffer"), is_direct ? "false" : "true");
+      expect_same_answer(report, alone);
+    }
+  }
+  here.expect_failure(mpirun(2) + duct + "--staging-buffer false" + on_cuda, 2,
+                      "cannot send from a GPU's memory");
+}
+
+// Each rank sees one GPU, number 0, as under Slurm's --gpus-per-task. A rank needs about 31 MB.
+TEST_F(SimulatedCudaMpi, AddsUpMemoryByGpuAndHoldsItToWhatIsFree) {
+  const std::string check = hydro("clover_bm_short") + "--check" + on_cuda;
+  const std::string little = "TERCET_EXECUTOR_FREE_BYTES=45000000 ";
+  EXPECT_EQ(here.run(little + mpirun(2) + check).status, 0);
+  here.expect_failure(little + "TERCET_EXECUTOR_SAME_UUID=1 " + mpirun(2) + check, 2, "MiB free");
+  here.expect_failure(little + check, 2, "MiB free");
+}
+
+TEST_F(SimulatedCuda, RunsAnIterationOfCgAsOneGraphWithoutDraining) {
+  const std::string bp5 = bdf("bp5") + "--set mesh.elements=[2,2,2] --set mesh.degree=5 ";
+  EXPECT_EQ(in_ten_more(bp5, "bp5.iterations", "graph "), 10);
+  EXPECT_EQ(in_ten_more(bp5, "bp5.iterations", "launch "), 0);
+  EXPECT_EQ(in_ten_more(bp5, "bp5.iterations", "queued=0"), 0);
+}
+
+TEST_F(SimulatedCuda, SeldomDrainsTheQueueInAStep) {
+  EXPECT_EQ(in_ten_more(duct, "time.steps", "queued=0"), 0);
+  EXPECT_EQ(in_ten_more(vms("pipe") + "--set boundary.outlet.absorbing=true --set "
+                                      "output.history_every=0 ",
+                        "time.steps", "queued=0"),
+            0);
+  EXPECT_EQ(in_ten_more(vortex, "time.steps", "queued=0"), 20);  // the CFL number, and the end
+}
+
+TEST_F(SimulatedCuda, ProfilesWithoutDrainingTheQueue) {
+  EXPECT_EQ(in_ten_more(duct + "--profile ", "time.steps", "queued=0"), 0);
+  EXPECT_GT(FlatJson(here.read("report.json")).number("/kernels/element_step/seconds"), 0);
+}
+
+TEST_F(SimulatedCuda, FitsEveryDegreeOfBdfIn48KiB) {
+  for (int degree = 2; degree <= 13; ++degree) {
+    SCOPED_TRACE(degree);
+    const std::string command =
+        bdf("tgv_walls") + fmt::format(
+                               "--set mesh.degree={} --set mesh.elements=[2,1,1] --set "
+                               "mesh.deformation=0.01 --set time.steps=1 --set time.dt=1e-4",
+                               degree);
+    const FlatJson report =
+        here.report_of("TERCET_EXECUTOR_SHARED_BYTES=49152 " + command + on_cuda);
+    expect_close(report, here.report_of(command + " --backend cpu"));
+  }
+}
+
+class LateChecks : public DeviceTest {};
+TERCET_ON_EVERY_DEVICE(LateChecks);
+
+// A row of history after every step makes the host read each test before the next step begins.
+TEST_P(LateChecks, EndVmsAsChecksMadeAtOnceDo) {
+  const Workspace here;
+  const std::string cube = vms("duct") + "--set mesh.cells=[4,4,4] --set time.steps=400 ";
+  for (const auto& [fault, message] :
+       {std::pair{"--set time.dt=0.05 ", "the flow diverged at step"},
+        {"--set time.dt=1e-3 --set 'fluid.force=[0,0,\"sqrt(0.005-t)\"]' ", "fluid.force"}}) {
+    const auto outcome = [&, options = fault](const char* every) {
+      return here.run(
+          GetParam().command_line(cube + options + "--set output.history_every=" + every));
+    };
+    const Outcome late = outcome("0"), at_once = outcome("1");
+    EXPECT_THAT(late.err, ::testing::HasSubstr(message));
+    EXPECT_EQ(late.err, at_once.err);
+    EXPECT_EQ(late.status, at_once.status);
+  }
+}
+
+}  // namespace
+}  // namespace tercet::testing
