@@ -13,7 +13,14 @@ target_include_directories(tercet_options SYSTEM INTERFACE ${PROJECT_BINARY_DIR}
 set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion
                -Wno-missing-field-initializers -Wno-psabi
                -Wno-deprecated-enum-enum-conversion)  # enums are the constants of OpenCL C
-set(cuda_flags --fmad=false -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+set(cuda_flags --fmad=false)
+if(TERCET_CUDA_BLACKWELL)
+  # Made from Hopper's PTX, which is what the tests execute. A few kernels spill there, and ptxas
+  # cannot watch for spills on the other architectures alone.
+  list(APPEND cuda_flags -gencode=arch=compute_90,code=sm_100 -gencode=arch=compute_90,code=sm_120)
+else()
+  list(APPEND cuda_flags -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND host_flags -Wno-restrict)  # a false alarm inside std::string
 elseif(CMAKE_CXX_COMPILER_ID MATCHES Clang)

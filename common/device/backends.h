@@ -14,6 +14,7 @@ struct DeviceOptions {
   int threads = 1;    // for a device that is the host's processor
   int node_rank = 0;  // spreads a node's ranks over its devices
   TeamSizes team_sizes;
+  bool may_time_launches = true;  // which slows every OpenCL launch a little
 };
 
 struct DeviceList {

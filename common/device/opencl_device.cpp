@@ -44,7 +44,12 @@ void configure_pocl(const DeviceOptions& options) {
   }
 }
 
-// The devices of all platforms that have double precision.
+bool offers(const cl::Device& device, std::string_view extension) {
+  const std::string all = fmt::format(" {} ", device.getInfo<CL_DEVICE_EXTENSIONS>());
+  return all.find(fmt::format(" {} ", extension)) != std::string::npos;
+}
+
+// The devices of all platforms that have double precision and 64-bit atomics.
 std::vector<cl::Device> usable_devices(const DeviceOptions& options) {
   configure_pocl(options);
   std::vector<cl::Device> usable;
@@ -58,7 +63,7 @@ std::vector<cl::Device> usable_devices(const DeviceOptions& options) {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     std::ranges::copy_if(devices, std::back_inserter(usable), [](const cl::Device& device) {
-      return device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
+      return offers(device, "cl_khr_fp64") && offers(device, "cl_khr_int64_base_atomics");
     });
   }
   return usable;
@@ -87,11 +92,6 @@ int warp_of(const cl::Device& device, const DeviceInfo& info) {
   return static_cast<int>(
       cl::Kernel(program, "idle")
           .getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device));
-}
-
-bool offers(const cl::Device& device, std::string_view extension) {
-  const std::string all = fmt::format(" {} ", device.getInfo<CL_DEVICE_EXTENSIONS>());
-  return all.find(fmt::format(" {} ", extension)) != std::string::npos;
 }
 
 // The width of the device's sub-groups, if they can shuffle and are sure to be 32 lanes or more.
@@ -145,9 +145,10 @@ DeviceShape shape_of(const cl::Device& device, const DeviceInfo& info, const Tea
 
 class Queues {
  public:
-  Queues(const cl::Context& context, const cl::Device& device)
-      : queues_{cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE),
-                cl::CommandQueue(context, device)} {}
+  Queues(const cl::Context& context, const cl::Device& device, bool may_time_launches)
+      : queues_{
+            cl::CommandQueue(context, device, may_time_launches ? CL_QUEUE_PROFILING_ENABLE : 0),
+            cl::CommandQueue(context, device)} {}
 
   const cl::CommandQueue& operator[](Queue queue) const {
     return queues_[static_cast<std::size_t>(queue)];
@@ -257,7 +258,7 @@ class OpenclDevice final : public Device {
       : Device(info, shape_of(device, info, options.team_sizes), options.team_sizes),
         device_(device),
         context_(device),
-        queues_(context_, device) {}
+        queues_(context_, device, options.may_time_launches) {}
 
   ~OpenclDevice() override { queues_.drain(); }
 
@@ -340,7 +341,8 @@ class OpenclDevice final : public Device {
 
 DeviceList list_opencl_devices(const DeviceOptions& options) {
   return checked("listing devices", [&] {
-    DeviceList list{{}, "no OpenCL driver offers a device with double precision"};
+    DeviceList list{{},
+                    "no OpenCL driver offers a device with double precision and 64-bit atomics"};
     for (const cl::Device& device : usable_devices(options)) {
       const bool is_gpu = (device.getInfo<CL_DEVICE_TYPE>() &
                            (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;

@@ -58,8 +58,10 @@ TERCET_INLINE void tally_values(Team team, TERCET_IN(double) values, Index first
     for (int lane = 0; lane < lanes; ++lane) total += sums[entry * pitch + lane];
     const Index carry = entry < VALUE_LIMBS - 1 ? total >> LIMB_BITS : 0;
     const Index rest = total - carry * (TERCET_LIMB_MASK + 1);
-    if (rest != 0) add_atomically(tally, entries + entry, rest);
-    if (carry != 0) add_atomically(tally, entries + entry + 1, carry);
+    // OpenCL 1.2 has no fence for a whole device. Storing what the additions return makes the
+    // barrier wait for them.
+    if (rest != 0) sums[entry * pitch] = add_atomically(tally, entries + entry, rest);
+    if (carry != 0) sums[entry * pitch] ^= add_atomically(tally, entries + entry + 1, carry);
   }
   device_fence();
   team_array_barrier(team);

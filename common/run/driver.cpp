@@ -83,7 +83,7 @@ Verdict publish(const RunContext& run, const std::optional<Reference>& reference
   return verdict_of(report.checks);
 }
 
-ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& device_options) {
+ExitStatus run_case(const App& app, const RunContext& run, DeviceOptions device_options) {
   const Stopwatch setup;
   const auto& [options, world, console, threads, restart] = run;
   const std::optional<DeckText> deck = read_deck(app, run);
@@ -146,12 +146,13 @@ ExitStatus run_case(const App& app, const RunContext& run, const DeviceOptions& 
   std::vector<const KernelModule*> modules = facts.modules;
   if (is_batched)
     modules.insert(modules.end(), facts.batch_modules.begin(), facts.batch_modules.end());
+  const bool profile = options.profile || facts.wants_profile;
+  device_options.may_time_launches = profile;
   device = ready_device(run, report.device, device_options, modules);
   device->set_route(report.route);
   report.work = facts.work;
   report.work_unit = facts.work_unit;
   report.flops = facts.flops;
-  const bool profile = options.profile || facts.wants_profile;
   if (ensemble) {
     report.setup_seconds = world.max(setup.seconds());
     Meter meter(world, *device, profile);

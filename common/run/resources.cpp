@@ -42,7 +42,9 @@ double require_memory(const RunContext& run, const DeviceInfo& device, const Cas
                       (is_batched ? problem.batch_memory_factor() : 1),
              .is_gpu = device.is_gpu,
              .gpu = device.identity};
-  world.together([&] { mine.free = static_cast<double>(free_memory(device)); });
+  world.together([&] {  // what is free during a check says nothing of the run
+    mine.free = static_cast<double>(run.options.check ? device.memory_bytes : free_memory(device));
+  });
   const std::vector<std::byte> gathered = world.gather_on_node(std::as_bytes(std::span(&mine, 1)));
   std::vector<Claim> claims(static_cast<std::size_t>(world.node_size()));
   std::memcpy(claims.data(), gathered.data(), gathered.size());

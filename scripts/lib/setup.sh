@@ -35,7 +35,8 @@ configure() {
   shift
   if [[ ${CI:-} == true ]]; then
     strict=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON)
-    [[ $preset == bundle ]] || strict+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON)
+    # Spills are errors only without Blackwell's code, so that is left to the bundle.
+    [[ $preset == bundle ]] || strict+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON -DTERCET_CUDA_BLACKWELL=OFF)
     [[ $preset == debug ]] || strict+=(-DTERCET_CUDA=ON)
   fi
   (cd "$root" && cmake --preset "$preset" "${strict[@]}" "$@" | sed -n 's/^-- Tercet/Tercet/p')

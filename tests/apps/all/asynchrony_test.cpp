@@ -111,13 +111,14 @@ TEST_F(SimulatedCudaMpi, SendsFromTheDeviceIfMpiSaysThatItCan) {
                       "cannot send from a GPU's memory");
 }
 
-// Each rank sees one GPU, number 0, as under Slurm's --gpus-per-task. A rank needs about 31 MB.
+// Each rank sees one GPU, number 0, as under Slurm's --gpus-per-task. A rank needs under 2 MB.
 TEST_F(SimulatedCudaMpi, AddsUpMemoryByGpuAndHoldsItToWhatIsFree) {
-  const std::string check = hydro("clover_bm_short") + "--check" + on_cuda;
-  const std::string little = "TERCET_EXECUTOR_FREE_BYTES=45000000 ";
-  EXPECT_EQ(here.run(little + mpirun(2) + check).status, 0);
-  here.expect_failure(little + "TERCET_EXECUTOR_SAME_UUID=1 " + mpirun(2) + check, 2, "MiB free");
-  here.expect_failure(little + check, 2, "MiB free");
+  const std::string run =
+      hydro("through_walls") + "--set x_cells=200 --set y_cells=200 --set end_step=1" + on_cuda;
+  const std::string little = "TERCET_EXECUTOR_FREE_BYTES=2800000 ";
+  EXPECT_EQ(here.run(little + mpirun(2) + run).status, 0);
+  here.expect_failure(little + "TERCET_EXECUTOR_SAME_UUID=1 " + mpirun(2) + run, 2, "MiB free");
+  here.expect_failure(little + run, 2, "MiB free");
 }
 
 TEST_F(SimulatedCuda, RunsAnIterationOfCgAsOneGraphWithoutDraining) {
