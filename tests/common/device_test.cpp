@@ -78,7 +78,7 @@ TEST(HeavyOpencl, NamesItsLimitOnOneArray) {
   }
   here.expect_failure(
       hydro + "--backend opencl --device pthread --set x_cells=7000 --set y_cells=7000", 2,
-      "allows 256 MiB in one");
+      "allows 256.0 MiB in one");
 }
 
 TEST_P(Devices, RangeVisitsEachPointOnceAndCountsItsBytes) {

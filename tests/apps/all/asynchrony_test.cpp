@@ -3,12 +3,31 @@
 #include <gmock/gmock.h>
 
 #include <sstream>
+#include <utility>
 
 #include "tests/apps/all/runs.h"
 #include "tests/support/devices.h"
 
 namespace tercet::testing {
 namespace {
+
+// What a trace holds. A drain is a wait that finds kernels queued, and leaves none.
+struct Counts {
+  int launches = 0, graphs = 0, drains = 0;
+};
+
+Counts counts_of(const std::string& trace) {
+  Counts counts;
+  bool is_busy = false;
+  std::istringstream calls(trace);
+  for (std::string call; std::getline(calls, call);) {
+    if (call.starts_with("launch ")) ++counts.launches;
+    if (call.starts_with("graph ")) ++counts.graphs;
+    if (call.find(" kernel") != std::string::npos) is_busy = true;
+    if (call.ends_with("queued=0") && std::exchange(is_busy, false)) ++counts.drains;
+  }
+  return counts;
+}
 
 class SimulatedCuda : public ::testing::Test {
  protected:
@@ -27,11 +46,11 @@ class SimulatedCuda : public ::testing::Test {
     return here.read("calls.0");
   }
 
-  // How often ten more of whatever `key` counts put this text into the trace.
-  [[nodiscard]] int in_ten_more(const std::string& command, const std::string& key,
-                                const std::string& text) const {
-    return count_occurrences(trace_of(command + "--set " + key + "=13"), text) -
-           count_occurrences(trace_of(command + "--set " + key + "=3"), text);
+  // What ten more of whatever `key` counts add to the trace.
+  [[nodiscard]] Counts in_ten_more(const std::string& command, const std::string& key) const {
+    const Counts few = counts_of(trace_of(command + "--set " + key + "=5"));
+    const Counts more = counts_of(trace_of(command + "--set " + key + "=15"));
+    return {more.launches - few.launches, more.graphs - few.graphs, more.drains - few.drains};
   }
 
   const std::string on_cuda = " --backend cuda";
@@ -123,22 +142,24 @@ TEST_F(SimulatedCudaMpi, AddsUpMemoryByGpuAndHoldsItToWhatIsFree) {
 
 TEST_F(SimulatedCuda, RunsAnIterationOfCgAsOneGraphWithoutDraining) {
   const std::string bp5 = bdf("bp5") + "--set mesh.elements=[2,2,2] --set mesh.degree=5 ";
-  EXPECT_EQ(in_ten_more(bp5, "bp5.iterations", "graph "), 10);
-  EXPECT_EQ(in_ten_more(bp5, "bp5.iterations", "launch "), 0);
-  EXPECT_EQ(in_ten_more(bp5, "bp5.iterations", "queued=0"), 0);
+  const Counts counts = in_ten_more(bp5, "bp5.iterations");
+  EXPECT_EQ(counts.graphs, 10);
+  EXPECT_EQ(counts.launches, 0);
+  EXPECT_EQ(counts.drains, 0);
 }
 
 TEST_F(SimulatedCuda, SeldomDrainsTheQueueInAStep) {
-  EXPECT_EQ(in_ten_more(duct, "time.steps", "queued=0"), 0);
-  EXPECT_EQ(in_ten_more(vms("pipe") + "--set boundary.outlet.absorbing=true --set "
-                                      "output.history_every=0 ",
-                        "time.steps", "queued=0"),
-            0);
-  EXPECT_EQ(in_ten_more(vortex, "time.steps", "queued=0"), 20);  // the CFL number, and the end
+  const std::string absorbing =
+      vms("pipe") + "--set boundary.outlet.absorbing=true --set output.history_every=0 ";
+  EXPECT_EQ(in_ten_more(duct, "time.steps").drains, 0);
+  EXPECT_EQ(in_ten_more(absorbing, "time.steps").drains, 0);
+  EXPECT_EQ(in_ten_more(vortex, "time.steps").drains, 20);  // for the CFL number, and at the end
+  EXPECT_EQ(in_ten_more(hydro("through_walls") + "--set summary_frequency=0 ", "end_step").drains,
+            10);
 }
 
 TEST_F(SimulatedCuda, ProfilesWithoutDrainingTheQueue) {
-  EXPECT_EQ(in_ten_more(duct + "--profile ", "time.steps", "queued=0"), 0);
+  EXPECT_EQ(in_ten_more(duct + "--profile ", "time.steps").drains, 0);
   EXPECT_GT(FlatJson(here.read("report.json")).number("/kernels/element_step/seconds"), 0);
 }
 
