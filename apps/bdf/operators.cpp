@@ -61,7 +61,7 @@ Operators::Plan Operators::plan_gradients(int fields) const {
   return plan(n, [&](int slab) { return fields * (tall + BDF_SLAB_PACKS(n, slab, width)); });
 }
 
-void Operators::plan_dealiasing() {
+Operators::Plan Operators::plan_dealiasing() {
   Device& device = space_.device();
   const DeviceShape& shape = device.shape();
   const int n = space_.basis().size(), fine = BDF_FINE(n);
@@ -70,11 +70,12 @@ void Operators::plan_dealiasing() {
   const auto packs_for = [&](int slab) {
     return fields * BDF_RAISED_PACKS(n, holds_lines ? fine : slab, shape.pack_width);
   };
-  Teams& teams = dealiasing_.emplace(plan(fine, packs_for)).teams;
+  Plan chosen = plan(fine, packs_for);
+  Teams& teams = chosen.teams;
   if (holds_lines) {
     teams.size = static_cast<int>(round_up(fine * fine, shape.warp));
     teams.is_size_fixed = true;
-    return;
+    return chosen;
   }
   const KernelId kernel{kernels_, kernel_id<bdf::convect>().index};
   const int resident =
@@ -82,6 +83,7 @@ void Operators::plan_dealiasing() {
   teams.count = std::min(teams.count, Index{shape.units} * resident);
   const Index arrays = shape.many_lanes ? 4 : 3;
   speeds_ = {device, teams.count * arrays * fine * fine * fine * shape.pack_width};
+  return chosen;
 }
 
 Teams Operators::helmholtz_teams(int components) const {
@@ -101,7 +103,7 @@ double Operators::convect(bool dealias, const Field& velocity, const Field& scal
                              space_.element_maxima());
     return space_.largest();
   }
-  if (!dealiasing_) plan_dealiasing();
+  if (!dealiasing_) dealiasing_ = plan_dealiasing();
   launch<bdf::convect>(device, kernels_, with_work(dealiasing_->teams, fields), dealiasing_->layout,
                        fields, interpolations_, nodal_, geometry_.cofactors,
                        geometry_.inverse_jacobian, velocity, scalar, speeds_, velocity_terms,

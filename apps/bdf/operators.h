@@ -61,7 +61,7 @@ class Operators {
   // For kernels that work through `planes` planes, and need packs_for(slab) of scratch.
   [[nodiscard]] Plan plan(int planes, const std::function<Index(int)>& packs_for) const;
   [[nodiscard]] Plan plan_gradients(int fields) const;
-  void plan_dealiasing();
+  [[nodiscard]] Plan plan_dealiasing();  // and makes room for its fine arrays
 
   // How many teams share the components of a batch in the Helmholtz kernels.
   [[nodiscard]] int teams_per_batch(int components) const {
