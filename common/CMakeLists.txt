@@ -1,9 +1,12 @@
 add_library(tercet_common STATIC
   base/communicator.cpp
   base/files.cpp
+  base/launcher.cpp
   base/text.cpp
+  deck/expression.cpp
   deck/formula.cpp
   deck/toml_deck.cpp
+  deck/toml_limits.cpp
   device/backends.cpp
   device/cpu_device.cpp
   device/device.cpp
@@ -32,6 +35,7 @@ add_library(tercet_common STATIC
   mesh/stored_tet_mesh.cpp
   mesh/tet_part.cpp
   mesh/tet_topology.cpp
+  mesh/wall_flux.cpp
   reduce/checksum.cpp
   reduce/reducer.cpp
   run/app.cpp
@@ -39,10 +43,13 @@ add_library(tercet_common STATIC
   run/driver.cpp
   run/ensemble.cpp
   run/inputs.cpp
+  run/memory.cpp
   run/options.cpp
+  run/outputs.cpp
   run/recorder.cpp
   run/report.cpp
   run/resources.cpp
+  run/restart.cpp
   run/sampling.cpp
   run/statistics.cpp
   run/stop_signals.cpp

@@ -21,9 +21,13 @@ add_executable(tercet-tests
   apps/all/asynchrony_test.cpp
   apps/all/checkpoint_test.cpp
   apps/all/ensemble_test.cpp
+  apps/all/memory_test.cpp
+  apps/all/outputs_test.cpp
+  apps/all/verdict_test.cpp
   apps/bdf/command_test.cpp
   apps/bdf/convergence_test.cpp
   apps/bdf/parallel_test.cpp
+  apps/bdf/scales_test.cpp
   apps/hydro/command_test.cpp
   apps/hydro/deck_test.cpp
   apps/hydro/output_test.cpp
@@ -31,6 +35,7 @@ add_executable(tercet-tests
   apps/hydro/solver_test.cpp
   apps/vms/command_test.cpp
   apps/vms/flow_test.cpp
+  apps/vms/input_test.cpp
   apps/vms/parallel_test.cpp
   apps/vms/waveform_test.cpp)
 tercet_add_kernels(tercet-tests vms_shapes tercet::vms tests/kernels/vms/shape_kernels.h)

@@ -20,6 +20,7 @@ add_library(tercet_bdf STATIC
   update_benchmark.cpp
   update_trial.cpp
   updates.cpp
+  wall_points.cpp
   walls.cpp)
 tercet_add_kernels(tercet_bdf bdf_conjugate_gradients tercet::bdf kernels/bdf/conjugate_gradients.h)
 tercet_add_kernels(tercet_bdf bdf_diagonalisation tercet::bdf kernels/bdf/diagonalisation.h)

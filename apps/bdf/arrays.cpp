@@ -88,6 +88,9 @@ FieldMesh field_mesh_of(const Space& space) {
   FieldMesh mesh{.points = layout_by_element(space, space.layout().points),
                  .cells = layout_by_element(space, Index{degree} * degree * degree),
                  .corners_per_cell = 8};
+  const auto elements = static_cast<std::size_t>(space.layout().elements);
+  mesh.positions.reserve(elements * static_cast<std::size_t>(3 * n * n * n));
+  mesh.corners.reserve(elements * static_cast<std::size_t>(8 * degree * degree * degree));
   space.for_each_point([&](ElementPoint at) {
     std::ranges::copy(box.position(at), std::back_inserter(mesh.positions));
     if (std::ranges::max(box.point_indices(at.point)) == degree) return;

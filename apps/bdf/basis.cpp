@@ -130,15 +130,17 @@ std::vector<double> Basis::interpolation_table() const {
       {{BDF_RAISE, raise}, {BDF_RAISE_DERIVATIVE, product(raise, derivative)}, {BDF_LOWER, lower}});
 }
 
+double Basis::inverse_spacing(int i) const {
+  const int left = std::max(i - 1, 0), right = std::min(i + 1, size() - 1);
+  return (right - left) / (node(right) - node(left));
+}
+
 std::vector<double> Basis::nodal_values() const {
   const int n = size();
   std::vector<double> values;
   values.reserve(static_cast<std::size_t>(n) * static_cast<std::size_t>(n * n + 1));
   for (int point = 0; point < n * n * n; ++point) values.push_back(point_weight(point));
-  for (int i = 0; i < n; ++i) {
-    const int left = std::max(i - 1, 0), right = std::min(i + 1, n - 1);
-    values.push_back((right - left) / (node(right) - node(left)));
-  }
+  for (int i = 0; i < n; ++i) values.push_back(inverse_spacing(i));
   return values;
 }
 

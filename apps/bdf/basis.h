@@ -50,6 +50,9 @@ struct Basis : Quadrature {
   // W at a point of an element, with x fastest.
   [[nodiscard]] double point_weight(int point) const;
 
+  // 1/dr at a node, as the CFL number has it.
+  [[nodiscard]] double inverse_spacing(int i) const;
+
   // What the element kernels read: the two tables of kernels/bdf/types.h, and `nodal`.
   [[nodiscard]] std::vector<double> derivative_table() const;
   [[nodiscard]] std::vector<double> interpolation_table() const;

@@ -16,6 +16,15 @@ constexpr int highest_order = 3;
 // One formula for each component, or none if the field is not given.
 using FieldFormula = std::vector<Formula>;
 
+// A deck's own tolerance is absolute. A default is in the flow's own units; see Solver::unit_of().
+struct Tolerance {
+  double value = 0;
+  bool is_given = false;
+
+  // So a shipped deck that spells out the defaults poses the same problem as one that does not.
+  bool operator==(const Tolerance& other) const { return value == other.value; }
+};
+
 // The equation density (dq/dt + u . grad q) = density diffusivity lap q, of the velocity or scalar.
 struct Equation {
   double density = 1;
@@ -23,7 +32,9 @@ struct Equation {
   FieldFormula initial;
   FieldFormula walls;  // none: they keep their initial values
   FieldFormula exact;
-  double tolerance = 1e-12;
+  Tolerance tolerance{1e-12};
+
+  [[nodiscard]] const FieldFormula& on_walls() const { return walls.empty() ? initial : walls; }
 
   bool operator==(const Equation&) const = default;
 };
@@ -47,7 +58,7 @@ struct Timing {
 enum class Preconditioner { fdm, jacobi };
 
 struct PressureSettings {
-  double tolerance = 1e-11;
+  Tolerance tolerance{1e-11};
   Preconditioner preconditioner = Preconditioner::fdm;
   int projection = 0;  // how many earlier corrections to keep
 

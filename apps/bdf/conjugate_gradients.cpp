@@ -60,6 +60,13 @@ void ConjugateGradients::iterate(Helmholtz h, const CgGoal& goal, Field& solutio
   advance(goal, CG_NORMS, space.element_sums(2), 2);
 }
 
+double ConjugateGradients::norm_of(const Field& weights, const Field& field) {
+  Space& space = operators_.space();
+  launch<cg_norms>(space.device(), space.batches_of(components_), space.layout(), components_, 0,
+                   weights, none_, none_, field, space.element_sums(2));
+  return std::sqrt(space.totals(2).front() / operators_.geometry().volume);
+}
+
 Convergence ConjugateGradients::solve(Helmholtz h, double tolerance, int most_iterations,
                                       Field& solution, Field& residual) {
   Space& space = operators_.space();

@@ -24,6 +24,9 @@ class ConjugateGradients {
   Convergence solve(Helmholtz h, double tolerance, int most_iterations, Field& solution,
                     Field& residual);
 
+  // sqrt(sum of weights field^2/V), over all components. Collective.
+  double norm_of(const Field& weights, const Field& field);
+
   // Free for other work between solves.
   Field direction, image;
 

@@ -59,7 +59,9 @@ TomlDeck open_case(TomlDeck& deck) {
 class FlowReader {
  public:
   FlowReader(TomlDeck& deck, const std::string& name)
-      : deck_(deck), case_(open_case(deck)), config_{.size_origin = name, .shape_origin = name} {}
+      : deck_(deck), case_(open_case(deck)), config_{.size_origin = name, .shape_origin = name} {
+    deck_.share_definitions(case_);
+  }
 
   FlowConfig read() && {
     read_properties();
@@ -106,39 +108,34 @@ class FlowReader {
 
   FieldFormula formulas(const DeckValue* value, std::size_t components) {
     if (value == nullptr) return {};
-    if (components == 1) return {Formula(*value, definitions_)};
-    const VectorFormula vector(*value, definitions_);
+    if (components == 1) return {Formula(*value)};
+    const VectorFormula vector(*value);
     return {vector.components.begin(), vector.components.end()};
   }
 
+  // A property may use the names of those before it.
   void read_properties() {
+    const auto name = [&](const std::string& symbol, double number) {
+      if (const DeckValue* value = deck_.take("define." + symbol)) {
+        value->reject("is a built-in name, which follows [fluid] and [scalar]");
+      }
+      deck_.define(symbol, {fmt::format("{}", number), symbol});
+    };
     set("fluid.density", &DeckValue::positive, flow_.velocity.density);
+    name("rho", flow_.velocity.density);
     set("fluid.kinematic_viscosity", &DeckValue::non_negative, flow_.velocity.diffusivity);
+    name("nu", flow_.velocity.diffusivity);
     scalar_.diffusivity = flow_.velocity.diffusivity;
     set("scalar.density", &DeckValue::positive, scalar_.density);
     set("scalar.diffusivity", &DeckValue::non_negative, scalar_.diffusivity);
-    const std::map<std::string, double> properties{{"rho", flow_.velocity.density},
-                                                   {"nu", flow_.velocity.diffusivity},
-                                                   {"kappa", scalar_.diffusivity}};
-    for (const auto& [name, number] : properties) {
-      if (const DeckValue* value = deck_.take("define." + name)) {
-        value->reject("is a built-in name, which follows [fluid] and [scalar]");
-      }
-      definitions_.emplace(name, DeckValue{number});
-    }
-    definitions_ = read_definitions(case_, "define", definitions_);
-    definitions_ = read_definitions(deck_, "define", definitions_);
+    name("kappa", scalar_.diffusivity);
+    deck_.check_definitions();
   }
 
   void read_corner(const std::string& key, Point& corner) {
     const DeckValue* value = setting(key);
     if (value == nullptr) return;
-    const VectorFormula formula(*value, definitions_);
-    if (formula.varies_in_time() ||
-        std::ranges::any_of(formula.components, &Formula::varies_in_space)) {
-      value->reject("must not depend on x, y, z or t");
-    }
-    corner = formula({}, 0);
+    corner = value->point();
     if (deck_.has(key)) config_.shape_origin = value->origin;
   }
 
@@ -193,9 +190,13 @@ class FlowReader {
 
   void read_solvers() {
     PressureSettings& pressure = flow_.pressure;
-    set("solver.pressure_tolerance", &DeckValue::positive, pressure.tolerance);
-    set("solver.velocity_tolerance", &DeckValue::positive, flow_.velocity.tolerance);
-    set("solver.scalar_tolerance", &DeckValue::positive, scalar_.tolerance);
+    const auto read_tolerance = [&](const std::string& key, Tolerance& tolerance) {
+      set(key, &DeckValue::positive, tolerance.value);
+      tolerance.is_given = deck_.has(key);
+    };
+    read_tolerance("solver.pressure_tolerance", pressure.tolerance);
+    read_tolerance("solver.velocity_tolerance", flow_.velocity.tolerance);
+    read_tolerance("solver.scalar_tolerance", scalar_.tolerance);
     set_whole("solver.max_iterations", 1, 1'000'000, flow_.most_iterations);
     set("solver.dealias", &DeckValue::truth, flow_.dealias);
     if (const DeckValue* name = setting("solver.preconditioner")) {
@@ -259,7 +260,6 @@ class FlowReader {
 
   TomlDeck& deck_;
   TomlDeck case_;
-  Definitions definitions_;
   FlowConfig config_;
   Flow& flow_ = config_.flow;
   Equation scalar_;  // read even if it is off, so that one setting turns it off
@@ -278,6 +278,41 @@ Mode read_mode(TomlDeck& deck) {
 
 FlowConfig read_flow(TomlDeck& deck, const std::string& name) {
   return FlowReader(deck, name).read();
+}
+
+Physics physics_of(const Flow& flow) {
+  Physics physics;
+  const auto set = [&](const std::string& key, const auto& value) {
+    physics[key] = fmt::format("{}", value);
+  };
+  const auto set_field = [&](const std::string& key, const FieldFormula& field) {
+    if (!field.empty()) set(key, text_of(field));
+  };
+  const auto set_equation = [&](const std::string& name, const Equation& equation) {
+    set_field("initial." + name, equation.initial);
+    set_field("walls." + name, equation.walls);
+    if (equation.tolerance.is_given) set("solver." + name + "_tolerance", equation.tolerance.value);
+  };
+  set("fluid.density", flow.velocity.density);
+  set("fluid.kinematic_viscosity", flow.velocity.diffusivity);
+  set_field("fluid.force", flow.force);
+  set_equation("velocity", flow.velocity);
+  set("scalar.enabled", flow.scalar.has_value());
+  if (flow.scalar) {
+    set("scalar.density", flow.scalar->density);
+    set("scalar.diffusivity", flow.scalar->diffusivity);
+    set_equation("scalar", *flow.scalar);
+  }
+  const Timing& time = flow.time;
+  set("time.begin", time.begin);
+  set("time.order", time.order);
+  set("time.curl_order", time.curl_order);
+  set(time.dt ? "time.dt" : "time.cfl", time.dt.value_or(time.cfl));
+  set(time.dt ? "time.unevenness" : "time.dt_max", time.dt ? time.unevenness : time.dt_max);
+  if (flow.pressure.tolerance.is_given)
+    set("solver.pressure_tolerance", flow.pressure.tolerance.value);
+  set("solver.dealias", flow.dealias);
+  return physics;
 }
 
 FlowConfig read_walled_mesh(TomlDeck& deck, const std::string& name) {

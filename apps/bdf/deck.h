@@ -20,4 +20,6 @@ FlowConfig read_flow(TomlDeck& deck, const std::string& name);
 // The same for [mesh] alone, with walls on all sides.
 FlowConfig read_walled_mesh(TomlDeck& deck, const std::string& name);
 
+Physics physics_of(const Flow& flow);
+
 }  // namespace tercet::bdf

@@ -22,15 +22,15 @@ PressureSolver::PressureSolver(Operators& operators, const Flow& flow,
       new_count_(operators.space().device(), 1),
       count_readback_(operators.space().device()) {}
 
-Convergence PressureSolver::solve(Field& source, Field& pressure, ProjectionSet& set) {
+Convergence PressureSolver::solve(double tolerance, Field& source, Field& pressure,
+                                  ProjectionSet& set) {
   Space& space = operators_.space();
   space.sum_copies(source);
   // K is singular: no dp can remove the mean that round-off and a net wall flux leave in r.
   subtract_mean(space, operators_.geometry().share, static_cast<double>(flow_.mesh.node_count()),
                 source, totals_);
-  if (flow_.pressure.projection > 0) return solve_projected(source, pressure, set);
-  return iteration_.solve(poisson_, flow_.pressure.tolerance, flow_.most_iterations, pressure,
-                          source);
+  if (flow_.pressure.projection > 0) return solve_projected(tolerance, source, pressure, set);
+  return iteration_.solve(poisson_, tolerance, flow_.most_iterations, pressure, source);
 }
 
 void PressureSolver::find_products(const Field& field, const Field& set, int count,
@@ -41,13 +41,14 @@ void PressureSolver::find_products(const Field& field, const Field& set, int cou
                             count, products);
 }
 
-Convergence PressureSolver::solve_projected(Field& residual, Field& pressure, ProjectionSet& set) {
+Convergence PressureSolver::solve_projected(double tolerance, Field& residual, Field& pressure,
+                                            ProjectionSet& set) {
   Space& space = operators_.space();
   find_products(residual, set.solutions, set.count, known_);
   combine(space, 1, -1, set.images, residual, set.count, known_);
   combine(space, 0, 1, set.solutions, correction_, set.count, known_);
-  const Convergence convergence = iteration_.solve(poisson_, flow_.pressure.tolerance,
-                                                   flow_.most_iterations, correction_, residual);
+  const Convergence convergence =
+      iteration_.solve(poisson_, tolerance, flow_.most_iterations, correction_, residual);
   combine(space, 1, 1, correction_, pressure);
   if (convergence.iterations == 0) return convergence;
   if (set.count == flow_.pressure.projection) {

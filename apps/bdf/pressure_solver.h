@@ -12,14 +12,15 @@ class PressureSolver {
   PressureSolver(Operators& operators, const Flow& flow, Diagonalisation* diagonalisation);
 
   // Adds dp to the pressure. `source` is r before assembly, and is overwritten.
-  Convergence solve(Field& source, Field& pressure, ProjectionSet& set);
+  Convergence solve(double tolerance, Field& source, Field& pressure, ProjectionSet& set);
 
   // Brings the set's count up to date. Call it after each solve, once other work is queued.
   void finish(ProjectionSet& set);
 
  private:
   // Starts from the best combination of earlier corrections (Fischer 1998).
-  Convergence solve_projected(Field& residual, Field& pressure, ProjectionSet& set);
+  Convergence solve_projected(double tolerance, Field& residual, Field& pressure,
+                              ProjectionSet& set);
 
   // The products of a field with the first `count` components of a set.
   void find_products(const Field& field, const Field& set, int count, Buffer<double>& products);

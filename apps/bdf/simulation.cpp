@@ -26,6 +26,7 @@ class FlowSimulation final : public Simulation {
  public:
   FlowSimulation(const FlowConfig& config, const RunContext& run, Discretisation& shared)
       : config_(config),
+        console_(run.console),
         solver_(config.flow, shared),
         history_(run.world, run.options.output_dir / "history.csv", history_columns(),
                  first_step(run)) {}
@@ -40,7 +41,15 @@ class FlowSimulation final : public Simulation {
     return is_finished(config_.flow.time, solver_.clock());
   }
 
-  void step() override { solver_.step(); }
+  void step() override {
+    try {
+      solver_.step();
+    } catch (const SharedError&) {
+      pass_on_warnings();
+      throw;
+    }
+    pass_on_warnings();
+  }
 
   void write_output() override {
     const Clock& clock = solver_.clock();
@@ -65,6 +74,10 @@ class FlowSimulation final : public Simulation {
   [[nodiscard]] std::vector<FieldSource> fields() override { return field_sources(solver_); }
 
  private:
+  void pass_on_warnings() {
+    for (const std::string& warning : solver_.take_warnings()) console_.warn(warning);
+  }
+
   // Loads any checkpoint, which must come before the history is touched.
   Index first_step(const RunContext& run) {
     if (run.restart != nullptr) load_state(*run.restart, solver_);
@@ -72,6 +85,7 @@ class FlowSimulation final : public Simulation {
   }
 
   const FlowConfig& config_;
+  Console& console_;
   Solver solver_;
   CsvFile history_;
 };
@@ -102,6 +116,33 @@ class FlowCase final : public MeshCase {
     return facts;
   }
 
+  [[nodiscard]] MemoryExtras memory_extras(int rank, int ranks) const override {
+    const Flow& flow = config().flow;
+    const double field = field_bytes(rank, ranks);
+    const double cells_per_point = std::pow(flow.mesh.degree / (flow.mesh.degree + 1.0), 3);
+    MemoryExtras extras = MeshCase::memory_extras(rank, ranks);
+    extras.field_mesh = (3 + 8 * cells_per_point) * field;
+    extras.fields = (flow.scalar ? 8 : 7) * field;
+    extras.field_buffer = 5 * field;
+    extras.checkpoint_buffer = 2 * field;
+    extras.largest_array = std::max(extras.largest_array, flow.pressure.projection * field);
+    return extras;
+  }
+
+  [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
+    return {{options.output_dir / "history.csv"}};
+  }
+
+  [[nodiscard]] Physics physics() const override { return physics_of(config().flow); }
+
+  // A run watches its walls as it goes.
+  void prepare(const RunContext& run) override {
+    MeshCase::prepare(run);
+    if (!run.options.check) return;
+    const FluxBalance balance = foresee_balance(config().flow, run.world);
+    if (balance.is_upset()) run.console.warn(imbalance_warning(balance));
+  }
+
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
     TomlDeck deck = open_deck(other);
     return read_mode(deck) == Mode::flow && read_flow(deck, other.name).flow == config().flow;
@@ -130,6 +171,8 @@ class FlowCase final : public MeshCase {
   }
 
  private:
+  [[nodiscard]] bool convects() const override { return true; }
+
   [[nodiscard]] double bytes_per_point() const override {
     return Solver::bytes_per_point(config().flow);
   }

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <numbers>
+
+#include "apps/bdf/algebra.h"
 #include "apps/bdf/step_size.h"
 #include "common/base/text.h"
 #include "common/device/launch.h"
@@ -29,12 +32,12 @@ Diagonalisation* diagonalisation_for(const Flow& flow, Discretisation& shared) {
 }  // namespace
 
 Solver::Transport::Transport(const Equation& its_equation, History<double>& its_history,
-                             Operators& operators, double start_time)
+                             Discretisation& shared, double start_time)
     : equation(its_equation),
       history(its_history),
-      load(operators.space().zeros(history.components)),
-      walls(operators.space(), equation, start_time),
-      iteration(operators, history.components, operators.geometry().free_weights) {}
+      load(shared.operators.space().zeros(history.components)),
+      walls(shared.operators.space(), shared.wall_points, equation, start_time),
+      iteration(shared.operators, history.components, shared.operators.geometry().free_weights) {}
 
 Solver::Solver(const Flow& flow, Discretisation& shared)
     : flow_(flow),
@@ -42,11 +45,11 @@ Solver::Solver(const Flow& flow, Discretisation& shared)
       space_(operators_.space()),
       updates_(space_.device(), space_.batches().points, space_.layout().stride),
       state_(empty_state(flow, space_)),
-      velocity_(flow.velocity, state_.velocity, operators_, flow.time.begin),
+      velocity_(flow.velocity, state_.velocity, shared, flow.time.begin),
       pressure_solver_(operators_, flow, diagonalisation_for(flow, shared)),
       pressure_source_(space_.zeros()),
       force_(space_.zeros(static_cast<int>(flow.force.size()))) {
-  if (flow.scalar) scalar_.emplace(*flow.scalar, state_.scalar, operators_, flow.time.begin);
+  if (flow.scalar) scalar_.emplace(*flow.scalar, state_.scalar, shared, flow.time.begin);
   for (Transport* transport : transports()) {
     space_.sample(transport->equation.initial, flow.time.begin, transport->history.q);
     transport->walls.impose(flow.time.begin, transport->history.q);
@@ -70,7 +73,7 @@ std::vector<Solver::Transport*> Solver::transports() {
 
 void Solver::start_from_exact_history() {
   const double start = state_.clock.time;
-  const double dt = next_step_size(flow_.time, state_.clock, find_explicit_terms(start));
+  const double dt = choose_step(find_explicit_terms(start));
   state_.clock.earlier_steps = {dt, dt};
   for (const int lag : {1, 2}) {
     const auto swap_level = [&](History<double>& history) {
@@ -92,13 +95,14 @@ void Solver::start_from_exact_history() {
 void Solver::step() {
   Clock& clock = state_.clock;
   const double rate = find_explicit_terms(clock.time);
-  const double dt = next_step_size(flow_.time, clock, rate);
+  const double dt = choose_step(rate);
   const auto [last_dt, older_dt] = clock.earlier_steps;
   const int known_levels = older_dt > 0 ? 3 : last_dt > 0 ? 2 : 1;
   const int order = std::min(flow_.time.order, known_levels);
   const Coefficients step(order, {dt, last_dt, older_dt});
   clock.advance(dt);
   state_.last_step = {.dt = dt, .cfl = dt * rate};
+  speed_.reset();
 
   // Q = gs(load/rho - nu B curl curl ue)/Bbar, where ue is the extrapolated velocity.
   apply_history(step, {curl_order(order, dt), {dt, last_dt, older_dt}}, velocity_);
@@ -109,6 +113,9 @@ void Solver::step() {
                            velocity_.load, acceleration);
 
   velocity_.walls.impose(clock.time, state_.velocity.q);
+  if (velocity_.walls.balance().is_upset() && warned_of_.insert("walls").second) {
+    warnings_.push_back(imbalance_warning(velocity_.walls.balance()));
+  }
   state_.last_step.pressure_iterations = solve_pressure(step, acceleration);
   operators_.subtract_gradient(state_.pressure, velocity_.load);
   state_.last_step.velocity_iterations = solve_helmholtz(step, velocity_, "velocity");
@@ -132,6 +139,37 @@ double Solver::find_explicit_terms(double time) {
   launch<add_force>(space_.device(), space_.batches(), space_.layout(), operators_.geometry().mass,
                     force_, velocity_.load);
   return rate;
+}
+
+// A flow near rest says nothing of what is to come, so the walls are then watched all through the
+// step. The golden ratio keeps those times out of step with any period.
+double Solver::choose_step(double rate) {
+  const Clock& clock = state_.clock;
+  return next_step_size(flow_.time, clock, rate, [&](double dt) {
+    constexpr int samples = 16;
+    const bool is_near_rest = clock.step == 0 || dt * rate < 0.01 * flow_.time.cfl;
+    double coming = clock.step == 0 ? rate_from_force(dt) : 0;
+    for (int k = 1; is_near_rest && k <= samples; ++k) {
+      coming = std::max(
+          coming, velocity_.walls.rate_at(clock.time + dt * std::fmod(k * std::numbers::phi, 1)));
+    }
+    return std::max(coming, velocity_.walls.rate_at(clock.time_after(dt)));
+  });
+}
+
+double Solver::rate_from_force(double dt) {
+  if (flow_.force.empty()) return 0;
+  const bool varies = std::ranges::any_of(flow_.force, &Formula::varies_in_time);
+  double largest = 0;
+  for (const double fraction : {1.0, 0.62, 0.24}) {
+    if (varies) space_.sample(flow_.force, state_.clock.time + fraction * dt, spare_vector());
+    for (int c = 0; c < 3; ++c) {
+      largest = std::max(largest, moments_of(space_, operators_.geometry().mass,
+                                             varies ? spare_vector() : force_, c)
+                                      .largest);
+    }
+  }
+  return largest * dt / operators_.geometry().least_spacing;
 }
 
 // Where walls meet, third-order extrapolation in that term is unstable once nu dt/h^2 exceeds 1.
@@ -159,9 +197,13 @@ int Solver::solve_pressure(const Coefficients& step, const Field& acceleration) 
   operators_.pressure_source(flow_.velocity.density, acceleration, state_.pressure,
                              pressure_source_);
   velocity_.walls.subtract_flux(step.bd1 / step.dt, pressure_source_);
-  return require_converged(
-      pressure_solver_.solve(pressure_source_, state_.pressure, state_.projection),
-      flow_.pressure.tolerance, "pressure");
+  // The norm of the pressure's residual is an acceleration times the root of a length.
+  const auto unit = [&] {
+    return unit_of(speed() * std::sqrt(std::cbrt(operators_.geometry().volume)));
+  };
+  return solve_to(flow_.pressure.tolerance, unit, "pressure", [&](double tolerance) {
+    return pressure_solver_.solve(tolerance, pressure_source_, state_.pressure, state_.projection);
+  });
 }
 
 int Solver::solve_helmholtz(const Coefficients& step, Transport& transport, const char* name) {
@@ -170,17 +212,52 @@ int Solver::solve_helmholtz(const Coefficients& step, Transport& transport, cons
   const Helmholtz h{equation.density * equation.diffusivity, equation.density * step.bd1 / step.dt};
   operators_.subtract_helmholtz(h, history.components, history.q, transport.load);
   space_.sum_copies(transport.load, history.components);
-  return require_converged(transport.iteration.solve(h, equation.tolerance, flow_.most_iterations,
-                                                     history.q, transport.load),
-                           equation.tolerance, name);
+  const auto unit = [&] {
+    const bool is_velocity = &transport == &velocity_;
+    return unit_of(equation.density * (is_velocity ? speed()
+                                                   : transport.iteration.norm_of(
+                                                         operators_.geometry().mass, history.q)));
+  };
+  return solve_to(equation.tolerance, unit, name, [&](double tolerance) {
+    return transport.iteration.solve(h, tolerance, flow_.most_iterations, history.q,
+                                     transport.load);
+  });
 }
 
-int Solver::require_converged(Convergence convergence, double tolerance, const char* name) const {
-  if (convergence.residual <= tolerance) return convergence.iterations;
+double Solver::speed() {
+  if (!speed_) {
+    const double acceleration =
+        velocity_.iteration.norm_of(operators_.geometry().mass, velocity_.iteration.image);
+    speed_ = state_.last_step.dt * acceleration + velocity_.walls.largest();
+  }
+  return *speed_;
+}
+
+int Solver::solve_to(Tolerance wanted, const std::function<double()>& unit, const char* name,
+                     const std::function<Convergence(double)>& solve) {
+  constexpr double least_tolerance = 1e-140;  // a smaller residual's square could underflow
+  constexpr double noticeable = 1e-8;         // of the unit
+  const double tolerance =
+      wanted.is_given ? wanted.value : std::max(wanted.value * unit(), least_tolerance);
+  const Convergence convergence = solve(tolerance);
+  if (std::isfinite(convergence.residual) && convergence.residual <= tolerance) {
+    if (wanted.is_given && convergence.iterations == 0 && convergence.residual > 0 &&
+        !warned_of_.contains(name) && convergence.residual > noticeable * unit()) {
+      warned_of_.insert(name);
+      warnings_.push_back(
+          fmt::format("at step {}, solver.{}_tolerance = {} stopped the solve before it started, "
+                      "with a residual "
+                      "of {:.2g} where the flow's own scale is {:.2g}. That tolerance is absolute: "
+                      "lower it, or "
+                      "leave it out for one that follows the flow",
+                      clock().step, name, tolerance, convergence.residual, unit()));
+    }
+    return convergence.iterations;
+  }
   const std::string cause =
       std::isfinite(convergence.residual)
           ? fmt::format(
-                "is still {:.3g} after {}: raise solver.{}_tolerance from {}, or "
+                "is still {:.3g} after {}: raise solver.{}_tolerance from {:.3g}, or "
                 "solver.max_iterations; if the flow has run away,",
                 convergence.residual, count_of(convergence.iterations, "iteration"), name,
                 tolerance)

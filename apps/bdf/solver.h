@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <utility>
 
 #include "apps/bdf/pressure_solver.h"
 #include "apps/bdf/walls.h"
@@ -11,9 +13,10 @@ namespace tercet::bdf {
 // What a mesh needs only once, however many flows run on it.
 struct Discretisation {
   Discretisation(Device& device, const Communicator& world, const HexBoxShape& mesh)
-      : operators(device, world, mesh) {}
+      : operators(device, world, mesh), wall_points(mesh, world) {}
 
   Operators operators;
+  WallPoints wall_points;
   std::optional<Diagonalisation> diagonalisation;  // made when first needed
 };
 
@@ -28,6 +31,9 @@ class Solver {
   // Throws SharedError if the flow runs away or a solver fails.
   void step();
 
+  // What the user should know of the steps so far. Each comes once.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
   // A restart may overwrite it between steps.
   [[nodiscard]] State& state() { return state_; }
   [[nodiscard]] const Clock& clock() const { return state_.clock; }
@@ -40,7 +46,7 @@ class Solver {
  private:
   // The velocity or the scalar, with what its equation needs.
   struct Transport {
-    Transport(const Equation& its_equation, History<double>& its_history, Operators& operators,
+    Transport(const Equation& its_equation, History<double>& its_history, Discretisation& shared,
               double start_time);
 
     const Equation& equation;
@@ -56,6 +62,11 @@ class Solver {
   // Sets each load to F = B f - conv(q), and returns the CFL number of a unit step.
   double find_explicit_terms(double time);
 
+  [[nodiscard]] double choose_step(double rate);
+
+  // The CFL number of a unit step at the speed that the force alone would give within `dt`.
+  double rate_from_force(double dt);
+
   // The order for the velocity in the curl-curl term.
   [[nodiscard]] int curl_order(int order, double dt) const;
 
@@ -65,8 +76,17 @@ class Solver {
   int solve_pressure(const Coefficients& step, const Field& acceleration);
   int solve_helmholtz(const Coefficients& step, Transport& transport, const char* name);
 
-  // Returns the iterations.
-  int require_converged(Convergence convergence, double tolerance, const char* name) const;
+  // The size of the velocity in this step, with what walls and forces add. It needs the step's
+  // acceleration, which lasts until the velocity's first iteration.
+  double speed();
+
+  // The residual that a default tolerance is a fraction of: that of changing a field of this size
+  // by all of itself in 100 steps.
+  [[nodiscard]] double unit_of(double size) const { return size / (100 * state_.last_step.dt); }
+
+  // Calls solve(absolute tolerance), and returns its iterations. Throws unless it converged.
+  int solve_to(Tolerance tolerance, const std::function<double()>& unit, const char* name,
+               const std::function<Convergence(double)>& solve);
 
   const Flow& flow_;
   Operators& operators_;
@@ -79,6 +99,9 @@ class Solver {
   Field pressure_source_;
   Field force_;
   std::optional<double> force_time_;  // when force_ was sampled
+  std::optional<double> speed_;       // of this step, once speed() has found it
+  std::set<std::string> warned_of_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace tercet::bdf

@@ -16,6 +16,12 @@ struct Clock {
   double time_residue = 0;                // what rounding left out of `time`
   std::array<double, 2> earlier_steps{};  // the last dt and the one before; 0 if there was none
 
+  [[nodiscard]] double time_after(double dt) const {
+    Clock later = *this;
+    later.advance(dt);
+    return later.time;
+  }
+
   void advance(double dt) {
     const double sum = time + dt;
     const double added = sum - time;

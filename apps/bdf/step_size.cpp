@@ -21,22 +21,33 @@ double fixed_step(double dt, const Timing& timing, const Clock& clock, double ra
                           dt * rate, timing.cfl_limit));
 }
 
-double adaptive_step(const Timing& timing, const Clock& clock, double rate) {
-  constexpr double most_growth = 1.2;
-  constexpr double collapse = 1e-8;
-  double dt = std::min(timing.cfl / rate, timing.dt_max);
-  if (dt < collapse * timing.dt_max) {
-    fail(clock,
-         fmt::format("the CFL number has driven the step down to {:.3g}: if the flow has "
-                     "run away, lower time.cfl or refine the mesh; if not, lower time.dt_max",
-                     dt));
-  }
-  if (clock.earlier_steps[0] > 0) dt = std::min(dt, most_growth * clock.earlier_steps[0]);
+// Two equal steps in place of a whole one and a sliver.
+double fitted_to_end(double dt, const Timing& timing, const Clock& clock) {
   if (!timing.end) return dt;
-  // Two equal steps in place of a whole one and a sliver.
   const double left = *timing.end - clock.time - clock.time_residue;
   if (left <= dt * (1 + slack)) return left;
   return left < 2 * dt ? left / 2 : dt;
+}
+
+double adaptive_step(const Timing& timing, const Clock& clock, double rate,
+                     const ComingRate& coming_rate) {
+  constexpr double most_growth = 1.2;
+  constexpr double collapse = 1e-8;
+  const double longest =
+      clock.earlier_steps[0] > 0 ? most_growth * clock.earlier_steps[0] : INFINITY;
+  for (;;) {
+    const double allowed = std::min(timing.cfl / rate, timing.dt_max);
+    if (allowed < collapse * timing.dt_max) {
+      fail(clock,
+           fmt::format("the CFL number has driven the step down to {:.3g}: if the flow has "
+                       "run away, lower time.cfl or refine the mesh; if not, lower time.dt_max",
+                       allowed));
+    }
+    const double dt = fitted_to_end(std::min(allowed, longest), timing, clock);
+    rate = coming_rate(dt);
+    const bool is_too_long = dt * rate > most_growth * timing.cfl;
+    if (!is_too_long) return dt;
+  }
 }
 
 }  // namespace
@@ -55,9 +66,10 @@ double fraction_done(const Timing& timing, const Clock& clock) {
   return std::min(std::max(of_steps, of_time), 1.0);
 }
 
-double next_step_size(const Timing& timing, const Clock& clock, double rate) {
+double next_step_size(const Timing& timing, const Clock& clock, double rate,
+                      const ComingRate& coming_rate) {
   return timing.dt ? fixed_step(*timing.dt, timing, clock, rate)
-                   : adaptive_step(timing, clock, rate);
+                   : adaptive_step(timing, clock, rate, coming_rate);
 }
 
 const char* step_key(const Timing& timing) { return timing.dt ? "time.dt" : "time.cfl"; }

@@ -4,10 +4,12 @@ add_library(tercet_hydro STATIC
   clover_out.cpp
   deck.cpp
   deck_words.cpp
+  dump.cpp
   fortran_format.cpp
   fused_schedule.cpp
   keywords.cpp
   march.cpp
+  problem_3.cpp
   ring_march.cpp
   simulation.cpp
   snapshot.cpp

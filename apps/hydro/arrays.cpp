@@ -61,6 +61,8 @@ FieldMesh field_mesh_of(const Block& block) {
                  .corners_per_cell = 4};
   const Box vertices = block.vertices();
   const Box cells = block.cells();
+  mesh.positions.reserve(3 * static_cast<std::size_t>(area(vertices)));
+  mesh.corners.reserve(4 * static_cast<std::size_t>(area(cells)));
   const double row = block.grid().nx + 1;
   for (int j = vertices.j0; j < vertices.j1; ++j) {
     for (int i = vertices.i0; i < vertices.i1; ++i) {

@@ -33,6 +33,7 @@ class Block {
   [[nodiscard]] Box cells() const { return cells_; }
 
   // The vertices that belong to this block alone: each cell's lower left, and those on high walls.
+  [[nodiscard]] Box owned_vertices(Box cells) const;
   [[nodiscard]] Box vertices() const { return owned_vertices(cells_); }
 
   [[nodiscard]] Index array_size() const { return grid_.pitch * height(grid_.stored); }
@@ -46,7 +47,6 @@ class Block {
   [[nodiscard]] std::vector<Box> ghosts_of(int kind, Box known) const;
 
  private:
-  [[nodiscard]] Box owned_vertices(Box cells) const;
   [[nodiscard]] std::vector<Index> elements_of(Box box) const;
 
   Decomposition decomposition_;

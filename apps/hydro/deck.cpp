@@ -21,6 +21,7 @@ namespace {
 
 template <class Target>
 const Keyword<Target>* find_keyword(std::span<const Keyword<Target>> table, std::string_view name) {
+  if (name.starts_with("use_") && name.ends_with("_kernels")) name = "use_c_kernels";
   const auto found = std::ranges::find(table, name, &Keyword<Target>::name);
   return found != table.end() ? &*found : nullptr;
 }
@@ -77,6 +78,7 @@ class DeckParser {
   }
 
   Config parse() && {
+    refuse_three_dimensions();
     while (next_ < words_.size()) {
       const Word& word = words_[next_++];
       if (word.text == "state") {
@@ -88,7 +90,8 @@ class DeckParser {
         continue;
       }
       const auto& keyword = known_keyword(deck_keywords(), word.text, origin(word));
-      set_setting(config_, keyword, keyword.is_switch ? "true" : value_of(word), origin(word));
+      set_setting(config_, keyword, keyword.is_switch ? switch_value() : value_of(word),
+                  origin(word));
     }
     return std::move(config_);
   }
@@ -96,6 +99,21 @@ class DeckParser {
  private:
   [[nodiscard]] std::string origin(const Word& word) const {
     return fmt::format("{}:{}", config_.deck_name, word.line);
+  }
+
+  void refuse_three_dimensions() const {
+    constexpr std::array marks{"z_cells", "zmin", "zmax", "zvel", "cuboid", "sphere"};
+    const auto mark = std::ranges::find_first_of(words_, marks, {}, &Word::text);
+    if (mark == words_.end()) return;
+    reject(origin(*mark),
+           fmt::format("{} makes this a 3D deck, and tercet-hydro solves only 2D problems",
+                       quote(mark->text)));
+  }
+
+  std::string switch_value() {
+    const bool is_given = next_ < words_.size() && !words_[next_].starts_line &&
+                          parse_switch(words_[next_].text).has_value();
+    return is_given ? words_[next_++].text : "true";
   }
 
   // Takes the next word, which may stand on the next line.
@@ -148,7 +166,7 @@ class DeckParser {
       (start.text == "seed" ? ensemble.seed : ensemble.samples) = static_cast<Index>(number);
       return;
     }
-    Variation variation{.origin = origin(start) + ": vary"};
+    Variation variation{.origin = origin(start) + ": vary", .is_in_deck = true};
     for (; next_ < words_.size() && !words_[next_].starts_line; ++next_) {
       std::string& text = variation.key.empty() ? variation.key : variation.values;
       const std::string& word = words_[next_].text;
@@ -244,6 +262,20 @@ void validate(const Config& config) {
   for (const auto& [number, state] : problem.states) validate_state(config, number, state);
   validate_extent(config, 'x', problem.xmin, problem.xmax, problem.x_cells);
   validate_extent(config, 'y', problem.ymin, problem.ymax, problem.y_cells);
+}
+
+Physics physics_of(const Config& config) {
+  Physics physics;
+  for (const auto& [number, state] : config.problem.states) {
+    for (const Keyword<StateConfig>& keyword : state_keywords()) {
+      const std::string value = keyword.get(state);
+      if (!value.empty()) physics[fmt::format("state.{}.{}", number, keyword.name)] = value;
+    }
+  }
+  for (const char* name : {"initial_timestep", "max_timestep", "timestep_rise"}) {
+    physics[name] = known_keyword(deck_keywords(), name, "").get(config);
+  }
+  return physics;
 }
 
 std::string format_deck(const Config& config) {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "apps/hydro/config.h"
-#include "common/run/options.h"
+#include "common/run/app.h"
 
 namespace tercet::hydro {
 
@@ -20,6 +20,8 @@ void apply_overrides(Config& config, std::span<const Override> overrides);
 
 // Checks that the settings make sense together.
 void validate(const Config& config);
+
+Physics physics_of(const Config& config);
 
 // A deck that gives exactly these settings.
 std::string format_deck(const Config& config);

@@ -55,7 +55,9 @@ bool add_words(std::vector<Word>& words, std::string_view line, int number, bool
 }
 
 std::vector<Word> between_markers(const std::vector<Word>& words) {
-  const auto opens = [](const Word& word) { return word.starts_line && word.text == "*clover"; };
+  const auto opens = [](const Word& word) {
+    return word.starts_line && word.text.ends_with("*clover");
+  };
   bool inside = std::ranges::none_of(words, opens);
   std::vector<Word> kept;
   for (const Word& word : words) {
@@ -71,6 +73,7 @@ std::vector<Word> between_markers(const std::vector<Word>& words) {
 }  // namespace
 
 std::vector<Word> split_words(std::string_view text, const std::string& name) {
+  refuse_utf16(text, name);
   std::vector<Word> words;
   bool continued = false;
   for (int number = 1; !text.empty(); ++number) {

@@ -13,6 +13,7 @@
 #include "apps/hydro/test_problems.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/deck/expression.h"
 
 namespace tercet::hydro {
 namespace {
@@ -22,10 +23,19 @@ constexpr int most_tiles = 99'999;         // five digits in a file name
 constexpr int largest_integer = std::numeric_limits<int>::max();
 constexpr std::array<std::string_view, 3> geometry_names{"rectangle", "circle", "point"};
 constexpr std::array<std::string_view, 2> kernels_names{"fused", "staged"};
-constexpr std::array<std::string_view, 2> switch_names{"false", "true"};
+
+// A number, or a constant formula. 1.5-3 is neither, since Fortran reads it as 1.5e-3.
+std::optional<double> number_in(const std::string& value) try {
+  if (const std::optional<double> number = parse_number(value)) return number;
+  if (value.find_first_not_of("0123456789.+-") == std::string::npos) return std::nullopt;
+  const bool is_quoted = value.size() > 2 && value.front() == '"' && value.back() == '"';
+  return Expression::constant({is_quoted ? value.substr(1, value.size() - 2) : value});
+} catch (const InputError&) {
+  return std::nullopt;
+}
 
 double any_real(const std::string& value) {
-  if (const std::optional<double> number = parse_number(value)) return *number;
+  if (const std::optional<double> number = number_in(value)) return *number;
   throw InputError(fmt::format("must be a finite number, not {}", quote(value)));
 }
 
@@ -41,7 +51,7 @@ double non_negative(const std::string& value) {
 
 template <int Least, int Most>
 int whole(const std::string& value) {
-  const std::optional<double> number = parse_number(value);
+  const std::optional<double> number = number_in(value);
   if (!number || *number != std::floor(*number)) {
     throw InputError(fmt::format("must be a whole number, not {}", quote(value)));
   }
@@ -63,7 +73,11 @@ Choice one_of(std::span<const std::string_view> names, const std::string& value)
 
 Geometry geometry(const std::string& value) { return one_of<Geometry>(geometry_names, value); }
 Kernels kernels(const std::string& value) { return one_of<Kernels>(kernels_names, value); }
-bool truth(const std::string& value) { return one_of<bool>(switch_names, value); }
+
+bool truth(const std::string& value) {
+  if (const std::optional<bool> is_on = parse_switch(value)) return *is_on;
+  throw InputError(fmt::format("must be true or false, not {}", quote(value)));
+}
 
 int test_problem(const std::string& value) {
   const int number = whole<0, largest_integer>(value);
@@ -130,6 +144,11 @@ Keyword<Config> tiles(std::string_view name, int Controls::* member) {
           }};
 }
 
+// Another name, which a deck that we write leaves out.
+Keyword<Config> alias(std::string_view name, const Keyword<Config>& keyword) {
+  return {name, keyword.set, ignored(name, false).get};
+}
+
 }  // namespace
 
 std::span<const Keyword<Config>> deck_keywords() {
@@ -152,10 +171,10 @@ std::span<const Keyword<Config>> deck_keywords() {
       setting("profiler_on", &Controls::profiler_on, truth),
       tiles("tiles_per_chunk", &Controls::tiles_per_chunk),
       tiles("tiles_per_problem", &Controls::tiles_per_problem),
-      ignored("use_fortran_kernels", true),
-      ignored("use_c_kernels", true),
-      ignored("use_oa_kernels", true),
-      ignored("use_opencl_kernels", true),
+      alias("tiles_per_task", tiles("", &Controls::tiles_per_chunk)),
+      ignored("use_c_kernels", true),  // stands for every use_NAME_kernels
+      ignored("checkpoint_frequency", false),
+      ignored("opencl_platform", false),
       ignored("use_vector_loops", true),
       ignored("opencl_usefirst", true),
       ignored("opencl_vendor", false),
@@ -177,6 +196,16 @@ std::span<const Keyword<StateConfig>> state_keywords() {
       attribute("ymax", &StateConfig::ymax, any_real),
       attribute("radius", &StateConfig::radius, non_negative)};
   return keywords;
+}
+
+std::optional<bool> parse_switch(std::string_view value) {
+  for (const std::string_view on : {"1", "true", ".true.", "on", "yes"}) {
+    if (value == on) return true;
+  }
+  for (const std::string_view off : {"0", "false", ".false.", "off", "no"}) {
+    if (value == off) return false;
+  }
+  return std::nullopt;
 }
 
 int parse_state_number(const std::string& value) { return whole<1, largest_integer>(value); }

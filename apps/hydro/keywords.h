@@ -17,11 +17,14 @@ struct Keyword {
   std::function<void(Target&, const std::string& value)> set;
   // The value as a deck would give it. Empty if the keyword need not be written.
   std::function<std::string(const Target&)> get;
-  bool is_switch = false;  // stands alone in a deck, meaning true
+  bool is_switch = false;  // may stand alone in a deck, meaning true
 };
 
 std::span<const Keyword<Config>> deck_keywords();
 std::span<const Keyword<StateConfig>> state_keywords();
+
+// Nothing if the word is no value of a switch.
+std::optional<bool> parse_switch(std::string_view value);
 
 // Throws InputError like a keyword.
 int parse_state_number(const std::string& value);

@@ -7,7 +7,7 @@
 #include "apps/hydro/simulation.h"
 #include "apps/hydro/solver.h"
 #include "apps/hydro/test_problems.h"
-#include "common/base/files.h"
+#include "common/io/draft.h"
 #include "common/run/app.h"
 #include "modules/hydro_fields_module.h"
 #include "modules/hydro_fused_module.h"
@@ -52,11 +52,6 @@ class HydroCase final : public Case {
           fmt::format("--set changed the problem, so test_problem {} is not checked",
                       std::exchange(config_.controls.test_problem, 0)));
     }
-    if (config_.controls.test_problem == 3) {
-      warnings_.emplace_back(
-          "test_problem 3 amplifies rounding beyond its tolerance, so expect it to fail, as "
-          "CloverLeaf does when built with FMA: problem 5 is a long run that can be verified");
-    }
   }
 
   [[nodiscard]] Facts facts() const override {
@@ -81,6 +76,32 @@ class HydroCase final : public Case {
     return Solver::memory_bytes(Block(config_.problem, rank, ranks), config_.controls.kernels);
   }
 
+  // A point has three coordinates and a cell four corners. They hold seven values between them.
+  [[nodiscard]] MemoryExtras memory_extras(int rank, int ranks) const override {
+    const Block block(config_.problem, rank, ranks);
+    const double array = sizeof(double) * static_cast<double>(block.array_size());
+    return {.field_mesh = 7 * array,
+            .fields = 7 * array,
+            .field_buffer = 3 * array,
+            .checkpoint_buffer = array,
+            .own_output = config_.controls.visit_frequency > 0 ? array : 0,
+            .largest_array = array};
+  }
+
+  [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
+    return outputs_of(config_.controls, options);
+  }
+
+  [[nodiscard]] Physics physics() const override { return physics_of(config_); }
+
+  // A solver rehearses its step. A few rows of gas at rest need as wide a strip as the real mesh.
+  void try_device(const RunContext& run, Device& device) const override {
+    const Problem trial{.states = {{1, {.density = 1, .energy = 1}}},
+                        .x_cells = std::min(config_.problem.x_cells, 1024),
+                        .y_cells = 2};
+    const Solver solver(trial, config_.controls.kernels, device, run.world);
+  }
+
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
     return parse_deck(other.text, other.name).problem == config_.problem;
   }
@@ -91,8 +112,7 @@ class HydroCase final : public Case {
     run.world.together([&] {
       const std::filesystem::path path = run.options.output_dir / default_deck;
       if (!is_built_in_ || !run.world.is_root()) return;
-      require_writable(path);
-      if (!std::filesystem::exists(path)) write_file(path, built_in_deck);
+      if (std::error_code absent; !exists(path, absent)) Draft(path, built_in_deck).publish();
     });
     return start_simulation(config_, run, device);
   }
@@ -125,10 +145,12 @@ int main(int argc, char** argv) {
   const App app{
       .usage = {.name = "hydro",
                 .summary = "Two-dimensional compressible flow with CloverLeaf's scheme and decks.",
-                .deck = "A CloverLeaf deck (default: clover.in, or else test problem 1)"},
+                .deck = "A CloverLeaf deck (default: clover.in, or else test problem 1)",
+                .own_paths = {{hydro::out_flag, "FILE", "Write this in place of clover.out"},
+                              {hydro::dump_flag, "DIR",
+                               "Write every field as text after every step"}}},
       .default_deck = hydro::default_deck,
       .deck_extension = ".in",
-
       .read_case = hydro::read_case};
   return run_app(app, argc, argv);
 }

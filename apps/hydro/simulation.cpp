@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "apps/hydro/clover_out.h"
+#include "apps/hydro/dump.h"
+#include "apps/hydro/problem_3.h"
 #include "apps/hydro/snapshot.h"
 #include "apps/hydro/test_problems.h"
 #include "apps/hydro/visit_output.h"
@@ -14,6 +16,11 @@
 
 namespace tercet::hydro {
 namespace {
+
+std::filesystem::path clover_out_path(const Options& options) {
+  const auto given = options.own_paths.find(out_flag);
+  return given != options.own_paths.end() ? given->second : options.output_dir / "clover.out";
+}
 
 class HydroSimulation final : public Simulation {
  public:
@@ -26,13 +33,16 @@ class HydroSimulation final : public Simulation {
     warn_of_idlers();
     run.world.together([&] {
       if (!run.world.is_root()) return;
-      const std::filesystem::path path = run.options.output_dir / "clover.out";
+      const std::filesystem::path path = clover_out_path(run.options);
       require_writable(path);
       file_.emplace(path, first_step_ > 0 ? clover_out::length_through_step(path, first_step_) : 0);
     });
     if (config.controls.visit_frequency > 0) {
       visit_.emplace(run.options.output_dir, config.controls, solver_, run.world);
     }
+    if (Problem3Checks::apply_to(config)) problem_3_.emplace(run.restart);
+    if (run.options.own_paths.contains(dump_flag))
+      dump_.emplace(run.options.own_paths.at(dump_flag), solver_, run.world);
     write(clover_out::banner(config, solver_.block(), run.world.size(), run.threads));
   }
 
@@ -57,6 +67,7 @@ class HydroSimulation final : public Simulation {
       throw;
     }
     if (is_due(config_.controls.summary_frequency) || finished()) totals_ = solver_.totals();
+    if (problem_3_) problem_3_->observe(solver_);
     const double previous_seconds = std::exchange(step_seconds_, stopwatch.seconds());
     if (solver_.step_number() == first_step_ + 2)
       first_step_overhead_ = previous_seconds - step_seconds_;
@@ -71,6 +82,7 @@ class HydroSimulation final : public Simulation {
     }
     if (is_due(config_.controls.summary_frequency)) write_totals();
     if (visit_ && is_due(config_.controls.visit_frequency)) visit_->write();
+    if (dump_) dump_->write();
     if (step == first_step_) {
       write(" Starting the calculation\n");
     } else if (!finished()) {
@@ -82,6 +94,7 @@ class HydroSimulation final : public Simulation {
   void save(ArrayWriter& checkpoint) override {
     flush();
     solver_.save(checkpoint);
+    if (problem_3_) problem_3_->save(checkpoint);
   }
 
   [[nodiscard]] FieldMesh field_mesh() override { return field_mesh_of(solver_.block()); }
@@ -94,12 +107,16 @@ class HydroSimulation final : public Simulation {
     write_totals();
     const int test_problem = config_.controls.test_problem;
     if (const std::optional<double> expected = published_kinetic_energy(test_problem)) {
-      report.checks.push_back({"kinetic_energy", totals_.kinetic_energy, *expected,
-                               test_problem_tolerance * *expected,
-                               fmt::format("test_problem {}", test_problem)});
+      report.checks = {{"kinetic_energy", totals_.kinetic_energy, *expected,
+                        test_problem_tolerance * *expected,
+                        fmt::format("test_problem {}", test_problem)}};
       const std::string verdict = clover_out::verdict_lines(test_problem, report.checks.back());
       write(verdict + "\n");
       run_.console.say(verdict);
+    }
+    if (problem_3_) {  // in place of the published check, whose line stays as CloverLeaf has it
+      report.checks = problem_3_->checks(totals_);
+      run_.console.say(problem_3_->explanation());
     }
     if (visit_) visit_->write();
     write_and_echo(clover_out::closing_lines(wall_clock_.seconds(), first_step_overhead_));
@@ -164,6 +181,8 @@ class HydroSimulation final : public Simulation {
   Totals totals_;
   std::optional<OutputFile> file_;  // clover.out, on the root rank
   std::optional<VisitOutput> visit_;
+  std::optional<Dump> dump_;
+  std::optional<Problem3Checks> problem_3_;
   Stopwatch wall_clock_;  // since the first step began
   double time_before_step_ = 0;
   double step_seconds_ = 0;
@@ -171,6 +190,16 @@ class HydroSimulation final : public Simulation {
 };
 
 }  // namespace
+
+std::vector<Output> outputs_of(const Controls& controls, const Options& options) {
+  const bool has_frames = controls.visit_frequency > 0;
+  std::vector<Output> outputs{{clover_out_path(options)},
+                              {options.output_dir / VisitOutput::list_name, "", has_frames},
+                              {options.output_dir, VisitOutput::file_pattern, has_frames}};
+  if (options.own_paths.contains(dump_flag))
+    outputs.push_back({options.own_paths.at(dump_flag), Dump::file_pattern});
+  return outputs;
+}
 
 std::unique_ptr<Simulation> start_simulation(const Config& config, const RunContext& run,
                                              Device& device) {

@@ -1,8 +1,9 @@
 #include "apps/hydro/visit_output.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "apps/hydro/fortran_format.h"
@@ -12,107 +13,205 @@
 namespace tercet::hydro {
 namespace {
 
-std::string file_name(int rank, std::size_t tile, int step) {
-  return fmt::format("clover.{:05}.{:05}.{:05}.vtk", rank, tile + 1, step);
+std::string file_name(int part, int number, int step) {
+  return fmt::format("clover.{:05}.{:05}.{:05}.vtk", part, number, step);
 }
 
-// The bytes of an earlier list that come before a step. A list has one number of files per step, so
-// a restart with another number begins a new one.
-std::size_t length_before(const std::filesystem::path& path, const std::string& heading, int step) {
-  return length_of_lines(path, [&](std::string_view line) {
-    if (line.starts_with('!')) return line == heading;
-    line = line.substr(0, line.rfind(".vtk"));
-    return parse_number(line.substr(line.rfind('.') + 1)).value_or(step) < step;
-  });
+std::optional<double> step_in(std::string_view name) {
+  name = name.substr(0, name.rfind(".vtk"));
+  return parse_number(name.substr(name.rfind('.') + 1));
 }
+
+// The part of an earlier list that comes before a step.
+struct KeptList {
+  std::size_t bytes = 0;
+  double files_per_frame = 0;  // 0 if no frame is kept
+};
+
+KeptList list_before(const std::filesystem::path& path, int step) {
+  constexpr std::string_view heading = "!NBLOCKS";
+  double files_per_frame = 0;
+  bool has_frames = false;
+  const std::size_t bytes = length_of_lines(path, [&](std::string_view line) {
+    if (line.starts_with(heading)) {
+      files_per_frame = parse_number(trimmed(line.substr(heading.size()))).value_or(0);
+      return true;
+    }
+    const bool is_kept = step_in(line).value_or(step) < step;
+    has_frames = has_frames || is_kept;
+    return is_kept;
+  });
+  return has_frames ? KeptList{bytes, files_per_frame} : KeptList{};
+}
+
+Box vertices_of(Box cells) { return {cells.i0, cells.i1 + 1, cells.j0, cells.j1 + 1}; }
 
 double without_noise(double value) { return std::abs(value) > 1e-8 ? value : 0; }
 
-}  // namespace
+struct VtkField {
+  const char* name;
+  bool is_on_vertices;
+  double (*value_at)(const Snapshot&, int i, int j);
+};
 
-VisitOutput::VisitOutput(std::filesystem::path folder, const Controls& controls,
-                         const Solver& solver, const Communicator& world)
-    : folder_(std::move(folder)),
-      solver_(solver),
-      world_(world),
-      tiles_per_block_(controls.tiles_per_problem > 0
-                           ? std::max(controls.tiles_per_problem / world.size(), 1)
-                           : controls.tiles_per_chunk) {
-  world.together([&] {
-    require_writable(folder_ / file_name(world.rank(), 0, 0));
-    if (!world.is_root()) return;
-    std::size_t files = 0;
-    for (int rank = 0; rank < world.size(); ++rank) files += tiles_of(rank).size();
-    const std::filesystem::path path = folder_ / "clover.visit";
-    const std::string heading = fmt::format("!NBLOCKS {:5}", files);
-    const std::size_t kept = length_before(path, heading, solver.step_number());
-    index_.emplace(path, kept);
-    if (kept == 0) index_->write(heading + "\n");
-  });
-}
+constexpr auto vtk_fields = std::to_array<VtkField>(
+    {{"density", false, [](const Snapshot& at, int i, int j) { return at.value(density, i, j); }},
+     {"energy", false, [](const Snapshot& at, int i, int j) { return at.value(energy, i, j); }},
+     {"pressure", false, [](const Snapshot& at, int i, int j) { return at.pressure(i, j); }},
+     {"viscosity", false,
+      [](const Snapshot& at, int i, int j) { return without_noise(at.viscosity(i, j)); }},
+     {"x_vel", true,
+      [](const Snapshot& at, int i, int j) { return without_noise(at.value(xvel, i, j)); }},
+     {"y_vel", true,
+      [](const Snapshot& at, int i, int j) { return without_noise(at.value(yvel, i, j)); }}});
 
-// Slabs across the block's longer side.
-std::vector<Box> VisitOutput::tiles_of(int rank) const {
-  const Box cells = solver_.block().decomposition().block(rank);
-  return width(cells) > height(cells) ? split(cells, tiles_per_block_, 1)
-                                      : split(cells, 1, tiles_per_block_);
-}
-
-void VisitOutput::write() {
-  const int step = solver_.step_number();
-  world_.together([&] {
-    const std::vector<Box> tiles = tiles_of(world_.rank());
-    for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
-      write_tile(folder_ / file_name(world_.rank(), tile, step), tiles[tile]);
-    }
-  });
-  world_.together([&] {
-    if (!index_) return;
-    for (int rank = 0; rank < world_.size(); ++rank) {
-      const std::size_t tiles = tiles_of(rank).size();
-      for (std::size_t tile = 0; tile < tiles; ++tile) {
-        index_->write(file_name(rank, tile, step) + "\n");
-      }
-    }
-    index_->flush();
-  });
-}
-
-void VisitOutput::write_tile(const std::filesystem::path& path, Box cells) const {
-  const Grid& grid = solver_.block().grid();
-  const Box vertices{cells.i0, cells.i1 + 1, cells.j0, cells.j1 + 1};
-  OutputFile file(path);
-  const auto write_field = [&](std::string_view name, Box box, const auto& value_at) {
-    file.write(fmt::format("{} 1 {} double\n", name, area(box)));
-    for_each_point(solver_.block(), solver_.state(), box, [&](const Snapshot& state, int i, int j) {
-      file.write(fortran_e(value_at(state, i, j), 12, 4) + "\n");
-    });
-  };
-
+// Coordinates keep all their digits, since four would merge the lines of a fine mesh.
+void write_grid(OutputFile& file, const Grid& grid, Box vertices) {
   file.write(
       fmt::format("# vtk DataFile Version 3.0\nvtk output\nASCII\nDATASET RECTILINEAR_GRID\n"
                   "DIMENSIONS {0} {1} 1\nX_COORDINATES {0} double\n",
                   width(vertices), height(vertices)));
-  // Coordinates keep all their digits, since four would merge the lines of a fine mesh.
   for (int i = vertices.i0; i < vertices.i1; ++i) file.write(fmt::format("{}\n", x_of(grid, i)));
   file.write(fmt::format("Y_COORDINATES {} double\n", height(vertices)));
   for (int j = vertices.j0; j < vertices.j1; ++j) file.write(fmt::format("{}\n", y_of(grid, j)));
   file.write("Z_COORDINATES 1 double\n0\n");
+}
 
-  file.write(fmt::format("CELL_DATA {}\nFIELD FieldData 4\n", area(cells)));
-  write_field("density", cells,
-              [](auto& state, int i, int j) { return state.value(density, i, j); });
-  write_field("energy", cells, [](auto& state, int i, int j) { return state.value(energy, i, j); });
-  write_field("pressure", cells, [](auto& state, int i, int j) { return state.pressure(i, j); });
-  write_field("viscosity", cells,
-              [](auto& state, int i, int j) { return without_noise(state.viscosity(i, j)); });
-
-  file.write(fmt::format("POINT_DATA {}\nFIELD FieldData 2\n", area(vertices)));
-  for (const Field field : {xvel, yvel}) {
-    write_field(field == xvel ? "x_vel" : "y_vel", vertices,
-                [=](auto& state, int i, int j) { return without_noise(state.value(field, i, j)); });
+// `parts` has, for each rank, its values in its own part of `points`. Ranks further left come
+// first.
+void write_field(OutputFile& file, const VtkField& field, Box points,
+                 const std::map<int, Box>& places, const std::vector<std::vector<double>>& parts) {
+  if (&field == &vtk_fields[0])
+    file.write(fmt::format("CELL_DATA {}\nFIELD FieldData 4\n", area(points)));
+  if (&field == &vtk_fields[4])
+    file.write(fmt::format("POINT_DATA {}\nFIELD FieldData 2\n", area(points)));
+  file.write(fmt::format("{} 1 {} double\n", field.name, area(points)));
+  for (int j = points.j0; j < points.j1; ++j) {
+    for (const auto& [rank, place] : places) {
+      if (j < place.j0 || j >= place.j1) continue;
+      const auto row =
+          parts[static_cast<std::size_t>(rank)].begin() + Index{j - place.j0} * width(place);
+      for (const double value : std::span(row, row + width(place)))
+        file.write(fortran_e(value, 12, 4) + "\n");
+    }
   }
-  file.flush();
+}
+
+}  // namespace
+
+// A list has one number of files for all its frames, so a restart on other ranks keeps that number.
+VisitOutput::VisitOutput(std::filesystem::path folder, const Controls& controls,
+                         const Solver& solver, const Communicator& world)
+    : folder_(std::move(folder)), solver_(solver), world_(world) {
+  const std::filesystem::path path = folder_ / list_name;
+  const Box mesh = solver.block().mesh();
+  KeptList kept;
+  world.together([&] {
+    require_writable(folder_ / file_name(world.rank(), 1, 0));
+    if (world.is_root()) kept = list_before(path, solver.step_number());
+  });
+  if (kept.files_per_frame < 1 ||
+      kept.files_per_frame > std::min(static_cast<double>(area(mesh)), 1e9))
+    kept = {};
+  const auto earlier_count = static_cast<int>(world.max(kept.files_per_frame));
+  cut_blocks(controls);
+  if (earlier_count > 0 && earlier_count != std::ssize(tiles_)) {
+    tiles_.clear();
+    cut_mesh(mesh, earlier_count);
+  }
+  world.together([&] {
+    if (!world.is_root()) return;
+    index_.emplace(path, kept.bytes);
+    if (kept.bytes == 0) index_->write(fmt::format("!NBLOCKS {:5}\n", tiles_.size()));
+    for (const std::filesystem::path& file : files_matching(folder_, file_pattern)) {
+      if (step_in(file.filename().string()) >= solver.step_number()) remove_file(file);
+    }
+  });
+}
+
+// Slabs across each block's longer side.
+void VisitOutput::cut_blocks(const Controls& controls) {
+  const int count = controls.tiles_per_problem > 0
+                        ? std::max(controls.tiles_per_problem / world_.size(), 1)
+                        : controls.tiles_per_chunk;
+  for (int rank = 0; rank < world_.size(); ++rank) {
+    const Box block = solver_.block().decomposition().block(rank);
+    const bool is_wide = width(block) > height(block);
+    for (int number = 0; const Box cells : split(block, is_wide ? count : 1, is_wide ? 1 : count)) {
+      tiles_.push_back({cells, rank, ++number, rank});
+    }
+  }
+}
+
+// Halves the longer side, and shares out the count so that no half has more tiles than cells.
+void VisitOutput::cut_mesh(Box cells, int count) {
+  if (count == 1) {
+    const auto part = static_cast<int>(tiles_.size());
+    tiles_.push_back({cells, part, 1, part % world_.size()});
+    return;
+  }
+  const bool is_wide = width(cells) > height(cells);
+  const std::vector<Box> halves = split(cells, is_wide ? 2 : 1, is_wide ? 1 : 2);
+  const auto second = static_cast<int>(std::min<Index>(count / 2, area(halves[1])));
+  cut_mesh(halves[0], count - second);
+  cut_mesh(halves[1], second);
+}
+
+void VisitOutput::write() {
+  std::vector<std::vector<Tile>> rounds;
+  std::map<int, std::size_t> taken;  // by writer
+  for (const Tile& tile : tiles_) {
+    const std::size_t round = taken[tile.writer]++;
+    rounds.resize(std::max(rounds.size(), round + 1));
+    rounds[round].push_back(tile);
+  }
+  for (const std::vector<Tile>& round : rounds) write_round(round);
+  world_.together([&] {
+    if (!index_) return;
+    for (const Tile& tile : tiles_)
+      index_->write(file_name(tile.part, tile.number, solver_.step_number()) + "\n");
+    index_->flush();
+  });
+}
+
+// Each rank writes at most one of the tiles, a field at a time, and all send it their parts.
+void VisitOutput::write_round(std::span<const Tile> tiles) const {
+  const Block& block = solver_.block();
+  const auto mine = std::ranges::find(tiles, world_.rank(), &Tile::writer);
+  std::optional<OutputFile> file;
+  world_.together([&] {
+    if (mine == tiles.end()) return;
+    file.emplace(folder_ / file_name(mine->part, mine->number, solver_.step_number()));
+    write_grid(*file, block.grid(), vertices_of(mine->cells));
+  });
+  for (const VtkField& field : vtk_fields) {
+    const auto points_of = [&](const Tile& tile) {
+      return field.is_on_vertices ? vertices_of(tile.cells) : tile.cells;
+    };
+    const auto part_of = [&](const Tile& tile, int rank) {
+      const Box cells = block.decomposition().block(rank);
+      return intersect(points_of(tile), field.is_on_vertices ? block.owned_vertices(cells) : cells);
+    };
+    std::vector<std::vector<double>> parts(static_cast<std::size_t>(world_.size()));
+    for (const Tile& tile : tiles) {
+      const Box part = part_of(tile, world_.rank());
+      std::vector<double>& values = parts[static_cast<std::size_t>(tile.writer)];
+      values.reserve(static_cast<std::size_t>(area(part)));
+      for_each_point(block, solver_.state(), part, [&](const Snapshot& at, int i, int j) {
+        values.push_back(field.value_at(at, i, j));
+      });
+    }
+    parts = world_.exchange(std::move(parts));
+    if (!file) continue;
+    std::map<int, Box> places;
+    for (int rank = 0; rank < world_.size(); ++rank) {
+      if (const Box part = part_of(*mine, rank); !is_empty(part)) places[rank] = part;
+    }
+    write_field(*file, field, points_of(*mine), places, parts);
+  }
+  world_.together([&] {
+    if (file) file->flush();
+  });
 }
 
 }  // namespace tercet::hydro

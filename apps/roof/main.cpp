@@ -125,6 +125,9 @@ class RoofCase final : public Case {
   [[nodiscard]] double memory_bytes(int /*rank*/, int /*ranks*/) const override {
     return 24 * static_cast<double>(settings_.points);
   }
+  [[nodiscard]] MemoryExtras memory_extras(int rank, int ranks) const override {
+    return {.largest_array = memory_bytes(rank, ranks) / 3};
+  }
   [[nodiscard]] bool same_problem(const DeckText& /*other*/) const override { return false; }
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,

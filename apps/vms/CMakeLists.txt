@@ -7,9 +7,11 @@ add_library(tercet_vms STATIC
   diagnostics.cpp
   domain.cpp
   exact_errors.cpp
+  flow_balance.cpp
   forcing.cpp
   inflow_profile.cpp
   mesh_source.cpp
+  physics.cpp
   probe.cpp
   scales.cpp
   simulation.cpp

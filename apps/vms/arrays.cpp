@@ -57,6 +57,8 @@ FieldMesh mesh_with_copies(const TetPart& part) {
   FieldMesh mesh{.points = ArrayLayout::scattered(part.mesh_node_count, part.mesh_nodes),
                  .cells = {{part.mesh_element_count}, blocks},
                  .corners_per_cell = 4};
+  mesh.positions.reserve(3 * part.node_count());
+  mesh.corners.reserve(4 * static_cast<std::size_t>(local));
   for (const Point position : part.positions)
     mesh.positions.insert(mesh.positions.end(), position.begin(), position.end());
   part.for_each_element([&](std::size_t /*block*/, const std::array<std::size_t, 4>& nodes) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "apps/vms/waveform.h"
+#include "common/base/files.h"
 #include "common/deck/formula.h"
 
 namespace tercet::vms {
@@ -31,6 +32,8 @@ struct BoxConfig {
 // Where faces meet, the earlier type wins.
 enum class FaceType { wall, inflow, velocity, outflow };
 enum class Profile { developed, plug };
+constexpr std::array<std::string_view, 4> type_names{"wall", "inflow", "velocity", "outflow"};
+constexpr std::array<std::string_view, 2> profile_names{"developed", "plug"};
 
 struct Face {
   std::string name;
@@ -111,6 +114,7 @@ struct Config {
   Index history_every = 10;
   std::vector<ProbeLine> probes;
   std::vector<std::string> warnings;
+  std::vector<InputFile> input_files;
 };
 
 }  // namespace tercet::vms

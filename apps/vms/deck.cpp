@@ -48,22 +48,20 @@ constexpr auto known_keys = std::to_array<std::string_view>({"define.*",
                                                              "probe.*.to",
                                                              "probe.*.points"});
 
-constexpr std::array<std::string_view, 4> type_names{"wall", "inflow", "velocity", "outflow"};
-constexpr std::array<std::string_view, 2> profile_names{"developed", "plug"};
 constexpr std::array<std::string_view, 2> sign_names{"negative", "positive"};
 
 constexpr Index most_cells_per_side = 100'000;
 constexpr Index most_probe_points = 100'000;
+constexpr std::size_t longest_probe_name = 200;
 constexpr std::size_t longest_waveform = 16 << 20;
 
 class DeckReader {
  public:
   DeckReader(std::string_view text, const std::string& name, std::span<const Override> overrides)
-      : deck_(text, name, overrides, known_keys),
-        definitions_(read_definitions(deck_, "define")),
-        config_{.name = name, .mesh_origin = name} {}
+      : deck_(text, name, overrides, known_keys), config_{.name = name, .mesh_origin = name} {}
 
   Config read() && {
+    deck_.check_definitions();
     read_mesh();
     read_fluid();
     read_time();
@@ -93,11 +91,11 @@ class DeckReader {
 
   std::optional<VectorFormula> vector(const std::string& key) {
     const DeckValue* value = deck_.take(key);
-    return value != nullptr ? std::optional(VectorFormula(*value, definitions_)) : std::nullopt;
+    return value != nullptr ? std::optional(VectorFormula(*value)) : std::nullopt;
   }
 
   Formula function_of_time(const DeckValue& value) {
-    Formula formula(value, definitions_);
+    Formula formula(value);
     if (formula.varies_in_space()) value.reject("may depend on t, but not on x, y or z");
     return formula;
   }
@@ -154,7 +152,7 @@ class DeckReader {
     // A step size is used exactly as given, unless --set asks for a CFL number in its place.
     const DeckValue* dt = deck_.take("time.dt");
     const DeckValue* cfl = deck_.take("time.cfl");
-    if (dt != nullptr && (dt->from_command_line || cfl == nullptr || !cfl->from_command_line)) {
+    if (dt != nullptr && (dt->is_override || cfl == nullptr || !cfl->is_override)) {
       time.dt = dt->positive();
     } else if (cfl != nullptr) {
       time.cfl = cfl->positive();
@@ -165,7 +163,7 @@ class DeckReader {
   Fields read_fields(const std::string& table) {
     Fields fields{.velocity = vector(table + ".velocity")};
     if (const DeckValue* pressure = deck_.take(table + ".pressure")) {
-      fields.pressure.emplace(*pressure, definitions_);
+      fields.pressure.emplace(*pressure);
     }
     return fields;
   }
@@ -175,7 +173,7 @@ class DeckReader {
     Face face{.name = name, .origin = {place}};
     face.type = static_cast<FaceType>(require(table + "type", place).choice(type_names));
     if (face.type == FaceType::velocity) {
-      face.velocity = VectorFormula(require(table + "velocity", place), definitions_);
+      face.velocity = VectorFormula(require(table + "velocity", place));
     } else if (face.type == FaceType::inflow) {
       read_inflow(face, table);
     } else if (face.type == FaceType::outflow) {
@@ -198,7 +196,7 @@ class DeckReader {
         throw InputError(
             fmt::format("{}: {}flow_rate or waveform is missing", face.origin.text, table));
       }
-      if (sign != nullptr && !rate->from_command_line) sign->reject("applies only to a waveform");
+      if (sign != nullptr && !rate->is_override) sign->reject("applies only to a waveform");
       face.flow_rate = function_of_time(*rate);
       if (!face.flow_rate.varies_in_time() && face.inflow_at(0) < 0) {
         config_.warnings.push_back(rate->origin +
@@ -210,6 +208,7 @@ class DeckReader {
     const std::string name = file->path().string();
     const Waveform& waveform =
         face.waveform.emplace(read_file(name, longest_waveform), name, convention == 0 ? -1 : 1);
+    config_.input_files.push_back({name, waveform.checksum()});
     const double noticeable = 1e-3 * waveform.peak();
     if (waveform.mean() < -noticeable) {
       config_.warnings.push_back(
@@ -241,9 +240,11 @@ class DeckReader {
     const auto is_plain = [](unsigned char c) {
       return std::isalnum(c) != 0 || c == '_' || c == '-';
     };
-    if (!std::ranges::all_of(name, is_plain)) {
-      throw InputError(place +
-                       ": a probe names a file, so its name must be letters, digits, _ and -");
+    if (!std::ranges::all_of(name, is_plain) || name.size() > longest_probe_name) {
+      throw InputError(
+          fmt::format("{}: a probe names a file, so its name must be letters, digits, _ and -, up "
+                      "to the limit of {}",
+                      place, longest_probe_name));
     }
     const std::string table = fmt::format("probe.{}.", name);
     ProbeLine probe{name, require(table + "from", place).point(),
@@ -254,7 +255,6 @@ class DeckReader {
   }
 
   TomlDeck deck_;
-  Definitions definitions_;
   Config config_;
 };
 

@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include "apps/vms/deck.h"
+#include "apps/vms/flow_balance.h"
 #include "apps/vms/mesh_source.h"
+#include "apps/vms/physics.h"
 #include "apps/vms/simulation.h"
 #include "modules/vms_batch_elements_module.h"
 #include "modules/vms_batch_nodes_module.h"
@@ -25,9 +27,8 @@ class VmsCase final : public Case {
   explicit VmsCase(Config config, std::shared_ptr<SharedMesh> mesh = nullptr)
       : config_(std::move(config)),
         is_sample_(mesh != nullptr),
-        mesh_(is_sample_
-                  ? std::move(mesh)
-                  : std::make_shared<SharedMesh>(SharedMesh{open_mesh(config_, config_.warnings)})),
+        mesh_(is_sample_ ? std::move(mesh)
+                         : std::make_shared<SharedMesh>(SharedMesh{open_mesh(config_)})),
         elements_(mesh_->whole->element_count()) {}
 
   [[nodiscard]] Facts facts() const override {
@@ -39,6 +40,7 @@ class VmsCase final : public Case {
             .size_origin = config_.mesh_origin,
             .result_names = result_names(config_.problem),
             .warnings = config_.warnings,
+            .input_files = config_.input_files,
             .modules = {&vms_elements_module(), &vms_nodes_module()},
             .ensemble = config_.problem.ensemble,
             .batch_width = BATCH_WIDTH,
@@ -55,6 +57,28 @@ class VmsCase final : public Case {
   }
   [[nodiscard]] double batch_memory_factor() const override { return 5.5; }
 
+  // In measured bytes for each element. A node has about six, and every rank reads a whole file.
+  [[nodiscard]] MemoryExtras memory_extras(int /*rank*/, int ranks) const override {
+    const double own = static_cast<double>(elements_) / ranks;
+    const double stored = config_.problem.box ? 0 : static_cast<double>(elements_);
+    std::error_code unknown;
+    const std::uintmax_t file = file_size(config_.mesh_file, unknown);
+    return {.reading = std::max((unknown ? 0 : static_cast<double>(file)) + 40 * stored,
+                                50 * stored + 60 * own),
+            .whole_mesh = 30 * stored,
+            .field_mesh = 36 * own,
+            .fields = 10 * own,
+            .field_buffer = 20 * own,
+            .checkpoint_buffer = 240 * own,
+            .largest_array = 96 * own};
+  }
+
+  [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
+    return outputs_of(config_, options.output_dir);
+  }
+
+  [[nodiscard]] Physics physics() const override { return physics_of(config_.problem, scales_); }
+
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
     const Config config = parse_deck(other.text, other.name);
     return config.problem == config_.problem && same_mesh_file(config, config_);
@@ -64,6 +88,7 @@ class VmsCase final : public Case {
   void prepare(const RunContext& run) override {
     domain_ = make_domain(config_, *mesh_, run.world);
     scales_ = choose_scales(config_, *domain_, run.world, run.console);
+    check_flow_balance(config_, *domain_, *mesh_->whole, scales_, run);
     is_sample_ ? domain_.reset() : mesh_->shrink();
   }
 

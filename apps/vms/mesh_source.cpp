@@ -60,7 +60,7 @@ std::unique_ptr<TetMesh> open_box(const Config& config, const BoxConfig& box) {
 
 }  // namespace
 
-std::unique_ptr<TetMesh> open_mesh(const Config& config, std::vector<std::string>& warnings) {
+std::unique_ptr<TetMesh> open_mesh(Config& config) {
   if (config.problem.box) return open_box(config, *config.problem.box);
   const std::string name = config.mesh_file.string();
   MeshFile file = parse_msh(read_file(name, longest_mesh_file), name);
@@ -68,9 +68,10 @@ std::unique_ptr<TetMesh> open_mesh(const Config& config, std::vector<std::string
   const std::vector<std::string> offered = mesh->face_names();
   refuse_any(mesh->faces_beyond(used_faces(config, offered)), config, offered);
   if (!mesh->inner_faces().empty()) {
-    warnings.push_back(
+    config.warnings.push_back(
         fmt::format("{}: ignoring faces inside the mesh: {}", name, listed(mesh->inner_faces())));
   }
+  config.input_files.push_back({name, mesh->checksum()});
   return mesh;
 }
 

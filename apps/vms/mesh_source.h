@@ -8,8 +8,9 @@
 
 namespace tercet::vms {
 
-// Throws InputError, also if the mesh's faces and the deck's do not match. Adds to `warnings`.
-std::unique_ptr<TetMesh> open_mesh(const Config& config, std::vector<std::string>& warnings);
+// Throws InputError, also if the mesh's faces and the deck's do not match. Adds to the deck's
+// warnings and input files.
+std::unique_ptr<TetMesh> open_mesh(Config& config);
 
 // Whether two decks name files with the same contents, or none.
 bool same_mesh_file(const Config& a, const Config& b);

@@ -14,6 +14,19 @@
 namespace tercet::vms {
 namespace {
 
+bool has_walls(const Problem& problem) {
+  return std::ranges::count(problem.faces, FaceType::wall, &Face::type) > 0;
+}
+
+std::string file_name(const ProbeLine& line) { return fmt::format("probe_{}.csv", line.name); }
+
+// The tables that are written at the end.
+std::vector<Output> final_tables(const Config& config, const std::filesystem::path& folder) {
+  std::vector<Output> tables{{folder / "wall_shear.csv", "", has_walls(config.problem)}};
+  for (const ProbeLine& line : config.probes) tables.push_back({folder / file_name(line)});
+  return tables;
+}
+
 class VmsSimulation final : public Simulation {
  public:
   VmsSimulation(std::shared_ptr<Solver> shared, int lane, const RunContext& run, Device& device)
@@ -27,6 +40,11 @@ class VmsSimulation final : public Simulation {
         diagnostics_(config_.problem, *solver_.sample(lane).domain, solver_.stepper(), lane, device,
                      run.world),
         history_(run.world, run.options.output_dir / "history.csv", history_columns(), step_) {
+    run.world.together([&] {  // lest a run that fails leave an earlier one's beside its history
+      for (const Output& table : final_tables(config_, run.options.output_dir)) {
+        if (table.is_written && run.world.is_root()) remove_file(table.path);
+      }
+    });
     const Schedule& schedule = solver_.schedule();
     const Scales& scales = solver_.sample(lane).scales;
     run.console.say(fmt::format("sound speed {:.4g}, reference speed {:.4g}, ramp {:.4g}; {} of {}",
@@ -119,7 +137,7 @@ class VmsSimulation final : public Simulation {
   }
 
   void write_wall_shear() {
-    if (std::ranges::count(config_.problem.faces, FaceType::wall, &Face::type) == 0) return;
+    if (!has_walls(config_.problem)) return;
     const std::array<std::string, 9> columns{"node",    "x",       "y",       "z",    "area",
                                              "shear_x", "shear_y", "shear_z", "shear"};
     std::vector<double> mine;
@@ -144,7 +162,7 @@ class VmsSimulation final : public Simulation {
     const std::vector<double> fields = diagnostics_.fields();
     for (const ProbeLine& line : config_.probes) {
       const std::vector<double> rows = probe_rows(line, part_, fields, run_.world);
-      const std::string name = fmt::format("probe_{}.csv", line.name);
+      const std::string name = file_name(line);
       CsvFile(run_.world, run_.options.output_dir / name, probe_columns).write(rows);
       const auto outside =
           std::ranges::count_if(rows, [](double value) { return std::isnan(value); }) / STATE_SIZE;
@@ -166,6 +184,13 @@ class VmsSimulation final : public Simulation {
 };
 
 }  // namespace
+
+std::vector<Output> outputs_of(const Config& config, const std::filesystem::path& folder) {
+  std::vector<Output> outputs = final_tables(config, folder);
+  outputs.push_back({folder / "history.csv"});
+  outputs.push_back({folder, "probe_*.csv", false});
+  return outputs;
+}
 
 std::vector<std::string> result_names(const Problem& problem) {
   std::vector<std::string> names = face_result_names(problem);

@@ -6,6 +6,8 @@
 
 namespace tercet::vms {
 
+std::vector<Output> outputs_of(const Config& config, const std::filesystem::path& folder);
+
 std::vector<std::string> result_names(const Problem& problem);
 
 // The arguments must outlive the simulation. Collective.

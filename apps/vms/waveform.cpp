@@ -8,6 +8,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/reduce/checksum.h"
 
 namespace tercet::vms {
 namespace {
@@ -34,10 +35,19 @@ std::vector<std::string_view> words_of(std::string_view line) {
   return words;
 }
 
+// Outside ASCII, all counts as a letter but the spaces, signs and wide digits that a row of numbers
+// may begin with. These are their first bytes in UTF-8 and in Latin-1.
+bool starts_with_letter(std::string_view word) {
+  if (static_cast<unsigned char>(word[0]) < 0x80) return word[0] >= 'a' && word[0] <= 'z';
+  constexpr std::array not_letters{"\xC2\xA0", "\xC2\xB1", "\xE2", "\xE3\x80",
+                                   "\xEF",     "\xA0",     "\x96"};
+  return std::ranges::none_of(not_letters, [&](auto bytes) { return word.starts_with(bytes); });
+}
+
 bool is_title(const std::vector<std::string_view>& words) {
   const std::string first = lower_case(words.front());
-  return ((first[0] >= 'a' && first[0] <= 'z') || first[0] == '(' || first[0] == '[') &&
-         first != "nan" && first != "inf";
+  return (starts_with_letter(first) || first[0] == '(' || first[0] == '[') && first != "nan" &&
+         first != "inf";
 }
 
 // svFSI's first line counts the rows and the Fourier modes.
@@ -56,7 +66,7 @@ std::vector<Row> rows_of(std::string_view text, const std::string& name) {
       throw InputError(fmt::format("{}:{}: {}", name, number, cause));
     };
     if (line.find('\0') != std::string_view::npos) refuse("save the file as UTF-8, not UTF-16");
-    if (words.empty()) continue;
+    if (words.empty() || words.front().starts_with('%')) continue;
     if (rows.empty() && is_title(words)) {
       numbered_title = parse_number(words.back()) ? number : 0;
       continue;
@@ -84,6 +94,7 @@ std::vector<Row> rows_of(std::string_view text, const std::string& name) {
 }  // namespace
 
 Waveform::Waveform(std::string_view text, const std::string& name, double sign) {
+  refuse_utf16(text, name);
   std::vector<Row> rows = rows_of(without_bom(text), name);
   if (has_header(rows)) rows.erase(rows.begin());
   if (rows.size() < 2) throw InputError(name + ": a waveform needs at least two rows");
@@ -110,6 +121,15 @@ double Waveform::operator()(double time) const {
       std::upper_bound(times_.begin() + 1, times_.end() - 1, time) - times_.begin());
   const double fraction = (time - times_[after - 1]) / (times_[after] - times_[after - 1]);
   return std::lerp(values_[after - 1], values_[after], std::clamp(fraction, 0.0, 1.0));
+}
+
+std::string Waveform::checksum() const {
+  Checksum sum;
+  for (std::size_t row = 0; row < times_.size(); ++row) {
+    sum.add(0, static_cast<Index>(row), times_[row]);
+    sum.add(1, static_cast<Index>(row), values_[row]);
+  }
+  return sum.of_this_rank();
 }
 
 double Waveform::peak() const {

@@ -19,6 +19,7 @@ class Waveform {
   [[nodiscard]] double peak() const;  // the largest magnitude
   [[nodiscard]] double mean() const;
   [[nodiscard]] double jump() const { return values_.back() - values_.front(); }
+  [[nodiscard]] std::string checksum() const;
 
   bool operator==(const Waveform&) const = default;
 

@@ -1,6 +1,7 @@
 // The parts of Communicator that do not depend on whether MPI is there.
 #include "common/base/communicator.h"
 
+#include <algorithm>
 #include <new>
 #include <optional>
 
@@ -20,6 +21,12 @@ void Communicator::together(const std::function<void()>& work) const {
   const double status = max(error && failed_rank == rank() ? static_cast<int>(error->status()) : 0);
   throw SharedError(static_cast<ExitStatus>(static_cast<int>(status)),
                     broadcast(error ? error->what() : "", failed_rank));
+}
+
+void Transfers::deliver_to_self(std::span<const Message> receives, std::span<const Message> sends) {
+  for (std::size_t k = 0; k < sends.size(); ++k) {
+    std::ranges::copy(sends[k].values, receives[k].values.begin());
+  }
 }
 
 }  // namespace tercet

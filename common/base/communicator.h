@@ -23,7 +23,7 @@ struct Traffic {
 
 class Communicator {
  public:
-  // Starts MPI, so a process may make only one.
+  // Starts MPI if a launcher started several tasks, so a process may make only one.
   Communicator();
   ~Communicator();
   Communicator(const Communicator&) = delete;
@@ -97,6 +97,9 @@ class Transfers {
   void finish();
 
  private:
+  // A lone rank's messages, which match in order.
+  static void deliver_to_self(std::span<const Message> receives, std::span<const Message> sends);
+
   struct Handles;
   std::unique_ptr<Handles> handles_;
 };

@@ -1,3 +1,4 @@
+// A lone process never starts MPI, whose start-up is slow and can fail.
 #include <mpi.h>
 
 #include <algorithm>
@@ -5,6 +6,8 @@
 #include <numeric>
 
 #include "common/base/communicator.h"
+#include "common/base/launcher.h"
+#include "common/base/stopwatch.h"
 
 // Open MPI and MPICH have this extension. Elsewhere its address is null.
 // NOLINTNEXTLINE(readability-identifier-naming, readability-redundant-declaration)
@@ -12,16 +15,6 @@ extern "C" [[gnu::weak]] int MPIX_Query_cuda_support();
 
 namespace tercet {
 namespace {
-
-// Open MPI, when started without a launcher, would look for ssh and probe every network.
-void start_quickly_if_alone() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    if (std::getenv(name) != nullptr) return;
-  }
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  setenv("OMPI_MCA_pml", "ob1", 0);
-  setenv("OMPI_MCA_btl", "self", 0);
-}
 
 template <class T>
 int count(std::span<T> values) {
@@ -37,7 +30,7 @@ struct Communicator::Handles {
 };
 
 Communicator::Communicator() : handles_(std::make_unique<Handles>()) {
-  start_quickly_if_alone();
+  if (!may_have_fellow_tasks()) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(handles_->world, &rank_);
@@ -48,30 +41,35 @@ Communicator::Communicator() : handles_(std::make_unique<Handles>()) {
 }
 
 Communicator::~Communicator() {
+  if (handles_->node == MPI_COMM_NULL) return;
   MPI_Comm_free(&handles_->node);
   MPI_Finalize();
 }
 
-void Communicator::barrier() const { MPI_Barrier(handles_->world); }
+void Communicator::barrier() const {
+  if (size_ > 1) MPI_Barrier(handles_->world);
+}
 
 double Communicator::max(double value) const {
   ++tally_->reductions;
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handles_->world);
+  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handles_->world);
   return value;
 }
 
 void Communicator::sum(std::span<std::int64_t> values) const {
   ++tally_->reductions;
+  if (size_ == 1) return;
   MPI_Allreduce(MPI_IN_PLACE, values.data(), count(values), MPI_INT64_T, MPI_SUM, handles_->world);
 }
 
 std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const {
   ++tally_->reductions;
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handles_->world);
+  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handles_->world);
   return value;
 }
 
 std::string Communicator::broadcast(std::string text, int from_rank) const {
+  if (size_ == 1) return text;
   int length = static_cast<int>(text.size());
   MPI_Bcast(&length, 1, MPI_INT, from_rank, handles_->world);
   text.resize(static_cast<std::size_t>(length));
@@ -80,6 +78,7 @@ std::string Communicator::broadcast(std::string text, int from_rank) const {
 }
 
 std::vector<double> Communicator::gather(std::span<const double> values) const {
+  if (size_ == 1) return {values.begin(), values.end()};
   const int mine = count(values);
   std::vector<int> counts(static_cast<std::size_t>(size_));
   MPI_Allgather(&mine, 1, MPI_INT, counts.data(), 1, MPI_INT, handles_->world);
@@ -92,6 +91,7 @@ std::vector<double> Communicator::gather(std::span<const double> values) const {
 }
 
 std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {
+  if (size_ == 1) return {bytes.begin(), bytes.end()};
   std::vector<std::byte> all(bytes.size() * static_cast<std::size_t>(node_size_));
   MPI_Allgather(bytes.data(), count(bytes), MPI_BYTE, all.data(), count(bytes), MPI_BYTE,
                 handles_->node);
@@ -100,6 +100,7 @@ std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> b
 
 std::vector<std::vector<double>> Communicator::exchange(
     std::vector<std::vector<double>> lists) const {
+  if (size_ == 1) return lists;
   std::vector<std::uint64_t> sizes(lists.size());
   std::ranges::transform(lists, sizes.begin(), &std::vector<double>::size);
   MPI_Alltoall(MPI_IN_PLACE, 0, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, handles_->world);
@@ -123,6 +124,7 @@ std::vector<std::vector<double>> Communicator::exchange(
 
 // Cray's library and MVAPICH may lack the query, and do so when a variable asks them to.
 std::optional<bool> Communicator::takes_cuda_memory() const {
+  if (size_ == 1) return false;
   if (MPIX_Query_cuda_support != nullptr) return MPIX_Query_cuda_support() == 1;
   for (const char* name : {"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"}) {
     if (const char* value = std::getenv(name)) return std::string_view(value) == "1";
@@ -131,7 +133,7 @@ std::optional<bool> Communicator::takes_cuda_memory() const {
 }
 
 void Communicator::abort(ExitStatus status) const {
-  MPI_Abort(handles_->world, static_cast<int>(status));
+  if (size_ > 1) MPI_Abort(handles_->world, static_cast<int>(status));
   std::_Exit(static_cast<int>(status));
 }
 
@@ -153,6 +155,7 @@ Transfers::~Transfers() = default;
 
 void Transfers::start(std::span<const Message> receives, std::span<const Message> sends) {
   auto& [world, tag, requests] = *handles_;
+  if (world.size() == 1) return deliver_to_self(receives, sends);
   for (const Message& message : receives) {
     MPI_Irecv(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, tag,
               world.handles_->world, &requests.emplace_back());
@@ -167,9 +170,10 @@ void Transfers::start(std::span<const Message> receives, std::span<const Message
 
 void Transfers::finish() {
   std::vector<MPI_Request>& requests = handles_->requests;
-  const double start = MPI_Wtime();
+  if (handles_->world.size() == 1) return;
+  const Stopwatch waiting;
   MPI_Waitall(count(std::span(requests)), requests.data(), MPI_STATUSES_IGNORE);
-  handles_->world.tally_->wait_seconds += MPI_Wtime() - start;
+  handles_->world.tally_->wait_seconds += waiting.seconds();
   requests.clear();
 }
 

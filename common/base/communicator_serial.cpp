@@ -1,5 +1,4 @@
 // Communicator for a build without MPI: a single rank, which has no one to talk to.
-#include <algorithm>
 #include <cstdlib>
 
 #include "common/base/communicator.h"
@@ -39,11 +38,8 @@ Transfers::Transfers(const Communicator& /*world*/) {}
 Transfers::Transfers(Transfers&&) noexcept = default;
 Transfers::~Transfers() = default;
 
-// The only possible messages are those from this rank to itself, which match in order.
 void Transfers::start(std::span<const Message> receives, std::span<const Message> sends) {
-  for (std::size_t k = 0; k < sends.size(); ++k) {
-    std::ranges::copy(sends[k].values, receives[k].values.begin());
-  }
+  deliver_to_self(receives, sends);
 }
 
 void Transfers::finish() {}

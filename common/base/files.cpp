@@ -1,6 +1,7 @@
 #include "common/base/files.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <array>
@@ -52,6 +53,24 @@ std::size_t length_of_lines(const std::filesystem::path& path,
     if (!keep(take_line(text))) break;
   }
   return length;
+}
+
+std::vector<std::filesystem::path> files_matching(const std::filesystem::path& folder,
+                                                  const std::filesystem::path& pattern) {
+  std::vector<std::filesystem::path> files;
+  std::error_code absent;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(folder / pattern.parent_path(), absent)) {
+    if (fnmatch(pattern.filename().c_str(), entry.path().filename().c_str(), 0) == 0) {
+      files.push_back(entry.path());
+    }
+  }
+  return files;
+}
+
+void remove_file(const std::filesystem::path& path) {
+  if (std::error_code absent; !is_regular_file(path, absent)) return;
+  if (unlink(path.c_str()) != 0) cannot_write(path, errno);
 }
 
 void cannot_write(const std::filesystem::path& path, int error) {

@@ -7,8 +7,15 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tercet {
+
+// A file that a deck names.
+struct InputFile {
+  std::filesystem::path path;
+  std::string checksum;  // of what was read from it
+};
 
 // Throws InputError if the file is unreadable or longer than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
@@ -20,6 +27,13 @@ void require_readable(const std::filesystem::path& path);
 // none. `keep` sees a line without its ending.
 std::size_t length_of_lines(const std::filesystem::path& path,
                             const std::function<bool(std::string_view)>& keep);
+
+// The files that a pattern names, in which * and [ ] match as in a shell. `folder` is no pattern.
+std::vector<std::filesystem::path> files_matching(const std::filesystem::path& folder,
+                                                  const std::filesystem::path& pattern);
+
+// Removes a file if there is one. Throws RunError if it stays.
+void remove_file(const std::filesystem::path& path);
 
 // Throws RunError. `error` is a value of errno.
 [[noreturn]] void cannot_write(const std::filesystem::path& path, int error);

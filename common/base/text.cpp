@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "common/base/error.h"
+
 namespace tercet {
 namespace {
 
@@ -40,6 +42,44 @@ std::string lower_case(std::string_view text) {
 
 std::string_view without_bom(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+void refuse_utf16(std::string_view text, const std::string& name) {
+  const std::string_view start = text.substr(0, 2);
+  const bool has_one_zero = start.size() == 2 && std::ranges::count(start, '\0') == 1;
+  if (start == "\xFF\xFE" || start == "\xFE\xFF" || has_one_zero) {
+    throw InputError(name + ":1: the file is in UTF-16: save it as UTF-8");
+  }
+}
+
+void refuse_lone_returns(std::string_view text, const std::string& name) {
+  const std::size_t end = text.find_first_not_of('\r', text.find_first_of("\r\n"));
+  if (end < text.size() && text[end] != '\n') {
+    throw InputError(name +
+                     ":1: the lines end in a carriage return (CR) alone: save the file with LF or "
+                     "CRLF line endings");
+  }
+}
+
+std::string trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return std::string(text.substr(0, text.find_last_not_of(" \t") + 1));
+}
+
+std::vector<std::string> items_of(std::string_view text) {
+  std::vector<std::string> items(1);
+  int depth = 0;
+  for (const char letter : text) {
+    if (letter == '(' || letter == '[' || letter == '{') ++depth;
+    if (letter == ')' || letter == ']' || letter == '}') --depth;
+    if (letter == ',' && depth == 0) {
+      items.emplace_back();
+    } else {
+      items.back() += letter;
+    }
+  }
+  std::ranges::transform(items, items.begin(), trimmed);
+  return items;
 }
 
 std::string_view take_line(std::string_view& text) {

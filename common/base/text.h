@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tercet {
 
@@ -12,6 +13,15 @@ std::string lower_case(std::string_view text);
 
 // Drops a leading UTF-8 byte order mark.
 std::string_view without_bom(std::string_view text);
+
+// Throw InputError for a file that was saved as UTF-16, or whose lines end in a lone CR.
+void refuse_utf16(std::string_view text, const std::string& name);
+void refuse_lone_returns(std::string_view text, const std::string& name);
+
+std::string trimmed(std::string_view text);
+
+// The trimmed items between the commas that are outside all brackets.
+std::vector<std::string> items_of(std::string_view text);
 
 // Removes the first line from the text, and returns it without its LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <memory>
 #include <string>
 
@@ -11,9 +10,6 @@
 
 namespace tercet {
 
-// Named formulas that others may use.
-using Definitions = std::map<std::string, DeckValue>;
-
 // Copies share one parser, so they must stay on one thread.
 class Formula {
  public:
@@ -21,33 +17,31 @@ class Formula {
   explicit Formula(double constant) : constant_(constant) {}
 
   // Throws InputError.
-  Formula(const DeckValue& value, const Definitions& definitions);
+  explicit Formula(const DeckValue& value);
 
   // Throws InputError if the value is not finite.
   [[nodiscard]] double operator()(Point at, double time) const;
 
-  [[nodiscard]] bool varies_in_space() const { return varies_in_space_; }
-  [[nodiscard]] bool varies_in_time() const { return varies_in_time_; }
-
-  bool operator==(const Formula& other) const {
-    return constant_ == other.constant_ && text_ == other.text_;
+  [[nodiscard]] bool varies_in_space() const {
+    return expression_ && expression_->varies_in_space();
   }
+  [[nodiscard]] bool varies_in_time() const { return expression_ && expression_->varies_in_time(); }
+
+  // With the definitions that it uses.
+  [[nodiscard]] std::string text() const;
+
+  bool operator==(const Formula& other) const { return text() == other.text(); }
 
  private:
-  class Parser;
-
   double constant_ = 0;
-  std::string text_;  // with the definitions that it uses; empty for a constant
-  std::shared_ptr<Parser> parser_;
-  bool varies_in_space_ = false;
-  bool varies_in_time_ = false;
+  std::shared_ptr<Expression> expression_;  // null for a constant
 };
 
 struct VectorFormula {
   std::array<Formula, 3> components;
 
   VectorFormula() = default;
-  VectorFormula(const DeckValue& list, const Definitions& definitions);
+  explicit VectorFormula(const DeckValue& list);
 
   [[nodiscard]] Point operator()(Point at, double time) const {
     return {components[0](at, time), components[1](at, time), components[2](at, time)};
@@ -57,8 +51,6 @@ struct VectorFormula {
   bool operator==(const VectorFormula&) const = default;
 };
 
-// Adds the keys of a table to `definitions`, or replaces them there. Throws InputError.
-Definitions read_definitions(TomlDeck& deck, const std::string& table,
-                             Definitions definitions = {});
+std::string text_of(std::span<const Formula> formulas);
 
 }  // namespace tercet

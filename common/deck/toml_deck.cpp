@@ -10,6 +10,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/deck/toml_limits.h"
 
 namespace tercet {
 
@@ -17,9 +18,18 @@ void DeckValue::reject(const std::string& complaint) const {
   throw InputError(origin + " " + complaint);
 }
 
+FormulaText DeckValue::as_formula() const {
+  const bool is_text = std::holds_alternative<std::string>(content);
+  return {is_text ? text() : fmt::format("{}", number()), origin};
+}
+
 double DeckValue::number() const {
+  if (std::holds_alternative<std::string>(content)) {
+    const std::optional<double> plain = parse_number(trimmed(text()));
+    return plain ? *plain : Expression::constant(as_formula(), *definitions);
+  }
   const double* value = std::get_if<double>(&content);
-  if (value == nullptr || !std::isfinite(*value)) reject("must be a finite number, without quotes");
+  if (value == nullptr || !std::isfinite(*value)) reject("must be a finite number");
   return *value;
 }
 
@@ -74,8 +84,10 @@ Point DeckValue::point() const {
 
 std::filesystem::path DeckValue::path() const {
   std::error_code ignored;
-  const bool beside_deck = !from_command_line || std::filesystem::exists(folder / text(), ignored);
-  return beside_deck ? folder / text() : std::filesystem::path(text());
+  const std::filesystem::path given = text();
+  const bool is_only_beside_deck = !text().starts_with("./") && !text().starts_with("../") &&
+                                   !exists(given, ignored) && exists(folder / given, ignored);
+  return is_in_deck || is_only_beside_deck ? folder / given : given;
 }
 
 // Adds the keys of one TOML document, the deck or an override, to the deck.
@@ -86,6 +98,7 @@ class TomlDeck::Loader {
   std::filesystem::path folder;
   std::string source;
   bool is_override;
+  bool is_in_deck;
 
   // `pattern` is `path` with * for the names that the user chooses.
   void load(const toml::table& table, const std::string& path, const std::string& pattern) const {
@@ -124,19 +137,23 @@ class TomlDeck::Loader {
                            const std::string& pattern, const std::string& name) const {
     std::vector<std::string_view> siblings;
     std::string elsewhere;
+    std::vector<std::string> longer;  // siblings that end in the name, as a word
     for (std::string_view key : known) {
       if (key.ends_with("." + name)) elsewhere = fmt::format("; did you mean '{}'?", key);
       if (!key.starts_with(pattern)) continue;
       key.remove_prefix(pattern.size());
+      if (key.ends_with("_" + lower_case(name))) longer.push_back(quote(path + std::string(key)));
       siblings.push_back(key.substr(0, key.find('.')));
     }
-    const std::string nearest = suggestion(lower_case(name), siblings);
+    const std::string nearest = longer.empty()
+                                    ? suggestion(lower_case(name), siblings)
+                                    : fmt::format("; did you mean {}?", fmt::join(longer, " or "));
     throw InputError(fmt::format("{}: unknown key {}{}", place, quote(path + name),
                                  nearest.empty() ? elsewhere : nearest));
   }
 
   [[nodiscard]] DeckValue convert(const toml::node& node, const std::string& origin) const {
-    DeckValue value{0.0, origin, folder, is_override};
+    DeckValue value{0.0, origin, folder, deck.definitions_, is_override, is_in_deck};
     if (const toml::array* array = node.as_array()) {
       std::vector<DeckValue> items;
       for (const toml::node& item : *array) items.push_back(convert(item, origin));
@@ -168,19 +185,45 @@ std::string as_toml(const DeckValue& value) {
   return "[" + items + "]";
 }
 
-// A value that is not TOML is taken as text.
-toml::table parse_override(const Override& given, const std::string& source) {
-  std::ostringstream quoted;
-  quoted << toml::value<std::string>(given.value);
-  std::string cause;
-  for (const std::string& value : {given.value, quoted.str()}) {
-    try {
-      return toml::parse(given.key + " = " + value);
-    } catch (const toml::parse_error& error) {
-      cause = error.description();
+bool is_toml_value(const std::string& text) try {
+  return !toml::parse("value = " + text).empty();
+} catch (const toml::parse_error&) {
+  return false;
+}
+
+// Puts quotes round what is not TOML, such as .5 or a bare name, also inside a list or a table.
+std::string with_quotes(const std::string& value) {
+  if (is_toml_value(value)) return value;
+  const bool is_table = value.starts_with('{') && value.ends_with('}');
+  if (is_table || (value.starts_with('[') && value.ends_with(']'))) {
+    std::vector<std::string> items = items_of(value.substr(1, value.size() - 2));
+    for (std::string& item : items) {
+      const std::size_t key_size = is_table ? item.find('=') + 1 : 0;
+      item = item.substr(0, key_size) + with_quotes(trimmed(item.substr(key_size)));
     }
+    return fmt::format("{}{}{}", value.front(), fmt::join(items, ","), value.back());
   }
-  throw InputError(fmt::format("{}: {}", source, cause));
+  std::ostringstream quoted;
+  quoted << toml::value<std::string>(value);
+  return quoted.str();
+}
+
+toml::table parse_override(const Override& given, const std::string& source) {
+  for (const std::string& text : {given.key, given.value}) {
+    require_toml_limits(text, [&](long /*line*/) { return "--set " + quote(given.key); });
+  }
+  try {
+    return toml::parse(given.key + " = " + with_quotes(given.value));
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}: {}", source, error.description()));
+  }
+}
+
+void use_definitions(DeckValue& value, const std::shared_ptr<const Definitions>& definitions) {
+  value.definitions = definitions;
+  if (auto* items = std::get_if<std::vector<DeckValue>>(&value.content)) {
+    for (DeckValue& item : *items) use_definitions(item, definitions);
+  }
 }
 
 }  // namespace
@@ -191,16 +234,28 @@ TomlDeck::TomlDeck(std::string_view text, const std::string& name,
   std::vector<std::string_view> known{"ensemble.samples", "ensemble.seed", "ensemble.vary.*"};
   known.insert(known.end(), app_keys.begin(), app_keys.end());
   const std::filesystem::path folder = std::filesystem::path(name).parent_path();
+  refuse_utf16(text, name);
+  refuse_lone_returns(text, name);
+  require_toml_limits(text, [&](long line) { return fmt::format("{}:{}", name, line); });
   try {
-    Loader{*this, known, folder, name, false}.load(toml::parse(text), "", "");
+    Loader{*this, known, folder, name, false, true}.load(toml::parse(text), "", "");
   } catch (const toml::parse_error& error) {
     throw InputError(
         fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
   }
   for (const Override& given : overrides) {
     const std::string source = fmt::format("--set {}={}", given.key, given.value);
-    Loader{*this, known, folder, source, true}.load(parse_override(given, source), "", "");
+    Loader{*this, known, folder, source, true, given.is_in_deck}.load(parse_override(given, source),
+                                                                      "", "");
   }
+  for (const auto& entry : names_below("define")) {
+    define(entry.first, take("define." + entry.first)->as_formula());
+  }
+}
+
+void TomlDeck::share_definitions(TomlDeck& defaults) {
+  definitions_->merge(*defaults.definitions_);
+  for (auto& [key, entry] : defaults.entries_) use_definitions(entry.value, definitions_);
 }
 
 const DeckValue* TomlDeck::take(const std::string& key) {
@@ -215,8 +270,8 @@ std::pair<const DeckValue*, const DeckValue*> TomlDeck::take_either(const std::s
   const DeckValue* a = take(first);
   const DeckValue* b = take(second);
   if (a == nullptr || b == nullptr) return {a, b};
-  const bool first_wins = a->from_command_line;
-  if (first_wins == b->from_command_line) b->reject("cannot be given beside " + first);
+  const bool first_wins = a->is_override;
+  if (first_wins == b->is_override) b->reject("cannot be given beside " + first);
   return {first_wins ? a : nullptr, first_wins ? nullptr : b};
 }
 
@@ -234,8 +289,8 @@ EnsembleRequest TomlDeck::take_ensemble() {
     const DeckValue& given = *take("ensemble.vary." + key);
     const bool is_list = std::holds_alternative<std::vector<DeckValue>>(given.content);
     const std::string values = is_list ? as_toml(given) : given.text();
-    request.variations.push_back(
-        {key, is_list ? values.substr(1, values.size() - 2) : values, given.origin});
+    request.variations.push_back({key, is_list ? values.substr(1, values.size() - 2) : values,
+                                  given.origin, given.is_in_deck});
   }
   return request;
 }

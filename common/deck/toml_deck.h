@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "common/mesh/point.h"
+#include "common/deck/expression.h"
 #include "common/run/sampling.h"
 
 namespace tercet {
@@ -19,10 +20,14 @@ namespace tercet {
 class DeckValue {
  public:
   std::variant<double, bool, std::string, std::vector<DeckValue>> content;
-  std::string origin;            // "deck.toml:7: fluid.density"
-  std::filesystem::path folder;  // the deck's
-  bool from_command_line = false;
+  std::string origin;                              // "deck.toml:7: fluid.density"
+  std::filesystem::path folder;                    // the deck's
+  std::shared_ptr<const Definitions> definitions;  // the names that its formulas may use
+  bool is_override = false;                        // by --set, or by an ensemble
+  bool is_in_deck = true;                          // and not on the command line
 
+  [[nodiscard]] FormulaText as_formula() const;
+  // Text is taken as a constant formula.
   [[nodiscard]] double number() const;
   [[nodiscard]] double positive() const;
   [[nodiscard]] double non_negative() const;
@@ -32,7 +37,8 @@ class DeckValue {
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> names) const;
   [[nodiscard]] const std::vector<DeckValue>& list(std::size_t count) const;
   [[nodiscard]] Point point() const;
-  // Relative to the deck. One given by --set may be relative to the working directory instead.
+  // Relative to the deck, or on the command line to the working directory. There, a bare name
+  // that the working directory lacks may lie beside the deck.
   [[nodiscard]] std::filesystem::path path() const;
 
   // `complaint` reads on from the key: "must be positive".
@@ -57,6 +63,17 @@ class TomlDeck {
   // The names of the tables or keys directly below a table, each with where it was first seen.
   [[nodiscard]] const std::map<std::string, std::string>& names_below(const std::string& table);
 
+  // Adds a name that this deck's formulas may use, unless the deck defines it.
+  void define(const std::string& name, const FormulaText& formula) {
+    definitions_->emplace(name, formula);
+  }
+
+  // Makes the formulas of `defaults` use this deck's names, and its names serve where these lack.
+  void share_definitions(TomlDeck& defaults);
+
+  // Throws unless every definition is valid, used or not.
+  void check_definitions() const { Expression::check(*definitions_); }
+
   // The [ensemble] table, which every deck may have.
   EnsembleRequest take_ensemble();
 
@@ -66,11 +83,11 @@ class TomlDeck {
  private:
   struct Entry {
     DeckValue value;
-
     bool taken = false;
   };
   class Loader;
 
+  std::shared_ptr<Definitions> definitions_ = std::make_shared<Definitions>();
   std::map<std::string, Entry> entries_;
   std::map<std::string, std::map<std::string, std::string>> children_;
 };

@@ -32,6 +32,9 @@ DeviceInfo choose_device(std::optional<Backend> backend, const std::string& sele
 // What other programs have left of the device's memory. Only CUDA can tell: elsewhere it is all.
 std::size_t free_memory(const DeviceInfo& info);
 
+// Throws InputError if the device takes no array of this size.
+void require_array_fits(const DeviceInfo& info, double bytes);
+
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options);
 
 // Each backend's own functions.

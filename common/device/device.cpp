@@ -7,6 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/device/backends.h"
 
 namespace tercet {
 
@@ -52,12 +53,16 @@ int Device::occupancy(KernelId /*kernel*/, int lanes, Index scratch) {
   return static_cast<int>(std::min(shape_.scratch_per_unit / scratch, resident_lanes / lanes));
 }
 
-std::unique_ptr<Allocation> Device::allocate(std::size_t bytes) {
-  if (bytes <= info_.largest_array) return make_allocation(bytes);
+void require_array_fits(const DeviceInfo& info, double bytes) {
+  if (bytes <= static_cast<double>(info.largest_array)) return;
   throw InputError(fmt::format(
       "an array of {} is needed, and {} allows {} in one: use more ranks or a smaller mesh",
-      format_bytes(static_cast<double>(bytes)), info_.name,
-      format_bytes(static_cast<double>(info_.largest_array))));
+      format_bytes(bytes), info.name, format_bytes(static_cast<double>(info.largest_array))));
+}
+
+std::unique_ptr<Allocation> Device::allocate(std::size_t bytes) {
+  require_array_fits(info_, static_cast<double>(bytes));
+  return make_allocation(bytes);
 }
 
 Staging& Device::staging() { return staging_ ? *staging_ : staging_.emplace(*this); }

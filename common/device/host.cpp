@@ -64,10 +64,14 @@ std::string host_processor_name() {
 }
 
 std::size_t host_memory_bytes() {
-  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &address_space);
   const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return std::min({physical, control_group_limit(), std::size_t{address_space.rlim_cur}});
+  return std::min(physical, control_group_limit());
+}
+
+std::size_t address_space_bytes() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur;
 }
 
 int cores_per_rank(const Communicator& world) {

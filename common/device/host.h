@@ -10,8 +10,12 @@ namespace tercet {
 
 std::string host_processor_name();
 
-// Physical memory, or the limit of this process's control group or address space if that is less.
+// Physical memory, or the limit of this process's control group if that is less. The ranks
+// of a node share it.
 std::size_t host_memory_bytes();
+
+// What `ulimit -v` allows this one process.
+std::size_t address_space_bytes();
 
 // How many cores this rank has to itself: those it may run on, shared fairly with the node's other
 // ranks. 0 if ranks outnumber cores. Collective.

@@ -24,6 +24,7 @@ class ArrayReader {
     return *value;
   }
 
+  [[nodiscard]] bool has(const std::string& name) const { return attributes_.contains(name); }
   [[nodiscard]] bool has_array(const std::string& name) const { return arrays_.contains(name); }
 
   // Fills the items that the layout names, and leaves the other values alone.

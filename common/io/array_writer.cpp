@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <memory>
+#include <optional>
 
 #include "common/io/array_reader.h"
 
@@ -19,21 +19,20 @@ constexpr Index record_bytes = 2048;
 std::string ArrayWriter::write_file(const Communicator& world, const std::filesystem::path& path,
                                     const std::string& format,
                                     const std::function<void(ArrayWriter&)>& fill) {
-  std::unique_ptr<Draft> draft;
+  std::optional<Draft> draft;  // the root rank's
+  std::filesystem::path place;
   std::string checksum;
   try {
     world.together([&] {
       if (!world.is_root()) return;
-      draft = std::make_unique<Draft>(path, "");
-      draft->reserve(record_bytes);
-      create_hdf5_file(Draft::place_for(path));
+      draft.emplace(path).reserve(record_bytes);
+      place = draft->place();
+      create_hdf5_file(place);
     });
-    world.together([&] {
-      if (!draft) draft = std::make_unique<Draft>(path);
-    });
-    Hdf5File file(Draft::place_for(path), world.size() > 1 ? Hdf5File::Access::write_together
-                                                           : Hdf5File::Access::write_alone);
-    ArrayWriter writer(world, *draft, file);
+    place = world.broadcast(place);
+    Hdf5File file(
+        place, world.size() > 1 ? Hdf5File::Access::write_together : Hdf5File::Access::write_alone);
+    ArrayWriter writer(world, draft ? &*draft : nullptr, file);
     try {
       writer.set("format", format);
       writer.set("format_version", array_format_version);
@@ -49,9 +48,9 @@ std::string ArrayWriter::write_file(const Communicator& world, const std::filesy
     throw FatalError(fmt::format("cannot write {}: {}", path.string(), error.what()));
   }
 
-  world.together([&] { draft->sync(); });
+  world.together([&] { sync_file(place); });
   try {
-    const ArrayReader written(world, Draft::place_for(path), format);
+    const ArrayReader written(world, place, format);
   } catch (const SharedError& error) {
     throw SharedError(ExitStatus::run_failed,
                       fmt::format("cannot write {}, since it does not read back (is the disk "
@@ -59,7 +58,7 @@ std::string ArrayWriter::write_file(const Communicator& world, const std::filesy
                                   path.string(), error.what()));
   }
   world.together([&] {
-    if (world.is_root()) draft->publish();
+    if (draft) draft->publish();
   });
   return checksum;
 }
@@ -90,7 +89,7 @@ void ArrayWriter::set(const std::string& name, const Attribute& value) {
 void ArrayWriter::reserve(Index bytes) {
   reserved_ += bytes + record_bytes;
   world_.together([&] {
-    if (world_.is_root()) draft_.reserve(reserved_);
+    if (draft_ != nullptr) draft_->reserve(reserved_);
   });
 }
 

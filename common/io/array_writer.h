@@ -32,13 +32,13 @@ class ArrayWriter {
   void set(const std::string& name, const Attribute& value);
 
  private:
-  ArrayWriter(const Communicator& world, const Draft& draft, Hdf5File& file)
+  ArrayWriter(const Communicator& world, const Draft* draft, Hdf5File& file)
       : world_(world), draft_(draft), file_(file) {}
 
   void reserve(Index bytes);
 
   const Communicator& world_;
-  const Draft& draft_;
+  const Draft* draft_;  // on the root rank
   Hdf5File& file_;
   FileChecksum checksum_;
   Index reserved_ = 0;

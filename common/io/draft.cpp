@@ -1,10 +1,12 @@
 #include "common/io/draft.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
+#include <random>
 #include <utility>
 
 #include "common/base/files.h"
@@ -12,59 +14,77 @@
 namespace tercet {
 namespace {
 
-// An empty draft, which is never a leftover that a dying process still writes to.
-std::filesystem::path started(std::filesystem::path path) {
+std::filesystem::path unused_place(std::filesystem::path path) {
   require_writable(path);
-  const std::filesystem::path place = Draft::place_for(path);
-  unlink(place.c_str());
-  const int descriptor = open(place.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) cannot_write(path, errno);
-  close(descriptor);
-  return path;
+  return path += fmt::format(".{:08x}.partial", std::random_device()());
+}
+
+// These two leave the cause of a failure in errno.
+bool claim_space(int descriptor, Index bytes) {
+  return TEMP_FAILURE_RETRY(fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, bytes)) == 0 ||
+         errno == EOPNOTSUPP;
+}
+
+bool write_at(int descriptor, Index offset, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = pwrite(descriptor, text.data(), text.size(), offset);
+    if (written < 0) return false;
+    text.remove_prefix(static_cast<std::size_t>(written));
+    offset += written;
+  }
+  return true;
+}
+
+template <class Change>
+void change_and_sync(const std::filesystem::path& path, const Change& change) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  const bool succeeded = descriptor >= 0 && change(descriptor) && fsync(descriptor) == 0;
+  const int error = errno;
+  if (descriptor >= 0) close(descriptor);
+  if (!succeeded) cannot_write(path, error);
 }
 
 }  // namespace
 
-Draft::Draft(std::filesystem::path path, std::string_view contents)
-    : Draft(started(std::move(path))) {
-  while (!contents.empty()) {
-    const ssize_t written = write(descriptor_, contents.data(), contents.size());
-    require(written >= 0);
-    contents.remove_prefix(static_cast<std::size_t>(written));
-  }
+Draft::Draft(const std::filesystem::path& path, std::string_view contents)
+    : Draft(path, unused_place(path), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL) {
+  if (!write_at(descriptor_, 0, contents)) cannot_write(path_, errno);
 }
 
-Draft::Draft(std::filesystem::path path)
-    : path_(std::move(path)), descriptor_(open(place_for(path_).c_str(), O_WRONLY | O_CLOEXEC)) {
-  require(descriptor_ >= 0);
+Draft::Draft(std::filesystem::path path, std::filesystem::path place, int flags)
+    : path_(std::move(path)),
+      place_(std::move(place)),
+      descriptor_(open(place_.c_str(), flags, 0666)) {
+  if (descriptor_ < 0) cannot_write(path_, errno);
 }
 
 Draft::~Draft() {
   close(descriptor_);
-  if (!published_) unlink(place_for(path_).c_str());
+  if (!is_published_) unlink(place_.c_str());
 }
-
-std::filesystem::path Draft::place_for(std::filesystem::path path) { return path += ".partial"; }
 
 void Draft::reserve(Index bytes) const {
-  require(TEMP_FAILURE_RETRY(fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, bytes)) == 0 ||
-          errno == EOPNOTSUPP);
+  if (!claim_space(descriptor_, bytes)) cannot_write(path_, errno);
 }
 
-void Draft::sync() const { require(fsync(descriptor_) == 0); }
-
 void Draft::publish() {
-  sync();
-  require(std::rename(place_for(path_).c_str(), path_.c_str()) == 0);
-  published_ = true;
+  if (fsync(descriptor_) != 0) cannot_write(path_, errno);
+  if (std::rename(place_.c_str(), path_.c_str()) != 0) cannot_write(path_, errno);
+  is_published_ = true;
   // Makes the new name last through a power cut. Not every file system can sync a folder.
   const int folder = open((path_.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC);
   fsync(folder);
   close(folder);
 }
 
-void Draft::require(bool succeeded) const {
-  if (!succeeded) cannot_write(path_, errno);
+void sync_file(const std::filesystem::path& path) {
+  change_and_sync(path, [](int /*descriptor*/) { return true; });
+}
+
+void replace_end(const std::filesystem::path& path, Index offset, std::string_view text) {
+  change_and_sync(path, [&](int descriptor) {
+    return claim_space(descriptor, offset + std::ssize(text)) && write_at(descriptor, offset, text);
+  });
 }
 
 }  // namespace tercet

@@ -12,30 +12,38 @@ namespace tercet {
 // Each call throws RunError with the final path and the cause.
 class Draft {
  public:
-  // Starts PATH.partial, and its folder if need be.
-  Draft(std::filesystem::path path, std::string_view contents);
-  // Joins the draft that another rank has started.
-  explicit Draft(std::filesystem::path path);
+  // Starts PATH.RANDOM.partial, and its folder if need be. A name is never used twice, since
+  // another node of a network file system may still take it for the earlier file.
+  explicit Draft(const std::filesystem::path& path, std::string_view contents = "");
   // Removes a draft that was not published.
   ~Draft();
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
-  static std::filesystem::path place_for(std::filesystem::path path);
+  // After a file's name, this matches its drafts.
+  static constexpr const char* suffix_pattern = "*.partial";
+
+  [[nodiscard]] const std::filesystem::path& place() const { return place_; }
 
   // Claims disk space for a file of this size, where the file system can.
   void reserve(Index bytes) const;
-  // Waits until this node's writes are on the disk.
-  void sync() const;
   // Syncs the draft, and renames it over the old file.
   void publish();
 
  private:
-  void require(bool succeeded) const;
+  Draft(std::filesystem::path path, std::filesystem::path place, int flags);
 
   std::filesystem::path path_;
-  int descriptor_ = -1;
-  bool published_ = false;
+  std::filesystem::path place_;
+  int descriptor_;
+  bool is_published_ = false;
 };
+
+// Waits until this node's writes to a file are on the disk. Throws RunError.
+void sync_file(const std::filesystem::path& path);
+
+// Replaces a file's end, from `offset` on, with a longer text. That is one write, into space that
+// is claimed first, so neither a kill nor a full disk tears the file. Throws RunError.
+void replace_end(const std::filesystem::path& path, Index offset, std::string_view text);
 
 }  // namespace tercet

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/base/files.h"
+#include "common/base/text.h"
 #include "common/io/array_writer.h"
 #include "common/io/xdmf.h"
 
@@ -14,6 +15,14 @@ namespace tercet {
 namespace {
 
 std::filesystem::path list_of(std::filesystem::path folder) { return folder += ".xdmf"; }
+
+void remove_frames_after(const std::filesystem::path& folder, Index step) {
+  for (const std::filesystem::path& frame : files_matching(folder, FieldSeries::frame_pattern)) {
+    const std::string name = frame.stem().string();
+    const std::optional<double> number = parse_number(name.substr(name.find('_') + 1));
+    if (number > static_cast<double>(step)) remove_file(frame);
+  }
+}
 
 // Writes the mesh's arrays, and returns their description.
 std::string write_mesh(ArrayWriter& file, const std::string& link, const FieldMesh& mesh) {
@@ -32,24 +41,35 @@ std::string write_mesh(ArrayWriter& file, const std::string& link, const FieldMe
 }  // namespace
 
 FieldSeries::FieldSeries(const Communicator& world, std::filesystem::path name, std::string app,
-                         FieldMesh mesh, Index first_step)
-    : world_(world), folder_(std::move(name)), app_(std::move(app)) {
+                         const FieldMesh& mesh, Index first_step)
+    : world_(world),
+      folder_(std::move(name)),
+      app_(std::move(app)),
+      points_(mesh.points),
+      cells_(mesh.cells) {
   mesh_checksum_ =
       ArrayWriter::write_file(world, folder_ / "mesh.h5", "tercet mesh", [&](ArrayWriter& file) {
         mesh_xml_ = write_mesh(file, folder_.filename() / "mesh.h5", mesh);
       });
-  points_ = std::move(mesh.points);
-  cells_ = std::move(mesh.cells);
-  xml_ = xdmf::opening(mesh_checksum_);
   world.together([&] {
     if (!world.is_root()) return;
     constexpr std::size_t longest_list = 1 << 30;
-    if (std::error_code absent; first_step > 0 && exists(list_of(folder_), absent)) {
+    std::string xml = xdmf::opening(mesh_checksum_);
+    bool continues = first_step > 0;
+    if (std::error_code absent; continues && exists(list_of(folder_), absent)) {
       const std::string earlier = read_file(list_of(folder_), longest_list);
-      if (earlier.starts_with(xml_)) xml_ += xdmf::frames_before(earlier, first_step);
+      continues = earlier.starts_with(xml);
+      if (continues) xml += xdmf::frames_before(earlier, first_step);
     }
-    Draft(list_of(folder_), xml_ + xdmf::closing()).publish();
+    Draft(list_of(folder_), xml + xdmf::closing()).publish();
+    listed_bytes_ = std::ssize(xml);
+    remove_frames_after(folder_, continues ? first_step : -1);
   });
+}
+
+void FieldSeries::remove(const std::filesystem::path& name) {
+  remove_file(list_of(name));
+  remove_frames_after(name, -1);
 }
 
 void FieldSeries::write(Index step, double time, std::span<const FieldSource> fields,
@@ -73,8 +93,9 @@ void FieldSeries::write(Index step, double time, std::span<const FieldSource> fi
   });
   world_.together([&] {
     if (!world_.is_root()) return;
-    xml_ += xdmf::frame(step, time, contents);
-    Draft(list_of(folder_), xml_ + xdmf::closing()).publish();
+    const std::string frame = xdmf::frame(step, time, contents);
+    replace_end(list_of(folder_), listed_bytes_, frame + xdmf::closing());
+    listed_bytes_ += std::ssize(frame);
   });
 }
 

@@ -13,8 +13,14 @@ namespace tercet {
 class FieldSeries {
  public:
   // Writes the mesh. Frames before `first_step` stay in the list, if they are of the same mesh.
+  // Those of later steps, or of another mesh, are removed.
   FieldSeries(const Communicator& world, std::filesystem::path name, std::string app,
-              FieldMesh mesh, Index first_step = 0);
+              const FieldMesh& mesh, Index first_step = 0);
+
+  // Removes the list and the frames of a series. Not collective.
+  static void remove(const std::filesystem::path& name);
+
+  static constexpr const char* frame_pattern = "step_[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*.h5";
 
   void write(Index step, double time, std::span<const FieldSource> fields,
              const Attributes& notes = {});
@@ -27,7 +33,7 @@ class FieldSeries {
   ArrayLayout cells_;
   std::string mesh_checksum_;
   std::string mesh_xml_;
-  std::string xml_;  // up to the end of the last frame
+  Index listed_bytes_ = 0;  // of the list, up to the end of its last frame
 };
 
 }  // namespace tercet

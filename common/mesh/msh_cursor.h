@@ -19,6 +19,7 @@ class MshCursor {
 
   // Always text.
   bool at_end();
+  bool next_is(char letter) { return !at_end() && bytes_[at_] == letter; }
   std::string_view word();
   std::string_view rest_of_line();
   Index text_integer();

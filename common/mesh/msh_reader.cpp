@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <unordered_map>
 
 #include "common/base/error.h"
@@ -20,6 +21,8 @@ constexpr Index tetrahedron_type = 4;
 constexpr Index point_type = 15;
 
 constexpr std::size_t most_items = 500'000'000;  // four corners of each still fit an int
+
+enum class Version { v2, v40, v41 };
 
 std::string unsupported(Index type) {
   const char* name = "higher-order elements";
@@ -60,12 +63,13 @@ class MshParser {
           "this is not a Gmsh MSH file, which begins with $MeshFormat (for a SimVascular "
           "mesh, run scripts/import-simvascular)");
     }
-    const std::string_view version = in_.word();
-    version_4_ = version == "4.1";
-    if (!version_4_ && version != "2.2") {
-      in_.fail(fmt::format("MSH version {} is not supported: save the mesh as 4.1 or 2.2",
-                           quote(version)));
+    const std::string_view text = in_.word();
+    const double number = parse_number(text).value_or(0);
+    if (number != 4 && number != 4.1 && (number < 2 || number > 2.2)) {
+      in_.fail(
+          fmt::format("MSH version {} is not supported: save the mesh as 4.1 or 2.2", quote(text)));
     }
+    version_ = number == 4.1 ? Version::v41 : number == 4 ? Version::v40 : Version::v2;
     const bool binary = in_.text_integer() != 0;
     if (in_.text_integer() != 8 && binary) in_.fail("a binary file must have a data size of 8");
     in_.rest_of_line();
@@ -77,14 +81,14 @@ class MshParser {
     in_.rest_of_line();
     if (section == "PhysicalNames") {
       read_names();
-    } else if (section == "Entities" && version_4_) {
-      read_entities();
-    } else if (section == "Nodes") {
-      version_4_ ? read_nodes_4() : read_nodes_2();
+    } else if (section == "Entities" && version_ != Version::v2) {
+      read_entities(false);
+    } else if (section == "PartitionedEntities" && version_ != Version::v2) {
+      read_partitions();
+    } else if (section == "Nodes" || section == "ParametricNodes") {
+      version_ == Version::v2 ? read_nodes_2(section != "Nodes") : read_nodes_4();
     } else if (section == "Elements") {
-      version_4_ ? read_elements_4() : read_elements_2();
-    } else if (section == "PartitionedEntities") {
-      in_.fail("the mesh is partitioned: save it whole");
+      version_ == Version::v2 ? read_elements_2() : read_elements_4();
     } else {
       in_.skip_past("$End" + section);
       return;
@@ -94,8 +98,10 @@ class MshParser {
 
   void read_names() {
     for (Index left = in_.plausible(in_.text_integer(), 1, "names"); left > 0; --left) {
-      const Index dimension = in_.text_integer();
-      const Index group = in_.text_integer();
+      const Index first = in_.text_integer();
+      const bool has_dimension = !in_.next_is('"');  // version 2.0 has none
+      const Index dimension = has_dimension ? first : 2;
+      const Index group = has_dimension ? in_.text_integer() : first;
       const std::string_view line = in_.rest_of_line();
       const std::size_t open = line.find('"');
       const std::size_t close = line.rfind('"');
@@ -110,17 +116,50 @@ class MshParser {
     return tags;
   }
 
-  void read_entities() {
+  // Of a node or an element.
+  Index read_tag() { return version_ == Version::v41 ? in_.size() : in_.int32(); }
+
+  // An entity's dimension and tag, which version 4.0 has the other way round.
+  std::pair<Index, Index> read_entity() {
+    const Index first = in_.int32();
+    const Index second = in_.int32();
+    return version_ == Version::v41 ? std::pair(first, second) : std::pair(second, first);
+  }
+
+  // Returns the partitions that have a volume. A surface between two partitions is part of a
+  // volume, and has that volume's groups, so it is no face.
+  std::set<Index> read_entities(bool is_partitioned) {
+    std::set<Index> partitions;
     std::array<Index, 4> counts{};
     for (Index& count : counts) count = in_.plausible(in_.size(), 5, "entities");
-    for (std::size_t dimension = 0; dimension < counts.size(); ++dimension) {
-      for (Index k = 0; k < counts[dimension]; ++k) {
+    for (Index dimension = 0; const Index count : counts) {
+      for (Index k = 0; k < count; ++k) {
         const Index entity = in_.int32();
-        for (int bound = 0; bound < (dimension == 0 ? 3 : 6); ++bound) in_.real();
+        Index parent_dimension = dimension;
+        if (is_partitioned) {
+          parent_dimension = in_.int32();
+          in_.int32();  // the parent's tag
+          const std::vector<Index> own = read_tags();
+          if (dimension == 3) partitions.insert(own.begin(), own.end());
+        }
+        skip_reals(dimension == 0 && version_ == Version::v41 ? 3 : 6);
         const std::vector<Index> groups = read_tags();
-        if (dimension == 2) groups_of_surface_[entity] = groups;
+        if (dimension == 2 && parent_dimension == 2) groups_of_surface_[entity] = groups;
         if (dimension > 0) read_tags();
       }
+      ++dimension;
+    }
+    return partitions;
+  }
+
+  void read_partitions() {
+    const Index count = in_.size();
+    for (Index left = 2 * in_.plausible(in_.size(), 2, "ghost entities"); left > 0; --left)
+      in_.int32();
+    if (read_entities(true).size() == 1 && count > 1) {
+      in_.fail(fmt::format(
+          "the file holds one of {} partitions: save them all in one file, without -part_split",
+          count));
     }
   }
 
@@ -145,20 +184,31 @@ class MshParser {
     return count;
   }
 
-  void read_nodes_2() {
+  void skip_reals(Index count) {
+    for (Index k = 0; k < count; ++k) in_.real();
+  }
+
+  void read_nodes_2(bool is_parametric) {
     for (Index left = count_line(4, "nodes"); left > 0; --left) {
       add_node_tag(in_.int32());
       read_position();
+      if (!is_parametric) continue;
+      const Index dimension = in_.int32();
+      in_.int32();  // the entity
+      skip_reals(dimension < 3 ? dimension : 0);
     }
   }
 
-  // Reads the header of a 4.1 section, then its blocks. `read_block` returns its number of items.
+  // Reads the header of a section of version 4, then its blocks. `read_block` returns its number of
+  // items.
   template <class ReadBlock>
   void read_blocks(std::string_view items, Index numbers_each, const ReadBlock& read_block) {
     const Index blocks = in_.plausible(in_.size(), 4, "blocks");
     const Index count = in_.plausible(in_.size(), numbers_each, items);
-    in_.size();  // the least and greatest tags
-    in_.size();
+    if (version_ == Version::v41) {
+      in_.size();  // the least and greatest tags
+      in_.size();
+    }
     Index found = 0;
     for (Index block = 0; block < blocks; ++block) found += read_block();
     if (found != count) {
@@ -168,14 +218,14 @@ class MshParser {
 
   void read_nodes_4() {
     read_blocks("nodes", 4, [&] {
-      const Index dimension = in_.int32();
-      in_.int32();  // the entity
+      const Index dimension = read_entity().first;
       const Index parameters = in_.int32() != 0 ? dimension : 0;
       const Index count = in_.plausible(in_.size(), 4, "nodes");
-      for (Index k = 0; k < count; ++k) add_node_tag(in_.size());
+      for (Index k = 0; k < count && version_ == Version::v41; ++k) add_node_tag(read_tag());
       for (Index k = 0; k < count; ++k) {
+        if (version_ == Version::v40) add_node_tag(read_tag());
         read_position();
-        for (Index parameter = 0; parameter < parameters; ++parameter) in_.real();
+        skip_reals(parameters);
       }
       return count;
     });
@@ -185,7 +235,7 @@ class MshParser {
   std::array<int, Count> read_corners(Index element) {
     std::array<int, Count> corners{};
     for (int& corner : corners) {
-      const Index tag = version_4_ ? in_.size() : in_.int32();
+      const Index tag = read_tag();
       const auto found = node_of_tag_.find(tag);
       if (found == node_of_tag_.end()) {
         in_.fail(fmt::format("element {} uses node {}, which the file lacks", element, tag));
@@ -248,11 +298,10 @@ class MshParser {
 
   void read_elements_4() {
     read_blocks("elements", 2, [&] {
-      in_.int32();  // the dimension, which the type implies
-      const std::vector<Index>& groups = groups_of_surface_[in_.int32()];
+      const std::vector<Index>& groups = groups_of_surface_[read_entity().second];
       const Index type = in_.int32();
       const Index count = in_.plausible(in_.size(), 2, "elements");
-      for (Index k = 0; k < count; ++k) read_element(in_.size(), type, groups);
+      for (Index k = 0; k < count; ++k) read_element(read_tag(), type, groups);
       return count;
     });
   }
@@ -267,7 +316,7 @@ class MshParser {
                 "physical groups: add a Physical Volume, and mesh with gmsh -3");
     }
     if (triangles_.empty()) {
-      refuse(has_triangles_ && !names_.empty() && !version_4_
+      refuse(has_triangles_ && !names_.empty() && version_ == Version::v2
                  ? "every physical tag is 0, as -save_all leaves them in MSH 2.2: save without it"
                  : "the mesh has no named faces: put its boundary in Physical Surface groups");
     }
@@ -281,7 +330,7 @@ class MshParser {
 
   MshCursor in_;
   MeshFile mesh_;
-  bool version_4_ = false;
+  Version version_ = Version::v2;
   bool has_triangles_ = false;
   std::unordered_map<Index, int> node_of_tag_;
   std::map<Index, std::string> names_;  // of surface groups
@@ -292,6 +341,8 @@ class MshParser {
 }  // namespace
 
 MeshFile parse_msh(std::string_view bytes, const std::string& name) {
+  refuse_utf16(bytes, name);
+  refuse_lone_returns(bytes, name);
   return MshParser(without_bom(bytes), name).parse();
 }
 

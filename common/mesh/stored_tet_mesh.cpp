@@ -12,6 +12,7 @@
 #include "common/base/text.h"
 #include "common/mesh/partition.h"
 #include "common/mesh/tet_topology.h"
+#include "common/reduce/checksum.h"
 
 namespace tercet {
 
@@ -20,6 +21,8 @@ StoredTetMesh::StoredTetMesh(MeshFile file) : file_(std::move(file)) {
   clean_tetrahedra(file_);
   sort_into_blocks(file_);
   orient_faces();
+  pieces_ = pieces_of(file_);
+  piece_count_ = std::ranges::max(pieces_) + 1;
   owners_.resize(static_cast<std::size_t>(divide_up(element_count(), BLOCK_ELEMENTS)));
   blocks_at_ = Adjacency(file_.positions.size(), [&](const auto& add) {
     std::vector<int> last_block(file_.positions.size(), -1);
@@ -86,6 +89,23 @@ std::vector<std::string> StoredTetMesh::faces_beyond(const std::vector<std::stri
   }
   return beyond;
 }
+
+std::string StoredTetMesh::checksum() const {
+  Checksum sum;
+  int field = 0;
+  const auto add = [&](const auto& items) {
+    for (Index index = 0; const auto& item : items) {
+      for (const auto value : item) sum.add(field, index++, static_cast<double>(value));
+    }
+    ++field;
+  };
+  add(file_.positions);
+  add(file_.tetrahedra);
+  for (const auto& [name, triangles] : file_.faces) add(triangles);
+  return sum.of_this_rank();
+}
+
+int StoredTetMesh::piece_of(Index node) const { return pieces_[static_cast<std::size_t>(node)]; }
 
 Point StoredTetMesh::position(Index node) const {
   return file_.positions[static_cast<std::size_t>(node)];

@@ -20,11 +20,16 @@ class StoredTetMesh final : public TetMesh {
   // triangle outside all of `used`, and throws InputError if two of `used` share one.
   [[nodiscard]] std::vector<std::string> faces_beyond(const std::vector<std::string>& used) const;
 
+  // Of the nodes, elements and faces, whatever their order in the file.
+  [[nodiscard]] std::string checksum() const;
+
   [[nodiscard]] Index element_count() const override { return std::ssize(file_.tetrahedra); }
   [[nodiscard]] Index node_count() const override { return std::ssize(file_.positions); }
   [[nodiscard]] Index first_element(Index block) const override { return block * BLOCK_ELEMENTS; }
   [[nodiscard]] Point position(Index node) const override;
   [[nodiscard]] Index node_number(Index node) const override;
+  [[nodiscard]] int piece_count() const override { return piece_count_; }
+  [[nodiscard]] int piece_of(Index node) const override;
   void block_elements(Index block, std::vector<Tetrahedron>& elements) const override;
   void blocks_at(Index node, std::vector<Index>& blocks) const override;
   void distribute(const Communicator& world) override;
@@ -40,6 +45,8 @@ class StoredTetMesh final : public TetMesh {
   std::vector<std::string> inner_faces_;
   Adjacency blocks_at_;
   std::vector<int> owners_;
+  std::vector<int> pieces_;  // by node
+  int piece_count_ = 0;
 };
 
 }  // namespace tercet

@@ -30,6 +30,10 @@ class TetMesh {
   // The number by which the mesh's source knows a node.
   [[nodiscard]] virtual Index node_number(Index node) const = 0;
 
+  // The pieces of the mesh that share no node, numbered from 0.
+  [[nodiscard]] virtual int piece_count() const { return 1; }
+  [[nodiscard]] virtual int piece_of(Index /*node*/) const { return 0; }
+
   // A block has 1 to BLOCK_ELEMENTS elements.
   virtual void block_elements(Index block, std::vector<Tetrahedron>& elements) const = 0;
 

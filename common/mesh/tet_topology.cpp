@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -109,6 +110,29 @@ void sort_into_blocks(MeshFile& mesh) {
     sorted[k] = mesh.tetrahedra[static_cast<std::size_t>(centres[k].element)];
   }
   mesh.tetrahedra = std::move(sorted);
+}
+
+// Union-find, in which a node's parent is never later than the node.
+std::vector<int> pieces_of(const MeshFile& mesh) {
+  std::vector<int> parents(mesh.positions.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto parent = [&](int node) -> int& { return parents[static_cast<std::size_t>(node)]; };
+  const auto root_of = [&](int node) {
+    while (parent(node) != node) node = parent(node) = parent(parent(node));
+    return node;
+  };
+  for (const Corners& corners : mesh.tetrahedra) {
+    for (const int node : corners) {
+      const int a = root_of(corners[0]), b = root_of(node);
+      parent(std::max(a, b)) = std::min(a, b);
+    }
+  }
+  // Each entry becomes its piece's number, which an earlier node's already is.
+  int pieces = 0;
+  for (int node = 0; node < std::ssize(parents); ++node) {
+    parent(node) = parent(node) == node ? pieces++ : parent(parent(node));
+  }
+  return parents;
 }
 
 // An inner triangle occurs twice, once in each orientation. Those of each least node are matched.

@@ -18,6 +18,9 @@ void clean_nodes(MeshFile& mesh);
 // Sorts the tetrahedra so that each run of BLOCK_ELEMENTS is compact, and near the runs beside it.
 void sort_into_blocks(MeshFile& mesh);
 
+// For each node, the number of the connected piece that it lies in, counted from 0.
+std::vector<int> pieces_of(const MeshFile& mesh);
+
 // The outward triangles that belong to one tetrahedron only, by their sorted corners. Throws
 // InputError if tetrahedra overlap.
 std::map<std::array<int, 3>, std::array<int, 3>> boundary_of(const MeshFile& mesh);

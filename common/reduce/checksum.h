@@ -33,7 +33,8 @@ class Checksum {
 
   [[nodiscard]] std::uint64_t on_this_rank() const { return sum_; }
 
-  // Sixteen hexadecimal digits. Collective.
+  // Sixteen hexadecimal digits. The second is collective.
+  [[nodiscard]] std::string of_this_rank() const;
   [[nodiscard]] std::string over_all_ranks(const Communicator& world) const;
 
  private:

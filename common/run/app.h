@@ -8,11 +8,13 @@
 #include <vector>
 
 #include "common/base/communicator.h"
+#include "common/base/files.h"
 #include "common/io/array_reader.h"
 #include "common/io/array_writer.h"
 #include "common/io/fields.h"
 #include "common/run/console.h"
 #include "common/run/options.h"
+#include "common/run/outputs.h"
 #include "common/run/report.h"
 
 namespace tercet {
@@ -68,6 +70,21 @@ class Simulation {
   virtual void conclude(Report& report) = 0;
 };
 
+// A value as text, by its key in a deck.
+using Physics = std::map<std::string, std::string>;
+
+// What one rank needs beyond Case::memory_bytes(), in bytes of the host's memory.
+struct MemoryExtras {
+  double reading = 0;            // the peak while a mesh is read, before any array exists
+  double whole_mesh = 0;         // which an ensemble keeps
+  double field_mesh = 0;         // what Simulation::field_mesh() returns
+  double fields = 0;             // the values of all of Simulation::fields()
+  double field_buffer = 0;       // the peak while one of those is fetched
+  double checkpoint_buffer = 0;  // the same while the state is saved or loaded
+  double own_output = 0;         // the same while the app writes its own files
+  double largest_array = 0;      // not extra: the largest on the device
+};
+
 // A valid deck.
 class Case {
  public:
@@ -78,6 +95,7 @@ class Case {
     std::string size_origin;  // the file and line that set the size
     std::vector<std::string> result_names;
     std::vector<std::string> warnings;
+    std::vector<InputFile> input_files;
     std::vector<const KernelModule*> modules;  // the kernels that the run will use
     bool wants_profile = false;
     bool has_state = true;                           // false for a benchmark that has no fields
@@ -93,6 +111,14 @@ class Case {
 
   // The device memory that one of `ranks` ranks needs, found without allocating.
   [[nodiscard]] virtual double memory_bytes(int rank, int ranks) const = 0;
+  [[nodiscard]] virtual MemoryExtras memory_extras(int /*rank*/, int /*ranks*/) const { return {}; }
+
+  // The app's own files, wherever these options put them.
+  [[nodiscard]] virtual std::vector<Output> outputs(const Options& /*options*/) const { return {}; }
+
+  // All that shapes the flow, but not the mesh or when the run ends. A restart lists what differs
+  // from its checkpoint. Called after prepare().
+  [[nodiscard]] virtual Physics physics() const { return {}; }
 
   // Whether another deck must give the same results. Not collective.
   [[nodiscard]] virtual bool same_problem(const DeckText& other) const = 0;
@@ -100,6 +126,10 @@ class Case {
   // Set-up on the host that may still refuse the input, so --check runs it too. It comes after the
   // check of memory. All ranks call it, and then start().
   virtual void prepare(const RunContext& /*run*/) {}
+
+  // For --check: throws what start() or a step would for lack of lanes or local memory, without
+  // the memory of a run. Collective.
+  virtual void try_device(const RunContext& /*run*/, Device& /*device*/) const {}
 
   // Starts from `run.restart` if there is one, and reads it before touching any output.
   [[nodiscard]] virtual std::unique_ptr<Simulation> start(const RunContext& run,

@@ -1,6 +1,7 @@
 // The run of any app, from its command line to its exit status.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <new>
@@ -10,6 +11,7 @@
 #include "common/base/text.h"
 #include "common/run/ensemble.h"
 #include "common/run/inputs.h"
+#include "common/run/memory.h"
 #include "common/run/recorder.h"
 #include "common/run/resources.h"
 
@@ -32,16 +34,25 @@ std::string device_listing(const DeviceOptions& options) {
   return text;
 }
 
-// A report that cannot be written should be known before the run, and must not replace an input.
-void check_report_path(const Options& options, const std::string& deck_name) {
-  if (!options.report) return;
-  for (const auto& input : {std::filesystem::path(deck_name), options.reference.value_or(""),
-                            options.restart.value_or("")}) {
-    if (std::error_code absent; std::filesystem::equivalent(*options.report, input, absent)) {
-      throw InputError(fmt::format("--json would overwrite the input {}", input.string()));
-    }
+// All the files that a run may write, but its checkpoint.
+std::vector<Output> outputs_of(const Options& options, const Case& problem,
+                               const std::optional<Ensemble>& ensemble) {
+  std::vector<Output> outputs =
+      ensemble ? ensemble->sample_outputs(options) : problem.outputs(options);
+  if (problem.facts().has_state) {
+    std::ranges::copy(Recorder::outputs(options, ensemble.has_value()),
+                      std::back_inserter(outputs));
   }
-  require_writable(*options.report);
+  return outputs;
+}
+
+// Only the checkpoint that a run continues from may be replaced, and only by the next.
+void require_no_overwriting(const Options& options, std::vector<Output> outputs,
+                            std::span<const std::filesystem::path> inputs, bool has_state) {
+  if (options.report) outputs.push_back({*options.report});
+  if (options.restart) require_apart(outputs, {&*options.restart, 1});
+  if (has_state) outputs.push_back({options.output_dir / Recorder::checkpoint_name});
+  require_apart(outputs, inputs);
 }
 
 void run_alone(const RunContext& run, Simulation& simulation, Meter& meter, Recorder& recorder,
@@ -66,90 +77,143 @@ void run_alone(const RunContext& run, Simulation& simulation, Meter& meter, Reco
   recorder.record_end(simulation, report);
 }
 
-// On the root rank: verifies the run, and tells the user.
-Verdict publish(const RunContext& run, const std::optional<Reference>& reference, Report& report) {
+void verify(const std::optional<Reference>& reference, Report& report) {
   if (reference) {
     std::vector<Quantity> values = report.results;
     values.push_back({"steps", static_cast<double>(report.steps)});
     values.push_back({"time", report.time});
-    for (const Check& check : reference->compare(values)) report.checks.push_back(check);
+    std::ranges::copy(reference->compare(values, report.checksum),
+                      std::back_inserter(report.checks));
+    report.unchecked_samples = 0;  // the means cover them all
   }
+  const auto finished = std::ranges::count(report.samples, "", &SampleReport::failure);
+  if (finished < std::ssize(report.samples) && !report.checks.empty()) {
+    report.checks.push_back({"finished_samples", static_cast<double>(finished),
+                             static_cast<double>(report.samples.size()), 0, "the list of samples"});
+  }
+}
+
+// On the root rank: verifies the run, and tells the user.
+Verdict publish(const RunContext& run, const std::optional<Reference>& reference, Report& report) {
+  verify(reference, report);
   if (!report.kernels.empty()) run.console.say(kernel_table(report));
   run.console.say(to_text(report));
   for (const Check& check : report.checks) {
     if (!check.passed()) run.console.fail("verification failed: " + check.describe());
   }
-  if (run.options.report) write_file(*run.options.report, to_json(report));
-  return verdict_of(report.checks);
+  write_report(run.options, to_json(report));
+  return verdict_of(report);
 }
 
-ExitStatus run_case(const App& app, const RunContext& run, DeviceOptions device_options) {
+void introduce(const RunContext& run, const Report& report, const Case::Facts& facts,
+               double memory) {
+  Console& console = run.console;
+  for (const std::string& warning : facts.warnings) console.warn(warning);
+  if (report.device.backend == Backend::cpu && !run.options.team_sizes.empty()) {
+    console.warn("--team-size has no effect on the cpu backend");
+  }
+  if (!report.device.is_gpu) check_cores(run);
+  console.say(fmt::format("{}: {}", program_version(report.app), report.deck));
+  console.say(fmt::format("{}, in {} of memory", facts.description, format_bytes(memory)));
+  console.say(fmt::format("{} backend on {}: {}, {} each", backend_name(report.device.backend),
+                          report.device.name, count_of(report.ranks, "rank"),
+                          count_of(report.threads, "thread")));
+  if (report.device.is_gpu && report.ranks > 1) {
+    console.say(report.route == Route::staged ? "halos pass through host memory"
+                                              : "halos go straight from the GPU to MPI");
+  }
+}
+
+// `options` is what `run` refers to. Its output folder may change.
+ExitStatus run_case(const App& app, const RunContext& run, Options& options,
+                    DeviceOptions device_options) {
   const Stopwatch setup;
-  const auto& [options, world, console, threads, restart] = run;
+  const Communicator& world = run.world;
+  Console& console = run.console;
   const std::optional<DeckText> deck = read_deck(app, run);
   std::unique_ptr<Device> device;  // outlives all that has memory on it
   std::unique_ptr<Case> problem;
   std::vector<std::vector<Override>> samples;
   std::optional<Reference> reference;
+  std::vector<std::filesystem::path> inputs;
   Report report{.app = app.usage.name,
-                .deck = deck ? deck->name : "built-in deck",
+                .deck = text_or_empty(deck).name,
                 .ranks = world.size(),
-                .threads = threads};
-  run.world.together([&] {
-    problem = app.read_case(deck, run.options.overrides);
-    report.device = choose_device(run.options.backend, run.options.device, device_options);
+                .threads = run.threads};
+  world.together([&] {
+    problem = app.read_case(deck, options.overrides);
+    report.device = choose_device(options.backend, options.device, device_options);
     EnsembleRequest request = problem->facts().ensemble;
-    for (const Override& fixed : run.options.overrides) request.fix(fixed.key);
-    request.merge(run.options.ensemble);
+    for (const Override& fixed : options.overrides) request.fix(fixed.key);
+    request.merge(options.ensemble);
     samples = draw_samples(request);
-    if (!run.world.is_root()) return;
-    std::optional<std::filesystem::path> path = run.options.reference;
+    if (!world.is_root()) return;
+    std::optional<std::filesystem::path> path = options.reference;
+    if (!path && options.same_bits)
+      throw InputError("--same-bits needs a --reference to compare with");
     if (!path && request == problem->facts().ensemble) path = shipped_reference(app, *problem);
-    if (path) reference.emplace(*path, problem->facts().result_names);
+    if (!path) return;
+    reference.emplace(*path, problem->facts().result_names, options.same_bits);
+    inputs.push_back(*path);
   });
   const Case::Facts facts = problem->facts();
+  if (!facts.has_state && (options.checkpoint_every || options.fields_every || options.restart)) {
+    throw SharedError(ExitStatus::bad_input,
+                      "this benchmark has no fields to write or to restart from");
+  }
   std::optional<Ensemble> ensemble;
   if (!samples.empty()) ensemble.emplace(run, deck, *problem, samples);
-  const bool is_batched = ensemble && ensemble->width() > 1;
-  const double memory = require_memory(run, report.device, *problem, is_batched);
-  for (const std::string& warning : facts.warnings) console.warn(warning);
-  if (report.device.backend == Backend::cpu && !options.team_sizes.empty()) {
-    console.warn("--team-size has no effect on the cpu backend");
-  }
-  if (!report.device.is_gpu) check_cores(run);
-  report.route = choose_route(run, report.device);
+  Provenance provenance{.app = report.app,
+                        .deck = text_or_empty(deck),
+                        .overrides = options.overrides,
+                        .files = ensemble ? ensemble->input_files() : facts.input_files,
+                        .is_ensemble = ensemble.has_value()};
+  if (deck) inputs.emplace_back(deck->name);
+  for (const InputFile& file : provenance.files) inputs.push_back(file.path);
+  world.together([&] {
+    if (world.is_root())
+      require_no_overwriting(options, outputs_of(options, *problem, ensemble), inputs,
+                             facts.has_state);
+  });
 
-  console.say(fmt::format("{}: {}", program_version(app.usage.name), report.deck));
-  console.say(fmt::format("{}, in {} of memory", facts.description, format_bytes(memory)));
-  console.say(fmt::format("{} backend on {}: {}, {} each", backend_name(report.device.backend),
-                          report.device.name, count_of(world.size(), "rank"),
-                          count_of(threads, "thread")));
-  if (report.device.is_gpu && world.size() > 1) {
-    console.say(report.route == Route::staged ? "halos pass through host memory"
-                                              : "halos go straight from the GPU to MPI");
+  const int batch_width = ensemble ? ensemble->width() : 0;
+  const double memory = require_memory(run, report.device, *problem, batch_width);
+  report.route = choose_route(run, report.device);
+  introduce(run, report, facts, memory);
+  if (ensemble) {
+    console.say(
+        fmt::format("{}, {} at a time", count_of(std::ssize(samples), "sample"), batch_width));
+    ensemble->prepare();
+  } else {
+    problem->prepare(run);
+    provenance.physics = problem->physics();
   }
-  if (ensemble)
-    console.say(fmt::format("{}, {} at a time", count_of(std::ssize(samples), "sample"),
-                            ensemble->width()));
-  ensemble ? ensemble->prepare() : problem->prepare(run);
+  if (run.restart != nullptr) check_restart(app, run, provenance);
+
+  std::vector<const KernelModule*> modules = facts.modules;
+  if (batch_width > 1) std::ranges::copy(facts.batch_modules, std::back_inserter(modules));
+  const bool profile = options.profile.value_or(facts.wants_profile);
+  device_options.may_time_launches = profile;
+  device = ready_device(run, report.device, device_options, modules);
+  device->set_route(report.route);
   if (options.check) {
+    if (report.device.backend != Backend::cpu) problem->try_device(run, *device);
     console.say("the deck is valid");
-    if (restart != nullptr)
+    if (run.restart != nullptr)
       console.say("the checkpoint is whole; only a run compares its mesh with the deck's");
     return ExitStatus::done;
   }
 
+  std::optional<FolderClaim> claim;
+  if (facts.has_state)
+    options.output_dir = claim.emplace(options.output_dir, world, console).folder();
   world.together([&] {
-    if (run.world.is_root()) check_report_path(run.options, report.deck);
+    if (!world.is_root()) return;
+    if (options.report) require_writable(*options.report);
+    Console silent(false, true);  // a restart continues the earlier run
+    tidy_up(outputs_of(options, *problem, ensemble), options.restart ? silent : console);
   });
-  Recorder recorder(run, report.app, deck ? deck->text : "", facts.has_state, ensemble.has_value());
-  std::vector<const KernelModule*> modules = facts.modules;
-  if (is_batched)
-    modules.insert(modules.end(), facts.batch_modules.begin(), facts.batch_modules.end());
-  const bool profile = options.profile || facts.wants_profile;
-  device_options.may_time_launches = profile;
-  device = ready_device(run, report.device, device_options, modules);
-  device->set_route(report.route);
+  Recorder recorder(run, provenance, facts.has_state);
   report.work = facts.work;
   report.work_unit = facts.work_unit;
   report.flops = facts.flops;
@@ -161,7 +225,7 @@ ExitStatus run_case(const App& app, const RunContext& run, DeviceOptions device_
   } else {
     const std::unique_ptr<Simulation> simulation = problem->start(run, *device);
     const Position first = simulation->position();
-    if (restart != nullptr)
+    if (run.restart != nullptr)
       console.say(fmt::format("continuing from step {}, time {}", first.step, first.time));
     recorder.record(*simulation);
     Meter meter(world, *device, profile);
@@ -183,36 +247,33 @@ ExitStatus run_command(const App& app, const Communicator& world, int argc,
   const DeviceOptions device_options{choose_threads(world), world.node_rank(), options.team_sizes};
   if (options.reply.empty() && !options.list_devices) {
     Console console(world.is_root(), options.quiet);
+    if (world.is_root()) set_earlier_report_aside(options);
     const std::unique_ptr<ArrayReader> restart = open_restart(app.usage.name, options, world);
-    return run_case(app, {options, world, console, device_options.threads, restart.get()},
+    return run_case(app, {options, world, console, device_options.threads, restart.get()}, options,
                     device_options);
   }
   if (world.is_root()) {
-    fmt::print("{}", options.reply.empty() ? device_listing(device_options) : options.reply);
+    std::fputs((options.reply.empty() ? device_listing(device_options) : options.reply).c_str(),
+               stdout);
   }
   return ExitStatus::done;
 }
 
 // An error on this rank alone: the others cannot be told, only stopped.
 ExitStatus fail_alone(const Communicator& world, ExitStatus status, std::string_view message) {
-  if (world.size() == 1) {
-    fmt::print(stderr, "error: {}\n", message);
-    return status;
-  }
-  fmt::print(stderr, "error on rank {}: {}\n", world.rank(), message);
-  world.abort(status);
+  const std::string place = world.size() > 1 ? fmt::format(" on rank {}", world.rank()) : "";
+  Console(true, false).fail(fmt::format("error{}: {}", place, message));
+  if (world.size() > 1) world.abort(status);
+  return status;
 }
 
-}  // namespace
-
-int run_app(const App& app, int argc, const char* const* argv) {
+ExitStatus run_and_catch(const App& app, int argc, const char* const* argv) {
   const Communicator world;
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   ExitStatus status = ExitStatus::done;
   try {
     status = run_command(app, world, argc, argv);
   } catch (const SharedError& error) {
-    if (world.is_root()) fmt::print(stderr, "error: {}\n", error.what());
+    Console(world.is_root(), false).fail(fmt::format("error: {}", error.what()));
     status = error.status();
   } catch (const Error& error) {
     status = fail_alone(world, error.status(), error.what());
@@ -223,6 +284,22 @@ int run_app(const App& app, int argc, const char* const* argv) {
   } catch (const std::exception& error) {
     status = fail_alone(world, ExitStatus::run_failed, error.what());
   }
+  return status;
+}
+
+}  // namespace
+
+int run_app(const App& app, int argc, const char* const* argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
+  std::signal(SIGPIPE, SIG_IGN);  // a run outlives the reader of its messages, such as head
+
+  // OpenMP, MPI and LLVM call exit(1) when they fail, which would read as a failed verification.
+  static bool has_ended = false;
+  std::atexit([] {
+    if (!has_ended) std::_Exit(static_cast<int>(ExitStatus::run_failed));
+  });
+  const ExitStatus status = run_and_catch(app, argc, argv);
+  has_ended = true;
   return static_cast<int>(status);
 }
 

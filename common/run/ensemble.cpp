@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <set>
+#include <sstream>
 #include <utility>
 
 #include "common/base/text.h"
@@ -17,8 +19,8 @@ namespace {
 // "sample 3 (KEY=VALUE)"
 std::string name_of(std::size_t index, const SampleReport& sample) {
   std::string values;
-  for (const auto& [key, value] : sample.values)
-    values += fmt::format("{}{}={}", values.empty() ? "" : ", ", key, value);
+  for (const Override& setting : sample.values)
+    values += fmt::format("{}{}={}", values.empty() ? "" : ", ", setting.key, setting.value);
   return fmt::format("sample {} ({})", index, values);
 }
 
@@ -42,6 +44,29 @@ std::string list_of(const std::vector<SampleReport>& samples) {
   return text;
 }
 
+// Five fields for each check, each ended by a tab.
+std::string line_of(const std::vector<Check>& checks) {
+  std::string line;
+  for (const Check& check : checks) {
+    line += fmt::format("{}\t{}\t{}\t{}\t{}\t", check.name, check.value, check.expected,
+                        check.tolerance, check.source);
+  }
+  return line + "\n";
+}
+
+std::vector<Check> checks_in(std::string_view line) {
+  std::istringstream fields{std::string(line)};
+  const auto text = [&] {
+    std::string field;
+    std::getline(fields, field, '\t');
+    return field;
+  };
+  const auto number = [&] { return parse_number(text()).value_or(NAN); };
+  std::vector<Check> checks;
+  while (fields.peek() != EOF) checks.push_back({text(), number(), number(), number(), text()});
+  return checks;
+}
+
 void summarise(const std::vector<SampleReport>& samples, std::span<const std::string> names,
                Report& report) {
   Checksum checksum;
@@ -49,6 +74,8 @@ void summarise(const std::vector<SampleReport>& samples, std::span<const std::st
   for (Index index = 0; const SampleReport& sample : samples) {
     ++index;
     if (!sample.failure.empty()) continue;
+    if (sample.checks.empty()) ++report.unchecked_samples;
+    for (const Check& check : sample.checks) report.checks.emplace_back(check).sample = index - 1;
     checksum.add_bits(0, index, std::stoull(sample.checksum, nullptr, 16));
     report.steps = std::max(report.steps, sample.steps);
     report.time = std::max(report.time, sample.time);
@@ -56,7 +83,7 @@ void summarise(const std::vector<SampleReport>& samples, std::span<const std::st
   }
   if (values.front().empty()) throw SharedError(ExitStatus::run_failed, "every sample failed");
   report.samples = samples;
-  report.checksum = fmt::format("{:016x}", checksum.on_this_rank());
+  report.checksum = checksum.of_this_rank();
   const std::size_t width = std::ranges::max(names, {}, &std::string::size).size();
   report.summary = fmt::format("{} of {} finished\n  {:<{}}{:>13}{:>13}{:>13}{:>13}{:>13}",
                                values.front().size(), count_of(std::ssize(samples), "sample"), "",
@@ -81,6 +108,9 @@ Ensemble::Ensemble(const RunContext& run, const std::optional<DeckText>& deck, c
     if (run.options.fields_every)
       throw InputError(
           "--fields-every is for single runs: an ensemble writes its mean and variance at the end");
+    if (!run.options.own_paths.empty())
+      throw InputError(run.options.own_paths.begin()->first +
+                       " is for single runs: each sample writes to a folder of its own");
     for (const std::vector<Override>& values : settings) {
       samples_.push_back({.values = values});
       std::vector<Override> overrides = run.options.overrides;
@@ -101,10 +131,60 @@ Ensemble::Ensemble(const RunContext& run, const std::optional<DeckText>& deck, c
   });
 }
 
+std::vector<InputFile> Ensemble::input_files() const {
+  std::vector<InputFile> files;
+  std::set<std::filesystem::path> seen;
+  const auto add = [&](const Case& problem) {
+    for (const InputFile& file : problem.facts().input_files) {
+      if (seen.insert(file.path).second) files.push_back(file);
+    }
+  };
+  add(base_);
+  for (const auto& sample : cases_) add(*sample);
+  return files;
+}
+
+// A sample's files lie straight in its folder.
+std::vector<Output> Ensemble::sample_outputs(const Options& options) const {
+  std::vector<Output> outputs = cases_.front()->outputs(options);
+  for (Output& output : outputs) {
+    const std::string name =
+        output.pattern.empty() ? output.path.filename().string() : output.pattern;
+    output = {options.output_dir / "samples", "[0-9]*/" + name};
+  }
+  return outputs;
+}
+
+// Only what the app writes is removed, so that a user's own files and folders stay.
+void Ensemble::remove_stale_output() const {
+  const std::filesystem::path& folder = run_.options.output_dir;
+  require_writable(folder / "ensemble.csv");
+  if (done_ == cases_.size()) return;
+  remove_file(folder / "ensemble.csv");
+  FieldSeries::remove(folder / "ensemble");
+  const std::vector<Output> outputs = sample_outputs(run_.options);
+  for (const std::filesystem::path& sample :
+       files_matching(folder / "samples", "[0-9][0-9][0-9][0-9][0-9]")) {
+    if (std::stoul(sample.filename()) < done_) continue;
+    for (const Output& output : outputs) {
+      std::ranges::for_each(
+          files_matching(sample, std::filesystem::path(output.pattern).filename()), remove_file);
+    }
+    if (std::error_code not_empty; is_directory(sample, not_empty))
+      std::filesystem::remove(sample, not_empty);
+  }
+}
+
 void Ensemble::prepare() {
+  const std::vector<std::string> known = base_.facts().warnings;
+  std::set<std::string> given(known.begin(), known.end());
   for (std::size_t k = 0; k < cases_.size(); ++k) {
     try {
-      cases_[k]->prepare(SampleContext(run_, k).run);
+      SampleContext context(run_, k);
+      for (const std::string& warning : cases_[k]->facts().warnings) {
+        if (given.insert(warning).second) context.console.warn(warning);
+      }
+      cases_[k]->prepare(context.run);
     } catch (const SharedError& error) {
       throw SharedError(error.status(),
                         fmt::format("{}: {}", name_of(k, samples_[k]), error.what()));
@@ -119,11 +199,11 @@ std::size_t Ensemble::batch_size(std::size_t left) const {
 }
 
 void Ensemble::run(Device& device, Meter& meter, Recorder& recorder, Report& report) {
-  run_.world.together([&] {
-    if (run_.world.is_root()) require_writable(run_.options.output_dir / "ensemble.csv");
-  });
   base_.align(cases_, run_, device);
   if (run_.restart != nullptr) load(*run_.restart);
+  run_.world.together([&] {
+    if (run_.world.is_root()) remove_stale_output();
+  });
   done_before_ = static_cast<double>(done_) / static_cast<double>(cases_.size());
   while (done_ < cases_.size()) {
     run_batch(batch_size(cases_.size() - done_), device, meter, recorder, report);
@@ -194,9 +274,8 @@ void Ensemble::run_batch(std::size_t count, Device& device, Meter& meter, Record
     Report own;
     simulation.conclude(own);
     const Position end = simulation.position();
-    samples_[index] = {samples_[index].values, end.step,   end.time, end.dt,
-                       own.checksum,           own.results};
-    report.checks.insert(report.checks.end(), own.checks.begin(), own.checks.end());
+    samples_[index] = {samples_[index].values, end.step,    end.time,  end.dt,
+                       own.checksum,           own.results, own.checks};
     if (moments_) moments_->add(simulation);
   });
   done_ += count;
@@ -206,15 +285,18 @@ void Ensemble::run_batch(std::size_t count, Device& device, Meter& meter, Record
 void Ensemble::save(Recorder& recorder) const {
   std::vector<double> numbers;
   std::string outcomes;
+  std::string checks;
   for (const SampleReport& sample : std::span(samples_).first(done_)) {
     numbers.insert(numbers.end(), {static_cast<double>(sample.steps), sample.time, sample.dt});
     for (std::size_t k = 0; k < result_names_.size(); ++k)
       numbers.push_back(sample.failure.empty() ? sample.results[k].value : 0);
     outcomes += (sample.failure.empty() ? sample.checksum : "!" + sample.failure) + "\n";
+    checks += line_of(sample.checks);
   }
   recorder.write_checkpoint([&](ArrayWriter& file) {
     file.set("samples", list_of(samples_));
     file.set("outcomes", outcomes);
+    file.set("checks", checks);
     numbers.push_back(static_cast<double>(done_));
     file.write("sample_results", numbers);
     if (moments_) moments_->save(file);
@@ -229,12 +311,20 @@ void Ensemble::load(const ArrayReader& checkpoint) {
   done_ = static_cast<std::size_t>(numbers.back());
   if (done_ > samples_.size() || numbers.size() != done_ * (3 + result_names_.size()) + 1)
     checkpoint.refuse("it has other results than this deck");
+  std::string_view checks;
+  if (checkpoint.has("checks")) {
+    checks = checkpoint.get<std::string>("checks");
+  } else {
+    run_.console.warn(
+        "the checkpoint does not hold its samples' checks, so they count as unchecked");
+  }
   auto next = numbers.begin();
   for (SampleReport& sample : std::span(samples_).first(done_)) {
     sample.steps = static_cast<Index>(*next++);
     sample.time = *next++;
     sample.dt = *next++;
     for (const std::string& name : result_names_) sample.results.push_back({name, *next++});
+    sample.checks = checks_in(take_line(checks));
     const std::string_view outcome = take_line(outcomes);
     if (outcome.starts_with('!')) {
       sample.failure = outcome.substr(1);

@@ -16,6 +16,10 @@ class Ensemble {
   // The most samples that will step together.
   [[nodiscard]] int width() const { return static_cast<int>(batch_size(cases_.size())); }
 
+  // Those of all samples, each once. Neither is collective.
+  [[nodiscard]] std::vector<InputFile> input_files() const;
+  [[nodiscard]] std::vector<Output> sample_outputs(const Options& options) const;
+
   // Each sample's Case::prepare().
   void prepare();
 
@@ -29,6 +33,7 @@ class Ensemble {
   void save(Recorder& recorder) const;
   void load(const ArrayReader& checkpoint);
   void write_table() const;
+  void remove_stale_output() const;
 
   const RunContext& run_;
   const Case& base_;

@@ -45,6 +45,19 @@ Index parse_whole(const std::string& option, const std::string& text, Index leas
   return static_cast<Index>(number);
 }
 
+// In reverse, as CLI11 takes them. Any other word after --profile is the deck.
+std::vector<std::string> arguments_of(int argc, const char* const* argv) {
+  std::vector<std::string> words;
+  for (const std::string word : std::span(argv + 1, argv + argc)) {
+    if (!words.empty() && words.back() == "--profile" && (word == "true" || word == "false")) {
+      words.back() += "=" + word;
+    } else {
+      words.push_back(word);
+    }
+  }
+  return {words.rbegin(), words.rend()};
+}
+
 }  // namespace
 
 std::string program_version(const std::string& app_name) {
@@ -74,7 +87,8 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
       ->check(CLI::IsMember({"auto", "cpu", "opencl", "cuda"}));
   parser.add_option("--device", options.device, "A device's number, or part of its name")
       ->type_name("N|NAME");
-  parser.add_flag("--list-devices", options.list_devices, "List each backend's devices and stop");
+  parser.add_flag("--list-devices,--list", options.list_devices,
+                  "List each backend's devices and stop");
   parser.add_option("--team-size", team_sizes, "Lanes per team on opencl and cuda; repeatable")
       ->type_name("[KERNEL=]N")
       ->take_all()
@@ -93,6 +107,12 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   parser.add_option("--json", options.report, "Write the run report")->type_name("FILE");
   parser.add_option("--reference", options.reference, "Verify against these values")
       ->type_name("FILE");
+  parser.add_flag("--same-bits", options.same_bits,
+                  "Also require the checksum of a report that --reference names");
+  for (const Usage::PathOption& own : usage.own_paths) {
+    const auto read = [&](const std::string& path) { options.own_paths[own.flag] = path; };
+    parser.add_option_function<std::string>(own.flag, read, own.help)->type_name(own.kind);
+  }
   const auto add_whole = [&](const std::string& name, std::optional<Index>& number,
                              const std::string& help, Index least = 0,
                              Index most = 1'000'000'000'000) {
@@ -118,11 +138,13 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   add_whole("--seed", options.ensemble.seed, "The seed of the draws (default 0)");
   parser.add_flag("--in-turn", options.in_turn, "Run samples one at a time, in less memory");
   parser.add_flag("--check", options.check, "Validate the deck, print the memory needed and stop");
-  parser.add_flag("--profile", options.profile, "Time each kernel and print a table");
+  bool profile = false;
+  const CLI::Option* profile_flag = parser.add_flag(
+      "--profile", profile, "Time each kernel and print a table; true or false may follow");
   parser.add_flag("--quiet", options.quiet, "Print only warnings and errors");
 
   try {
-    parser.parse(argc, argv);
+    parser.parse(arguments_of(argc, argv));
   } catch (const CLI::CallForHelp&) {
     options.reply = parser.help();
   } catch (const CLI::CallForVersion& version) {
@@ -133,12 +155,13 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   for (const Backend known : all_backends) {
     if (backend == backend_name(known)) options.backend = known;
   }
+  if (profile_flag->count() > 0) options.profile = profile;
   if (staging != "auto") options.route = staging == "true" ? Route::staged : Route::direct;
   for (const std::string& text : overrides)
     options.overrides.push_back(parse_override("--set", text));
   for (const std::string& text : variations) {
-    const auto [key, values] = parse_override("--vary", text);
-    options.ensemble.variations.push_back({key, values, "--vary " + text});
+    const Override given = parse_override("--vary", text);
+    options.ensemble.variations.push_back({given.key, given.value, "--vary " + text});
   }
   for (const std::string& text : team_sizes) add_team_size(options.team_sizes, text);
   if (!hdf5_is_built_in() &&

@@ -22,14 +22,16 @@ struct Options {
   std::filesystem::path output_dir = ".";
   std::optional<std::filesystem::path> report;
   std::optional<std::filesystem::path> reference;
-  std::optional<Index> fields_every;  // steps; 0 for only at the end
+  std::map<std::string, std::filesystem::path> own_paths;  // by the flag of Usage::own_paths
+  std::optional<Index> fields_every;                       // steps; 0 for only at the end
   std::optional<Index> checkpoint_every;
   std::optional<std::filesystem::path> restart;
   EnsembleRequest ensemble;
   bool in_turn = false;
   bool list_devices = false;
   bool check = false;
-  bool profile = false;
+  std::optional<bool> profile;  // none leaves it to the deck
+  bool same_bits = false;
   bool quiet = false;
   std::string reply;  // to --help or --version: print it and stop
 };
@@ -39,6 +41,14 @@ struct Usage {
   std::string name;  // "hydro"
   std::string summary;
   std::string deck;
+
+  // An option of this app alone, which names a place for output.
+  struct PathOption {
+    std::string flag;
+    std::string kind;  // "FILE" or "DIR"
+    std::string help;
+  };
+  std::vector<PathOption> own_paths;
 };
 
 // "tercet-hydro 0.1.0"

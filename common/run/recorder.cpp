@@ -2,18 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <utility>
+#include <algorithm>
+
+#include "common/base/files.h"
 
 namespace tercet {
 namespace {
-
-constexpr const char* checkpoint_format = "tercet checkpoint";
-
-std::string overrides_of(const Options& options) {
-  std::string text;
-  for (const auto& [key, value] : options.overrides) text += fmt::format("{}={}\n", key, value);
-  return text;
-}
 
 bool is_multiple(Index step, std::optional<Index> every) {
   return every && *every > 0 && step % *every == 0;
@@ -21,41 +15,35 @@ bool is_multiple(Index step, std::optional<Index> every) {
 
 }  // namespace
 
-std::unique_ptr<ArrayReader> open_restart(const std::string& app, const Options& options,
-                                          const Communicator& world) {
-  if (!options.restart) return nullptr;
-  auto checkpoint = std::make_unique<ArrayReader>(world, *options.restart, checkpoint_format);
-  if (const auto& writer = checkpoint->get<std::string>("app"); writer != app) {
-    checkpoint->refuse(fmt::format("it is from tercet-{}, not tercet-{}", writer, app));
-  }
-  return checkpoint;
+std::vector<Output> Recorder::outputs(const Options& options, bool is_ensemble) {
+  const std::filesystem::path& folder = options.output_dir;
+  std::vector<Output> files{{folder / "ensemble.csv", "", is_ensemble}};
+  const auto add_series = [&](const std::string& name, bool is_written) {
+    files.push_back({folder / (name + ".xdmf"), "", is_written && hdf5_is_built_in()});
+    if (!is_written) return;
+    files.push_back({folder / name});
+    files.push_back({folder / name, "mesh.h5"});
+    files.push_back({folder / name, FieldSeries::frame_pattern});
+  };
+  add_series("fields", options.fields_every.has_value());
+  if (is_ensemble) add_series("ensemble", true);
+  return files;
 }
 
-Recorder::Recorder(const RunContext& run, std::string app, std::string deck_text, bool has_state,
-                   bool is_ensemble)
+Recorder::Recorder(const RunContext& run, const Provenance& provenance, bool has_state)
     : run_(run),
-      app_(std::move(app)),
-      deck_text_(std::move(deck_text)),
-      checkpoint_(run.options.output_dir / "checkpoint.h5"),
+      provenance_(provenance),
+      checkpoint_(run.options.output_dir / checkpoint_name),
       has_state_(has_state) {
-  if (!has_state &&
-      (run.options.checkpoint_every || run.options.fields_every || run.restart != nullptr)) {
-    throw SharedError(ExitStatus::bad_input,
-                      "this benchmark has no fields to write or to restart from");
-  }
-  if (run.restart != nullptr && run.restart->has_array("sample_results") != is_ensemble) {
-    run.restart->refuse(is_ensemble ? "it is of a single run, not an ensemble"
-                                    : "it is of an ensemble: give the same --vary");
-  }
-  if (is_ensemble && run.restart != nullptr &&
-      (run.restart->get<std::string>("deck") != deck_text_ ||
-       run.restart->get<std::string>("overrides") != overrides_of(run.options))) {
-    run.restart->refuse("an ensemble can continue only with the same deck and --set options");
-  }
   bool found = false;
   run.world.together([&] {
     if (!run.world.is_root()) return;
-    if (run.options.checkpoint_every) const Draft trial(checkpoint_, "");
+    if (has_state) {
+      std::ranges::for_each(files_matching(run.options.output_dir,
+                                           std::string(checkpoint_name) + Draft::suffix_pattern),
+                            remove_file);
+    }
+    if (run.options.checkpoint_every) const Draft trial(checkpoint_);
     std::error_code absent;
     found = exists(checkpoint_, absent);
   });
@@ -77,8 +65,8 @@ void Recorder::record(Simulation& simulation) {
 
   if (options.fields_every) {
     if (is_first) {
-      fields_ = std::make_unique<FieldSeries>(run_.world, options.output_dir / "fields", app_,
-                                              simulation.field_mesh(), now.step);
+      fields_ = std::make_unique<FieldSeries>(run_.world, options.output_dir / "fields",
+                                              provenance_.app, simulation.field_mesh(), now.step);
     }
     if (!simulation.finished() && is_multiple(now.step, options.fields_every)) {
       fields_->write(now.step, now.time, simulation.fields());
@@ -87,7 +75,6 @@ void Recorder::record(Simulation& simulation) {
 
   // A checkpoint comes last, so that all output up to its step exists. The first state is saved
   // only in a folder without one: it is worth less than any that it would replace.
-
   const std::optional<Index> every = options.checkpoint_every;
   const bool is_wanted =
       every && (simulation.finished() ||
@@ -123,10 +110,7 @@ std::string_view Recorder::stop_signal() {
 
 void Recorder::write_checkpoint(const std::function<void(ArrayWriter&)>& fill) const {
   ArrayWriter::write_file(run_.world, checkpoint_, checkpoint_format, [&](ArrayWriter& file) {
-    file.set("app", app_);
-    file.set("version", TERCET_VERSION);
-    file.set("deck", deck_text_);
-    file.set("overrides", overrides_of(run_.options));
+    provenance_.save(file);
     fill(file);
   });
 }

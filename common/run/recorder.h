@@ -5,21 +5,21 @@
 #include <optional>
 
 #include "common/io/field_series.h"
-#include "common/run/app.h"
+#include "common/run/restart.h"
 #include "common/run/stop_signals.h"
 
 namespace tercet {
 
-// Opens the checkpoint that --restart names, which must be whole and of this app. Null without one.
-std::unique_ptr<ArrayReader> open_restart(const std::string& app, const Options& options,
-                                          const Communicator& world);
-
 class Recorder {
  public:
-  // Throws if the files that the options ask for could not be written, or `run.restart` does not
-  // fit.
-  Recorder(const RunContext& run, std::string app, std::string deck_text, bool has_state,
-           bool is_ensemble);
+  // Throws if the checkpoint that the options ask for could not be written. The arguments must
+  // outlive the recorder.
+  Recorder(const RunContext& run, const Provenance& provenance, bool has_state);
+
+  static constexpr const char* checkpoint_name = "checkpoint.h5";
+
+  // The fields and tables that any app with a state may write. Not collective.
+  static std::vector<Output> outputs(const Options& options, bool is_ensemble);
 
   // Writes the simulation's own output, and the fields and the checkpoint if they are due. Call it
   // before the first step and after each. After a stop signal, it writes a checkpoint and throws.
@@ -42,8 +42,7 @@ class Recorder {
 
  private:
   const RunContext& run_;
-  std::string app_;
-  std::string deck_text_;
+  const Provenance& provenance_;
   std::filesystem::path checkpoint_;
   bool has_state_;
   bool lacks_checkpoint_ = false;

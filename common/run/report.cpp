@@ -1,6 +1,7 @@
 #include "common/run/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -13,13 +14,16 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string sources_of(const std::vector<Check>& checks) {
-  std::string text;
-  for (std::size_t k = 0; k < checks.size(); ++k) {
-    if (k > 0 && checks[k].source == checks[k - 1].source) continue;
-    text += (k == 0 ? "against " : " and ") + checks[k].source;
+std::string grounds_of(const Report& report) {
+  if (report.checks.empty()) return "there is no reference for this problem";
+  if (verdict_of(report) == Verdict::unchecked) {
+    return "there is no reference for " + count_of(report.unchecked_samples, "sample");
   }
-  return text.empty() ? "there is no reference for this problem" : text;
+  std::vector<std::string> sources;
+  for (const Check& check : report.checks) {
+    if (std::ranges::count(sources, check.source) == 0) sources.push_back(check.source);
+  }
+  return fmt::format("against {}", fmt::join(sources, " and "));
 }
 
 // GROUP.NAME.QUANTITY is nested. NAME is the user's, and may hold dots.
@@ -34,9 +38,9 @@ void add_nested(Json& object, const Quantity& quantity) {
 
 Json json_of(const SampleReport& sample) {
   Json json = {{"values", Json::object()}, {"dt", sample.dt}};
-  for (const auto& [key, value] : sample.values) {
-    const std::optional<double> number = parse_number(value);
-    json["values"][key] = number ? Json(*number) : Json(value);
+  for (const Override& setting : sample.values) {
+    const std::optional<double> number = parse_number(setting.value);
+    json["values"][setting.key] = number ? Json(*number) : Json(setting.value);
   }
   if (sample.failure.empty()) {
     json.update({{"steps", sample.steps}, {"time", sample.time}, {"checksum", sample.checksum}});
@@ -45,6 +49,16 @@ Json json_of(const SampleReport& sample) {
   }
   json["results"] = Json::object();
   for (const Quantity& result : sample.results) add_nested(json["results"], result);
+  return json;
+}
+
+Json json_of(const Check& check) {
+  Json json = {{"name", check.name},         {"value", check.value},
+               {"expected", check.expected}, {"tolerance", check.tolerance},
+               {"source", check.source},     {"passed", check.passed()}};
+  if (!check.expected_bits.empty())
+    json.update({{"value", check.bits}, {"expected", check.expected_bits}});
+  if (check.sample) json["sample"] = *check.sample;
   return json;
 }
 
@@ -65,6 +79,11 @@ std::string summary_of(const Report& report) {
 
 }  // namespace
 
+Verdict verdict_of(const Report& report) {
+  const Verdict verdict = verdict_of(report.checks);
+  return verdict == Verdict::passed && report.unchecked_samples > 0 ? Verdict::unchecked : verdict;
+}
+
 std::string to_json(const Report& report) {
   Json json = {
       {"schema", 1},
@@ -84,7 +103,7 @@ std::string to_json(const Report& report) {
       {"step_seconds", report.step_seconds},
       {"setup_seconds", report.setup_seconds},
       {"checksum", report.checksum},
-      {"verdict", verdict_name(verdict_of(report.checks))},
+      {"verdict", verdict_name(verdict_of(report))},
       {"results", Json::object()},
       {"checks", Json::array()},
       {"communication",
@@ -101,14 +120,7 @@ std::string to_json(const Report& report) {
   }
   for (const Quantity& result : report.results) add_nested(json["results"], result);
   for (const Quantity& rate : report.rates) add_nested(json["rates"], rate);
-  for (const Check& check : report.checks) {
-    json["checks"].push_back({{"name", check.name},
-                              {"value", check.value},
-                              {"expected", check.expected},
-                              {"tolerance", check.tolerance},
-                              {"source", check.source},
-                              {"passed", check.passed()}});
-  }
+  for (const Check& check : report.checks) json["checks"].push_back(json_of(check));
   for (const auto& [name, timer] : report.kernels) {
     json["kernels"][std::string(name)] = {{"calls", timer.calls},
                                           {"seconds", timer.seconds},
@@ -127,8 +139,8 @@ std::string to_text(const Report& report) {
     text += fmt::format("speed:    {:.4g} ns per {}-step ({:.3g} s stepping, {:.3g} s set-up)\n",
                         1e9 * report.step_seconds / updates, report.work_unit, report.step_seconds,
                         report.setup_seconds);
-  return text + fmt::format("verdict:  {} ({})", verdict_name(verdict_of(report.checks)),
-                            sources_of(report.checks));
+  return text +
+         fmt::format("verdict:  {} ({})", verdict_name(verdict_of(report)), grounds_of(report));
 }
 
 std::string kernel_table(const Report& report) {

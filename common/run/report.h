@@ -19,6 +19,7 @@ struct SampleReport {
   double dt = 0;
   std::string checksum;
   std::vector<Quantity> results;
+  std::vector<Check> checks;
   std::string failure;  // why it has no results, if it has none
 };
 
@@ -41,6 +42,7 @@ struct Report {
   std::vector<Quantity> rates;  // measured speeds, which no reference holds
   std::string summary;          // if not empty, printed in place of the results and rates
   std::vector<Check> checks;
+  Index unchecked_samples = 0;               // that finished, and that no check covers
   KernelTimers kernels;                      // the root rank's; empty unless the run was profiled
   std::map<std::string_view, double> flops;  // by kernel, for each of its points
   Traffic traffic;
@@ -48,6 +50,9 @@ struct Report {
   std::vector<SampleReport> samples;
   std::map<std::string_view, std::vector<Quantity>> statistics;  // of the results, by their kind
 };
+
+// An ensemble passes only if all its samples were checked.
+Verdict verdict_of(const Report& report);
 
 std::string to_json(const Report& report);
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 
 #include "common/base/text.h"
 #include "common/device/host.h"
@@ -27,46 +26,6 @@ void check_cores(const RunContext& run) {
       "OMP_NUM_THREADS, or give each rank more cores (mpirun --bind-to none, or --map-by "
       "slot:PE={})",
       run.threads, run.threads));
-}
-
-double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem,
-                      bool is_batched) {
-  struct Claim {
-    double bytes;
-    double free;  // in the memory that it is made on
-    bool is_gpu;
-    decltype(DeviceInfo::identity) gpu;
-  };
-  const Communicator& world = run.world;
-  Claim mine{.bytes = problem.memory_bytes(world.rank(), world.size()) *
-                      (is_batched ? problem.batch_memory_factor() : 1),
-             .is_gpu = device.is_gpu,
-             .gpu = device.identity};
-  world.together([&] {  // what is free during a check says nothing of the run
-    mine.free = static_cast<double>(run.options.check ? device.memory_bytes : free_memory(device));
-  });
-  const std::vector<std::byte> gathered = world.gather_on_node(std::as_bytes(std::span(&mine, 1)));
-  std::vector<Claim> claims(static_cast<std::size_t>(world.node_size()));
-  std::memcpy(claims.data(), gathered.data(), gathered.size());
-  double needed = 0, available = mine.free;
-  for (const Claim& claim : claims) {
-    if (claim.is_gpu != mine.is_gpu || (claim.is_gpu && claim.gpu != mine.gpu)) continue;
-    needed += claim.bytes;
-    available = std::min(available, claim.free);
-  }
-
-  world.together([&] {
-    if (needed <= available) return;
-    const Case::Facts facts = problem.facts();
-    throw InputError(fmt::format(
-        "{}: {} need {} of memory on {}, which has {}{}{}", facts.size_origin, facts.description,
-        format_bytes(needed), device.is_gpu ? device.name : "this node", format_bytes(available),
-        available < static_cast<double>(device.memory_bytes) ? " free" : "",
-        is_batched ? "; --in-turn needs less" : ""));
-  });
-  auto total = static_cast<std::int64_t>(mine.bytes);
-  world.sum({&total, 1});
-  return static_cast<double>(total);
 }
 
 Route choose_route(const RunContext& run, const DeviceInfo& device) {

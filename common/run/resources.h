@@ -1,4 +1,4 @@
-// Fitting a run to the machine: threads, the device and its memory. All of it is collective.
+// Fitting a run to the machine: threads and the device. All of it is collective.
 #pragma once
 
 #include "common/device/backends.h"
@@ -11,10 +11,6 @@ int choose_threads(const Communicator& world);
 
 // Warns if threads would compete for cores.
 void check_cores(const RunContext& run);
-
-// Throws unless the ranks that share each memory fit in it. Returns the bytes for all ranks.
-double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem,
-                      bool is_batched);
 
 // The route that --staging-buffer asks for, or the best that the backend and the MPI library have.
 // Throws if they cannot take the one that was asked for.

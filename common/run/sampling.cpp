@@ -8,31 +8,11 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/deck/expression.h"
 #include "common/reduce/checksum.h"
 
 namespace tercet {
 namespace {
-
-std::string trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return std::string(text.substr(0, text.find_last_not_of(" \t") + 1));
-}
-
-// Splits at the commas that are outside all brackets.
-std::vector<std::string> items_of(std::string_view text) {
-  std::vector<std::string> items(1);
-  int depth = 0;
-  for (const char letter : text) {
-    depth += letter == '(' || letter == '[' ? 1 : letter == ')' || letter == ']' ? -1 : 0;
-    if (letter == ',' && depth == 0) {
-      items.emplace_back();
-    } else {
-      items.back() += letter;
-    }
-  }
-  std::ranges::transform(items, items.begin(), trimmed);
-  return items;
-}
 
 class ValueSource {
  public:
@@ -48,8 +28,9 @@ class ValueSource {
     if (!text.ends_with(')')) refuse("lacks its closing bracket");
     for (const std::string& item : items_of(text.substr(open + 1, text.size() - open - 2))) {
       const std::optional<double> number = parse_number(item);
-      if (!number) refuse(fmt::format("has {} where a number should be", quote(item)));
-      numbers_.push_back(*number);
+      const std::string origin = fmt::format("{} has {} where a number should be, and that",
+                                             variation.origin, quote(item));
+      numbers_.push_back(number ? *number : Expression::constant({item, origin}));
     }
     if (kind_ == "range") {
       list_range();
@@ -144,8 +125,9 @@ std::vector<std::vector<Override>> draw_samples(const EnsembleRequest& request) 
   std::vector<std::vector<Override>> samples(static_cast<std::size_t>(count));
   for (Index sample = 0; std::vector<Override> & settings : samples) {
     for (const ValueSource& source : sources) {
-      settings.push_back({request.variations[settings.size()].key,
-                          source.value(request.seed.value_or(0), sample)});
+      const Variation& variation = request.variations[settings.size()];
+      settings.push_back(
+          {variation.key, source.value(request.seed.value_or(0), sample), variation.is_in_deck});
     }
     ++sample;
   }

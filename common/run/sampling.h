@@ -13,12 +13,14 @@ namespace tercet {
 struct Override {
   std::string key;
   std::string value;
+  bool is_in_deck = false;  // a value of the deck's own ensemble
 };
 
 struct Variation {
   std::string key;
   std::string values;  // A,B,C or range(FIRST,LAST,COUNT) or uniform(LOW,HIGH) or normal(MEAN,SD)
   std::string origin;
+  bool is_in_deck = false;
 
   bool operator==(const Variation& other) const {
     return key == other.key && values == other.values;

@@ -40,8 +40,9 @@ std::array<double, 9> statistics_of(std::vector<double> values) {
 FieldMoments::FieldMoments(const RunContext& run, Simulation& simulation)
     : run_(run), mesh_(simulation.field_mesh()) {
   for (FieldSource& field : simulation.fields()) {
-    const std::vector<double> zeros(std::exchange(field.values, {})().size());
-    Sums& sums = sums_.emplace_back(Sums{field, zeros, zeros});
+    const std::size_t size = std::exchange(field.values, {})().size();
+    Sums& sums =
+        sums_.emplace_back(Sums{field, std::vector<double>(size), std::vector<double>(size)});
     if (run.restart == nullptr) continue;
     run.restart->read(field.name + "_mean", layout_of(sums), sums.mean, field.width);
     run.restart->read(field.name + "_squares", layout_of(sums), sums.squares, field.width);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ struct Check {
   double expected = 0;
   double tolerance = 0;  // on the difference
   std::string source;
+  std::optional<std::size_t> sample;  // of an ensemble
+  std::string bits, expected_bits;    // for a checksum, in place of the numbers
 
   // A NaN fails.
   [[nodiscard]] bool passed() const;
@@ -34,12 +37,14 @@ std::string_view verdict_name(Verdict verdict);
 
 class Reference {
  public:
-  // Reads a reference file or a run report, which may give "steps", "time" and any of `results`.
-  // Throws InputError.
-  Reference(const std::filesystem::path& path, std::span<const std::string> results);
+  // Reads a reference file or a run report, which may give "steps", "time", "checksum" and any of
+  // `results`. A report's checksum counts only with `same_bits`. Throws InputError.
+  Reference(const std::filesystem::path& path, std::span<const std::string> results,
+            bool same_bits = false);
 
   // `values` must hold every name that the constructor allowed.
-  [[nodiscard]] std::vector<Check> compare(std::span<const Quantity> values) const;
+  [[nodiscard]] std::vector<Check> compare(std::span<const Quantity> values,
+                                           const std::string& checksum = "") const;
 
  private:
   std::vector<Check> expected_;

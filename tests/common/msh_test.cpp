@@ -100,8 +100,10 @@ void expect_refused(const std::string& text, const char* message) {
 TEST(Msh, OrientsElementsAndFacesAndDropsWhatIsUnused) {
   const std::string repeated = replaced(replaced(version_2, "$Elements\n9", "$Elements\n10"),
                                         "$EndElements", "10 4 2 3 1 7 10 30 4\n$EndElements");
-  for (const std::string& text : {version_2, version_4, repeated, replaced(version_4, "\n", "\r\n"),
-                                  "\xef\xbb\xbf" + version_2 + "$NodeData\n1 2 3\n$EndNodeData"}) {
+  for (const std::string& text :
+       {version_2, version_4, repeated, replaced(version_2, "2.2 0 8", "2 0 8"),
+        replaced(version_2, "2.2 0 8", "2.000000 0 8"), replaced(version_4, "\n", "\r\n"),
+        "\xef\xbb\xbf" + version_2 + "$NodeData\n1 2 3\n$EndNodeData"}) {
     const StoredTetMesh mesh = read(text);
     const TetPart part(mesh, 0);
     EXPECT_THAT(part.node_numbers, ::testing::UnorderedElementsAre(10, 7, 30, 4, 5));
@@ -123,7 +125,9 @@ TEST(Msh, OrientsElementsAndFacesAndDropsWhatIsUnused) {
 
 TEST(Msh, SaysWhatIsWrongAndWhere) {
   const auto edit = [](const char* from, const char* to) { return replaced(version_2, from, to); };
-  expect_refused(edit("2.2 0 8", "4 0 8"), "m.msh:2: MSH version '4' is not supported");
+  expect_refused(edit("2.2 0 8", "3 0 8"), "m.msh:2: MSH version '3' is not supported");
+  expect_refused(edit("\n", "\r"), "carriage return");
+  expect_refused("\xff\xfe$", "UTF-16");
   expect_refused(edit("9 4 2", "9 11 2"), "m.msh:28: the mesh has quadratic elements");
   expect_refused(edit("9 4 2", "9 5 2"), "hexahedra");
   expect_refused(edit("9 4 2", "9 6 2"), "prisms");

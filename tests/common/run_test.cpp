@@ -24,7 +24,8 @@ Verdict verdict(const std::string& reference, double mass, double steps = 3) {
   here.write("reference.json", reference);
   const std::vector<Quantity> values{{"mass", mass}, {"steps", steps}, {"time", 1}};
   const std::array<std::string, 1> names{"mass"};
-  return verdict_of(Reference(here.folder() / "reference.json", names).compare(values));
+  return verdict_of(Reference(here.folder() / "reference.json", names, false)
+                        .compare(values, "0123456789abcdef"));
 }
 
 TEST(Options, RepeatAndLeaveTheDeckAlone) {
@@ -38,6 +39,14 @@ TEST(Options, RepeatAndLeaveTheDeckAlone) {
   EXPECT_EQ(options.overrides[1].value, "x=y");
   EXPECT_EQ(parse({"--in", "a b.in"}).deck, "a b.in");
   EXPECT_EQ(parse({"--file=c"}).deck, "c");
+}
+
+TEST(Options, TakeAValueOrADeckAfterProfile) {
+  EXPECT_EQ(parse({"--profile", "true"}).profile, true);
+  EXPECT_EQ(parse({"--profile", "false", "a.in"}).profile, false);
+  EXPECT_EQ(parse({"--profile", "a.in"}).profile, true);
+  EXPECT_EQ(parse({"--profile", "a.in"}).deck, "a.in");
+  EXPECT_EQ(parse({"a.in"}).profile, std::nullopt);
 }
 
 TEST(Options, RefuseBadUsage) {
@@ -55,14 +64,21 @@ TEST(Reference, AppliesItsTolerances) {
   EXPECT_EQ(verdict(R"({"steps": 3, "rel_tol": 1})", 100, 4), Verdict::failed);
   EXPECT_EQ(verdict(R"({"mass": 0, "abs_tol": 1e-6})", 1e-7), Verdict::passed);
   EXPECT_EQ(verdict(R"({"app": "a", "steps": 3, "results": {"mass": 2}})", 2.001), Verdict::failed);
+  EXPECT_EQ(verdict(R"({"mass": 3, "results": {"steps": 3}})", 2), Verdict::failed);
 }
 
 TEST(Reference, RefusesAFileThatCannotFail) {
-  const std::map<std::string, std::string> causes{{R"({"source": "s"})", "no value"},
-                                                  {R"({"mas": 1})", "did you mean 'mass'"},
-                                                  {R"({"mass": "1"})", "must be a number"},
-                                                  {"{\n\"mass\": 1,}", "line 2"},
-                                                  {"[1]", "JSON object"}};
+  const std::map<std::string, std::string> causes{
+      {R"({"source": "s"})", "no value"},
+      {R"({"mas": 1})", "did you mean 'mass'"},
+      {R"({"mass": "1"})", "must be a number"},
+      {"{\n\"mass\": 1,}", "line 2"},
+      {R"({"results": {"mass": 1}, "reltol": 1})", "did you mean 'rel_tol'"},
+      {R"({"mass": {"value": 1, "reltol": 1}})", "did you mean 'rel_tol'"},
+      {R"({"checksum": 12})", "16 hexadecimal digits"},
+      {std::string(100'000, '['), "limit of 32"},
+      {"\xff\xfe{", "UTF-16"},
+      {"[1]", "JSON object"}};
   for (const auto& entry : causes) {
     EXPECT_THAT([&] { verdict(entry.first, 1); },
                 ThrowsMessage<InputError>(HasSubstr(entry.second)));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -90,12 +91,14 @@ Outcome Workspace::run(const std::string& command) const {
   std::ranges::transform(variables, environment.begin(), [](auto& text) { return text.data(); });
   pid_t child = 0;
   int status = 0;
+  rusage usage{};
   if (posix_spawn(&child, shell.c_str(), nullptr, nullptr, arguments.data(), environment.data()) !=
           0 ||
-      waitpid(child, &status, 0) != child) {
+      wait4(child, &status, 0, &usage) != child) {
     throw std::runtime_error("cannot run " + command);
   }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".out"), read(".err")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".out"), read(".err"),
+          1024 * static_cast<double>(usage.ru_maxrss)};
 }
 
 FlatJson Workspace::report_of(const std::string& command) const {
@@ -103,6 +106,12 @@ FlatJson Workspace::report_of(const std::string& command) const {
   const Outcome outcome = run(command + " --json report.json");
   EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.out << outcome.err;
   return FlatJson(read("report.json"));
+}
+
+void Workspace::expect_no_warning(const std::string& command) const {
+  const Outcome outcome = run(command);
+  EXPECT_EQ(outcome.status, 0) << command << outcome.err;
+  EXPECT_EQ(count_occurrences(outcome.err, "warning"), 0) << command << outcome.err;
 }
 
 bool Workspace::has_program(const std::string& name) const {

@@ -25,6 +25,7 @@ struct Outcome {
   int status = 0;
   std::string out;
   std::string err;
+  double peak_bytes = 0;  // the resident memory of the largest process
 };
 
 // A JSON file as a map from "/key/subkey" to the value's text, without a string's quotes.
@@ -56,6 +57,14 @@ class Workspace {
 
   // The test fails unless the command ends with this status, and says this once.
   void expect_failure(const std::string& command, int status, const std::string& message) const;
+
+  // The same for a command that must succeed, and warn.
+  void expect_warning(const std::string& command, const std::string& message) const {
+    expect_failure(command, 0, message);
+  }
+
+  // The test fails unless the command succeeds without a warning.
+  void expect_no_warning(const std::string& command) const;
 
   [[nodiscard]] bool has_program(const std::string& name) const;
   [[nodiscard]] bool exists(const std::string& name) const;

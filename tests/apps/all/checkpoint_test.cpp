@@ -38,7 +38,7 @@ class Restart : public AppFileTest {
       const Outcome killed = here.run(
           fmt::format("rm -f checkpoint.h5; {} --checkpoint-every 1 & while [ ! -e checkpoint.h5 ] "
                       "&& kill -0 $!; do sleep 0.01; done; sleep {}; kill -9 $!; wait $!",
-                      endless(), std::uniform_real_distribution(0.0, 0.1)(random)));
+                      app.endless(), std::uniform_real_distribution(0.0, 0.1)(random)));
       ASSERT_EQ(killed.status, 128 + 9) << killed.err;
       expect_continues_rightly();
     }
@@ -46,13 +46,9 @@ class Restart : public AppFileTest {
 
   void expect_continues_rightly() const {
     const auto step =
-        std::lround(here.report_of(endless() + app.limit(0) + restart).number("/first_step"));
-    const std::string command = endless() + app.limit(step + 2);
+        std::lround(here.report_of(app.endless() + app.limit(0) + restart).number("/first_step"));
+    const std::string command = app.endless() + app.limit(step + 2);
     expect_same_answer(here.report_of(command + restart), here.report_of(command));
-  }
-
-  [[nodiscard]] std::string endless() const {
-    return app.to_step(100'000'000) + (app.app == "hydro" ? "--set end_time=1e9 " : "");
   }
 };
 TERCET_ON_EVERY_APP(Restart);
@@ -88,7 +84,7 @@ TEST_P(HeavyRestart, FollowsASchedulersSignal) {
     here.expect_failure(
         fmt::format("rm -f checkpoint.h5; {} --checkpoint-every 100000000 & while [ ! -e "
                     "checkpoint.h5 ] && kill -0 $!; do sleep 0.01; done; kill -{} $!; wait $!",
-                    endless(), signal),
+                    app.endless(), signal),
         3, "stopped by SIG" + signal);
     expect_continues_rightly();
   }
@@ -106,6 +102,21 @@ TEST_P(Restart, OpensFormatVersion1) {
       EXPECT_NEAR(report.number(key), std::stod(value), 1e-10 * std::abs(std::stod(value))) << key;
     }
   }
+}
+
+TEST_P(Restart, ListsThePhysicsThatDiffers) {
+  (void)here.report_of(app.to_step(2) + "--set " + app.varied + "=0.5 " + save);
+  const std::string command = app.to_step(3) + restart + "--set " + app.varied;
+  here.expect_no_warning(command + "=0.5");
+  here.expect_warning(command + "=0.7", app.varied + " was 0.5, and is now 0.7");
+}
+
+TEST_P(Restart, ListsThePhysicsThatDiffersFromFormatVersion1) {
+  const std::string command =
+      app.stored + app.limit(4) + "--restart '" +
+      (data_folder() / "reference_outputs/checkpoints" / (app.app + "_v1.h5")).string() + "' ";
+  here.expect_no_warning(command);
+  here.expect_warning(command + "--set " + app.varied + "=0.7", ", and is now 0.7");
 }
 
 TEST_P(HeavyRestart, RefusesADamagedOrForeignCheckpoint) {
@@ -131,11 +142,11 @@ TEST_P(HeavyRestart, KeepsTheEarlierCheckpointIfItCannotWrite) {
   (void)here.report_of(app.to_step(2) + save);
   const std::string earlier = here.read("checkpoint.h5");
   here.write("limited", "ulimit -f 20; exec \"$@\"");
-  here.expect_failure("PMIX_MCA_gds=hash sh limited " + app.to_step(4) + restart + save, 3,
+  here.expect_failure("sh limited " + app.to_step(4) + restart + save, 3,
                       "cannot write ./checkpoint.h5: File too large");
   EXPECT_EQ(here.read("checkpoint.h5"), earlier);
-  EXPECT_FALSE(here.exists("checkpoint.h5.partial"));
-  here.expect_failure(mpirun(2) + endless() + save + "--output-dir checkpoint.h5/out", 3,
+  EXPECT_EQ(here.run("ls | grep partial").out, "");
+  here.expect_failure(mpirun(2) + app.endless() + save + "--output-dir checkpoint.h5/out", 3,
                       "cannot write checkpoint.h5/out");
 }
 

@@ -89,8 +89,7 @@ TEST_P(HeavyEnsembles, GiveTheSameBitsOnThreeRanks) {
 TEST_P(HeavyEnsembles, ResumeWithoutRedoingFinishedBatches) {
   const std::string command = varied("range(0.5,0.9,13)") + "--checkpoint-every 1 ";
   const FlatJson expected = here.report_of(command + "--output-dir whole");
-  const std::string log = app.app == "hydro" ? "clover.out" : "history.csv";
-  ASSERT_EQ(here.run("mkdir -p samples/00008/" + log).status, 0);
+  ASSERT_EQ(here.run("mkdir -p samples/00008/" + app.log()).status, 0);
   here.expect_failure(command, 3, "cannot write");
   ASSERT_EQ(here.run("rm -r samples").status, 0);
   const FlatJson report = here.report_of(command + "--restart checkpoint.h5");

@@ -19,6 +19,10 @@ struct AppRun {
   std::string stored;      // the run whose checkpoint of format version 1 is kept
 
   [[nodiscard]] std::string to_step(long step) const { return command + limit(step); }
+  [[nodiscard]] std::string endless() const {
+    return to_step(100'000'000) + (app == "hydro" ? "--set end_time=1e9 " : "");
+  }
+  [[nodiscard]] std::string log() const { return app == "hydro" ? "clover.out" : "history.csv"; }
   [[nodiscard]] std::string limit(long step) const {
     return "--set " + step_key + "=" + std::to_string(step) + " ";
   }

@@ -73,6 +73,9 @@ TEST(HydroDeck, ReadsDecksAsPeopleTypeAndSaveThem) {
       {"*endclover\n", "*endclover"},
       {"*endclover\n", "*endclover\nx_cells=5 and more"},
       {"\n*endclover\n", ""},
+      {"xmax=10.0", "xmax=20/2"},
+      {"xmax=10.0", "xmax=10 use_cuda_kernels use_opencl_kernels checkpoint_frequency=0"},
+      {"xmax=10.0", "xmax=10 profiler_on=1\ntiles_per_task=2"},
       {"geometry=circle", "GEOMETRY=Circle"},
       {" geometry", " \\\n geometry"},
       {"x_cells=96\n", "x_cells=\n96\n"},
@@ -139,6 +142,12 @@ TEST(HydroDeck, NamesTheLineAndTheCauseOfEachMistake) {
                     AllOf(StartsWith("deck.in:" + std::to_string(mistake.line) + ": "),
                           HasSubstr(mistake.cause))));
   }
+}
+
+TEST(HydroDeck, SaysOfADeckThatItIs3DOrInUtf16) {
+  EXPECT_THAT([] { read(replaced(clean, "xmax=10.0", "z_cells=4")); },
+              ThrowsMessage<InputError>(AllOf(StartsWith("deck.in:5"), HasSubstr("a 3D deck"))));
+  EXPECT_THAT([] { read("\xff\xfe" + clean); }, ThrowsMessage<InputError>(HasSubstr("UTF-16")));
 }
 
 TEST(HydroDeck, TakesOverrides) {

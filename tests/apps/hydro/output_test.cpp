@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "apps/hydro/fortran_format.h"
+#include "common/io/hdf5_file.h"
 #include "tests/apps/hydro/commands.h"
 
 namespace tercet::testing {
@@ -93,6 +94,39 @@ TEST(VisitOutput, HoldsEachFieldWithXFastest) {
   EXPECT_THAT(numbers_after(vtk, "POINT_DATA 12\nFIELD FieldData 2\nx_vel 1 12 double"),
               ElementsAre(0, -1, -1, 0, 0, -1, -1, 0, 0, 0, 0, 0));
   EXPECT_EQ(numbers_after(vtk, "y_vel 1 12 double"), std::vector<double>(12, 0));
+}
+
+TEST(CloverOut, FollowsTheFlagsOfUobHpcsCloverLeaf) {
+  const Workspace here;
+  const std::string command = program("clover_leaf") + "--backend cpu --file " +
+                              shipped_deck("hydro/sod_x.in") + "--set end_step=2 ";
+  const FlatJson report =
+      here.report_of(command + "--out run1.txt --dump d --profile true --staging-buffer auto");
+  EXPECT_THAT(here.read("run1.txt"), HasSubstr("Calculation complete"));
+  EXPECT_FALSE(here.exists("clover.out"));
+  EXPECT_THAT(here.read("d/0_2_state.txt"), HasSubstr("# time " + report.at("/time")));
+  EXPECT_THAT(here.read("report.json"), HasSubstr("\"calls\""));
+  EXPECT_THAT(here.run(program("clover_leaf") + "--list").out, StartsWith("cpu"));
+}
+
+TEST(VisitOutput, KeepsItsFramesThroughARestartOnOtherRanks) {
+  if (mpirun(2).empty() || !hdf5_is_built_in()) GTEST_SKIP() << "built without MPI or HDF5";
+  const Workspace here, unbroken;
+  const std::string command = hydro("through_walls") + "--set visit_frequency=2 --set end_step=";
+  (void)unbroken.report_of(mpirun(2) + command + "9");
+  (void)here.report_of(mpirun(2) + command + "5 --checkpoint-every 0");
+  (void)here.report_of(mpirun(3) + command + "9 --restart checkpoint.h5");
+  EXPECT_EQ(here.read("clover.visit"), unbroken.read("clover.visit"));
+  EXPECT_EQ(here.run("ls *.vtk; cat *.vtk | cksum").out,
+            unbroken.run("ls *.vtk; cat *.vtk | cksum").out);
+}
+
+TEST(VisitOutput, LeavesNoFramesOfALongerRun) {
+  const Workspace here;
+  const std::string command = hydro("sod_x") + "--set visit_frequency=1 --set end_step=";
+  (void)here.report_of(command + "5");
+  (void)here.report_of(command + "2");
+  EXPECT_EQ(here.run("ls *.vtk").out, here.run("grep vtk clover.visit | sort -u").out);
 }
 
 TEST(VisitOutput, HasAFileForEachRankAndTile) {

@@ -24,10 +24,12 @@ TEST(Waveform, InterpolatesAndRepeats) {
 
 TEST(Waveform, ReadsAFileAsPeopleSaveIt) {
   for (const std::string& text :
-       {"3 2\n" + rows, "Patient 12\n" + rows, "Patient 12\n3 2\n" + rows,
-        "# flow\n\n" + rows + "\n", "\xef\xbb\xbf" + rows, replaced(rows, "\n", "\r\n"),
-        replaced(rows, " ", "\t"), "time,flow\n" + replaced(rows, " ", ","),
-        rows.substr(0, rows.size() - 1), replaced(rows, "0.25", "2.5E-01")}) {
+       {"3 2\n" + rows, "Patient 12\n" + rows, "Patient 12\n3 2\n" + rows, "% time flow\n" + rows,
+        "\u00c9coulement 2\n" + rows, "\u6642\u9593,\u6d41\u91cf\n" + rows,
+        replaced(rows, "\n", "\r"), "# flow\n\n" + rows + "\n", "\xef\xbb\xbf" + rows,
+        replaced(rows, "\n", "\r\n"), replaced(rows, " ", "\t"),
+        "time,flow\n" + replaced(rows, " ", ","), rows.substr(0, rows.size() - 1),
+        replaced(rows, "0.25", "2.5E-01")}) {
     EXPECT_EQ(waveform_of(text), waveform_of(rows)) << text;
   }
 }
@@ -43,6 +45,7 @@ TEST(Waveform, NamesTheLineOfAFault) {
   expect_refused("0 1\n1 nan\n", "in.flow:2: 'nan' is not a finite number");
   expect_refused("t,q\nn/a,1\n0.5,2\n1,1\n", "in.flow:2: the time is not a number");
   expect_refused("0,1\n#DIV/0!,2\n2,1\n", "in.flow:2: '#DIV/0!' is not a finite number");
+  expect_refused("\xff\xfe" + rows, "UTF-16");
   expect_refused("0 1\n", "at least two rows");
 }
 

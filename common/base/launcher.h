@@ -1,0 +1,9 @@
+// What mpirun, srun and their kin tell a process about its job.
+#pragma once
+
+namespace tercet {
+
+// False for a plain run, also within a batch script, and for a job that is known to have one task.
+bool may_have_fellow_tasks();
+
+}  // namespace tercet

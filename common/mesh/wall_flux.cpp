@@ -1,0 +1,49 @@
+#include "common/mesh/wall_flux.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace tercet {
+
+void WallFlux::add(Point area, Point velocity) {
+  const double outward = dot(area, velocity);
+  (outward > 0 ? out : in) += std::abs(outward);
+  scale += norm(area) * norm(velocity);
+}
+
+void sum_over_ranks(std::span<WallFlux> fluxes, const Communicator& world) {
+  std::vector<double> mine;
+  for (WallFlux& flux : fluxes) {
+    mine.insert(mine.end(), {flux.in, flux.out, flux.scale});
+    flux = {};
+  }
+  const std::vector<double> all = world.gather(mine);
+  for (std::size_t k = 0; k < all.size(); k += 3) {
+    WallFlux& flux = fluxes[k / 3 % fluxes.size()];
+    flux = {flux.in + all[k], flux.out + all[k + 1], flux.scale + all[k + 2]};
+  }
+}
+
+void FluxBalance::add(const WallFlux& flux, double time) {
+  largest_flow_ = std::max({largest_flow_, flux.in, flux.out});
+  largest_scale_ = std::max(largest_scale_, flux.scale);
+  if (std::abs(flux.in - flux.out) <= std::abs(worst_.in - worst_.out)) return;
+  worst_ = flux;
+  worst_time_ = time;
+}
+
+// A wall that slides along a faceted or curved surface seems to let a little through.
+bool FluxBalance::is_upset() const {
+  const double net = std::abs(worst_.in - worst_.out);
+  return net > 0.02 * largest_flow_ && net > 1e-3 * largest_scale_;
+}
+
+std::string FluxBalance::describe() const {
+  return fmt::format("let in {:.4g} and let out {:.4g} at t = {:.4g}", worst_.in, worst_.out,
+                     worst_time_);
+}
+
+}  // namespace tercet

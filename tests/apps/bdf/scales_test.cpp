@@ -1,0 +1,94 @@
+// That tercet-bdf's answers depend on the flow, and not on its units or a lucky first step.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "tests/apps/bdf/commands.h"
+
+namespace tercet::testing {
+namespace {
+
+struct Units {
+  double length = 1, speed = 1, density = 1, scalar = 1;
+};
+
+class BdfScales : public ::testing::Test {
+ protected:
+  // A Taylor-Green vortex at Re = 100 that carries a scalar.
+  [[nodiscard]] std::string vortex(Units units) const {
+    here.write("vortex.toml", fmt::format(R"toml(
+define = {{L = {}, U = {}, S = {}}}
+mesh = {{elements = [2, 2, 2], degree = 4, lower = [0, 0, 0], upper = ["2*pi*L", "2*pi*L", "2*pi*L"]}}
+fluid = {{density = {}, kinematic_viscosity = "U*L/100"}}
+scalar.enabled = true
+initial.velocity = ["U*sin(x/L)*cos(y/L)*cos(z/L)", "-U*cos(x/L)*sin(y/L)*cos(z/L)", 0]
+initial.scalar = "S*sin(x/L)*cos(y/L)"
+time = {{dt = "0.02*L/U", steps = 10}}
+)toml",
+                                          units.length, units.speed, units.scalar, units.density));
+    return bdf() + "vortex.toml ";
+  }
+
+  [[nodiscard]] std::string cavity(const std::string& wall_speed) const {
+    here.write("cavity.toml", fmt::format(R"toml(
+mesh = {{elements = [2, 2, 1], degree = 5, upper = [1, 1, 0.25], boundary = ["dirichlet", "dirichlet", "periodic"]}}
+fluid.kinematic_viscosity = 0.02
+walls.velocity = ["{}", 0, 0]
+time = {{cfl = 0.5, end = 0.12}}
+)toml",
+                                          wall_speed));
+    return bdf() + "cavity.toml ";
+  }
+
+  Workspace here;
+};
+
+TEST_F(BdfScales, GiveOneFlowInAnyUnits) {
+  const FlatJson plain = here.report_of(vortex({}));
+  for (const Units units : {Units{.speed = 1e-6},
+                            {.scalar = 1e-15},
+                            {.density = 1e-9},
+                            {1e-6, 1e-3, 1e3, 300},
+                            {1e5, 1e4, 1e6, 1e12}}) {
+    const FlatJson scaled = here.report_of(vortex(units));
+    const double pressure = units.density * units.speed * units.speed;
+    const std::map<std::string, double> factors{{"kinetic_energy", units.speed * units.speed},
+                                                {"pressure_rms", pressure},
+                                                {"scalar_rms", units.scalar}};
+    for (const auto& [name, factor] : factors) {
+      EXPECT_NEAR(scaled.number("/results/" + name) / (factor * plain.number("/results/" + name)),
+                  1, 1e-9)
+          << name;
+    }
+  }
+}
+
+TEST_F(BdfScales, WarnOfAGivenToleranceThatStopsASolve) {
+  const std::string tolerance = "--set solver.velocity_tolerance=1e-12";
+  here.expect_no_warning(vortex({}) + tolerance);
+  here.expect_warning(vortex({.speed = 1e-6}) + tolerance,
+                      "solver.velocity_tolerance = 1e-12 stopped the solve before it started");
+}
+
+// The second lid is at rest again when a step of the largest length would end.
+TEST_F(BdfScales, HeedTheWallsInAStepFromRest) {
+  for (const std::string speed : {"8*tanh(30*t)", "8*sin(10*pi*t)^2"}) {
+    const std::string command = cavity("y > 1-1e-9 ? 16*x^2*(1-x)^2*" + speed + " : 0");
+    const auto energy = [&](const char* options) {
+      return here.report_of(command + options).number("/results/kinetic_energy");
+    };
+    EXPECT_NEAR(energy("") / energy("--set time.dt_max=0.0005"), 1, 0.01) << speed;
+  }
+}
+
+TEST_F(BdfScales, WarnOfWallsThatLetInMoreThanTheyLetOut) {
+  for (const char* options : {"--set time.end=0.01", "--check"}) {
+    here.expect_warning(cavity("x < 1e-9 ? 4*y*(1-y) : 0") + options,
+                        "the walls let in 0.1667 and let out 0");
+    here.expect_no_warning(cavity("4*y*(1-y)") + options);
+  }
+}
+
+}  // namespace
+}  // namespace tercet::testing
