@@ -7,12 +7,25 @@ import argparse
 import csv
 import datetime
 import json
+import shlex
 from pathlib import Path
 
+import missing_modules  # noqa: F401
 from benchmark_page import change_of, comparison, label_of, write_page
 from benchmark_runs import Runner
 from machine import describe_host, find_devices
-from tool import ROOT, InputError, Json, read_json, run_tool
+from reference import is_finite
+from tool import (
+    ROOT,
+    InputError,
+    Json,
+    blaming,
+    read_json,
+    refuse_to_overwrite,
+    replacing,
+    run_tool,
+    write_text,
+)
 from workloads import WORKLOADS
 
 COLUMNS = [
@@ -41,6 +54,11 @@ def counts(text: str) -> list[int]:
     return [count(word) for word in text.split(",")]
 
 
+def command(text: str) -> str:
+    shlex.split(text)  # a ValueError for an open quotation
+    return text
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benchmark", description=__doc__)
     add = parser.add_argument
@@ -62,12 +80,19 @@ def parse_options() -> argparse.Namespace:
         help="sizes, in copies of each deck (full: 1,2,4,8)",
     )
     add("--ranks", type=counts, default=[], metavar="1,2,4", help="for strong and weak scaling")
-    add("--launcher", default="mpirun --bind-to none", help="gets -n RANKS (default: %(default)s)")
+    add(
+        "--launcher",
+        type=command,
+        default="mpirun --bind-to none",
+        help="gets -n RANKS (default: %(default)s)",
+    )
     add("--threads-per-rank", type=count, default=1)
     add("--timeout", type=count, default=3600, help="seconds for one run")
     add("--references", type=Path, default=ROOT / "reference_outputs", help="another such folder")
     add("--fail-on-slowdown", action="store_true", help="beyond the noise, when comparing")
     options = parser.parse_args()
+    if options.fail_on_slowdown and len(options.results) < 2:
+        parser.error("--fail-on-slowdown needs two results.json files to compare")
     is_full = options.preset == "full"
     options.repeats = options.repeats or (5 if is_full else 3)
     options.sweep = options.sweep or ([1, 2, 4, 8] if is_full else [])
@@ -125,7 +150,7 @@ def measure_machine(options: argparse.Namespace) -> Json:
 
 
 def write_csv(path: Path, rows: list[Json]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
         writer.writeheader()
         for row in rows:
@@ -134,10 +159,13 @@ def write_csv(path: Path, rows: list[Json]) -> None:
 
 
 def read_results(path: Path) -> Json:
-    path = path / "results.json" if path.is_dir() else path
     results = read_json(path)
-    if not {"host", "devices", "rows"} <= results.keys():
-        raise InputError(f"{path}: this is not a results.json of the benchmark")
+    with blaming(path, "this is not a results.json of the benchmark"):
+        for row in results["rows"]:
+            label, _unit, score = label_of(row), row["unit"], row["score"]
+            speeds = [score, row["least"], row["most"]] if row["verdict"] == "passed" else []
+            if not all(is_finite(speed) and speed > 0 for speed in speeds):
+                raise InputError(f"{path}: the score and spread of {label} must be numbers above 0")
     return results | {"file": str(path)}
 
 
@@ -151,21 +179,48 @@ def compare_results(results: list[Json]) -> bool:
     return worse
 
 
+def require_pairs(results: list[Json]) -> None:
+    """A file that shares no verified row with the first could never be found slower."""
+    verified = {label_of(row) for row in results[0]["rows"] if row["verdict"] == "passed"}
+    for result in results[1:]:
+        if not verified & {label_of(row) for row in result["rows"]}:
+            raise InputError(
+                f"{result['file']}: no row pairs up with a verified one of {results[0]['file']},"
+                " so --fail-on-slowdown has nothing to judge"
+            )
+
+
+def compare_files(options: argparse.Namespace, page: Path) -> bool:
+    """Returns whether the comparison fails."""
+    paths = [path / "results.json" if path.is_dir() else path for path in options.results]
+    refuse_to_overwrite(page, paths)
+    page.unlink(missing_ok=True)
+    results = [read_results(path) for path in paths]
+    page.parent.mkdir(parents=True, exist_ok=True)
+    write_page(page, results)
+    is_worse = compare_results(results)
+    if options.fail_on_slowdown and not is_worse:
+        require_pairs(results)
+    return is_worse and bool(options.fail_on_slowdown)
+
+
+def measure_into_files(options: argparse.Namespace, page: Path) -> bool:
+    """Returns whether a run failed. Earlier results are set aside first, in case none follow."""
+    record, table = page.with_suffix(".json"), page.with_suffix(".csv")
+    page.parent.mkdir(parents=True, exist_ok=True)
+    for path in filter(Path.is_file, (record, table, page)):
+        path.replace(f"{path}.previous")
+    result = measure_machine(options)
+    write_text(record, json.dumps(result, indent=1) + "\n")
+    write_csv(table, result["rows"])
+    write_page(page, [result | {"file": str(record)}])
+    return any("failure" in entry for entry in result["rows"] + result["devices"])
+
+
 def main() -> int:
     options = parse_options()
-    folder: Path = options.output_dir
-    results = [read_results(path) for path in options.results]
-    folder.mkdir(parents=True, exist_ok=True)
-    if results:
-        failed = compare_results(results) and options.fail_on_slowdown
-        page = folder / "comparison.html"
-    else:
-        results = [measure_machine(options)]
-        (folder / "results.json").write_text(json.dumps(results[0], indent=1) + "\n")
-        write_csv(folder / "results.csv", results[0]["rows"])
-        failed = any("failure" in entry for entry in results[0]["rows"] + results[0]["devices"])
-        page = folder / "results.html"
-    write_page(page, results)
+    page = options.output_dir / ("comparison.html" if options.results else "results.html")
+    failed = (compare_files if options.results else measure_into_files)(options, page)
     print(f"{'FAILED' if failed else 'Done'}. See {page}")
     return 1 if failed else 0
 

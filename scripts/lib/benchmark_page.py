@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 
 from benchmark_plots import roofline, scaling
-from tool import Json
+from tool import Json, blaming, write_text
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 66em; margin: 2em auto; padding: 0 1em }
@@ -182,11 +182,13 @@ def machine_section(result: Json) -> str:
 
 def write_page(path: Path, results: list[Json]) -> None:
     body = comparison_section(results) if len(results) > 1 else ""
-    body += "".join(map(machine_section, results))
-    path.write_text(
+    for result in results:
+        with blaming(Path(result["file"]), "this is not a results.json of the benchmark"):
+            body += machine_section(result)
+    write_text(
+        path,
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width">'
         f"<title>Tercet benchmark</title><style>{STYLE}</style>"
         f"<h1>Tercet benchmark</h1>{body}</html>\n",
-        encoding="utf-8",
     )

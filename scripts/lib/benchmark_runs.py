@@ -62,7 +62,7 @@ class Runner:
                 "--json",
                 str(folder / "report.json"),
             ]
-            if reference:
+            if reference is not None:
                 (folder / "reference.json").write_text(json.dumps(reference))
                 command += ["--reference", str(folder / "reference.json")]
             meter = EnergyMeter()

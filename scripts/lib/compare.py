@@ -8,9 +8,11 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+import missing_modules  # noqa: F401
 import numpy as np
-from field_file import FieldFile, is_field_file, position_of, read_field_file
-from tool import NOTES, InputError, Json, flattened, read_json, run_tool
+from field_file import Array, FieldFile, is_field_file, position_of, read_field_file
+from reference import NOTES, Quantity, Values, read_values, suggestion
+from tool import InputError, blaming, run_tool
 
 
 @dataclass
@@ -32,58 +34,89 @@ class Tolerance:
     relative: float | None
     absolute: float | None
 
-    def around(self, size: float, stated: Json) -> float:
-        relative = stated.get("rel_tol", 1e-10) if self.relative is None else self.relative
-        absolute = stated.get("abs_tol", 0) if self.absolute is None else self.absolute
-        return float(absolute + relative * abs(size))
+    def around(self, stated: Quantity) -> float:
+        relative = stated.relative if self.relative is None else self.relative
+        absolute = stated.absolute if self.absolute is None else self.absolute
+        return absolute + relative * abs(stated.value)
 
 
-def is_reference(content: Json | FieldFile) -> bool:
-    return isinstance(content, dict) and "results" not in content
+def tolerance(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise ValueError
+    return float(text)
 
 
-def quantities_of(content: Json | FieldFile) -> Json:
-    if isinstance(content, FieldFile):
-        notes = content.attributes
-        results = {
-            k.removeprefix("results."): v for k, v in notes.items() if k.startswith("results.")
-        }
-        return {"steps": notes.get("step"), "time": notes.get("time")} | results
-    if is_reference(content):
-        return flattened({key: value for key, value in content.items() if key not in NOTES})
-    found: Json = {key: content[key] for key in ("steps", "time") if key in content}
-    for index, sample in enumerate(content.get("samples", [])):
-        found |= flattened(sample["results"], f"samples.{index}.")
-    return found | flattened(content["results"])
+def values_of(content: Values | FieldFile) -> Values:
+    if isinstance(content, Values):
+        return content
+    names = {"step": "steps", "time": "time"}
+    with blaming(content.path, "its step, time and results must be numbers"):
+        quantities = [
+            Quantity(names.get(key, key.removeprefix("results.")), float(value))
+            for key, value in content.attributes.items()
+            if key in names or key.startswith("results.")
+        ]
+    return Values(content.path, quantities)
 
 
-def number(value: object) -> float:
-    """JSON has null where a result was not finite."""
-    return float(value) if isinstance(value, int | float | np.number) else math.nan
-
-
-def compare_quantities(
-    run: Json | FieldFile, other: Json | FieldFile, limit: Tolerance
-) -> list[Row]:
-    values, expected = quantities_of(run), quantities_of(other)
-    notes = other if isinstance(other, dict) else {}
+def compare_quantities(run: Values, other: Values, limit: Tolerance) -> list[Row]:
+    """Two runs differ if their results have other names, but a stated name must be a result."""
+    values = {quantity.name: quantity.value for quantity in run.measured}
+    for path, quantities in [
+        (run.path, run.beside),
+        (other.path, other.beside if other.is_run else other.measured + other.beside),
+    ]:
+        for name in (quantity.name for quantity in quantities if quantity.name not in values):
+            hint = suggestion(name, [*values, *NOTES])
+            raise InputError(f"{path}: {run.path} has no result {name!r}{hint}")
+    alone = "only one of the files has it"
     rows = []
-    for name in expected if is_reference(other) else expected | values:
-        if name not in values or name not in expected:
-            rows.append(Row(name, math.nan, 0, "only one of the files has it"))
+    for stated in other.measured + other.beside + run.beside:
+        if stated.name not in values:
+            rows.append(Row(stated.name, math.nan, 0, alone))
             continue
-        entry = expected[name] if isinstance(expected[name], dict) else {"value": expected[name]}
-        value, target = number(values[name]), number(entry["value"])
-        tolerance = 0 if name == "steps" else limit.around(target, notes | entry)
-        rows.append(Row(name, abs(value - target), tolerance, f"{value!r} against {target!r}"))
+        value = values[stated.name]
+        allowed = 0 if stated.name == "steps" else limit.around(stated)
+        rows.append(
+            Row(
+                stated.name,
+                abs(value - stated.value),
+                allowed,
+                f"{value!r} against {stated.value!r}",
+            )
+        )
+    if other.is_run:
+        compared = {row.name for row in rows}
+        rows += [Row(name, math.nan, 0, alone) for name in values if name not in compared]
     return rows
 
 
-def compare_fields(run: FieldFile, other: FieldFile, limit: Tolerance) -> list[Row]:
+def compare_checksums(name: str, ours: str, theirs: str) -> Row:
+    return Row(name, 0 if ours == theirs else math.inf, 0, f"{ours} against {theirs}")
+
+
+def differences_of(ours: Array, target: Array, same_bits: bool) -> Array:
+    ours, target = ours.astype(np.float64, copy=False), target.astype(np.float64, copy=False)
+    with np.errstate(invalid="ignore", over="ignore"):
+        differences: Array = np.abs(ours - target)
+    if same_bits:  # 0 and -0 are equal numbers, so count them as the least step apart
+        differences[(differences == 0) & (np.signbit(ours) != np.signbit(target))] = math.ulp(0)
+    return differences
+
+
+def compare_fields(
+    run: FieldFile, other: FieldFile, limit: Tolerance, same_bits: bool
+) -> list[Row]:
     """A field's tolerance is relative to its largest magnitude."""
     mesh = run.mesh()
-    times = [{"results": {"time": file.attributes.get("time", 0)}} for file in (run, other)]
+    limit = Tolerance(0, 0) if same_bits else limit
+    times = [
+        Values(f.path, [Quantity("time", float(f.attributes.get("time", 0)))]) for f in (run, other)
+    ]
     rows = compare_quantities(times[0], times[1], limit)
+    meshes = [str(file.attributes.get("mesh_checksum", "none")) for file in (run, other)]
+    if same_bits and meshes != ["none", "none"]:
+        rows.append(compare_checksums("mesh", *meshes))
     pairs = [
         (name, run.arrays.get(name), other.arrays.get(name)) for name in run.arrays | other.arrays
     ]
@@ -96,37 +129,51 @@ def compare_fields(run: FieldFile, other: FieldFile, limit: Tolerance) -> list[R
             shapes = " against ".join("none" if a is None else str(a.shape) for a in (ours, target))
             rows.append(Row(name, math.nan, 0, f"the shapes differ: {shapes}"))
             continue
-        with np.errstate(invalid="ignore"):
-            differences = np.abs(ours - target)
+        if ours.size == 0:
+            continue
+        if name == "mean_outflows":  # a VMS checkpoint has NaN for each face with no absorber
+            is_unused = np.isnan(ours) & np.isnan(target)
+            ours, target = np.where(is_unused, 0, ours), np.where(is_unused, 0, target)
+        differences = differences_of(ours, target, same_bits)
         # argmax finds a NaN first.
         index = tuple(int(k) for k in np.unravel_index(differences.argmax(), differences.shape))
         where = f"index {list(index)}"
         if mesh and name in run.arrays:
-            position = position_of(mesh, run.is_on_cells(name), index)
+            with blaming(run.path, f"{name!r} does not fit its mesh.h5"):
+                position = position_of(mesh, run.is_on_cells(name), index)
             where += f" at ({', '.join(f'{x:.6g}' for x in position)})"
-        rows.append(
-            Row(name, float(differences[index]), limit.around(np.abs(target).max(), {}), where)
-        )
+        allowed = limit.around(Quantity(name, float(np.abs(target).max())))
+        rows.append(Row(name, float(differences[index]), allowed, where))
     return rows
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="compare", description=__doc__)
     parser.add_argument("files", type=Path, nargs=2, metavar="FILE")
-    parser.add_argument("--rel-tol", type=float, help="default: a reference's, or else 1e-10")
-    parser.add_argument("--abs-tol", type=float, help="default: a reference's, or else 0")
+    parser.add_argument("--rel-tol", type=tolerance, help="default: a reference's, or else 1e-10")
+    parser.add_argument("--abs-tol", type=tolerance, help="default: a reference's, or else 0")
+    parser.add_argument(
+        "--same-bits", action="store_true", help="require equal checksums, or fields of equal bits"
+    )
     options = parser.parse_args()
     limit = Tolerance(options.rel_tol, options.abs_tol)
-    contents = [read_field_file(p) if is_field_file(p) else read_json(p) for p in options.files]
-    run, other = sorted(contents, key=is_reference)
-    if is_reference(run):
-        raise InputError("neither file is a report or a field file")
-    if isinstance(run, FieldFile) and isinstance(other, FieldFile):
-        rows = compare_fields(run, other, limit)
+    contents = [read_field_file(p) if is_field_file(p) else read_values(p) for p in options.files]
+    # The run goes first. Only the other file's tolerances count, and a field file has none.
+    contents.sort(key=lambda content: isinstance(content, Values))
+    run, other = sorted(
+        map(values_of, contents), key=lambda values: (not values.is_run, not values.has_results)
+    )
+    if not run.has_results:
+        raise InputError(f"neither {run.path} nor {other.path} is a report or a field file")
+    fields = [content for content in contents if isinstance(content, FieldFile)]
+    if len(fields) == 2:
+        rows = compare_fields(fields[0], fields[1], limit, options.same_bits)
     else:
         rows = compare_quantities(run, other, limit)
+        if options.same_bits or (other.has_checksum and not other.is_run):
+            rows.append(compare_checksums("checksum", run.checksum(), other.checksum()))
     if not rows:
-        raise InputError("there is no value to compare")
+        raise InputError(f"{other.path}: there is no value to compare with")
 
     width = max(8, *(len(row.name) for row in rows))
     print(f"{'quantity':<{width}}  difference   tolerance          worst")
@@ -136,10 +183,9 @@ def main() -> int:
             f"{row.name:<{width}}  {row.difference:10.3g}  {row.tolerance:10.3g}"
             f"  {verdict:<6}  {row.where}"
         )
-    if isinstance(run, dict) and isinstance(other, dict) and "checksum" in other:
-        print(
-            "the checksums", "are equal" if run.get("checksum") == other["checksum"] else "differ"
-        )
+    if run.stated_checksum and other.stated_checksum:
+        are_equal = str(run.stated_checksum).lower() == str(other.stated_checksum).lower()
+        print("the checksums", "are equal" if are_equal else "differ")
     failures = sum(not row.passed for row in rows)
     print(f"{failures} of {len(rows)} quantities differ" if failures else "all quantities agree")
     return 1 if failures else 0

@@ -1,5 +1,6 @@
 """Reading the HDF5 files that docs/files.md describes."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import h5py
 import numpy as np
 from numpy.typing import NDArray
-from tool import InputError
+from tool import InputError, refuse_utf16
 
 Array = NDArray[Any]
 
@@ -27,9 +28,8 @@ class FieldFile:
         if "mesh_checksum" not in self.attributes or not path.exists():
             return {}
         mesh = read_field_file(path)
-        return (
-            mesh.arrays if mesh.attributes["checksum"] == self.attributes["mesh_checksum"] else {}
-        )
+        is_ours = mesh.attributes.get("checksum") == self.attributes["mesh_checksum"]
+        return mesh.arrays if is_ours else {}
 
 
 def is_field_file(path: Path) -> bool:
@@ -39,14 +39,15 @@ def is_field_file(path: Path) -> bool:
 def read_field_file(path: Path) -> FieldFile:
     """A series, named by its folder or its .xdmf file, stands for its last frame."""
     if path.suffix == ".xdmf":
-        frames = [
-            part.partition(":/")[0] for part in path.read_text().split('">') if ".h5:/" in part
-        ]
+        text = path.read_bytes()
+        refuse_utf16(path, text)
+        parts = os.fsdecode(text).split('">')
+        frames = [part.partition(":/")[0] for part in parts if ".h5:/" in part]
         if not frames:
             raise InputError(f"{path}: the series has no frames")
         path = path.parent / frames[-1]
     elif path.is_dir():
-        return read_field_file(path.resolve().with_suffix(".xdmf"))
+        return read_field_file(Path(f"{path.resolve()}.xdmf"))
     try:
         with h5py.File(path, locking=False) as file:
             attributes = {
@@ -55,9 +56,13 @@ def read_field_file(path: Path) -> FieldFile:
             }
             if not str(attributes.get("format")).startswith("tercet "):
                 raise InputError(f"{path}: this is not a field file or checkpoint of Tercet")
-            return FieldFile(path, attributes, {name: file[name][()] for name in file})
-    except (OSError, KeyError, RuntimeError) as error:
+            arrays = {name: np.asarray(file[name][()]) for name in file}
+    except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"{path}: cannot read it: {error}") from error
+    for name, array in arrays.items():
+        if array.ndim == 0 or array.dtype.kind not in "fiu":
+            raise InputError(f"{path}: {name!r} is not an array of numbers")
+    return FieldFile(path, attributes, arrays)
 
 
 def position_of(mesh: dict[str, Array], on_cells: bool, index: tuple[int, ...]) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tool import InputError, run_tool
+from tool import InputError, refuse_to_overwrite, replacing, run_tool, write_text
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkObject
 from vtkmodules.vtkCommonDataModel import (
@@ -112,7 +112,7 @@ def write_msh(path: Path, volume: Piece, faces: dict[str, Integers]) -> None:
     """MSH 2.2. Nodes are numbered from 1 in the order of the volume's points."""
     groups = [(2, group, cells) for group, cells in enumerate(faces.values(), 1)]
     groups.append((4, 1, volume.cells))
-    with path.open("w", encoding="utf-8") as file:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
         file.write(f"$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n{len(faces)}\n")
         file.writelines(f'2 {group} "{name}"\n' for group, name in enumerate(faces, 1))
         file.write(f"$EndPhysicalNames\n$Nodes\n{len(volume.points)}\n")
@@ -174,10 +174,16 @@ def import_folder(options: argparse.Namespace) -> None:
     folder: Path = options.folder
     if (folder / "mesh-complete").is_dir():
         folder /= "mesh-complete"
+    if not options.output.name:
+        raise InputError(f"{options.output}: name the mesh, as in NAME.msh")
     mesh: Path = options.output.with_suffix(".msh")
     deck = mesh.with_suffix(".toml")
     if options.waveform and not options.waveform.is_file():
         raise InputError(f"{options.waveform}: there is no such file")
+    pieces = [*folder.glob("*.vtu"), *folder.glob("mesh-surfaces/*.vtp")]
+    refuse_to_overwrite(mesh, [options.waveform, *pieces])
+    if mesh.exists() and deck.exists() and mesh.samefile(deck):
+        raise InputError(f"{mesh} and {deck} are one file: give another name")
     if mesh.exists() and not options.force:
         raise InputError(f"{mesh} exists: give another name, or --force to replace it")
 
@@ -197,7 +203,7 @@ def import_folder(options: argparse.Namespace) -> None:
     if options.waveform:
         relative = os.path.relpath(options.waveform.resolve(), deck.resolve().parent)
         inflow = f"waveform = {toml_text(relative)}"
-    deck.write_text(deck_text(mesh, types, inflow), encoding="utf-8")
+    write_text(deck, deck_text(mesh, types, inflow))
     print(f"{deck}: check it, then run it with tercet-vms")
 
 

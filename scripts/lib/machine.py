@@ -7,11 +7,15 @@ import re
 import subprocess
 from pathlib import Path
 
-from tool import PROGRAMS, Json
+from tool import PROGRAMS, InputError, Json
 
 
 def find_devices() -> list[Json]:
-    listing = subprocess.check_output([PROGRAMS / "tercet-roof", "--list-devices"], text=True)
+    command = [str(PROGRAMS / "tercet-roof"), "--list-devices"]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, errors="replace")
+    if done.returncode != 0:
+        raise InputError(f"{command[0]} --list-devices ended with status {done.returncode}")
+    listing = done.stdout
     units = {"MiB": 1, "GiB": 1024, "TiB": 1024**2}
     pattern = r"^(\w+) +(\d+): (.*) \((CPU|GPU), ([\d.]+) (\w+)\)$"
     return [

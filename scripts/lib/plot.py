@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import io
 import math
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,29 @@ import numpy as np
 from field_file import Array, is_field_file, read_field_file
 from matplotlib.figure import Figure
 from plot_fields import draw_field
-from tool import InputError, flattened, read_json, run_tool
+from reference import flattened
+from tool import (
+    InputError,
+    blaming,
+    read_json,
+    refuse_to_overwrite,
+    refuse_utf16,
+    replacing,
+    run_tool,
+)
 
 Table = dict[str, Array]
 
 
 def read_table(path: Path) -> Table:
     """A cell that is no number is a NaN."""
-    with path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
-        rows = [row for row in csv.reader(file) if row]
+    data = path.read_bytes()
+    refuse_utf16(path, data)
+    text = io.StringIO(data.decode("utf-8-sig", errors="replace"), newline="")
+    try:
+        rows = [row for row in csv.reader(text) if row]
+    except csv.Error as error:
+        raise InputError(f"{path}: this is not a CSV file: {error}") from error
     if len(rows) < 2 or len(rows[0]) < 2:
         raise InputError(f"{path}: expected a line of column names, and then rows")
     for line, row in enumerate(rows, 1):
@@ -113,6 +128,8 @@ def draw(figure: Any, options: argparse.Namespace) -> None:
         return draw_field(figure, read_field_file(path), name, options.normal, options.at)
     if path.suffix == ".json" or "checksum" in read_table(path):
         table = finished_samples(path)
+        if len(table) < 2:
+            raise InputError(f"{path}: its samples have no results")
         numbers, across = table.pop("sample"), next(iter(table))
         if table[across].dtype.kind not in "fi" or not np.isfinite(table[across]).all():
             del table[across]
@@ -138,11 +155,15 @@ def main() -> int:
     options = parser.parse_args()
     matplotlib.rcParams["text.parse_math"] = False
     figure = Figure(figsize=(6, 5), layout="constrained")
-    draw(figure, options)
-    output = options.output or options.file.resolve().with_suffix(".png")
-    if output.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
+    with blaming(options.file, "cannot draw it"):
+        draw(figure, options)
+        output = options.output or options.file.resolve().with_suffix(".png")
+    kind = output.suffix[1:].lower()
+    if kind not in figure.canvas.get_supported_filetypes():
         raise InputError(f"{output}: name a picture, such as a .png file")
-    figure.savefig(output, dpi=100, bbox_inches="tight")
+    refuse_to_overwrite(output, [options.file, options.against])
+    with replacing(output) as draft, blaming(options.file, "cannot draw it"):
+        figure.savefig(draft, format=kind, dpi=100, bbox_inches="tight")
     print(output)
     return 0
 

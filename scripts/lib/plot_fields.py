@@ -41,7 +41,7 @@ def draw_field(
     if not mesh:
         raise InputError(f"{file.path}: a frame from --fields-every is needed, with its mesh.h5")
     usual = ("density", "velocity", "density_mean", "velocity_mean")
-    name = name or next(field for field in usual if field in file.arrays)
+    name = name or next((field for field in usual if field in file.arrays), usual[0])
     if name not in file.arrays:
         raise InputError(f"{file.path}: no field {name!r}; there are {', '.join(file.arrays)}")
     values = file.arrays[name]

@@ -9,7 +9,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tool import NOTES, PROGRAMS, ROOT, InputError, Json, flattened, read_json, run_tool
+from reference import entries_of, flattened, is_finite
+from tool import PROGRAMS, ROOT, InputError, Json, blaming, read_json, run_tool, write_text
 from workloads import WORKLOADS
 
 REFERENCES = ROOT / "reference_outputs"
@@ -21,24 +22,35 @@ def results_of(app: str, arguments: list[str]) -> Json:
         if subprocess.run(command, cwd=folder).returncode not in (0, 1):
             raise InputError(f"{arguments[0]} did not run")
         report = read_json(Path(folder, "report.json"))
-    return {"steps": report["steps"], "time": report["time"]} | flattened(report["results"])
+    results = flattened(report["results"])
+    for name in (name for name, value in results.items() if not is_finite(value)):
+        raise InputError(f"{arguments[0]}: {name} is not finite")
+    return {key: report[key] for key in ("steps", "time", "checksum")} | results
 
 
 def update(path: Path, reference: Json) -> None:
     app = path.parent.name
     deck = ROOT / "inputs" / app / path.with_suffix(".in" if app == "hydro" else ".toml").name
     results = results_of(app, [str(deck)])
-    for name, entry in reference.items():
-        if name not in NOTES and not isinstance(entry, dict):
-            reference[name] = results[name]
+    inside, beside = entries_of(path, reference)
+    for entry in inside + beside:
+        if entry.name not in results:
+            raise InputError(f"{path}: {deck} has no result {entry.name!r}")
+        if "source" not in entry.stated:
+            entry.set(results[entry.name])
+    if "checksum" in reference:
+        reference["checksum"] = results["checksum"]
     if "per_copy" in reference:
-        workload = next(w for w in WORKLOADS if w.reference_path(REFERENCES) == path)
+        workload = next((w for w in WORKLOADS if (w.app, w.deck) == (app, deck.name)), None)
+        if not workload:
+            raise InputError(f"{path}: 'per_copy' is only for the decks of the benchmark")
         doubled = results_of(app, workload.arguments(2))
-        reference["per_copy"] = {
-            name: doubled[name] - results[name] for name in reference["per_copy"]
-        }
+        with blaming(path, "'per_copy' must name results of the deck"):
+            reference["per_copy"] = {
+                name: doubled[name] - results[name] for name in reference["per_copy"]
+            }
     lines = [f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in reference.items()]
-    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def main() -> int:
@@ -46,7 +58,7 @@ def main() -> int:
     parser.add_argument("files", type=Path, nargs="*", help="default: all of reference_outputs/")
     for path in parser.parse_args().files or sorted(REFERENCES.glob("*/*.json")):
         reference = read_json(path)
-        if reference.get("source", "").startswith("Regression values"):
+        if str(reference.get("source")).startswith("Regression values"):
             print(path, flush=True)
             update(path.resolve(), reference)
     return 0

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tool import ROOT, Json, read_json
+from reference import entries_of
+from tool import ROOT, Json, blaming, read_json
 
 
 def work_per_second(report: Json) -> float:
@@ -33,9 +34,18 @@ class Workload:
         return (folder / self.app / self.deck).with_suffix(".json")
 
     def reference(self, folder: Path, copies: int) -> Json:
-        reference = read_json(self.reference_path(folder))
-        for name, increase in reference.get("per_copy", {}).items():
-            reference[name] += (copies - 1) * increase
+        path = self.reference_path(folder)
+        reference = read_json(path)
+        results, beside = entries_of(path, reference)
+        with blaming(path, "'per_copy' must give a number for some of its quantities"):
+            for name, increase in reference.get("per_copy", {}).items():
+                entries = [entry for entry in results + beside if entry.name == name]
+                if not entries:
+                    raise KeyError(name)
+                for entry in entries:
+                    entry.set(entry.stated["value"] + (copies - 1) * increase)
+        if copies > 1:  # the bits are those of one copy
+            reference.pop("checksum", None)
         return reference
 
 

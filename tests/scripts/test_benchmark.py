@@ -1,15 +1,98 @@
 import json
+import os
 import re
 import shlex
 import shutil
 import sys
 from collections import Counter
+from unittest.mock import patch
 
 from workspace import MPIRUN, PROGRAMS, ROOT, WorkspaceTest
 
 sys.path.insert(0, str(ROOT / "scripts/lib"))
 import machine
 import scaling_model
+
+# Stands in for every program: it lists one device, and passes at once.
+STAND_IN = """#!/bin/sh
+echo 'cpu 0: stand-in (CPU, 1 GiB)'
+while [ $# -gt 1 ]; do [ "$1" != --json ] || cp "$(dirname "$0")/report.json" "$2"; shift; done
+"""
+REPORT = {
+    "verdict": "passed",
+    "checksum": "0" * 16,
+    "driver": "",
+    "build": {},
+    "kernels": {},
+    "rates": {"triad_gb_per_second": 1, "peak_gflop_per_second": 1},
+    "communication": {"halo_messages": 0, "halo_wait_seconds": 0},
+} | dict.fromkeys(("ranks", "threads", "work", "steps", "step_seconds"), 1)
+
+
+class BenchmarkFiles(WorkspaceTest):
+    MEASURE = ("benchmark", "--workload=vms", "--output-dir=out")
+
+    def setUp(self):
+        super().setUp()
+        (self.here / "report.json").write_text(json.dumps(REPORT))
+        for app in ("roof", "vms"):
+            (self.here / f"tercet-{app}").write_text(STAND_IN)
+            (self.here / f"tercet-{app}").chmod(0o755)
+        environment = patch.dict(os.environ, TERCET_BIN=str(self.here))
+        environment.start()
+        self.addCleanup(environment.stop)
+
+    def measure(self):
+        self.script(*self.MEASURE)
+        return json.loads((self.here / "out/results.json").read_text())
+
+    def names_in(self, folder):
+        return {path.name for path in (self.here / folder).iterdir()}
+
+    def test_a_closed_pipe_loses_no_file(self):
+        self.assertEqual(self.status_unread(*self.MEASURE), 0)
+        self.assertEqual(self.names_in("out"), {"results.json", "results.csv", "results.html"})
+
+    def test_a_failed_rerun_sets_the_earlier_results_aside(self):
+        results = self.measure()
+        set_aside = {f"{name}.previous" for name in self.names_in("out")}
+        self.script(*self.MEASURE, "--backend=cuda", status=2)
+        (self.here / "tercet-roof").write_text("#!/bin/sh\nexit 1")
+        self.assertIn("--list-devices", self.script(*self.MEASURE, status=2))
+        self.assertEqual(self.names_in("out"), set_aside)
+        self.assertEqual(json.loads((self.here / "out/results.json.previous").read_text()), results)
+
+    def test_fail_on_slowdown_needs_a_pair_in_each_file(self):
+        results = self.measure()
+        row = results["rows"][0]
+        for name, rows in [
+            ("other", [row | {"device": "cuda 0"}]),
+            ("empty", []),
+            ("failed", [row | {"verdict": "failed", "score": None, "failure": "diverged"}]),
+        ]:
+            (self.here / name).write_text(json.dumps(results | {"rows": rows}))
+        self.script("benchmark", "out", "out", "--fail-on-slowdown")
+        self.script("benchmark", "out", "other")
+        self.script("benchmark", "out", "failed", "--fail-on-slowdown", status=1)
+        for files in (["out", "out", "other"], ["out", "empty"], ["failed", "out"]):
+            output = self.script("benchmark", *files, "--fail-on-slowdown", status=2)
+            self.assertIn("no row pairs up", output)
+        self.script("benchmark", "out", "--fail-on-slowdown", status=2)
+
+    def test_bad_results_are_named_and_leave_no_earlier_page(self):
+        results = self.measure()
+        row = results["rows"][0]
+        page = self.here / "benchmark-results/comparison.html"
+        page.parent.mkdir()
+        bad_rows = [3, [{}], *([row | {"score": bad}] for bad in (0, "1", float("nan")))]
+        for change in [{"host": {}}, *({"rows": rows} for rows in bad_rows)]:
+            page.write_text("passed")
+            (self.here / "bad.json").write_text(json.dumps(results | change))
+            self.assertIn("bad.json", self.script("benchmark", "out", "bad.json", status=2))
+            self.assertFalse(page.exists())
+        shutil.copy(self.here / "out/results.json", page)
+        self.assertIn("would overwrite", self.script("benchmark", "out", page, status=2))
+        self.assertEqual(json.loads(page.read_text()), results)
 
 
 class Benchmark(WorkspaceTest):

@@ -151,6 +151,24 @@ class Fields(WorkspaceTest):
         self.assert_draws(".")
         self.assert_draws("ensemble.xdmf")
 
+    def test_plot_overwrites_no_input(self):
+        table = "time,mass\n0,1\n1,2\n"
+        for name in ("a.csv", "b.png"):
+            (self.here / name).write_text(table)
+        for words in (["b.png"], ["a.csv", "--against=b.png", "-o", "./b.png"]):
+            self.assertIn("would overwrite", self.script("plot", *words, status=2))
+        self.assertEqual((self.here / "b.png").read_text(), table)
+
+    def test_plot_names_a_bad_file(self):
+        for name, content, cause in [
+            ("wide.csv", "time,mass\n0,1\n".encode("utf-16"), "UTF-16"),
+            ("long.csv", b"a" * 200_000, "not a CSV file"),
+            ("short.csv", b"sample,checksum\n0,1\n", "lacks 'dt'"),
+            ("odd.json", b'{"samples": [{}]}', "lacks 'results'"),
+        ]:
+            (self.here / name).write_bytes(content)
+            self.assertRegex(self.script("plot", name, status=2), f"{name}.*{cause}")
+
     def test_every_deck_has_a_reference_that_names_its_source(self):
         for deck in [*ROOT.glob("inputs/*/*.in"), *ROOT.glob("inputs/*/*.toml")]:
             reference = ROOT / "reference_outputs" / deck.parent.name / f"{deck.stem}.json"

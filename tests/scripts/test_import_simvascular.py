@@ -11,7 +11,7 @@ from vtkmodules.vtkCommonDataModel import (
     vtkUnstructuredGrid,
 )
 from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter, vtkXMLUnstructuredGridWriter
-from workspace import WorkspaceTest
+from workspace import ROOT, WorkspaceTest
 
 # The unit cube as 2 x 2 x 2 cells of six tetrahedra, half of them inverted.
 POINTS = np.array(list(itertools.product([0, 0.5, 1], repeat=3)))
@@ -94,6 +94,30 @@ class ImportSimvascular(WorkspaceTest):
         self.assertIn("--force", self.run_import(status=2))
         self.run_import("--force")
         self.assertEqual((self.here / "case/a.toml").read_text(), "edited")
+
+    def test_overwrites_no_input(self):
+        self.write_folder()
+        (self.here / "case").mkdir()
+        mesh = self.here / "case/a.msh"
+        mesh.symlink_to(self.volume)
+        self.assertIn("would overwrite", self.run_import("--force", status=2))
+        mesh.unlink()
+        mesh.write_text("0 1\n1 1\n")
+        self.assertIn("would overwrite", self.run_import("--force", "--waveform", mesh, status=2))
+        self.assertEqual(mesh.read_text(), "0 1\n1 1\n")
+
+    def test_a_closed_pipe_loses_no_file(self):
+        self.write_folder()
+        self.assertEqual(self.status_unread("import-simvascular", "mesh-complete", "case/a"), 0)
+        self.assertEqual({path.name for path in self.here.glob("case/*")}, {"a.msh", "a.toml"})
+
+    def test_a_failed_write_keeps_the_earlier_mesh(self):
+        self.write_folder()
+        self.run_import()
+        before = {path: path.read_bytes() for path in self.here.glob("case/*")}
+        command = [ROOT / "scripts/import-simvascular", "mesh-complete", "case/a.msh", "--force"]
+        self.assertIn("a.msh", self.run_command("prlimit", "--fsize=500", *command, status=2))
+        self.assertEqual({path: path.read_bytes() for path in self.here.glob("case/*")}, before)
 
     def test_refuses_bad_files(self):
         self.assertIn("expected one mesh-complete.mesh.vtu", self.run_import(status=2))

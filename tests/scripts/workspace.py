@@ -34,12 +34,23 @@ class WorkspaceTest(unittest.TestCase):
 
     def run_command(self, *words, status=0):
         """Returns all that the command printed."""
-        done = subprocess.run(list(map(str, words)), cwd=self.here, capture_output=True, text=True)
+        done = subprocess.run(
+            list(map(str, words)), cwd=self.here, capture_output=True, errors="replace"
+        )
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        self.assertNotIn("Traceback", done.stderr)
         return done.stdout + done.stderr
 
     def script(self, name, *words, status=0):
         return self.run_command(ROOT / "scripts" / name, *words, status=status)
+
+    def status_unread(self, name, *words):
+        """Of a script whose reader has gone, as after `2>&1 | head`."""
+        reader, writer = os.pipe()
+        os.close(reader)
+        with open(writer, "wb") as pipe:
+            command = [ROOT / "scripts" / name, *words]
+            return subprocess.run(command, cwd=self.here, stdout=pipe, stderr=pipe).returncode
 
     def report_of(self, app, *words, launcher=()):
         self.run_command(*launcher, PROGRAMS / f"tercet-{app}", "--json", "report.json", *words)
