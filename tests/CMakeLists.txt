@@ -71,7 +71,7 @@ endif()
 # The Python tools, with the modules of requirements-dev.txt, which scripts/test installs.
 set(python ${PROJECT_BINARY_DIR}/venv/bin/python)
 if(EXISTS ${python} AND TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)
-  foreach(tool benchmark fields import_simvascular)
+  foreach(tool benchmark fields import_simvascular references)
     add_test(NAME Scripts.${tool} COMMAND ${python} -B -m unittest test_${tool}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
     set_tests_properties(Scripts.${tool} PROPERTIES LABELS heavy

@@ -19,6 +19,16 @@ namespace {
   throw InputError(fmt::format("{}: {}", origin, cause));
 }
 
+bool is_of_three_dimensions(std::string_view word) {
+  constexpr std::array marks{"z_cells", "zmin", "zmax", "zvel", "cuboid", "sphere"};
+  return std::ranges::find(marks, word) != marks.end();
+}
+
+[[noreturn]] void reject_as_3d(const std::string& origin, std::string_view word) {
+  reject(origin, fmt::format("{} makes this a 3D deck, and tercet-hydro solves only 2D problems",
+                             quote(word)));
+}
+
 template <class Target>
 const Keyword<Target>* find_keyword(std::span<const Keyword<Target>> table, std::string_view name) {
   if (name.starts_with("use_") && name.ends_with("_kernels")) name = "use_c_kernels";
@@ -31,6 +41,7 @@ const Keyword<Target>& known_keyword(std::span<const Keyword<Target>> table,
                                      const std::string& name, const std::string& origin) {
   if (const Keyword<Target>* keyword = find_keyword(table, name)) return *keyword;
   constexpr bool in_state = std::is_same_v<Target, StateConfig>;
+  if (is_of_three_dimensions(name)) reject_as_3d(origin, name);
   if (parse_number(name)) reject(origin, fmt::format("stray number {}", quote(name)));
   if (in_state && (name == "state" || find_keyword(deck_keywords(), name) != nullptr)) {
     reject(origin, fmt::format("a state takes the rest of its line: put {} on a new one", name));
@@ -102,12 +113,9 @@ class DeckParser {
   }
 
   void refuse_three_dimensions() const {
-    constexpr std::array marks{"z_cells", "zmin", "zmax", "zvel", "cuboid", "sphere"};
-    const auto mark = std::ranges::find_first_of(words_, marks, {}, &Word::text);
-    if (mark == words_.end()) return;
-    reject(origin(*mark),
-           fmt::format("{} makes this a 3D deck, and tercet-hydro solves only 2D problems",
-                       quote(mark->text)));
+    for (const Word& word : words_) {
+      if (is_of_three_dimensions(word.text)) reject_as_3d(origin(word), word.text);
+    }
   }
 
   std::string switch_value() {

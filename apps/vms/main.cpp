@@ -53,7 +53,7 @@ class VmsCase final : public Case {
 
   // The measured peaks, with the host's lists.
   [[nodiscard]] double memory_bytes(int /*rank*/, int ranks) const override {
-    return 300 * static_cast<double>(elements_) / ranks;
+    return 275 * static_cast<double>(elements_) / ranks;
   }
   [[nodiscard]] double batch_memory_factor() const override { return 5.5; }
 
@@ -63,7 +63,7 @@ class VmsCase final : public Case {
     const double stored = config_.problem.box ? 0 : static_cast<double>(elements_);
     std::error_code unknown;
     const std::uintmax_t file = file_size(config_.mesh_file, unknown);
-    return {.reading = std::max((unknown ? 0 : static_cast<double>(file)) + 40 * stored,
+    return {.reading = std::max((unknown ? 0 : static_cast<double>(file)) + 50 * stored,
                                 50 * stored + 60 * own),
             .whole_mesh = 30 * stored,
             .field_mesh = 36 * own,

@@ -37,8 +37,11 @@ std::string device_listing(const DeviceOptions& options) {
 // All the files that a run may write, but its checkpoint.
 std::vector<Output> outputs_of(const Options& options, const Case& problem,
                                const std::optional<Ensemble>& ensemble) {
-  std::vector<Output> outputs =
-      ensemble ? ensemble->sample_outputs(options) : problem.outputs(options);
+  std::vector<Output> outputs = problem.outputs(options);
+  if (ensemble) {
+    for (Output& of_single_run : outputs) of_single_run.is_written = false;
+    std::ranges::copy(ensemble->sample_outputs(options), std::back_inserter(outputs));
+  }
   if (problem.facts().has_state) {
     std::ranges::copy(Recorder::outputs(options, ensemble.has_value()),
                       std::back_inserter(outputs));

@@ -60,9 +60,9 @@ void require_apart(std::span<const Output> outputs, std::span<const fs::path> in
         (output.pattern.empty() ? output.path : output.path / output.pattern).string();
     for (const fs::path& input : inputs) {
       if (!covers(output, input)) continue;
-      throw InputError(fmt::format(
-          "the output {} would overwrite the input {}: rename one, or give another --output-dir",
-          name, input.string()));
+      throw InputError(
+          fmt::format("the output {} would overwrite the input {}: move or rename one of them",
+                      name, input.string()));
     }
     for (const Output& other : outputs) {
       if (&other == &output || !other.is_written || !other.pattern.empty()) continue;

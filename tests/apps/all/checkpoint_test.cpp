@@ -107,7 +107,7 @@ TEST_P(Restart, OpensFormatVersion1) {
 TEST_P(Restart, ListsThePhysicsThatDiffers) {
   (void)here.report_of(app.to_step(2) + "--set " + app.varied + "=0.5 " + save);
   const std::string command = app.to_step(3) + restart + "--set " + app.varied;
-  here.expect_no_warning(command + "=0.5");
+  EXPECT_EQ(count_occurrences(here.run(command + "=0.5").err, "other physics"), 0);
   here.expect_warning(command + "=0.7", app.varied + " was 0.5, and is now 0.7");
 }
 

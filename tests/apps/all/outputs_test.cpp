@@ -61,6 +61,8 @@ TEST_P(Outputs, OfARerunLeaveNoStaleSamples) {
   (void)here.report_of(command + "=0.5,0.7,0.9");
   (void)here.report_of(command + "=0.5,0.7");
   EXPECT_EQ(here.run("ls samples").out, "00000\n00001\n");
+  here.expect_warning(app.to_step(1), "ensemble.csv is of an earlier run");
+  here.expect_warning(command + "=0.5,0.7", app.log() + " is of an earlier run");
 }
 
 // Linux counts a process's written bytes, and adds them to its parent's when it ends.
@@ -69,12 +71,11 @@ TEST(HeavyFieldSeries, WritesBytesInProportionToItsFrames) {
   const Workspace here;
   if (!here.exists("/proc/self/io")) GTEST_SKIP() << "this system does not count bytes";
   const auto bytes_for = [&](int frames) {
-    return std::stod(
-        here.run(fmt::format(
-                     "{} --set x_cells=2 --set y_cells=2 --set end_time=1e9 --set end_step={} "
-                     "--fields-every 1 --quiet && sed -n 's/^wchar: //p' /proc/$$/io; true",
-                     hydro("sod_x"), frames))
-            .out);
+    here.write("counted", "\"$@\"; sed -n 's/^wchar: //p' /proc/$$/io; true");
+    return std::stod(here.run(fmt::format("sh counted {} --set x_cells=2 --set y_cells=2 --set "
+                                          "end_time=1e9 --set end_step={} --fields-every 1 --quiet",
+                                          hydro("sod_x"), frames))
+                         .out);
   };
   EXPECT_LT(bytes_for(100), 2.1 * bytes_for(50));
 }

@@ -35,7 +35,7 @@ TEST_P(Verdicts, HoldARunToAChecksum) {
 TEST_P(Verdicts, OfAnEarlierRunDoNotOutliveAFailure) {
   (void)here.report_of(app.to_step(1));
   const std::string earlier = here.read("report.json");
-  here.expect_failure(app.to_step(1) + "--json report.json --set nonsense=1", 2, "nonsense");
+  here.expect_failure(app.to_step(1) + "--json report.json --set nonsense=1", 2, "unknown key");
   EXPECT_FALSE(here.exists("report.json"));
   EXPECT_EQ(here.read("report.json.previous"), earlier);
   (void)here.report_of(app.to_step(1));

@@ -32,7 +32,7 @@ time = {{dt = "0.02*L/U", steps = 10}}
 
   [[nodiscard]] std::string cavity(const std::string& wall_speed) const {
     here.write("cavity.toml", fmt::format(R"toml(
-mesh = {{elements = [2, 2, 1], degree = 5, upper = [1, 1, 0.25], boundary = ["dirichlet", "dirichlet", "periodic"]}}
+mesh = {{elements = [3, 3, 1], degree = 6, upper = [1, 1, 0.25], boundary = ["dirichlet", "dirichlet", "periodic"]}}
 fluid.kinematic_viscosity = 0.02
 walls.velocity = ["{}", 0, 0]
 time = {{cfl = 0.5, end = 0.12}}
@@ -55,7 +55,7 @@ TEST_F(BdfScales, GiveOneFlowInAnyUnits) {
     const double pressure = units.density * units.speed * units.speed;
     const std::map<std::string, double> factors{{"kinetic_energy", units.speed * units.speed},
                                                 {"pressure_rms", pressure},
-                                                {"scalar_rms", units.scalar}};
+                                                {"scalar_energy", units.scalar * units.scalar}};
     for (const auto& [name, factor] : factors) {
       EXPECT_NEAR(scaled.number("/results/" + name) / (factor * plain.number("/results/" + name)),
                   1, 1e-9)
@@ -71,15 +71,19 @@ TEST_F(BdfScales, WarnOfAGivenToleranceThatStopsASolve) {
                       "solver.velocity_tolerance = 1e-12 stopped the solve before it started");
 }
 
-// The second lid is at rest again when a step of the largest length would end.
 TEST_F(BdfScales, HeedTheWallsInAStepFromRest) {
-  for (const std::string speed : {"8*tanh(30*t)", "8*sin(10*pi*t)^2"}) {
-    const std::string command = cavity("y > 1-1e-9 ? 16*x^2*(1-x)^2*" + speed + " : 0");
-    const auto energy = [&](const char* options) {
-      return here.report_of(command + options).number("/results/kinetic_energy");
-    };
-    EXPECT_NEAR(energy("") / energy("--set time.dt_max=0.0005"), 1, 0.01) << speed;
-  }
+  const std::string lid = "y > 1-1e-9 ? 16*x^2*(1-x)^2*8*";
+  const auto energy = [&](const char* options) {
+    return here.report_of(cavity(lid + "tanh(30*t) : 0") + options)
+        .number("/results/kinetic_energy");
+  };
+  EXPECT_NEAR(energy("") / energy("--set time.dt_max=0.0005"), 1, 0.01);
+
+  // This lid is at rest again at t = 0.1, where the longest step would end. By 0.02 it would have
+  // given that step a CFL number above 0.5.
+  EXPECT_LT(
+      here.report_of(cavity(lid + "sin(10*pi*t)^2 : 0") + "--set time.steps=1").number("/time"),
+      0.02);
 }
 
 TEST_F(BdfScales, WarnOfWallsThatLetInMoreThanTheyLetOut) {

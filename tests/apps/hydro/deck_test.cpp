@@ -147,6 +147,8 @@ TEST(HydroDeck, NamesTheLineAndTheCauseOfEachMistake) {
 TEST(HydroDeck, SaysOfADeckThatItIs3DOrInUtf16) {
   EXPECT_THAT([] { read(replaced(clean, "xmax=10.0", "z_cells=4")); },
               ThrowsMessage<InputError>(AllOf(StartsWith("deck.in:5"), HasSubstr("a 3D deck"))));
+  EXPECT_THAT([] { read(clean, {{"z_cells", "4"}}); },
+              ThrowsMessage<InputError>(HasSubstr("a 3D deck")));
   EXPECT_THAT([] { read("\xff\xfe" + clean); }, ThrowsMessage<InputError>(HasSubstr("UTF-16")));
 }
 

@@ -179,7 +179,7 @@ double womersley_nodal_error() {
   using namespace tercet::vms;
   const std::filesystem::path deck = data_folder() / "inputs/vms/womersley.toml";
   Config config = parse_deck(read_file(deck, 1 << 20), deck);
-  SharedMesh mesh{open_mesh(config, config.warnings)};
+  SharedMesh mesh{open_mesh(config)};
   const auto domain = make_domain(config, mesh, world());
   const std::unique_ptr<Device> device = open_cpu();
   Solver solver({{config, domain, {.speed = 2, .length = 2, .sound_speed = 80}}}, *device, world());
