@@ -1,4 +1,8 @@
-"""A ReFrame test of an installed Tercet: reframe -c reframe_tercet.py -S prefix_path=PREFIX -r"""
+"""A ReFrame test of an installed Tercet: reframe -c reframe_tercet.py -S prefix_path=PREFIX -r
+
+-S also sets backend, num_tasks, num_tasks_per_node, num_cpus_per_task and gpus_per_task. The last
+needs the `gpu` resource of reframe_site.py.
+"""
 
 import reframe as rfm
 import reframe.utility.sanity as sn
@@ -16,6 +20,8 @@ class Tercet(rfm.RunOnlyRegressionTest):
     deck = parameter(["hydro/benchmark.in", "bdf/benchmark.toml", "vms/benchmark.toml"])
     prefix_path = variable(str, value="/usr")
     backend = variable(str, value="auto")
+    gpus_per_task = variable(int, value=0)
+    time_limit = "15m"
     valid_systems = ["*"]  # noqa: RUF012 (ReFrame takes only lists)
     valid_prog_environs = ["*"]  # noqa: RUF012 (ReFrame takes only lists)
 
@@ -25,9 +31,31 @@ class Tercet(rfm.RunOnlyRegressionTest):
         deck = f"{self.prefix_path}/share/tercet/inputs/{self.deck}"
         self.executable_opts = [deck, "--backend", self.backend]
 
+    @run_after("init")
+    def request_resources(self) -> None:
+        if self.num_cpus_per_task:
+            self.env_vars["OMP_NUM_THREADS"] = self.num_cpus_per_task
+        if self.gpus_per_task:
+            self.extra_resources["gpu"] = {"gpus_per_task": self.gpus_per_task}
+
     @sanity_function
-    def is_verified(self) -> object:
-        return sn.assert_found(r"^verdict: +passed", self.stdout)
+    def is_verified_as_asked(self) -> object:
+        def reported(pattern: str) -> str:
+            return str(sn.extractsingle(pattern, self.stdout, 1))
+
+        backend = reported(r"^(\w+) backend on ")
+        ranks = int(reported(r": (\d+) ranks?, \d+ threads? each"))
+        threads = int(reported(r": \d+ ranks?, (\d+) threads? each"))
+        checks = [
+            sn.assert_eq(ranks, self.num_tasks, "ranks: {0}, not {1}"),
+            sn.assert_eq(threads, self.num_cpus_per_task or threads, "threads: {0}, not {1}"),
+            sn.assert_found(r"^verdict: +passed", self.stdout),
+        ]
+        if self.backend != "auto":
+            checks.append(sn.assert_eq(backend, self.backend, "backend: {0}, not {1}"))
+        elif self.gpus_per_task:
+            checks.append(sn.assert_ne(backend, "cpu", "backend: cpu, not a GPU's"))
+        return sn.all(checks)
 
     @performance_function("ns")
     def time_per_item_and_step(self) -> object:
