@@ -1,32 +1,62 @@
-"""A Spack recipe, UNTRIED. Save it as packages/tercet/package.py, and set `git` to your clone."""
+"""A recipe for Spack 1.x. It has never been loaded by Spack.
 
-from spack.package import CMakePackage, CudaPackage, depends_on, variant, version
+Its dependencies' names, versions and variants were checked against spack-packages 1e8cf059e3.
+Save it as packages/tercet/package.py in a repository of yours, and set `git` to your clone.
+"""
+
+from spack.package import conflicts, depends_on, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
 
 
-class Tercet(CMakePackage, CudaPackage):
-    """CFD mini-apps that give the same bits on every device and rank count."""
+class Tercet(CMakePackage, CudaPackage, ROCmPackage):
+    """CFD mini-apps for benchmarking CPUs and GPUs."""
 
     git = "file:///path/to/tercet"
     version("main", branch="main")
 
     variant("mpi", default=True, description="More than one rank")
+    variant("metis", default=True, when="+mpi", description="Partition meshes with METIS")
     variant("hdf5", default=True, description="Fields and checkpoints")
     variant("opencl", default=False, description="The OpenCL backend")
+    variant("python", default=False, description="What the Python tools need")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("cmake@3.22:", type="build")
-    for library in ("cli11", "eigen", "fmt", "muparser", "nlohmann-json", "tomlplusplus"):
-        depends_on(library)
+    depends_on("cli11@2.1:")
+    depends_on("eigen@3.4:")
+    depends_on("fmt@8.1:")
+    depends_on("muparser@2.3:~wide_char")
+    depends_on("nlohmann-json@3.11:")
+    depends_on("tomlplusplus")
     depends_on("mpi", when="+mpi")
-    depends_on("metis~int64", when="+mpi")
+    depends_on("metis@5:~int64", when="+metis")
     depends_on("hdf5@1.10.7:+mpi", when="+hdf5+mpi")
     depends_on("hdf5@1.10.7:~mpi", when="+hdf5~mpi")
-    depends_on("ocl-icd", when="+opencl")
-    depends_on("opencl-clhpp", when="+opencl")
+    depends_on("ocl-icd+headers", when="+opencl")
+    depends_on("opencl-clhpp@2.0.13:", when="+opencl")
     depends_on("cuda@12:", when="+cuda")
+    depends_on("python@3.9:", when="+python", type="run")
+    depends_on("py-h5py", when="+python", type="run")
+    depends_on("py-matplotlib", when="+python", type="run")
+
+    conflicts("cuda_arch=none", when="+cuda", msg="name the GPU, as in cuda_arch=90")
 
     def cmake_args(self) -> list[str]:
-        parts = ("mpi", "hdf5", "opencl", "cuda")
-        switches = [self.define_from_variant(f"TERCET_{part.upper()}", part) for part in parts]
-        return [*switches, self.define("TERCET_TESTS", False), self.define("TERCET_ARCH", "")]
+        spec = self.spec
+        options = {
+            f"TERCET_{part.upper()}": spec.satisfies(f"+{part}")
+            for part in ("mpi", "metis", "hdf5", "opencl", "cuda")
+        }
+        options["TERCET_HIP"] = spec.satisfies("+rocm")
+        options["TERCET_TESTS"] = False
+        options["TERCET_ARCH"] = ""  # Spack's compiler wrapper names the target
+        if spec.satisfies("+cuda"):
+            options["CMAKE_CUDA_ARCHITECTURES"] = spec.variants["cuda_arch"].value
+            options["TERCET_CUDA_BLACKWELL"] = False
+        if spec.satisfies("+rocm"):
+            options["CMAKE_HIP_ARCHITECTURES"] = spec.variants["amdgpu_target"].value
+            options["TERCET_HIP_COMPILER"] = spec["hip"].hipcc
+        return [self.define(name, value) for name, value in options.items()]
