@@ -1,7 +1,9 @@
 # Installs the tools and the manual, and sets up CPack.
 
-install(DIRECTORY scripts DESTINATION share/tercet USE_SOURCE_PERMISSIONS
-        REGEX "/(bundle|check-install|fuzz|lint|run|run-all|test|__pycache__)$" EXCLUDE)
+install(DIRECTORY scripts/tercet DESTINATION share/tercet/scripts PATTERN __pycache__ EXCLUDE)
+foreach(script benchmark compare import-simvascular plot project-scaling time-hydro update-references)
+  install(PROGRAMS scripts/${script} DESTINATION share/tercet/scripts)
+endforeach()
 install(DIRECTORY harnesses DESTINATION share/tercet PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/tercet)
 install(FILES README.md DESTINATION share/doc/tercet)

@@ -1,45 +1,80 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034  # the lists are used by the scripts that source this one
 # Shared by the scripts: finds the project, installs missing packages and builds.
 
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
-# shellcheck disable=SC2034  # used by the scripts that source this one
 build_packages=(g++ cmake make libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
   libmuparser-dev libopenmpi-dev openmpi-bin libmetis-dev opencl-clhpp-headers ocl-icd-opencl-dev
-  pocl-opencl-icd libhdf5-openmpi-dev libgtest-dev libgmock-dev librapidcheck-dev libeigen3-dev)
+  pocl-opencl-icd libhdf5-openmpi-dev libeigen3-dev)
+[[ ${CI:-} != true ]] || build_packages+=(hipcc)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
+tool_packages=(python3-h5py python3-matplotlib)
+venv_packages=(python3-venv libgl1 libxrender1)  # pip's VTK loads these libraries
+programs=(tercet-hydro tercet-bdf tercet-vms tercet-roof)
+venv=$root/build/venv
+
+has() { command -v "$1" >/dev/null; }
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
-  if ! command -v apt-get >/dev/null; then
+  if ! has apt-get; then
     echo "This is not Debian or Ubuntu. Have the equivalents of these installed: $*"
     return
   fi
-  local package missing=() as_root=()
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   for package in "$@"; do
     [[ $(dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] ||
       missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
-  echo "Installing missing packages: ${missing[*]}"
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+  (($(id -u) == 0)) || apt=(sudo "${apt[@]}")
+  if has "${apt[0]}"; then
+    echo "Installing missing packages: ${missing[*]}"
+    "${apt[@]}" update && "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null &&
+      return
+  fi
+  echo "error: cannot install these missing packages: ${missing[*]}" >&2
+  echo "Without root, use the conda environment of environment.yml: see docs/building.md." >&2
+  return 2
+}
+
+# For packages that are worth neither a password nor a failure.
+install_if_root() {
+  if (($(id -u) == 0)) && has apt-get; then install_packages "$@" || true; fi
 }
 
 # configure PRESET [CMAKE OPTION...]. With CI=true, warnings are errors and no part is optional.
 configure() {
-  local preset=$1 strict=()
+  local preset=$1 strict=() cache=$root/build-$1/CMakeCache.txt earlier_cache=
   shift
   if [[ ${CI:-} == true ]]; then
     strict=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON)
     # Spills are errors only without Blackwell's code, so that is left to the bundle.
     [[ $preset == bundle ]] || strict+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON -DTERCET_CUDA_BLACKWELL=OFF)
     [[ $preset == debug ]] || strict+=(-DTERCET_CUDA=ON)
+    # The bundle compiles the other CUDA architectures.
+    [[ $preset != release ]] || strict+=(-DTERCET_HIP=ON -DTERCET_METIS=ON -DCMAKE_CUDA_ARCHITECTURES=90)
   fi
-  (cd "$root" && cmake --preset "$preset" "${strict[@]}" "$@" | sed -n 's/^-- Tercet/Tercet/p')
+  [[ $preset != release ]] || cache=$root/build/CMakeCache.txt
+  [[ ! -e $cache ]] || earlier_cache=$(<"$cache")
+  (cd "$root" && cmake --preset "$preset" "${strict[@]}" "$@" | sed -n 's/^-- Tercet/Tercet/p') && return
+  # The next attempt must inherit neither these options nor what was found with packages missing.
+  if [[ -n $earlier_cache ]]; then echo "$earlier_cache" >"$cache"; else rm -f "$cache"; fi
+  return 1
+}
+
+# configure_or_install PACKAGE... -- PRESET [CMAKE OPTION...]
+# Installs nothing if CMake finds what it needs, wherever that comes from. CI gets every package.
+configure_or_install() {
+  local packages=()
+  while [[ $1 != -- ]]; do packages+=("$1") && shift; done
+  shift
+  if [[ ${CI:-} != true ]] && has cmake && configure "$@"; then return; fi
+  install_packages "${packages[@]}"
+  configure "$@"
 }
 
 # build PRESET [TARGET...]
@@ -50,33 +85,45 @@ build() {
     cmake --build --preset "$preset" --parallel "$(env -u OMP_NUM_THREADS nproc)" --target "${@:-all}")
 }
 
-# Builds the programs in build/, unless TERCET_BIN names a folder that has them.
+# Builds the programs in build/. It installs nothing, because the tools call it.
 build_programs() {
-  [[ -z ${TERCET_BIN:-} ]] || return 0
-  install_packages "${build_packages[@]}"
   configure release
-  build release tercet-hydro tercet-bdf tercet-vms tercet-roof
+  build release "${programs[@]}"
 }
 
-# run_python_tool NAME PACKAGE... -- ARGUMENT...
-# Runs lib/NAME.py with Debian's Python and those packages, or else with the Python in $PYTHON.
-run_python_tool() {
-  local name=$1 packages=()
-  shift
-  while [[ $1 != -- ]]; do packages+=("$1") && shift; done
-  shift
-  [[ -n ${PYTHON:-} ]] || install_packages "${packages[@]}" >&2
-  exec "${PYTHON:-/usr/bin/python3}" -B "$root/scripts/lib/$name.py" "$@"
+# Prints the first Python that has the named modules, looking where scripts/tercet/commands.py does.
+python_with() {
+  local python candidates=(python3 "$venv/bin/python" /usr/bin/python3) IFS=,
+  [[ -z ${PYTHON:-} ]] || candidates=("$PYTHON")
+  for python in "${candidates[@]}"; do
+    "$python" -c "import $*, sys; sys.exit(sys.version_info < (3, 9))" 2>/dev/null &&
+      command -v "$python" && return
+  done
+  return 1
+}
+
+# venv_install PIP ARGUMENT...
+venv_install() {
+  { [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv" || python3 -m venv --clear "$venv"; } &&
+    "$venv/bin/pip" install --quiet "$@"
 }
 
 # Installs the pinned tools of requirements-dev.txt into build/venv, and puts them on the PATH.
 use_developer_tools() {
   install_packages python3-venv
-  local venv=$root/build/venv
   if ! cmp --silent "$root/requirements-dev.txt" "$venv/installed.txt"; then
-    /usr/bin/python3 -m venv "$venv"
-    "$venv/bin/pip" install --quiet --requirement "$root/requirements-dev.txt"
+    venv_install --requirement "$root/requirements-dev.txt"
     cp "$root/requirements-dev.txt" "$venv/installed.txt"
   fi
   PATH=$venv/bin:$PATH
+}
+
+# Puts the modules of the tools' tests into build/venv, unless some Python has them.
+provide_test_modules() {
+  if [[ -n ${PYTHON:-} ]] || python_with h5py matplotlib vtkmodules.vtkIOXdmf2 >/dev/null; then return; fi
+  install_if_root "${venv_packages[@]}"
+  # An older Python cannot have the pinned versions.
+  venv_install h5py matplotlib vtk --constraint "$root/requirements-dev.txt" 2>/dev/null ||
+    venv_install h5py matplotlib vtk ||
+    echo "warning: cannot install h5py, matplotlib and vtk, so the tests that need them are skipped" >&2
 }

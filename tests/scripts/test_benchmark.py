@@ -4,18 +4,19 @@ import re
 import shlex
 import shutil
 import sys
+import unittest
 from collections import Counter
 from unittest.mock import patch
 
 from workspace import MPIRUN, PROGRAMS, ROOT, WorkspaceTest
 
-sys.path.insert(0, str(ROOT / "scripts/lib"))
-import machine
-import scaling_model
+sys.path.insert(0, str(ROOT / "scripts"))
+from tercet import machine, scaling_model
 
 # Stands in for every program: it lists one device, and passes at once.
 STAND_IN = """#!/bin/sh
 echo 'cpu 0: stand-in (CPU, 1 GiB)'
+echo 'hip    none: no AMD driver is installed'
 while [ $# -gt 1 ]; do [ "$1" != --json ] || cp "$(dirname "$0")/report.json" "$2"; shift; done
 """
 REPORT = {
@@ -56,7 +57,7 @@ class BenchmarkFiles(WorkspaceTest):
     def test_a_failed_rerun_sets_the_earlier_results_aside(self):
         results = self.measure()
         set_aside = {f"{name}.previous" for name in self.names_in("out")}
-        self.script(*self.MEASURE, "--backend=cuda", status=2)
+        self.assertIn("no such device", self.script(*self.MEASURE, "--backend=hip", status=2))
         (self.here / "tercet-roof").write_text("#!/bin/sh\nexit 1")
         self.assertIn("--list-devices", self.script(*self.MEASURE, status=2))
         self.assertEqual(self.names_in("out"), set_aside)
@@ -182,9 +183,10 @@ class Benchmark(WorkspaceTest):
             rows = [
                 line.split(",")[-3:] for line in (self.here / "history.csv").read_text().split()[2:]
             ]
-            iterations = [sum(map(float, column)) / 4 for column in zip(*rows, strict=True)]
+            iterations = [sum(map(float, column)) / 4 for column in zip(*rows)]
             self.assert_model_holds(scaling_model.bdf(side, ranks, *iterations), report)
 
+    @unittest.skipUnless(shutil.which("oclgrind"), "needs Oclgrind")
     def test_declared_flops_match_those_that_oclgrind_counts(self):
         runs = {
             "hydro": [

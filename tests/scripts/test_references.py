@@ -9,10 +9,10 @@ import h5py
 import numpy as np
 from workspace import PROGRAMS, ROOT, WorkspaceTest
 
-sys.path.insert(0, str(ROOT / "scripts/lib"))
-from reference import read_values
-from tool import InputError
-from workloads import WORKLOADS
+sys.path.insert(0, str(ROOT / "scripts"))
+from tercet.reference import read_values
+from tercet.tool import InputError
+from tercet.workloads import WORKLOADS
 
 DECK = """state 1 density=1 energy=1
 state 2 density=3 energy=1 geometry=rectangle xmin=0 xmax=2 ymin=1 ymax=9
@@ -156,12 +156,6 @@ class Compare(WorkspaceTest):
         self.assertEqual(self.status_unread("compare", "report.json", "report.json"), 0)
         self.assertEqual(self.status_unread("compare", "report.json", "given.json"), 1)
         self.assertEqual(self.status_unread("compare", "report.json", "absent.json"), 2)
-
-    def test_a_missing_module_is_no_mismatch(self):
-        for tool in ("compare", "benchmark"):
-            script = ROOT / f"scripts/lib/{tool}.py"
-            output = self.run_command(sys.executable, "-B", "-S", script, "a", "b", status=2)
-            self.assertIn("No module named", output)
 
 
 class ShippedReferences(WorkspaceTest):

@@ -7,7 +7,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, ScalarFormatter
-from tool import Json
+
+from .tool import Json
 
 
 def image_of(figure: Any, description: str) -> str:
@@ -19,7 +20,7 @@ def image_of(figure: Any, description: str) -> str:
 
 def roofline(roof: Json, rows: list[Json]) -> str:
     """Each kernel that takes 5% of its workload's time. The area of a dot is that share."""
-    figure = Figure(figsize=(9, 4.6), layout="constrained")
+    figure = Figure(figsize=(9, 4.6), constrained_layout=True)
     axes = figure.add_subplot(xscale="log", yscale="log", xlabel="flops per byte", ylabel="GFLOP/s")
     bandwidth, peak = roof["gb_per_second"], roof["peak_gflop_per_second"]
     axes.plot([0.03, peak / bandwidth, 40], [0.03 * bandwidth, peak, peak], "k", label="roof")
@@ -36,7 +37,7 @@ def roofline(roof: Json, rows: list[Json]) -> str:
         ]
         if not kernels:
             continue
-        intensities, rates, shares, _ = zip(*kernels, strict=True)
+        intensities, rates, shares, _ = zip(*kernels)
         axes.scatter(
             intensities,
             rates,
@@ -58,7 +59,7 @@ def scaling(rows: list[Json]) -> str:
     studies = [s for s in ("sweep", "strong", "weak") if any(row["study"] == s for row in rows)]
     if not studies:
         return ""
-    figure = Figure(figsize=(4.2 * len(studies), 3.6), layout="constrained")
+    figure = Figure(figsize=(4.2 * len(studies), 3.6), constrained_layout=True)
     for place, study in enumerate(studies, 1):
         across = "copies" if study == "sweep" else "ranks"
         title = "size sweep" if study == "sweep" else f"{study} scaling"
@@ -67,7 +68,7 @@ def scaling(rows: list[Json]) -> str:
         for workload, group in itertools.groupby(chosen, lambda row: str(row["workload"])):
             runs = list(group)
             ideal = [runs[0]["score"] * run["ranks"] / runs[0]["ranks"] for run in runs]
-            shares = [run["score"] / best for run, best in zip(runs, ideal, strict=True)]
+            shares = [run["score"] / best for run, best in zip(runs, ideal)]
             axes.plot([run[across] for run in runs], shares, "o-", label=workload)
         axes.axhline(1, color="k", linewidth=0.7)
         axes.set(

@@ -10,23 +10,21 @@ import json
 import shlex
 from pathlib import Path
 
-import missing_modules  # noqa: F401
-from benchmark_page import change_of, comparison, label_of, write_page
-from benchmark_runs import Runner
-from machine import describe_host, find_devices
-from reference import is_finite
-from tool import (
-    ROOT,
+from .benchmark_page import change_of, comparison, label_of, write_page
+from .benchmark_runs import Runner
+from .folders import ROOT, prepare_programs
+from .machine import describe_host, find_devices
+from .reference import is_finite
+from .tool import (
     InputError,
     Json,
     blaming,
     read_json,
     refuse_to_overwrite,
     replacing,
-    run_tool,
     write_text,
 )
-from workloads import WORKLOADS
+from .workloads import WORKLOADS
 
 COLUMNS = [
     "device",
@@ -70,7 +68,7 @@ def parse_options() -> argparse.Namespace:
     )
     add("--preset", choices=["quick", "full"], default="quick")
     add("--output-dir", type=Path, default=Path("benchmark-results"))
-    add("--backend", action="append", choices=["cpu", "opencl", "cuda"], help="default: all")
+    add("--backend", action="append", choices=["cpu", "opencl", "cuda", "hip"], help="default: all")
     add("--workload", action="append", choices=[w.name for w in WORKLOADS], help="default: all")
     add("--repeats", type=count, help="timed runs (quick: 3, full: 5)")
     add(
@@ -107,6 +105,7 @@ def describe(row: Json) -> str:
 
 
 def measure_machine(options: argparse.Namespace) -> Json:
+    prepare_programs()
     host = describe_host()
     devices = [d for d in find_devices() if d["backend"] in (options.backend or [d["backend"]])]
     if not devices:
@@ -223,7 +222,3 @@ def main() -> int:
     failed = (compare_files if options.results else measure_into_files)(options, page)
     print(f"{'FAILED' if failed else 'Done'}. See {page}")
     return 1 if failed else 0
-
-
-if __name__ == "__main__":
-    run_tool(main)

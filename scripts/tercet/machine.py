@@ -1,5 +1,7 @@
 """What the benchmark records of the machine that it runs on."""
 
+from __future__ import annotations
+
 import ctypes
 import os
 import platform
@@ -7,7 +9,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from tool import PROGRAMS, InputError, Json
+from .folders import PROGRAMS
+from .tool import InputError, Json
 
 
 def find_devices() -> list[Json]:
@@ -72,7 +75,7 @@ class EnergyMeter:
         if not self.packages and not self.gpus:
             return None
         ranges = [int((zone / "max_energy_range_uj").read_text()) for zone in self.zones]
-        readings = zip(self.package_microjoules(), self.packages, ranges, strict=True)
+        readings = zip(self.package_microjoules(), self.packages, ranges)
         packages = sum((now - before) % span for now, before, span in readings)
         return 1e-6 * packages + 1e-3 * (sum(gpu_millijoules()) - sum(self.gpus))
 

@@ -1,5 +1,7 @@
 """Draws a field file, a history, or the band of an ensemble as a PNG."""
 
+from __future__ import annotations
+
 import argparse
 import csv
 import io
@@ -9,18 +11,18 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-from field_file import Array, is_field_file, read_field_file
 from matplotlib.figure import Figure
-from plot_fields import draw_field
-from reference import flattened
-from tool import (
+
+from .field_file import Array, is_field_file, read_field_file
+from .plot_fields import draw_field
+from .reference import flattened
+from .tool import (
     InputError,
     blaming,
     read_json,
     refuse_to_overwrite,
     refuse_utf16,
     replacing,
-    run_tool,
 )
 
 Table = dict[str, Array]
@@ -40,8 +42,10 @@ def read_table(path: Path) -> Table:
     for line, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise InputError(f"{path}:{line}: expected {len(rows[0])} cells, not {len(row)}")
-    numbers = np.genfromtxt([";".join(row) for row in rows[1:]], delimiter=";", ndmin=2)
-    return dict(zip(rows[0], numbers.T, strict=True))
+    numbers = np.atleast_2d(np.genfromtxt([";".join(row) for row in rows[1:]], delimiter=";"))
+    if numbers.shape[1] != len(rows[0]):
+        raise InputError(f"{path}: expected {len(rows[0])} numbers in each row")
+    return dict(zip(rows[0], numbers.T))
 
 
 def panels(figure: Any, table: Table, across: str, wanted: list[str] | None) -> dict[str, Any]:
@@ -154,7 +158,7 @@ def main() -> int:
     parser.add_argument("--against", type=Path, help="a CSV file to draw beside a history")
     options = parser.parse_args()
     matplotlib.rcParams["text.parse_math"] = False
-    figure = Figure(figsize=(6, 5), layout="constrained")
+    figure = Figure(figsize=(6, 5), constrained_layout=True)
     with blaming(options.file, "cannot draw it"):
         draw(figure, options)
         output = options.output or options.file.resolve().with_suffix(".png")
@@ -166,7 +170,3 @@ def main() -> int:
         figure.savefig(draft, format=kind, dpi=100, bbox_inches="tight")
     print(output)
     return 0
-
-
-if __name__ == "__main__":
-    run_tool(main)

@@ -1,5 +1,7 @@
 """Running the benchmark's programs, and turning their reports into rows."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import math
@@ -11,9 +13,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from machine import EnergyMeter
-from tool import PROGRAMS, InputError, Json, read_json
-from workloads import Workload
+from .folders import PROGRAMS
+from .machine import EnergyMeter
+from .tool import InputError, Json, read_json
+from .workloads import Workload
 
 
 class RunError(Exception):

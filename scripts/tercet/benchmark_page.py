@@ -1,11 +1,13 @@
 """The benchmark's results as one self-contained HTML page."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from benchmark_plots import roofline, scaling
-from tool import Json, blaming, write_text
+from .benchmark_plots import roofline, scaling
+from .tool import Json, blaming, write_text
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 66em; margin: 2em auto; padding: 0 1em }

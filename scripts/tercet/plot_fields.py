@@ -1,14 +1,16 @@
 """Drawing a field: whole in two dimensions, and on a slice in three."""
 
-import itertools
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
-from field_file import Array, FieldFile
-from tool import InputError
+
+from .field_file import Array, FieldFile
+from .tool import InputError
 
 # A hexahedron in VTK's order, as six tetrahedra round its diagonal.
-HEXAHEDRON = [[0, a, b, 6] for a, b in itertools.pairwise([1, 2, 3, 7, 4, 5, 1])]
+HEXAHEDRON = [[0, a, b, 6] for a, b in [(1, 2), (2, 3), (3, 7), (7, 4), (4, 5), (5, 1)]]
 
 # Where a plane cuts a tetrahedron whose corners are sorted by height, for 1, 2 or 3 corners below.
 CUT_EDGES = {

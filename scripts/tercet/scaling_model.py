@@ -4,8 +4,6 @@ import argparse
 import math
 from dataclasses import dataclass
 
-from tool import run_tool
-
 
 @dataclass
 class Traffic:
@@ -84,7 +82,3 @@ def main() -> int:
         numbers = " | ".join(f"{round(cell, 1):g}" for cell in cells)
         print(f"| {name} | {numbers} | {work / (work + wait):.0%} |")
     return 0
-
-
-if __name__ == "__main__":
-    run_tool(main)

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from reference import entries_of
-from tool import ROOT, Json, blaming, read_json
+from .folders import ROOT
+from .reference import entries_of
+from .tool import Json, blaming, read_json
 
 
 def work_per_second(report: Json) -> float:

@@ -3,16 +3,18 @@
 Exit status: 0 if all agrees, 1 on a mismatch or a NaN, 2 on bad input.
 """
 
+from __future__ import annotations
+
 import argparse
 import math
 from dataclasses import dataclass
 from pathlib import Path
 
-import missing_modules  # noqa: F401
 import numpy as np
-from field_file import Array, FieldFile, is_field_file, position_of, read_field_file
-from reference import NOTES, Quantity, Values, read_values, suggestion
-from tool import InputError, blaming, run_tool
+
+from .field_file import Array, FieldFile, is_field_file, position_of, read_field_file
+from .reference import NOTES, Quantity, Values, read_values, suggestion
+from .tool import InputError, blaming
 
 
 @dataclass
@@ -189,7 +191,3 @@ def main() -> int:
     failures = sum(not row.passed for row in rows)
     print(f"{failures} of {len(rows)} quantities differ" if failures else "all quantities agree")
     return 1 if failures else 0
-
-
-if __name__ == "__main__":
-    run_tool(main)

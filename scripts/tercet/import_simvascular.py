@@ -1,5 +1,7 @@
 """Turns a SimVascular mesh-complete folder into a Gmsh mesh and a deck for tercet-vms."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import os
@@ -9,7 +11,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tool import InputError, refuse_to_overwrite, replacing, run_tool, write_text
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkObject
 from vtkmodules.vtkCommonDataModel import (
@@ -19,6 +20,8 @@ from vtkmodules.vtkCommonDataModel import (
     vtkStaticPointLocator,
 )
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader, vtkXMLUnstructuredGridReader
+
+from .tool import InputError, refuse_to_overwrite, replacing, write_text
 
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]
@@ -218,7 +221,3 @@ def main() -> int:
     vtkObject.GlobalWarningDisplayOff()
     import_folder(options)
     return 0
-
-
-if __name__ == "__main__":
-    run_tool(main)

@@ -1,5 +1,7 @@
 """What all the tools share: their errors, their output, and reading JSON."""
 
+from __future__ import annotations
+
 import codecs
 import io
 import json
@@ -10,11 +12,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, TextIO
-
-# The source tree, or PREFIX/share/tercet.
-ROOT = Path(__file__).resolve().parents[2]
-BUILT = ROOT / "build/bin" if (ROOT / "CMakeLists.txt").exists() else ROOT.parents[1] / "bin"
-PROGRAMS = Path(os.environ.get("TERCET_BIN", BUILT))
 
 DEEPEST_JSON = 32
 LONGEST_JSON_MIB = 256
@@ -112,7 +109,7 @@ def refuse_utf16(path: Path, data: bytes) -> None:
 def is_too_deep(content: Json) -> bool:
     level: list[object] = [content]
     for _ in range(DEEPEST_JSON + 1):
-        groups = (group for group in level if isinstance(group, dict | list))
+        groups = (group for group in level if isinstance(group, (dict, list)))
         level = [item for g in groups for item in (g.values() if isinstance(g, dict) else g)]
     return bool(level)
 

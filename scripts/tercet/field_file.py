@@ -8,7 +8,8 @@ from typing import Any
 import h5py
 import numpy as np
 from numpy.typing import NDArray
-from tool import InputError, refuse_utf16
+
+from .tool import InputError, refuse_utf16
 
 Array = NDArray[Any]
 

@@ -9,9 +9,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from reference import entries_of, flattened, is_finite
-from tool import PROGRAMS, ROOT, InputError, Json, blaming, read_json, run_tool, write_text
-from workloads import WORKLOADS
+from .folders import PROGRAMS, ROOT, prepare_programs
+from .reference import entries_of, flattened, is_finite
+from .tool import InputError, Json, blaming, read_json, write_text
+from .workloads import WORKLOADS
 
 REFERENCES = ROOT / "reference_outputs"
 
@@ -56,13 +57,11 @@ def update(path: Path, reference: Json) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="update-references", description=__doc__)
     parser.add_argument("files", type=Path, nargs="*", help="default: all of reference_outputs/")
-    for path in parser.parse_args().files or sorted(REFERENCES.glob("*/*.json")):
+    files = parser.parse_args().files
+    prepare_programs()
+    for path in files or sorted(REFERENCES.glob("*/*.json")):
         reference = read_json(path)
         if str(reference.get("source")).startswith("Regression values"):
             print(path, flush=True)
             update(path.resolve(), reference)
     return 0
-
-
-if __name__ == "__main__":
-    run_tool(main)

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from tool import InputError, Json, blaming, read_json
+from .tool import InputError, Json, blaming, read_json
 
 ENTRY_KEYS = ("value", "rel_tol", "abs_tol", "source")
 # The keys of a reference that are no quantities.
