@@ -1,8 +1,8 @@
-# Run by Kernels.cmake with ROOT, FILE, NAME, NAMESPACE, STEM and WITH_CUDA. Writes
+# Run by Kernels.cmake with ROOT, FILE, NAME, NAMESPACE, STEM and BACKENDS. Writes
 #   STEM.h         the kernels for the cpu backend, and their identities for launch<>()
 #   STEM_module.h  the declaration of NAME_module() alone
 #   STEM.cpp       its kernel names, and its OpenCL source with all includes in place
-#   STEM_cuda.cu   its CUDA entry points
+#   STEM_BACKEND.cu  its entry points on each backend that compiles ahead of time
 # With MACRO and VALUES, the last two are written for each value as STEM_VALUE..., with the macro
 # defined. STEM.h then gives only signatures, and STEM.cpp has NAME_variant(value).
 cmake_minimum_required(VERSION 3.22)
@@ -30,6 +30,7 @@ function(append_source path)
   set(included ${included} PARENT_SCOPE)
 endfunction()
 
+string(REPLACE "," ";" BACKENDS "${BACKENDS}")
 set(source "")
 set(included "")
 append_source(${FILE})
@@ -49,19 +50,20 @@ endforeach()
 
 set(notice "// Generated from ${FILE} by cmake/KernelModule.cmake.\n")
 
-# Writes the module `name` to `stem`.cpp and `stem`_cuda.cu. A variant has a `definition`.
+# Writes the module `name` to `stem`.cpp and `stem`_BACKEND.cu. A variant has a `definition`.
 function(write_module name stem definition)
-  set(table "extern const void* const ${name}_cuda_entries[]")
-  set(cuda_entries nullptr)
   set(cpu_entries nullptr)
   set(includes "#include \"common/device/module.h\"")
-  if(WITH_CUDA)
-    set(cuda_entries ${name}_cuda_entries)
-    file(WRITE ${stem}_cuda.cu "${notice}${definition}#include \"${FILE}\"
+  foreach(backend IN LISTS BACKENDS)
+    set(table "extern const void* const ${name}_${backend}_entries[]")
+    string(APPEND tables "${table};\n")
+    string(APPEND compiled_entries "{Backend::${backend}, ${name}_${backend}_entries}, ")
+    file(WRITE ${stem}_${backend}.cu "${notice}#include \"common/device/${backend}/intrinsics.h\"
+${definition}#include \"${FILE}\"
 namespace ${NAMESPACE} {
 ${table} = {\n${entries}};
 }\n")
-  endif()
+  endforeach()
   if(definition)
     set(includes "${definition}#include \"common/device/cpu_entry.h\"\n#include \"${FILE}\"")
     set(cpu_entries cpu_entries)
@@ -69,10 +71,9 @@ ${table} = {\n${entries}};
   endif()
   file(WRITE ${stem}.cpp "${notice}${includes}
 namespace ${NAMESPACE} {
-${table};
-const KernelModule& ${name}_module() {
+${tables}const KernelModule& ${name}_module() {
 ${cpu_table}  static const KernelModule module{\"${name}\", {${names}},
-      R\"opencl(${definition}${source})opencl\", ${cuda_entries}, ${cpu_entries}};
+      R\"opencl(${definition}${source})opencl\", {${compiled_entries}}, ${cpu_entries}};
   return module;
 }
 }\n")

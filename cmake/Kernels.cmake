@@ -1,3 +1,5 @@
+file(GLOB tercet_language_files ${PROJECT_SOURCE_DIR}/common/device/language/*)
+
 # tercet_add_kernels(TARGET NAME NAMESPACE FILE) builds one kernel file for every backend.
 # Host code then includes "modules/NAME.h" and calls launch<kernel>(...).
 #
@@ -7,27 +9,31 @@ function(tercet_add_kernels target name namespace file)
   cmake_parse_arguments(PARSE_ARGV 4 variant "" MACRO VALUES)
   set(stem ${PROJECT_BINARY_DIR}/generated/modules/${name})
   set(outputs ${stem}.h ${stem}_module.h ${stem}.cpp)
-  if(TERCET_WITH_CUDA AND NOT variant_MACRO)
-    list(APPEND outputs ${stem}_cuda.cu)
+  set(stems ${stem})
+  if(variant_MACRO)
+    list(TRANSFORM variant_VALUES PREPEND ${stem}_ OUTPUT_VARIABLE stems)
+    list(TRANSFORM stems APPEND .cpp OUTPUT_VARIABLE variants)
+    list(APPEND outputs ${variants})
   endif()
-  foreach(value IN LISTS variant_VALUES)
-    list(APPEND outputs ${stem}_${value}.cpp)
-    if(TERCET_WITH_CUDA)
-      list(APPEND outputs ${stem}_${value}_cuda.cu)
-    endif()
+  target_sources(${target} PRIVATE ${outputs})
+  foreach(backend IN LISTS tercet_compiled_backends)
+    foreach(module IN LISTS stems)
+      list(APPEND outputs ${module}_${backend}.cu)
+      cmake_language(CALL tercet_compile_${backend} ${target} ${module}_${backend}.cu)
+    endforeach()
   endforeach()
+  list(JOIN tercet_compiled_backends , backends)
   list(JOIN variant_VALUES , values)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/KernelModule.cmake)
   add_custom_command(
     OUTPUT ${outputs}
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILE=${file} -DNAME=${name}
-            -DNAMESPACE=${namespace} -DSTEM=${stem} -DWITH_CUDA=${TERCET_WITH_CUDA}
+            -DNAMESPACE=${namespace} -DSTEM=${stem} -DBACKENDS=${backends}
             -DMACRO=${variant_MACRO} -DVALUES=${values} -P ${script}
     DEPENDS ${PROJECT_SOURCE_DIR}/${file} ${script}
     DEPFILE ${stem}.d
     COMMENT "Generating kernel module ${name}"
     VERBATIM)
-  target_sources(${target} PRIVATE ${outputs})
 endfunction()
 
 # Compiles a target's sources as one, which makes building and linting three times as fast. Those
@@ -38,7 +44,7 @@ function(tercet_unite_sources target)
   foreach(source IN LISTS sources)
     set(apart ON)
     if(NOT IS_ABSOLUTE ${source})
-      file(STRINGS ${source} apart REGEX "^#include (\"modules/[a-z_]+[.]h|<Eigen|<hdf5|<CL/)")
+      file(STRINGS ${source} apart REGEX "^#include (\"modules/[a-z_]+[.]h|<Eigen|<hdf5)")
       list(FILTER apart EXCLUDE REGEX "_module[.]h")
     endif()
     if(apart)

@@ -8,9 +8,11 @@ add_library(tercet_common STATIC
   deck/toml_deck.cpp
   deck/toml_limits.cpp
   device/backends.cpp
-  device/cpu_device.cpp
+  device/control_groups.cpp
+  device/cpu/driver.cpp
   device/device.cpp
   device/host.cpp
+  device/processor.cpp
   device/range.cpp
   device/staging.cpp
   halo/gather_scatter.cpp
@@ -59,7 +61,7 @@ tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h)
 tercet_add_kernels(tercet_common reduce tercet common/reduce/reduce_kernels.h)
 target_link_libraries(tercet_common
   PUBLIC tercet_options fmt::fmt
-  PRIVATE OpenMP::OpenMP_CXX CLI11::CLI11 nlohmann_json::nlohmann_json
+  PRIVATE ${tercet_drivers} OpenMP::OpenMP_CXX CLI11::CLI11 nlohmann_json::nlohmann_json
           tomlplusplus::tomlplusplus ${MUPARSER_LIBRARY})
 target_include_directories(tercet_common SYSTEM PRIVATE ${MUPARSER_INCLUDE_DIR})
 target_compile_definitions(tercet_common PRIVATE TERCET_VERSION="${PROJECT_VERSION}")
@@ -70,11 +72,15 @@ set_source_files_properties(deck/toml_deck.cpp run/options.cpp run/report.cpp ru
 
 if(TERCET_WITH_MPI)
   target_sources(tercet_common PRIVATE base/communicator_mpi.cpp)
-  target_link_libraries(tercet_common PRIVATE MPI::MPI_CXX ${METIS_LIBRARY})
-  target_include_directories(tercet_common SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
-  set_source_files_properties(mesh/partition.cpp PROPERTIES COMPILE_DEFINITIONS TERCET_WITH_MPI)
+  target_link_libraries(tercet_common PRIVATE MPI::MPI_CXX)
 else()
   target_sources(tercet_common PRIVATE base/communicator_serial.cpp)
+endif()
+
+if(TERCET_WITH_METIS)
+  target_link_libraries(tercet_common PRIVATE ${METIS_LIBRARY})
+  target_include_directories(tercet_common SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+  set_source_files_properties(mesh/partition.cpp PROPERTIES COMPILE_DEFINITIONS TERCET_WITH_METIS)
 endif()
 
 if(TERCET_WITH_HDF5)
@@ -82,23 +88,6 @@ if(TERCET_WITH_HDF5)
   target_link_libraries(tercet_common PRIVATE HDF5::HDF5)
 else()
   target_sources(tercet_common PRIVATE io/hdf5_absent.cpp)
-endif()
-
-if(TERCET_WITH_OPENCL)
-  target_sources(tercet_common PRIVATE device/opencl_device.cpp)
-  target_link_libraries(tercet_common PRIVATE OpenCL::OpenCL)
-  target_include_directories(tercet_common SYSTEM PRIVATE ${OpenCL_BINDINGS_DIR})
-  target_compile_definitions(tercet_common PRIVATE
-    TERCET_WITH_OPENCL CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120
-    CL_HPP_MINIMUM_OPENCL_VERSION=120)
-endif()
-
-if(TERCET_WITH_CUDA)
-  target_sources(tercet_common PRIVATE device/cuda_device.cpp)
-  # A program that is linked against tests/cuda_executor has that for its runtime.
-  target_link_libraries(tercet_common PRIVATE
-    $<$<NOT:$<BOOL:$<TARGET_PROPERTY:TERCET_SIMULATED>>>:CUDA::cudart_static>)
-  target_compile_definitions(tercet_common PRIVATE TERCET_WITH_CUDA)
 endif()
 
 # What a report says of the build. The commit is that of the last configuration.

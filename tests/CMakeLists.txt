@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_executable(tercet-tests
@@ -11,6 +9,7 @@ add_executable(tercet-tests
   common/deck_test.cpp
   common/device_test.cpp
   common/halo_test.cpp
+  common/host_test.cpp
   common/mesh_test.cpp
   common/msh_test.cpp
   common/reduce_test.cpp
@@ -68,13 +67,16 @@ if(TERCET_WITH_EXECUTOR)
   add_subdirectory(cuda_executor)
 endif()
 
-# The Python tools, with the modules of requirements-dev.txt, which scripts/test installs.
-set(python ${PROJECT_BINARY_DIR}/venv/bin/python)
-if(EXISTS ${python} AND TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)
-  foreach(tool benchmark fields import_simvascular references)
-    add_test(NAME Scripts.${tool} COMMAND ${python} -B -m unittest test_${tool}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
-    set_tests_properties(Scripts.${tool} PROPERTIES LABELS heavy
-                         ENVIRONMENT "TERCET_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHON=${python}")
-  endforeach()
+# The Python tools. A test is skipped if no Python has the modules named after its label.
+function(add_script_test name label)
+  add_test(NAME Scripts.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/run ${name} ${ARGN})
+  set_tests_properties(Scripts.${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 ENVIRONMENT
+                       "TERCET_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};TERCET_MPIRUN=${MPIEXEC_EXECUTABLE}")
+endfunction()
+add_script_test(setup heavy)
+if(TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)
+  add_script_test(benchmark heavy matplotlib)
+  add_script_test(fields heavy h5py matplotlib vtkmodules.vtkIOXdmf2)
+  add_script_test(import_simvascular heavy vtkmodules.util.numpy_support)
+  add_script_test(references heavy h5py)
 endif()

@@ -1,6 +1,6 @@
 #include "apps/bdf/arrays.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/bdf/algebra.h"
 

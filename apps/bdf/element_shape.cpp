@@ -1,6 +1,6 @@
 #include "apps/bdf/element_shape.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tercet::bdf {
 

@@ -1,6 +1,6 @@
 #include "apps/bdf/operators.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/arithmetic.h"
 #include "common/base/text.h"

@@ -1,6 +1,6 @@
 #include "apps/bdf/simulation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/bdf/arrays.h"
 #include "apps/bdf/deck.h"

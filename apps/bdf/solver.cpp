@@ -1,6 +1,6 @@
 #include "apps/bdf/solver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 
@@ -141,33 +141,40 @@ double Solver::find_explicit_terms(double time) {
   return rate;
 }
 
-// A flow near rest says nothing of what is to come, so the walls are then watched all through the
-// step. The golden ratio keeps those times out of step with any period.
+// A flow too slow to limit the step says nothing of what is to come, so the walls and the force are
+// then watched all through the step. The golden ratio keeps those times out of step with any
+// period.
 double Solver::choose_step(double rate) {
   const Clock& clock = state_.clock;
   return next_step_size(flow_.time, clock, rate, [&](double dt) {
     constexpr int samples = 16;
-    const bool is_near_rest = clock.step == 0 || dt * rate < 0.01 * flow_.time.cfl;
-    double coming = clock.step == 0 ? rate_from_force(dt) : 0;
-    for (int k = 1; is_near_rest && k <= samples; ++k) {
+    double coming = velocity_.walls.rate_at(clock.time_after(dt));
+    if (clock.step > 0 && dt * rate >= 0.5 * flow_.time.cfl) return coming;
+    for (int k = 1; k <= samples; ++k) {
       coming = std::max(
           coming, velocity_.walls.rate_at(clock.time + dt * std::fmod(k * std::numbers::phi, 1)));
     }
-    return std::max(coming, velocity_.walls.rate_at(clock.time_after(dt)));
+    return std::max(coming, rate_from_force(dt));
   });
 }
 
+// After the first step only its growth counts, since the flow has answered the rest.
 double Solver::rate_from_force(double dt) {
-  if (flow_.force.empty()) return 0;
+  const bool is_first = state_.clock.step == 0;
   const bool varies = std::ranges::any_of(flow_.force, &Formula::varies_in_time);
+  if (flow_.force.empty() || !(is_first || varies)) return 0;
+  const auto peaks_of = [&](const Field& force) {
+    Point peaks{};
+    for (int c = 0; double& peak : peaks)
+      peak = moments_of(space_, operators_.geometry().mass, force, c++).largest;
+    return peaks;
+  };
+  const Point answered = is_first ? Point{} : peaks_of(force_);
   double largest = 0;
   for (const double fraction : {1.0, 0.62, 0.24}) {
     if (varies) space_.sample(flow_.force, state_.clock.time + fraction * dt, spare_vector());
-    for (int c = 0; c < 3; ++c) {
-      largest = std::max(largest, moments_of(space_, operators_.geometry().mass,
-                                             varies ? spare_vector() : force_, c)
-                                      .largest);
-    }
+    largest =
+        std::max(largest, std::ranges::max(peaks_of(varies ? spare_vector() : force_) - answered));
   }
   return largest * dt / operators_.geometry().least_spacing;
 }

@@ -1,6 +1,6 @@
 #include "apps/bdf/space.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/bdf/updates.h"
 

@@ -1,6 +1,6 @@
 #include "apps/bdf/step_size.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tercet::bdf {
 namespace {
@@ -37,7 +37,7 @@ double adaptive_step(const Timing& timing, const Clock& clock, double rate,
       clock.earlier_steps[0] > 0 ? most_growth * clock.earlier_steps[0] : INFINITY;
   for (;;) {
     const double allowed = std::min(timing.cfl / rate, timing.dt_max);
-    if (allowed < collapse * timing.dt_max) {
+    if (allowed <= collapse * std::min(timing.dt_max, clock.time - timing.begin)) {
       fail(clock,
            fmt::format("the CFL number has driven the step down to {:.3g}: if the flow has "
                        "run away, lower time.cfl or refine the mesh; if not, lower time.dt_max",

@@ -1,6 +1,6 @@
 #include "apps/bdf/update_benchmark.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/bdf/flops.h"
 #include "apps/bdf/update_trial.h"

@@ -65,7 +65,8 @@ std::string imbalance_warning(const FluxBalance& balance) {
 FluxBalance foresee_balance(const Flow& flow, const Communicator& world) {
   const WallPoints points(flow.mesh, world);
   const Timing& time = flow.time;
-  const double steps_long = static_cast<double>(time.steps.value_or(0)) * time.dt.value_or(0);
+  const double steps_long =
+      static_cast<double>(time.steps.value_or(0)) * time.dt.value_or(time.dt_max);
   const double duration = time.end && !time.steps
                               ? *time.end - time.begin
                               : std::min(steps_long, time.end.value_or(INFINITY) - time.begin);

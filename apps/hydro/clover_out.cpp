@@ -1,6 +1,6 @@
 #include "apps/hydro/clover_out.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

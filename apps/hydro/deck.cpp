@@ -1,6 +1,6 @@
 #include "apps/hydro/deck.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

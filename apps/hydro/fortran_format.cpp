@@ -1,6 +1,6 @@
 #include "apps/hydro/fortran_format.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

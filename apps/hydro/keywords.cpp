@@ -30,7 +30,8 @@ std::optional<double> number_in(const std::string& value) try {
   if (value.find_first_not_of("0123456789.+-") == std::string::npos) return std::nullopt;
   const bool is_quoted = value.size() > 2 && value.front() == '"' && value.back() == '"';
   return Expression::constant({is_quoted ? value.substr(1, value.size() - 2) : value});
-} catch (const InputError&) {
+} catch (const InputError& error) {
+  if (value.find('(') != std::string::npos) throw InputError(trimmed(error.what()));
   return std::nullopt;
 }
 

@@ -1,5 +1,5 @@
 // tercet-hydro: the CloverLeaf scheme for the two-dimensional Euler equations.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

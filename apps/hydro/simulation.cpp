@@ -1,6 +1,6 @@
 #include "apps/hydro/simulation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <utility>

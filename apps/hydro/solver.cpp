@@ -1,6 +1,6 @@
 #include "apps/hydro/solver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

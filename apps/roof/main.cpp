@@ -1,5 +1,5 @@
 // tercet-roof: a device's memory bandwidth and double-precision peak, through our own backends.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/stopwatch.h"
 #include "common/deck/toml_deck.h"
@@ -14,7 +14,12 @@ namespace {
 
 constexpr Index widest_pack = 8;
 constexpr int rounds = 1024;
-constexpr double chains = CHAINS;
+
+#ifdef __aarch64__
+constexpr bool host_has_four_pipes = true;
+#else
+constexpr bool host_has_four_pipes = false;
+#endif
 
 struct Settings {
   Index points = Index{1} << 25;  // of each of three arrays, on each rank
@@ -55,9 +60,11 @@ class RoofSimulation final : public Simulation {
             [&] { launch<stream_read>(device_, teams_, packs_, a_, b_, c_, sums_); });
     const Index packs = std::max<Index>(packs_ / 64, 2);
     const double flops =
-        2 * chains * rounds * static_cast<double>(packs * device_.shape().pack_width);
-    measure("peak_gflop_per_second", flops,
-            [&] { launch<peak_fma>(device_, teams_, packs, rounds, 1.0, chains_); });
+        2 * chains() * rounds * static_cast<double>(packs * device_.shape().pack_width);
+    measure("peak_gflop_per_second", flops, [&] {
+      if (is_wide()) return launch<peak_fma_wide>(device_, teams_, packs, rounds, 1.0, chains_);
+      launch<peak_fma>(device_, teams_, packs, rounds, 1.0, chains_);
+    });
     ++done_;
   }
 
@@ -65,10 +72,10 @@ class RoofSimulation final : public Simulation {
   void conclude(Report& report) override {
     const auto n = static_cast<double>(done_);
     const char* source = "the closed form";
-    report.checks = {
-        {"least_value", reducer_.min(a_), 1.5 * n - 0.5, 0, source},
-        {"largest_sum", reducer_.max(sums_), 3.5 * n - 0.5, 0, source},
-        {"chain_sum", reducer_.max(chains_), chains * (rounds + 0.5 * (chains + 1)), 0, source}};
+    report.checks = {{"least_value", reducer_.min(a_), 1.5 * n - 0.5, 0, source},
+                     {"largest_sum", reducer_.max(sums_), 3.5 * n - 0.5, 0, source},
+                     {"chain_sum", reducer_.max(chains_),
+                      chains() * (rounds + 0.5 * (chains() + 1)), 0, source}};
     Checksum checksum;
     for (Index k = 0; const Check& check : report.checks) {
       if (world_.is_root()) checksum.add(0, k++, check.value);
@@ -78,6 +85,9 @@ class RoofSimulation final : public Simulation {
   }
 
  private:
+  [[nodiscard]] bool is_wide() const { return host_has_four_pipes && !device_.info().is_gpu; }
+  [[nodiscard]] double chains() const { return is_wide() ? WIDE_CHAINS : CHAINS; }
+
   template <class Launch>
   void measure(const std::string& name, double amount, const Launch& run) {
     world_.barrier();

@@ -1,6 +1,6 @@
 #include "apps/vms/diagnostics.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/vms/records.h"
 

@@ -1,6 +1,6 @@
 #include "apps/vms/domain.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/vms/records.h"
 #include "common/base/error.h"

@@ -1,6 +1,6 @@
 #include "apps/vms/inflow_profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <numeric>

@@ -1,5 +1,5 @@
 // tercet-vms: explicit variational multiscale flow on tetrahedra.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/vms/deck.h"
 #include "apps/vms/flow_balance.h"

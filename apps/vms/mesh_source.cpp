@@ -1,6 +1,6 @@
 #include "apps/vms/mesh_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

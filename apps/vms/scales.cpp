@@ -1,6 +1,6 @@
 #include "apps/vms/scales.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

@@ -1,6 +1,6 @@
 #include "apps/vms/simulation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "apps/vms/solver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/vms/arrays.h"
 #include "apps/vms/records.h"

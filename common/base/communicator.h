@@ -13,6 +13,8 @@
 
 namespace tercet {
 
+bool mpi_is_built_in();
+
 // What one rank has sent to its neighbours and waited for, and the reductions that it has joined.
 struct Traffic {
   double bytes = 0;
@@ -52,8 +54,9 @@ class Communicator {
   [[nodiscard]] std::vector<std::vector<double>> exchange(
       std::vector<std::vector<double>> lists) const;
 
-  // Whether the MPI library says that it can send from CUDA's memory. Nothing if it does not say.
-  [[nodiscard]] std::optional<bool> takes_cuda_memory() const;
+  // Whether the MPI library says that it can send from the memory of the backend with this name.
+  // Nothing if it does not say.
+  [[nodiscard]] std::optional<bool> takes_memory_of(std::string_view backend) const;
 
   // Runs work that may fail on some ranks only, and that makes no collective call after a point
   // where it may. If it does fail, all ranks throw the lowest one's error as a SharedError.

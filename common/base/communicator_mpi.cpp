@@ -9,9 +9,12 @@
 #include "common/base/launcher.h"
 #include "common/base/stopwatch.h"
 
-// Open MPI and MPICH have this extension. Elsewhere its address is null.
-// NOLINTNEXTLINE(readability-identifier-naming, readability-redundant-declaration)
+// Extensions of Open MPI and MPICH. Where a library lacks one, its address is null.
+// NOLINTBEGIN(readability-identifier-naming, readability-redundant-declaration)
 extern "C" [[gnu::weak]] int MPIX_Query_cuda_support();
+extern "C" [[gnu::weak]] int MPIX_Query_hip_support();
+extern "C" [[gnu::weak]] int MPIX_Query_rocm_support();
+// NOLINTEND(readability-identifier-naming, readability-redundant-declaration)
 
 namespace tercet {
 namespace {
@@ -22,6 +25,8 @@ int count(std::span<T> values) {
 }
 
 }  // namespace
+
+bool mpi_is_built_in() { return true; }
 
 struct Communicator::Handles {
   MPI_Comm world = MPI_COMM_WORLD;
@@ -123,10 +128,15 @@ std::vector<std::vector<double>> Communicator::exchange(
 }
 
 // Cray's library and MVAPICH may lack the query, and do so when a variable asks them to.
-std::optional<bool> Communicator::takes_cuda_memory() const {
+std::optional<bool> Communicator::takes_memory_of(std::string_view backend) const {
   if (size_ == 1) return false;
-  if (MPIX_Query_cuda_support != nullptr) return MPIX_Query_cuda_support() == 1;
-  for (const char* name : {"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"}) {
+  for (const auto& [kind, query] : {std::pair{"cuda", &MPIX_Query_cuda_support},
+                                    {"hip", &MPIX_Query_hip_support},
+                                    {"hip", &MPIX_Query_rocm_support}}) {
+    if (backend == kind && query != nullptr) return query() == 1;
+  }
+  for (const char* name :
+       {"MPICH_GPU_SUPPORT_ENABLED", backend == "hip" ? "MV2_USE_ROCM" : "MV2_USE_CUDA"}) {
     if (const char* value = std::getenv(name)) return std::string_view(value) == "1";
   }
   return std::nullopt;

@@ -5,6 +5,8 @@
 
 namespace tercet {
 
+bool mpi_is_built_in() { return false; }
+
 struct Communicator::Handles {};
 
 Communicator::Communicator() = default;
@@ -29,7 +31,9 @@ std::vector<std::vector<double>> Communicator::exchange(
   return lists;
 }
 
-std::optional<bool> Communicator::takes_cuda_memory() const { return false; }
+std::optional<bool> Communicator::takes_memory_of(std::string_view /*backend*/) const {
+  return false;
+}
 void Communicator::abort(ExitStatus status) const { std::_Exit(static_cast<int>(status)); }
 
 struct Transfers::Handles {};

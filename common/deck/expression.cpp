@@ -69,6 +69,19 @@ void refuse_assignment(const FormulaText& formula) {
   }
 }
 
+// muParser would read 0 < x < 1 as (0 < x) < 1.
+void refuse_chained_comparison(const FormulaText& formula) {
+  std::vector<int> comparisons{0};  // since the last separator, inside each open bracket
+  for (const char letter : formula.text) {
+    if (letter == '(') comparisons.push_back(0);
+    if (letter == ')' && comparisons.size() > 1) comparisons.pop_back();
+    if (std::string_view("&|?:,").find(letter) != std::string_view::npos) comparisons.back() = 0;
+    if ((letter == '<' || letter == '>') && ++comparisons.back() > 1) {
+      reject(formula, "chains two comparisons: write a < x < b as a < x && x < b");
+    }
+  }
+}
+
 }  // namespace
 
 Expression::Expression() : parser_(std::make_unique<mu::Parser>()) {
@@ -94,7 +107,7 @@ Expression::~Expression() = default;
 void Expression::check(const Definitions& definitions) {
   Expression all;
   for (const auto& [name, formula] : definitions) {
-    if (name == "pi" || std::ranges::count(variable_names, name) > 0) {
+    if (all.parser_->GetConst().contains(name) || std::ranges::count(variable_names, name) > 0) {
       reject(formula, "is a built-in name");
     }
     all.define(name, formula, definitions, 0);
@@ -145,6 +158,7 @@ std::set<std::string> Expression::names_in(const FormulaText& formula) const {
 Expression::Traits Expression::resolve(const FormulaText& formula, const Definitions& definitions,
                                        int depth) {
   refuse_assignment(formula);
+  refuse_chained_comparison(formula);
   Traits traits{.is_checked = true};
   for (const std::string& name : names_in(formula)) {
     const Traits used = std::ranges::count(variable_names, name) > 0

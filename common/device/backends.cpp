@@ -1,8 +1,9 @@
 #include "common/device/backends.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -31,15 +32,10 @@ std::optional<DeviceInfo> pick(std::vector<DeviceInfo> devices, const std::strin
 
 }  // namespace
 
-DeviceList list_devices(Backend backend, [[maybe_unused]] const DeviceOptions& options) {
-  if (backend == Backend::cpu) return list_cpu_devices();
-#ifdef TERCET_WITH_OPENCL
-  if (backend == Backend::opencl) return list_opencl_devices(options);
-#endif
-#ifdef TERCET_WITH_CUDA
-  if (backend == Backend::cuda) return list_cuda_devices();
-#endif
-  return {{}, "this build does not include the backend"};
+DeviceList list_devices(Backend backend, const DeviceOptions& options) {
+  const Driver* driver = row_of(backend).driver;
+  return driver != nullptr ? driver->list(options)
+                           : DeviceList{{}, "this build does not include the backend"};
 }
 
 DeviceInfo choose_device(std::optional<Backend> backend, const std::string& selector,
@@ -53,11 +49,13 @@ DeviceInfo choose_device(std::optional<Backend> backend, const std::string& sele
     throw InputError(fmt::format("no {} device matches --device {}: see --list-devices",
                                  backend_name(*backend), quote(selector)));
   }
-  for (const Backend candidate : {Backend::cuda, Backend::opencl}) {
-    const auto device = pick(list_devices(candidate, options).devices, selector, options.node_rank);
+  for (const BackendRow& row : std::views::reverse(backend_table)) {
+    const auto device =
+        pick(list_devices(row.backend, options).devices, selector, options.node_rank);
     if (device && device->is_gpu) return *device;
   }
-  if (const auto device = pick(list_cpu_devices().devices, selector, 0)) return *device;
+  if (const auto device = pick(list_devices(Backend::cpu, options).devices, selector, 0))
+    return *device;
   throw InputError(
       fmt::format("neither a GPU nor the cpu backend matches --device {}: see "
                   "--list-devices, and name the --backend",
@@ -65,20 +63,12 @@ DeviceInfo choose_device(std::optional<Backend> backend, const std::string& sele
 }
 
 std::size_t free_memory(const DeviceInfo& info) {
-#ifdef TERCET_WITH_CUDA
-  if (info.backend == Backend::cuda) return free_cuda_memory(info);
-#endif
-  return info.memory_bytes;
+  const Driver& driver = *row_of(info.backend).driver;
+  return driver.free_memory != nullptr ? driver.free_memory(info) : info.memory_bytes;
 }
 
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options) {
-#ifdef TERCET_WITH_OPENCL
-  if (info.backend == Backend::opencl) return open_opencl_device(info, options);
-#endif
-#ifdef TERCET_WITH_CUDA
-  if (info.backend == Backend::cuda) return open_cuda_device(info, options);
-#endif
-  return open_cpu_device(info, options);
+  return row_of(info.backend).driver->open(info, options);
 }
 
 }  // namespace tercet

@@ -29,7 +29,7 @@ DeviceList list_devices(Backend backend, const DeviceOptions& options);
 DeviceInfo choose_device(std::optional<Backend> backend, const std::string& selector,
                          const DeviceOptions& options);
 
-// What other programs have left of the device's memory. Only CUDA can tell: elsewhere it is all.
+// What other programs have left of the device's memory. All of it, if the backend cannot tell.
 std::size_t free_memory(const DeviceInfo& info);
 
 // Throws InputError if the device takes no array of this size.
@@ -37,13 +37,12 @@ void require_array_fits(const DeviceInfo& info, double bytes);
 
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options);
 
-// Each backend's own functions.
-DeviceList list_cpu_devices();
-DeviceList list_opencl_devices(const DeviceOptions& options);
-DeviceList list_cuda_devices();
-std::size_t free_cuda_memory(const DeviceInfo& info);
-std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info, const DeviceOptions& options);
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceOptions& options);
-std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options);
+// What each backend's folder gives the table.
+struct Driver {
+  DeviceList (*list)(const DeviceOptions& options);
+  std::unique_ptr<Device> (*open)(const DeviceInfo& info, const DeviceOptions& options);
+  std::size_t (*free_memory)(const DeviceInfo& info) = nullptr;
+  bool has_plain_addresses = true;  // an allocation's handle is one, which MPI might take
+};
 
 }  // namespace tercet

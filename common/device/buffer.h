@@ -68,7 +68,7 @@ class Buffer {
 using Halt = Buffer<int>;
 
 // The argument for a TERCET_TABLE: a few numbers that never change, in a GPU's constant memory.
-// CUDA passes them among the launch's parameters, which hold 4 KiB in all.
+// CUDA and HIP pass them among the launch's parameters, which hold 4 KiB in all.
 struct Table {
   Table(Device& device, std::vector<double> numbers)
       : values(std::move(numbers)), buffer(device, values) {}

@@ -1,6 +1,6 @@
 #include "common/device/device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -10,11 +10,6 @@
 #include "common/device/backends.h"
 
 namespace tercet {
-
-std::string_view backend_name(Backend backend) {
-  if (backend == Backend::cpu) return "cpu";
-  return backend == Backend::opencl ? "opencl" : "cuda";
-}
 
 Device::Device(DeviceInfo info, DeviceShape shape, TeamSizes team_sizes)
     : info_(std::move(info)), shape_(shape), team_sizes_(std::move(team_sizes)) {}

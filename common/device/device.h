@@ -12,17 +12,12 @@
 #include <string>
 #include <string_view>
 
+#include "common/device/backend_table.h"
 #include "common/device/language/types.h"
 #include "common/device/module.h"
 #include "common/device/staging.h"
 
 namespace tercet {
-
-enum class Backend { cpu, opencl, cuda };
-
-inline constexpr std::array all_backends{Backend::cpu, Backend::opencl, Backend::cuda};
-
-std::string_view backend_name(Backend backend);
 
 struct DeviceInfo {
   Backend backend = Backend::cpu;

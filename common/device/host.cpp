@@ -1,6 +1,6 @@
 #include "common/device/host.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -8,64 +8,39 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/device/control_groups.h"
 
 namespace tercet {
 namespace {
 
-// The least memory limit of this process's control groups and their parents.
-std::size_t control_group_limit() {
-  std::size_t least = SIZE_MAX;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool version_2 = line.starts_with("0::");
-    if (!version_2 && line.find(":memory:") == std::string::npos) continue;
-    std::filesystem::path group = line.substr(line.find(':', line.find(':') + 1) + 1);
-    for (;; group = group.parent_path()) {
-      std::ifstream file(
-          version_2 ? fmt::format("/sys/fs/cgroup{}/memory.max", group.string())
-                    : fmt::format("/sys/fs/cgroup/memory{}/memory.limit_in_bytes", group.string()));
-      if (std::size_t limit = 0; file >> limit) least = std::min(least, limit);
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return least;
-}
+// A bit for each CPU that Linux can have, where a single cpu_set_t has 1,024.
+constexpr std::size_t most_cores = 8192;
+using CoreSet = std::array<cpu_set_t, most_cores / CPU_SETSIZE>;
 
 // The cores that this process's threads may use. With OMP_PROC_BIND the main thread is already
 // pinned to one of OpenMP's places, so those count too.
-cpu_set_t usable_cores() {
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  sched_getaffinity(0, sizeof cores, &cores);
+CoreSet usable_cores() {
+  CoreSet cores{};
+  sched_getaffinity(0, sizeof cores, cores.data());
   for (int place = 0; place < omp_get_num_places(); ++place) {
     std::vector<int> ids(static_cast<std::size_t>(omp_get_place_num_procs(place)));
     omp_get_place_proc_ids(place, ids.data());
-    for (const int id : ids) CPU_SET(static_cast<std::size_t>(id), &cores);
+    for (const int id : ids) CPU_SET_S(static_cast<std::size_t>(id), sizeof cores, cores.data());
   }
   return cores;
 }
 
 }  // namespace
 
-std::string host_processor_name() {
-  std::ifstream cpus("/proc/cpuinfo");
-  for (std::string line; std::getline(cpus, line);) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "host processor";
-}
-
 std::size_t host_memory_bytes() {
-  const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return std::min(physical, control_group_limit());
+  const auto physical = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return static_cast<std::size_t>(std::min(physical, group_limits().memory_bytes));
 }
 
 std::size_t address_space_bytes() {
@@ -75,16 +50,17 @@ std::size_t address_space_bytes() {
 }
 
 int cores_per_rank(const Communicator& world) {
-  const cpu_set_t mine = usable_cores();
+  const CoreSet mine = usable_cores();
   const std::vector<std::byte> all = world.gather_on_node(std::as_bytes(std::span(&mine, 1)));
   int sharing_ranks = 0;
   for (std::size_t offset = 0; offset < all.size(); offset += sizeof mine) {
-    cpu_set_t common;
-    std::memcpy(&common, &all[offset], sizeof common);
-    CPU_AND(&common, &common, &mine);
-    if (CPU_COUNT(&common) > 0) ++sharing_ranks;
+    CoreSet common;
+    std::memcpy(common.data(), &all[offset], sizeof common);
+    CPU_AND_S(sizeof common, common.data(), common.data(), mine.data());
+    if (CPU_COUNT_S(sizeof common, common.data()) > 0) ++sharing_ranks;
   }
-  return CPU_COUNT(&mine) / std::max(sharing_ranks, 1);
+  const int cores = CPU_COUNT_S(sizeof mine, mine.data()) / std::max(sharing_ranks, 1);
+  return static_cast<int>(std::min<double>(cores, group_limits().cores / world.node_size()));
 }
 
 HostMemory::HostMemory(std::size_t bytes, int threads, int colour) {

@@ -2,13 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 
 #include "common/base/communicator.h"
 
 namespace tercet {
-
-std::string host_processor_name();
 
 // Physical memory, or the limit of this process's control group if that is less. The ranks
 // of a node share it.
@@ -18,7 +15,7 @@ std::size_t host_memory_bytes();
 std::size_t address_space_bytes();
 
 // How many cores this rank has to itself: those it may run on, shared fairly with the node's other
-// ranks. 0 if ranks outnumber cores. Collective.
+// ranks, and held to its control group's quota. 0 if ranks outnumber cores. Collective.
 int cores_per_rank(const Communicator& world);
 
 // Zeroed memory for arrays that kernels stream through.

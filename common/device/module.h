@@ -1,9 +1,11 @@
 // A kernel file as built for each backend. cmake/KernelModule.cmake generates these descriptions.
 #pragma once
 
+#include <map>
 #include <string_view>
 #include <vector>
 
+#include "common/device/backend_table.h"
 #include "common/device/language/types.h"
 
 namespace tercet {
@@ -17,8 +19,8 @@ struct KernelModule {
   std::string_view name;
   std::vector<std::string_view> kernel_names;
   std::string_view opencl_source;
-  const void* const* cuda_entries;  // in the order of kernel_names; null in a build without CUDA
-  const CpuEntry* cpu_entries;      // null unless the module is one of a file's variants
+  std::map<Backend, const void* const*> compiled_entries;  // in the order of kernel_names
+  const CpuEntry* cpu_entries;  // null unless the module is one of a file's variants
 };
 
 using ModuleGetter = const KernelModule& (*)();

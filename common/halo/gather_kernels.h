@@ -17,6 +17,7 @@ TERCET_INLINE void sum_copies(NodeRun run, int node, int copies, Index offset,
     for (int k = 0; k < copies; ++k) fetch_ahead(values, offset + addresses[later + k]);
   }
   double sum = values[offset + addresses[first]];
+  TERCET_IN_ORDER
   for (int k = 1; k < copies; ++k) sum += values[offset + addresses[first + k]];
   for (int k = 0; k < copies; ++k) values[offset + addresses[first + k]] = sum;
 }
@@ -50,6 +51,7 @@ TERCET_KERNEL gather_scatter_halo(Team team, int components, Index stride, Index
   TERCET_FOR_EACH(team, node, 0, run.nodes) {
     const Index first = run.first + (Index)node * run.copies;
     double sum = -0.0;  // adding to it changes no bit
+    TERCET_IN_ORDER
     for (Index k = first; k < first + run.copies; ++k) {
       const int address = addresses[k];
       sum +=

@@ -1,6 +1,6 @@
 #include "common/io/array_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 #include "common/io/csv.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

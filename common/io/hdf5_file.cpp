@@ -3,6 +3,7 @@
 #include <hdf5.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -51,7 +52,12 @@ hid_t make_access_list() {
   checked(H5Pset_libver_bounds(list, H5F_LIBVER_V18, H5F_LIBVER_V18));
   checked(H5Pset_meta_block_size(list, 0));
   checked(H5Pset_small_data_block_size(list, 0));
-  checked(H5Pset_file_locking(list, false, true));  // many cluster file systems have no locks
+  // Many cluster file systems have no locks.
+#if H5_VERS_MAJOR == 1 && H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);  // the only way in this version
+#else
+  checked(H5Pset_file_locking(list, false, true));
+#endif
   return list;
 }
 

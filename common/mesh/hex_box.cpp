@@ -1,6 +1,6 @@
 #include "common/mesh/hex_box.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

@@ -1,6 +1,6 @@
 #include "common/mesh/msh_cursor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

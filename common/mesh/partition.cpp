@@ -1,6 +1,6 @@
 #include "common/mesh/partition.h"
 
-#ifdef TERCET_WITH_MPI
+#ifdef TERCET_WITH_METIS
 #include <metis.h>
 #endif
 
@@ -11,7 +11,7 @@
 namespace tercet {
 namespace {
 
-#ifdef TERCET_WITH_MPI
+#ifdef TERCET_WITH_METIS
 // Two blocks are joined by an edge that weighs as much as the nodes they share.
 std::vector<int> partition_with_metis(const Adjacency& blocks_at, Index blocks, int parts) {
   const Adjacency nodes_of(static_cast<std::size_t>(blocks), [&](const auto& add) {
@@ -52,7 +52,7 @@ std::vector<int> partition_with_metis(const Adjacency& blocks_at, Index blocks, 
 }  // namespace
 
 std::vector<int> partition([[maybe_unused]] const Adjacency& blocks_at, Index blocks, int parts) {
-#ifdef TERCET_WITH_MPI
+#ifdef TERCET_WITH_METIS
   constexpr Index fewest_blocks_per_part = 4;  // METIS balances badly with fewer
   if (parts > 1 && blocks >= fewest_blocks_per_part * parts) {
     return partition_with_metis(blocks_at, blocks, parts);

@@ -1,6 +1,6 @@
 #include "common/mesh/point.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tercet {
 

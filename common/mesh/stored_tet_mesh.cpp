@@ -1,6 +1,6 @@
 #include "common/mesh/stored_tet_mesh.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

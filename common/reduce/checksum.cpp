@@ -1,6 +1,6 @@
 #include "common/reduce/checksum.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tercet {
 

@@ -1,5 +1,5 @@
 // The run of any app, from its command line to its exit status.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>
@@ -9,6 +9,7 @@
 #include "common/base/files.h"
 #include "common/base/stopwatch.h"
 #include "common/base/text.h"
+#include "common/device/processor.h"
 #include "common/run/ensemble.h"
 #include "common/run/inputs.h"
 #include "common/run/memory.h"
@@ -20,15 +21,15 @@ namespace {
 
 std::string device_listing(const DeviceOptions& options) {
   std::string text;
-  for (const Backend backend : all_backends) {
-    const DeviceList list = list_devices(backend, options);
+  for (const BackendRow& row : backend_table) {
+    const DeviceList list = list_devices(row.backend, options);
     for (const DeviceInfo& device : list.devices) {
-      text += fmt::format("{:<7}{}: {} ({}, {})\n", backend_name(backend), device.index,
-                          device.name, device.is_gpu ? "GPU" : "CPU",
+      text += fmt::format("{:<7}{}: {} ({}, {})\n", row.name, device.index, device.name,
+                          device.is_gpu ? "GPU" : "CPU",
                           format_bytes(static_cast<double>(device.memory_bytes)));
     }
     if (list.devices.empty()) {
-      text += fmt::format("{:<7}none: {}\n", backend_name(backend), list.why_empty);
+      text += fmt::format("{:<7}none: {}\n", row.name, list.why_empty);
     }
   }
   return text;
@@ -213,8 +214,11 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
   world.together([&] {
     if (!world.is_root()) return;
     if (options.report) require_writable(*options.report);
+    const std::vector<Output> outputs = outputs_of(options, *problem, ensemble);
     Console silent(false, true);  // a restart continues the earlier run
-    tidy_up(outputs_of(options, *problem, ensemble), options.restart ? silent : console);
+    tidy_up(outputs, options.restart ? silent : console);
+    if (options.restart)
+      warn_of_splicing(options, outputs, options.output_dir / Recorder::checkpoint_name, console);
   });
   Recorder recorder(run, provenance, facts.has_state);
   report.work = facts.work;
@@ -246,11 +250,15 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
 ExitStatus run_command(const App& app, const Communicator& world, int argc,
                        const char* const* argv) {
   Options options;
-  world.together([&] { options = parse_options(app.usage, argc, argv); });
+  world.together([&] {
+    require_fitting_processor();
+    if (world.is_root()) set_earlier_report_aside(report_options(argc, argv));
+    options = parse_options(app.usage, argc, argv);
+  });
   const DeviceOptions device_options{choose_threads(world), world.node_rank(), options.team_sizes};
   if (options.reply.empty() && !options.list_devices) {
     Console console(world.is_root(), options.quiet);
-    if (world.is_root()) set_earlier_report_aside(options);
+    check_launcher(world, console);
     const std::unique_ptr<ArrayReader> restart = open_restart(app.usage.name, options, world);
     return run_case(app, {options, world, console, device_options.threads, restart.get()}, options,
                     device_options);

@@ -1,6 +1,6 @@
 #include "common/run/options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -64,10 +64,25 @@ std::string program_version(const std::string& app_name) {
   return fmt::format("tercet-{} {}", app_name, TERCET_VERSION);
 }
 
+Options report_options(int argc, const char* const* argv) try {
+  Options options;
+  CLI::App parser;
+  parser.allow_extras();
+  parser.add_option("--json", options.report);
+  parser.add_option("--reference", options.reference);
+  parser.add_flag("--check,--version,--list,--list-devices", options.check);
+  parser.parse(argc, argv);
+  return options;
+} catch (const CLI::ParseError&) {
+  return {};
+}
+
 Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   Options options;
   options.program = std::filesystem::path(argv[0]).filename().string();
   std::string backend = "auto";
+  std::vector<std::string> backend_names{backend};
+  for (const BackendRow& row : backend_table) backend_names.emplace_back(row.name);
   std::string staging = "auto";
   std::vector<std::string> overrides;
   std::vector<std::string> team_sizes;
@@ -84,12 +99,13 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   parser.add_option("--backend", backend, "auto is a GPU if there is one, otherwise cpu")
       ->type_name("")
-      ->check(CLI::IsMember({"auto", "cpu", "opencl", "cuda"}));
+      ->check(CLI::IsMember(backend_names));
   parser.add_option("--device", options.device, "A device's number, or part of its name")
       ->type_name("N|NAME");
   parser.add_flag("--list-devices,--list", options.list_devices,
                   "List each backend's devices and stop");
-  parser.add_option("--team-size", team_sizes, "Lanes per team on opencl and cuda; repeatable")
+  parser
+      .add_option("--team-size", team_sizes, "Lanes per team on all backends but cpu; repeatable")
       ->type_name("[KERNEL=]N")
       ->take_all()
       ->allow_extra_args(false);
@@ -152,8 +168,8 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{} (see --help)", error.what()));
   }
-  for (const Backend known : all_backends) {
-    if (backend == backend_name(known)) options.backend = known;
+  for (const BackendRow& row : backend_table) {
+    if (backend == row.name) options.backend = row.backend;
   }
   if (profile_flag->count() > 0) options.profile = profile;
   if (staging != "auto") options.route = staging == "true" ? Route::staged : Route::direct;

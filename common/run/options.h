@@ -57,4 +57,7 @@ std::string program_version(const std::string& app_name);
 // Throws InputError.
 Options parse_options(const Usage& usage, int argc, const char* const* argv);
 
+// Only `report`, `reference` and `check`, which a command line may have though it is refused.
+Options report_options(int argc, const char* const* argv);
+
 }  // namespace tercet

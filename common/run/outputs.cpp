@@ -41,6 +41,13 @@ bool covers(const Output& output, const fs::path& file) {
   return fnmatch(output.pattern.c_str(), below.c_str(), FNM_PATHNAME | FNM_PERIOD) == 0;
 }
 
+// Those that exist.
+std::vector<fs::path> files_of(const Output& output) {
+  if (!output.pattern.empty()) return files_matching(output.path, output.pattern);
+  std::error_code absent;
+  return exists(output.path, absent) ? std::vector{output.path} : std::vector<fs::path>{};
+}
+
 // Whether the file is a report that no option names as an input.
 bool is_spent_report(const fs::path& path, const Options& options) {
   if (std::error_code absent; !is_regular_file(path, absent)) return false;
@@ -92,17 +99,37 @@ void write_report(const Options& options, const std::string& json) {
 }
 
 void tidy_up(std::span<const Output> outputs, Console& console) {
+  const auto is_left = [&](const fs::path& file) {
+    return std::ranges::none_of(outputs,
+                                [&](const Output& output) { return covers(output, file); });
+  };
   for (const Output& output : outputs) {
-    if (output.pattern.empty()) {
-      if (std::error_code absent; !output.is_written && exists(output.path, absent)) {
-        console.warn(fmt::format("{} is of an earlier run, and this one does not replace it",
-                                 output.path.string()));
-      }
-    } else if (output.is_written) {
+    if (!output.is_written) {
+      const std::vector<fs::path> files = files_of(output);
+      const auto left = std::ranges::find_if(files, is_left);
+      if (left == files.end()) continue;
+      console.warn(
+          fmt::format("{} is of an earlier run, and this one does not replace it", left->string()));
+    } else if (!output.pattern.empty()) {
       std::ranges::for_each(files_matching(output.path, output.pattern + Draft::suffix_pattern),
                             remove_file);
     }
   }
+}
+
+void warn_of_splicing(const Options& options, std::span<const Output> outputs,
+                      const fs::path& checkpoint, Console& console) {
+  std::error_code absent;
+  const fs::path from = options.restart.value_or(checkpoint);
+  if (equivalent(landing_place(from).parent_path(), options.output_dir, absent)) return;
+  const auto is_there = [](const Output& output) {
+    return output.is_written && !files_of(output).empty();
+  };
+  if (!exists(checkpoint, absent) && std::ranges::none_of(outputs, is_there)) return;
+  console.warn(
+      fmt::format("{} already holds output, which this run continues or replaces. If that is not "
+                  "of the run that wrote {}, give another --output-dir",
+                  options.output_dir.string(), from.string()));
 }
 
 FolderClaim::FolderClaim(const fs::path& folder, const Communicator& world, Console& console)

@@ -33,6 +33,10 @@ void write_report(const Options& options, const std::string& json);
 // not replace. Only the run that holds the folder may call it.
 void tidy_up(std::span<const Output> outputs, Console& console);
 
+// Warns if a restart from elsewhere finds `outputs` or a `checkpoint` in its folder.
+void warn_of_splicing(const Options& options, std::span<const Output> outputs,
+                      const std::filesystem::path& checkpoint, Console& console);
+
 // Holds a folder for one run, until this is destroyed or the process ends.
 class FolderClaim {
  public:

@@ -1,6 +1,6 @@
 #include "common/run/recorder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

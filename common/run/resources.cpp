@@ -1,11 +1,12 @@
 #include "common/run/resources.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "common/base/launcher.h"
 #include "common/base/text.h"
 #include "common/device/host.h"
 #include "modules/halo_module.h"
@@ -16,6 +17,16 @@ namespace tercet {
 int choose_threads(const Communicator& world) {
   const int cores = cores_per_rank(world);
   return std::getenv("OMP_NUM_THREADS") != nullptr ? omp_get_max_threads() : std::max(cores, 1);
+}
+
+void check_launcher(const Communicator& world, Console& console) {
+  const std::optional<int> tasks = launched_tasks();
+  if (world.size() > 1 || tasks.value_or(1) == 1) return;
+  console.warn(fmt::format("this is one of {} tasks, but {}, so each runs the whole problem alone",
+                           tasks.value_or(1),
+                           mpi_is_built_in() ? "their launcher does not suit this build's MPI "
+                                               "library (with srun, try --mpi=pmix or --mpi=pmi2)"
+                                             : "this build has no MPI"));
 }
 
 void check_cores(const RunContext& run) {
@@ -29,17 +40,18 @@ void check_cores(const RunContext& run) {
 }
 
 Route choose_route(const RunContext& run, const DeviceInfo& device) {
-  std::optional<bool> can_go_direct = device.backend == Backend::cpu;
-  if (device.backend == Backend::cuda) can_go_direct = run.world.takes_cuda_memory();
+  const bool has_addresses = row_of(device.backend).driver->has_plain_addresses;
+  std::optional<bool> can_go_direct = has_addresses;
+  if (has_addresses && device.is_gpu)
+    can_go_direct = run.world.takes_memory_of(backend_name(device.backend));
   const Route best = can_go_direct.value_or(false) ? Route::direct : Route::staged;
   if (run.world.size() == 1) return best;
   run.world.together([&] {
     if (run.options.route != Route::direct || can_go_direct.value_or(true)) return;
     throw InputError(
         fmt::format("--staging-buffer false: {}. Use auto or true",
-                    device.backend == Backend::cuda
-                        ? "the MPI library says that it cannot send from a GPU's memory"
-                        : "MPI cannot send from an OpenCL buffer"));
+                    has_addresses ? "the MPI library says that it cannot send from a GPU's memory"
+                                  : "MPI cannot send from an OpenCL buffer"));
   });
   return run.options.route.value_or(best);
 }

@@ -9,6 +9,9 @@ namespace tercet {
 // OMP_NUM_THREADS if it is set, otherwise this rank's share of the cores.
 int choose_threads(const Communicator& world);
 
+// Warns if a launcher started several tasks that have not become the ranks of one run.
+void check_launcher(const Communicator& world, Console& console);
+
 // Warns if threads would compete for cores.
 void check_cores(const RunContext& run);
 

@@ -1,6 +1,6 @@
 #include "common/run/sampling.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "common/run/verification.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -126,6 +126,10 @@ Reference::Reference(const std::filesystem::path& path, std::span<const std::str
   known.insert(known.end(), results.begin(), results.end());
   for (const auto& [name, entry] : quantities_in(file)) {
     if (std::ranges::find(known, name) == known.end()) {
+      if (std::ranges::count(note_keys, name) > 0) {
+        throw InputError(
+            fmt::format("{}: {} belongs beside 'results', not inside", path.string(), quote(name)));
+      }
       known.insert(known.end(), note_keys.begin(), note_keys.end());
       throw InputError(fmt::format("{}: this app has no result {}{}", path.string(), quote(name),
                                    suggestion(name, known)));

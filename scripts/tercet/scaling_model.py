@@ -27,7 +27,7 @@ def vms(cells: int, sides: int = 6) -> Traffic:
 def bdf(
     side: int, ranks: int, pressure: float, velocity: float, scalar: float, degree: int = 7
 ) -> Traffic:
-    """A periodic box of side³ elements, given the iterations of each solver."""
+    """A periodic box of side³ elements, given the iterations to each default tolerance."""
     elements, layer = side**3 / ranks, side**2
     faces = 2 * min(elements, layer) + (2 * side if elements < layer else 0)
     sums = 5 + pressure + velocity + scalar
@@ -41,7 +41,7 @@ def bdf(
     return Traffic(
         8 * (components * faces * (degree + 1) ** 2 + pressure * moved),
         sums * (min(2, ranks - 1) if elements >= layer else 8) + pressure * 2 * (ranks - 1),
-        5 + 3 * pressure + 2 * (velocity + scalar),
+        7 + 3 * pressure + 2 * (velocity + scalar),
     )
 
 

@@ -56,6 +56,8 @@ TEST(TomlDeck, NamesTheLineOfAFault) {
   expect_deck_refused("fluid.force = '1/(x - 1)'", "is not finite at (1, 2, 3), t = 4");
   expect_deck_refused("fluid.force = 'y=1 ? 1 : 0'", "a comparison is written ==");
   expect_deck_refused("define.a = 't=0'\nfluid.force = 1", "d.toml:1: define.a has a single =");
+  expect_deck_refused("fluid.force = '0 < x <= 1'", "chains two comparisons");
+  expect_deck_refused("define._e = 2", "is a built-in name");
   expect_deck_refused("fluid.force = 'sine(x)'", "unknown function 'sine'");
   expect_deck_refused("fluid.force = 'pow(x, 2)'", "a power is written a^b");
   expect_deck_refused(std::string("\xff\xfe[\0f\0", 6), "UTF-16");
@@ -64,6 +66,7 @@ TEST(TomlDeck, NamesTheLineOfAFault) {
 
 TEST(TomlDeck, KeepsEveryComparison) {
   EXPECT_EQ(force_in("fluid.force = '(x==1) + 2*(y>=2) + 4*(z<=3) + 8*(t!=4)'"), 7);
+  EXPECT_EQ(force_in("fluid.force = '0 < x && x < 2 ? y > 1 : y < 1'"), 1);
 }
 
 TEST(TomlDeck, TakesAConstantFormulaForANumber) {

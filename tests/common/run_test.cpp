@@ -51,8 +51,8 @@ TEST(Options, TakeAValueOrADeckAfterProfile) {
 
 TEST(Options, RefuseBadUsage) {
   const std::vector<std::vector<const char*>> commands{
-      {"--nonsense"}, {"--backend", "hip"}, {"--set", "a"},           {"--set", "=1"},
-      {"a", "b"},     {"--team-size", "0"}, {"--team-size", "k=2.5"}, {"--json"}};
+      {"--nonsense"}, {"--backend", "metal"}, {"--set", "a"},           {"--set", "=1"},
+      {"a", "b"},     {"--team-size", "0"},   {"--team-size", "k=2.5"}, {"--json"}};
   for (const auto& command : commands) EXPECT_THROW(parse(command), InputError) << command[0];
 }
 

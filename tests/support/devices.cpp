@@ -1,6 +1,6 @@
 #include "tests/support/devices.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 
@@ -29,7 +29,8 @@ FlatJson DeviceCase::report_of(const std::string& command) const {
 std::vector<DeviceCase> device_cases() {
   return {{"cpu", Backend::cpu, 1, 0},       {"cpu_2_threads", Backend::cpu, 2, 0},
           {"opencl", Backend::opencl, 2, 0}, {"opencl_24_lanes", Backend::opencl, 2, 24},
-          {"cuda", Backend::cuda, 1, 0},     {"cuda_24_lanes", Backend::cuda, 1, 24}};
+          {"cuda", Backend::cuda, 1, 0},     {"cuda_24_lanes", Backend::cuda, 1, 24},
+          {"hip", Backend::hip, 1, 0}};
 }
 
 std::unique_ptr<Device> open_cpu(int threads) {

@@ -14,6 +14,17 @@
 #endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#ifdef __ARM_FEATURE_SVE
+#include <arm_sve.h>
+#endif
+#endif
+
+// CMake refuses the flags that it can see. This catches those of a compiler's wrapper.
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    __FINITE_MATH_ONLY__
+#error "Tercet cannot be built with fast-math flags, which change its bits and hide NaNs"
 #endif
 
 #include "common/device/language/views.h"
@@ -22,6 +33,7 @@
 #define TERCET_KERNEL_AT(lanes) TERCET_KERNEL
 #define TERCET_TABLE(size) Constants
 #define TERCET_ROLLED
+#define TERCET_IN_ORDER
 #define TERCET_OUTLINE [[gnu::noinline]] inline
 #ifdef __SANITIZE_ADDRESS__
 #define TERCET_UNROLL  // GCC cannot unroll a loop whose limit the sanitizers check
@@ -38,6 +50,13 @@
 #elif defined(__SSE2__)
 #define TERCET_PACK_WIDTH 2
 #define TERCET_X86(operation) _mm_##operation##_pd
+#elif defined(__ARM_FEATURE_SVE_BITS) && \
+    (__ARM_FEATURE_SVE_BITS == 256 || __ARM_FEATURE_SVE_BITS == 512)
+#define TERCET_PACK_WIDTH (__ARM_FEATURE_SVE_BITS / 64)
+#define TERCET_SVE
+#elif defined(__aarch64__)
+#define TERCET_PACK_WIDTH 2
+#define TERCET_NEON
 #else
 #define TERCET_PACK_WIDTH 2
 #endif
@@ -114,14 +133,28 @@ TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
 TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
 #endif
 
+#ifdef TERCET_SVE
+typedef svfloat64_t SvePack __attribute__((arm_sve_vector_bits(__ARM_FEATURE_SVE_BITS)));
+#endif
+
 TERCET_INLINE Pack sqrt(Pack value) {
+#if defined(TERCET_SVE)
+  return SvePack(svsqrt_f64_x(svptrue_b64(), SvePack(value)));
+#elif defined(TERCET_NEON)
+  return vsqrtq_f64(value);
+#else
   for (int k = 0; k < TERCET_PACK_WIDTH; ++k) value[k] = std::sqrt(value[k]);
   return value;
+#endif
 }
 
 TERCET_INLINE Pack fma(Pack a, Pack b, Pack c) {
 #if defined(TERCET_X86) && defined(__FMA__)
   return TERCET_X86(fmadd)(a, b, c);
+#elif defined(TERCET_SVE)
+  return SvePack(svmad_f64_x(svptrue_b64(), SvePack(a), SvePack(b), SvePack(c)));
+#elif defined(TERCET_NEON)
+  return vfmaq_f64(c, a, b);
 #else
   for (int k = 0; k < TERCET_PACK_WIDTH; ++k) c[k] = std::fma(a[k], b[k], c[k]);
   return c;

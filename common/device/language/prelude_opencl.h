@@ -14,6 +14,8 @@
 #define TERCET_OUTLINE static
 #define TERCET_UNROLL _Pragma("unroll")
 #define TERCET_ROLLED _Pragma("unroll 1")
+// For a loop that sums: Intel's compiler for CPUs would otherwise reorder it.
+#define TERCET_IN_ORDER _Pragma("clang loop vectorize(disable)")
 #define TERCET_KERNELS_BEGIN(space)
 #define TERCET_KERNELS_END
 #define TERCET_CONSTANT __constant

@@ -43,7 +43,7 @@ TERCET_INLINE double record_element(Record record, int k) {
 
 #else
 
-#ifdef __CUDACC__
+#ifdef TERCET_ON_GPU
 struct alignas(16) Record {
   double values[4];
   TERCET_INLINE double operator[](int k) const { return values[k]; }
@@ -96,18 +96,30 @@ TERCET_INLINE void store_scratch_record(Scratch scratch, Index index, Record rec
 
 // Compilers do not find these shuffles from subscripts. A Pack is one or two runs of four elements,
 // and the indices are those for the first run of two Packs of width W.
+#if defined(__clang__) || __GNUC__ >= 12
+#define TERCET_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#define TERCET_RUN(pack, k) TERCET_PICK(pack, pack, k, (k) + 1, (k) + 2, (k) + 3)
+#else
+#define TERCET_PICK(a, b, ...) __builtin_shuffle(a, b, Mask{__VA_ARGS__})
+#define TERCET_RUN(pack, k) record_of((pack)[k], (pack)[(k) + 1], (pack)[(k) + 2], (pack)[(k) + 3])
+#endif
+
 #if TERCET_PACK_WIDTH == 4
-#define TERCET_SHUFFLE(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, k, l)
+#define TERCET_SHUFFLE(a, b, i, j, k, l) TERCET_PICK(a, b, i, j, k, l)
 #define TERCET_JOINED(rows, k) ((rows)[k])
 #else
 #define TERCET_SHUFFLE(a, b, i, j, k, l) \
-  __builtin_shufflevector(a, b, i, j, k, l, (i) + 4, (j) + 4, (k) + 4, (l) + 4)
-#ifdef __clang__
-#define TERCET_JOINED(rows, k) \
-  __builtin_shufflevector((rows)[k], (rows)[(k) + 4], 0, 1, 2, 3, 4, 5, 6, 7)
-#else
+  TERCET_PICK(a, b, i, j, k, l, (i) + 4, (j) + 4, (k) + 4, (l) + 4)
+#if defined(__clang__)
+#define TERCET_JOINED(rows, k) TERCET_PICK((rows)[k], (rows)[(k) + 4], 0, 1, 2, 3, 4, 5, 6, 7)
+#elif defined(__AVX512F__)
 #define TERCET_JOINED(rows, k) \
   _mm512_maskz_insertf64x4(0xff, _mm512_castpd256_pd512((rows)[k]), (rows)[(k) + 4], 1)
+#else
+TERCET_INLINE Pack joined(Record p, Record q) {
+  return Pack{p[0], p[1], p[2], p[3], q[0], q[1], q[2], q[3]};
+}
+#define TERCET_JOINED(rows, k) joined((rows)[k], (rows)[(k) + 4])
 #endif
 #endif
 
@@ -131,9 +143,9 @@ TERCET_INLINE Records packs_of(const Record* rows) {
 }
 
 TERCET_INLINE void split_runs(Pack runs, Record* rows) {
-  rows[0] = __builtin_shufflevector(runs, runs, 0, 1, 2, 3);
+  rows[0] = TERCET_RUN(runs, 0);
 #if TERCET_PACK_WIDTH == 8
-  rows[4] = __builtin_shufflevector(runs, runs, 4, 5, 6, 7);
+  rows[4] = TERCET_RUN(runs, 4);
 #endif
 }
 

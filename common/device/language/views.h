@@ -1,4 +1,4 @@
-// Non-owning array views: the C++ and CUDA form of a kernel's array parameters.
+// Non-owning array views: the C++, CUDA and HIP form of a kernel's array parameters.
 #pragma once
 
 #include <cstdio>
@@ -6,7 +6,7 @@
 
 #include "common/device/language/types.h"
 
-#ifdef __CUDACC__
+#ifdef TERCET_ON_GPU
 #define TERCET_INLINE __device__ __forceinline__
 #else
 #define TERCET_INLINE [[gnu::always_inline]] inline
@@ -24,7 +24,7 @@
 // A parameter's access mode is also its declaration of memory traffic (see launch.h).
 // nvcc loads through the read-only cache only from a kernel's own `restrict` parameters, so it gets
 // bare pointers, which are the first member of a View.
-#if defined(__CUDACC__) && !defined(TERCET_CHECK_BOUNDS)
+#if defined(TERCET_ON_GPU) && !defined(TERCET_CHECK_BOUNDS)
 #define TERCET_IN(type) const type* __restrict__
 #define TERCET_OUT(type) type*
 #define TERCET_INOUT(type) type*
@@ -52,9 +52,9 @@ TERCET_INLINE void check_bounds([[maybe_unused]] Index index, [[maybe_unused]] I
                                 [[maybe_unused]] Index end) {
 #ifdef TERCET_CHECK_BOUNDS
   if (index >= first && index < end) return;
-#ifdef __CUDACC__
+#ifdef TERCET_ON_GPU
   printf("index %ld is out of bounds [%ld, %ld)\n", index, first, end);
-  __trap();
+  intrinsics::trap();
 #else
   report_out_of_bounds(index, first, end);
 #endif

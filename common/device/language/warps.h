@@ -12,20 +12,14 @@
 
 TERCET_KERNELS_BEGIN(tercet)
 
-#if defined(__CUDACC__)
-
-#define TERCET_WARP_WIDTH 32
-
-constexpr unsigned whole_warp = 0xffffffff;
+#if defined(TERCET_ON_GPU)
 
 TERCET_INLINE int warp_index(Team team) { return team_lane(team) / TERCET_WARP_WIDTH; }
 TERCET_INLINE int warp_lane(Team team) { return team_lane(team) % TERCET_WARP_WIDTH; }
-TERCET_INLINE Pack shuffle_from(Pack value, int lane) {
-  return __shfl_sync(whole_warp, value, lane);
-}
+TERCET_INLINE Pack shuffle_from(Pack value, int lane) { return intrinsics::shuffle(value, lane); }
 TERCET_INLINE Pack shuffle_by(Pack value, int offset) {
-  return offset > 0 ? __shfl_down_sync(whole_warp, value, offset)
-                    : __shfl_up_sync(whole_warp, value, -offset);
+  return offset > 0 ? intrinsics::shuffle_down(value, offset)
+                    : intrinsics::shuffle_up(value, -offset);
 }
 
 #elif defined(TERCET_WARP_WIDTH)  // the opencl backend defines it, and a warp is a sub-group

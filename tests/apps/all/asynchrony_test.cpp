@@ -1,5 +1,5 @@
 // What the apps ask of a GPU, and in which order, as the simulated one records it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <sstream>

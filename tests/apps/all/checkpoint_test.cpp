@@ -1,5 +1,5 @@
 // Stopping and continuing, in every app.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 
@@ -115,7 +115,7 @@ TEST_P(Restart, ListsThePhysicsThatDiffersFromFormatVersion1) {
   const std::string command =
       app.stored + app.limit(4) + "--restart '" +
       (data_folder() / "reference_outputs/checkpoints" / (app.app + "_v1.h5")).string() + "' ";
-  here.expect_no_warning(command);
+  here.expect_no_warning(command + "--output-dir same");
   here.expect_warning(command + "--set " + app.varied + "=0.7", ", and is now 0.7");
 }
 

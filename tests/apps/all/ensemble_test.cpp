@@ -1,5 +1,5 @@
 // Ensembles, in every app.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/run/sampling.h"
 #include "common/run/statistics.h"

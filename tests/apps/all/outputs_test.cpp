@@ -65,6 +65,15 @@ TEST_P(Outputs, OfARerunLeaveNoStaleSamples) {
   here.expect_warning(command + "=0.5,0.7", app.log() + " is of an earlier run");
 }
 
+TEST_P(Outputs, OfAnotherRunEarnARestartAWarning) {
+  (void)here.report_of(app.to_step(1) + "--checkpoint-every 0 --output-dir first");
+  const std::string restart = app.to_step(2) + "--restart first/checkpoint.h5 --output-dir ";
+  for (const char* folder : {"first", "second"}) {
+    EXPECT_EQ(count_occurrences(here.run(restart + folder).err, "already holds"), 0) << folder;
+  }
+  here.expect_warning(restart + "second", "second already holds output");
+}
+
 // Linux counts a process's written bytes, and adds them to its parent's when it ends.
 TEST(HeavyFieldSeries, WritesBytesInProportionToItsFrames) {
   if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";

@@ -40,6 +40,8 @@ TEST_P(Verdicts, OfAnEarlierRunDoNotOutliveAFailure) {
   EXPECT_EQ(here.read("report.json.previous"), earlier);
   (void)here.report_of(app.to_step(1));
   EXPECT_FALSE(here.exists("report.json.previous"));
+  here.expect_failure(app.to_step(1) + "--samples 0 --json report.json", 2, "error");
+  EXPECT_FALSE(here.exists("report.json"));
 }
 
 // The loop ends only once the pipe has no reader.

@@ -1,6 +1,6 @@
 // Errors against exact solutions. The expected ones come from a separate NumPy implementation of
 // the scheme, and hold to 2% above 1e-9.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

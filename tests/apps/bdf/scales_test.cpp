@@ -86,6 +86,27 @@ TEST_F(BdfScales, HeedTheWallsInAStepFromRest) {
       0.02);
 }
 
+// The time error at a CFL number of 0.5 is a few per cent. A step over the start misses all of it.
+TEST_F(BdfScales, HeedAWallOrAForceThatStartsLate) {
+  for (const std::string& command :
+       {std::string("--set 'walls.velocity=[\"y > 1-1e-9 ? 16*x^2*(1-x)^2*(0.05 + "
+                    "8*sin(10*pi*t)^2*(t > 0.1)) : 0\", 0, 0]' "),
+        std::string(
+            "--set 'fluid.force=[\"t > 0.1 ? 200*sin(10*pi*t)^2*sin(2*pi*y) : 0\", 0, 0]' ")}) {
+    const auto energy = [&](const char* options) {
+      return here.report_of(cavity("0") + command + "--set time.end=0.2 " + options)
+          .number("/results/kinetic_energy");
+    };
+    EXPECT_NEAR(energy("") / energy("--set time.dt_max=0.002"), 1, 0.1) << command;
+  }
+}
+
+TEST_F(BdfScales, TakeAVeryShortStepByCfl) {
+  EXPECT_EQ(here.report_of(vortex({.length = 1e-6, .speed = 1e3}) + "--set time.cfl=0.3")
+                .number("/steps"),
+            10);
+}
+
 TEST_F(BdfScales, WarnOfWallsThatLetInMoreThanTheyLetOut) {
   for (const char* options : {"--set time.end=0.01", "--check"}) {
     here.expect_warning(cavity("x < 1e-9 ? 4*y*(1-y) : 0") + options,

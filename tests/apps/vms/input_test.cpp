@@ -80,6 +80,14 @@ TEST_F(VmsInput, MustNotChangeUnderAnEnsemble) {
   here.expect_failure(command + "--restart checkpoint.h5", 2, "in.flow changed");
 }
 
+TEST_F(VmsInput, WarnsOfAnEarlierRunsProbe) {
+  const std::string probed =
+      vms("duct") + cube(3) + "--set time.steps=1 --set 'probe.a={from=[0,0,0],to=[0,0,1]}'";
+  for (int run = 0; run < 2; ++run) here.expect_no_warning(probed);
+  here.expect_warning(vms("duct") + cube(3) + "--set time.steps=1",
+                      "probe_a.csv is of an earlier run");
+}
+
 TEST_F(VmsInput, SuggestsBothViscosities) {
   here.expect_failure(pipe + "--set fluid.viscosity=1", 2,
                       "'fluid.kinematic_viscosity' or 'fluid.dynamic_viscosity'");

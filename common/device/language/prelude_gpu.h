@@ -1,21 +1,21 @@
-// Kernel prelude for the cuda backend. A team is a thread block, and a Pack is one double.
+// Kernel prelude for cuda and hip. A team is a thread block, and a Pack is one double.
 #pragma once
 
-#include "common/device/language/cuda_team.h"
+#include "common/device/language/gpu_team.h"
 #include "common/device/language/views.h"
 
 // A block of `lanes` threads must fit in a multiprocessor, which limits each thread's registers.
 #define TERCET_KERNEL_AT(lanes) __global__ void __launch_bounds__(lanes, 1)
-#define TERCET_KERNEL TERCET_KERNEL_AT(cuda_max_team_size)
+#define TERCET_KERNEL TERCET_KERNEL_AT(gpu_max_team_size)
 #define TERCET_TABLE(size) const TableOf<size>
 #define TERCET_OUTLINE TERCET_INLINE  // a call would hide which memory its arrays are in
-#define TERCET_UNROLL _Pragma("unroll")
 #define TERCET_ROLLED _Pragma("unroll 1")
+#define TERCET_IN_ORDER
 #define TERCET_PACK_WIDTH 1
 
 namespace tercet {
 
-using Team = CudaTeam;
+using Team = GpuTeam;
 
 extern __shared__ double dynamic_shared_memory[];
 
@@ -23,8 +23,8 @@ TERCET_INLINE Index team_index(Team /*team*/) { return blockIdx.x; }
 TERCET_INLINE Index team_count(Team /*team*/) { return gridDim.x; }
 TERCET_INLINE int team_size(Team /*team*/) { return static_cast<int>(blockDim.x); }
 TERCET_INLINE int team_lane(Team /*team*/) { return static_cast<int>(threadIdx.x); }
-TERCET_INLINE void team_barrier(Team /*team*/) { __syncthreads(); }
-TERCET_INLINE void team_array_barrier(Team /*team*/) { __syncthreads(); }
+TERCET_INLINE void team_barrier(Team /*team*/) { intrinsics::barrier(); }
+TERCET_INLINE void team_array_barrier(Team /*team*/) { intrinsics::barrier(); }
 TERCET_INLINE Scratch team_scratch(Team team) { return {dynamic_shared_memory, team.scratch_size}; }
 TERCET_INLINE IndexScratch team_index_scratch(Team team) {
   return {reinterpret_cast<Index*>(dynamic_shared_memory), team.scratch_size};
@@ -74,7 +74,7 @@ TERCET_INLINE void store_pack(Array array, Index index, Pack value) {
 
 template <class Array>
 TERCET_INLINE void fetch_ahead(Array array, Index index) {
-  asm("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&array[index])));
+  intrinsics::prefetch(&array[index]);
 }
 
 template <class Array>

@@ -1,4 +1,4 @@
-// What the CUDA host code and the CUDA kernels must agree on.
+// What the host code and the kernels of CUDA and HIP must agree on.
 #pragma once
 
 #include "common/device/language/types.h"
@@ -6,13 +6,13 @@
 namespace tercet {
 
 // The largest block that leaves each thread all 255 registers.
-constexpr int cuda_max_team_size = 256;
+constexpr int gpu_max_team_size = 256;
 
 // Every kernel's first argument.
-struct CudaTeam {
+struct GpuTeam {
   Index scratch_size;  // doubles
 
-  bool operator==(const CudaTeam&) const = default;
+  bool operator==(const GpuTeam&) const = default;
 };
 
 }  // namespace tercet

@@ -1,5 +1,5 @@
 // The opencl backend. Each module is built from its embedded source at run time.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CL/opencl.hpp>
 #include <algorithm>
@@ -337,8 +337,6 @@ class OpenclDevice final : public Device {
   int allocations_ = 0;
 };
 
-}  // namespace
-
 DeviceList list_opencl_devices(const DeviceOptions& options) {
   return checked("listing devices", [&] {
     DeviceList list{{},
@@ -367,5 +365,10 @@ std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceO
     return std::make_unique<OpenclDevice>(device, info, options);
   });
 }
+
+}  // namespace
+
+const Driver opencl_driver{
+    .list = list_opencl_devices, .open = open_opencl_device, .has_plain_addresses = false};
 
 }  // namespace tercet

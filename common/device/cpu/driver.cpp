@@ -7,6 +7,7 @@
 #include "common/device/backends.h"
 #include "common/device/host.h"
 #include "common/device/language/prelude_cpu.h"
+#include "common/device/processor.h"
 
 namespace tercet {
 namespace {
@@ -98,14 +99,16 @@ class CpuDevice final : public Device {
   int allocations_ = 0;
 };
 
-}  // namespace
-
-DeviceList list_cpu_devices() {
+DeviceList list_cpu_devices(const DeviceOptions& /*options*/) {
   return {{{.name = host_processor_name(), .memory_bytes = host_memory_bytes()}}, ""};
 }
 
 std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info, const DeviceOptions& options) {
   return std::make_unique<CpuDevice>(info, options.threads);
 }
+
+}  // namespace
+
+const Driver cpu_driver{.list = list_cpu_devices, .open = open_cpu_device};
 
 }  // namespace tercet

@@ -1,0 +1,62 @@
+option(TERCET_CUDA_EXECUTOR "With the tests and CUDA, test the kernels on a simulated GPU" ON)
+if(TERCET_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+tercet_settle_part(CUDA CUDAToolkit_FOUND "CUDA Toolkit 12 or later was not found")
+if(NOT TERCET_WITH_CUDA)
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # Machine code for Ampere, Hopper and Blackwell. For other GPUs there is PTX, which only a driver
+  # as new as the toolkit can compile.
+  if(CUDAToolkit_VERSION_MAJOR LESS 13)
+    set(oldest 60-virtual)
+  else()
+    set(oldest 75-virtual)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${oldest} 80-real 90 CACHE STRING "CUDA architectures")
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    set(blackwell ON)
+  endif()
+endif()
+option(TERCET_CUDA_BLACKWELL "Add machine code for sm_100 and sm_120" ${blackwell})
+enable_language(CUDA)
+# CMake before 3.25.2 does not know how to ask nvcc for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+
+set(cuda_flags --fmad=false)
+if(TERCET_CUDA_BLACKWELL)
+  # Made from Hopper's PTX, which is what the tests execute. A few kernels spill there, and ptxas
+  # cannot watch for spills on the other architectures alone.
+  list(APPEND cuda_flags -gencode=arch=compute_90,code=sm_100 -gencode=arch=compute_90,code=sm_120)
+else()
+  list(APPEND cuda_flags -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+endif()
+if(TERCET_CUDA_EXECUTOR AND TERCET_WITH_TESTS)
+  set(TERCET_WITH_EXECUTOR ON)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND cuda_flags --compress-mode=speed)  # LZ4, as before 12.8, which the executor reads
+  endif()
+endif()
+if(TERCET_WERROR)
+  list(APPEND cuda_flags --Werror=all-warnings -Xptxas=--warning-as-error)
+endif()
+tercet_refuse_fast_math(CMAKE_CUDA_FLAGS)
+target_compile_options(tercet_options INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+
+tercet_add_driver(cuda)
+target_include_directories(tercet_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+# A program that is linked against tests/cuda_executor has that for its runtime.
+target_link_libraries(tercet_cuda PRIVATE
+  $<$<NOT:$<BOOL:$<TARGET_PROPERTY:TERCET_SIMULATED>>>:CUDA::cudart_static>)
+
+list(APPEND tercet_compiled_backends cuda)
+function(tercet_compile_cuda target source)
+  target_sources(${target} PRIVATE ${source})
+endfunction()

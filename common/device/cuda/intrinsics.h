@@ -1,0 +1,28 @@
+// CUDA's device functions, under the names that language/prelude_gpu.h uses.
+#pragma once
+
+#define TERCET_ON_GPU
+#define TERCET_WARP_WIDTH 32
+#define TERCET_UNROLL _Pragma("unroll")
+
+namespace tercet::intrinsics {
+
+constexpr unsigned whole_warp = 0xffffffff;
+
+__device__ __forceinline__ double shuffle(double value, int lane) {
+  return __shfl_sync(whole_warp, value, lane);
+}
+__device__ __forceinline__ double shuffle_down(double value, int offset) {
+  return __shfl_down_sync(whole_warp, value, offset);
+}
+__device__ __forceinline__ double shuffle_up(double value, int offset) {
+  return __shfl_up_sync(whole_warp, value, offset);
+}
+__device__ __forceinline__ void barrier() { __syncthreads(); }
+__device__ __forceinline__ void trap() { __trap(); }
+
+__device__ __forceinline__ void prefetch(const void* address) {
+  asm("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
+
+}  // namespace tercet::intrinsics

@@ -1,0 +1,38 @@
+// HIP's device functions, under the names that language/prelude_gpu.h uses.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#define TERCET_ON_GPU
+#if defined(__GFX8__) || defined(__GFX9__) || __AMDGCN_WAVEFRONT_SIZE == 64
+#define TERCET_WARP_WIDTH 64  // Instinct
+#else
+#define TERCET_WARP_WIDTH 32  // Radeon
+#endif
+// Given a plain "unroll", clang 15 unrolls a loop in part before inlining has told it the length.
+#define TERCET_UNROLL _Pragma("clang loop unroll(full)")
+
+namespace tercet::intrinsics {
+
+__device__ __forceinline__ double shuffle(double value, int lane) {
+  return __shfl(value, lane, TERCET_WARP_WIDTH);
+}
+__device__ __forceinline__ double shuffle_down(double value, int offset) {
+  return __shfl_down(value, offset, TERCET_WARP_WIDTH);
+}
+__device__ __forceinline__ double shuffle_up(double value, int offset) {
+  return __shfl_up(value, offset, TERCET_WARP_WIDTH);
+}
+
+// __syncthreads(), which in HIP 5 calls a function that newer device libraries lack.
+__device__ __forceinline__ void barrier() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+__device__ __forceinline__ void trap() { __builtin_trap(); }
+__device__ __forceinline__ void prefetch(const void* /*address*/) {
+}  // Instinct has no such instruction
+
+}  // namespace tercet::intrinsics

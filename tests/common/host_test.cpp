@@ -1,0 +1,64 @@
+// What the programs make of the machine that they find themselves on.
+#include <gmock/gmock.h>
+
+#include "common/device/control_groups.h"
+#include "common/device/processor.h"
+#include "tests/apps/hydro/commands.h"
+#include "tests/support/devices.h"
+
+namespace tercet::testing {
+namespace {
+
+TEST(ControlGroups, GiveTheLeastLimitOfAGroupAndItsParents) {
+  const Workspace here;
+  ASSERT_EQ(here.run("mkdir -p proc/self sys/fs/cgroup/job/step").status, 0);
+  here.write("proc/self/cgroup", "0::/job/step\n");
+  here.write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+  here.write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  EXPECT_EQ(group_limits(here.folder()).cores, INFINITY);
+  EXPECT_EQ(group_limits(here.folder()).memory_bytes, INFINITY);
+  here.write("sys/fs/cgroup/job/cpu.max", "125000 50000\n");
+  here.write("sys/fs/cgroup/cpu.max", "400000 100000\n");
+  here.write("sys/fs/cgroup/job/memory.max", "4096\n");
+  EXPECT_EQ(group_limits(here.folder()).cores, 2.5);
+  EXPECT_EQ(group_limits(here.folder()).memory_bytes, 4096);
+}
+
+TEST(ControlGroups, AreReadInVersion1) {
+  const Workspace here;
+  ASSERT_EQ(
+      here.run("mkdir -p proc/self sys/fs/cgroup/cpu,cpuacct/job sys/fs/cgroup/memory").status, 0);
+  here.write("proc/self/cgroup", "4:cpu,cpuacct:/job\n3:memory:/\n");
+  here.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  here.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  here.write("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "300000\n");
+  here.write("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+  here.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "8192\n");
+  EXPECT_EQ(group_limits(here.folder()).cores, 3);
+  EXPECT_EQ(group_limits(here.folder()).memory_bytes, 8192);
+}
+
+// The reset values of MIDR_EL1, from the cores' manuals.
+TEST(Processor, IsNamedOnArm) {
+  EXPECT_EQ(arm_core_name(0x410fd4f0), "Arm Neoverse V2");
+  EXPECT_EQ(arm_core_name(0x461f0010), "Fujitsu A64FX");
+  EXPECT_EQ(arm_core_name(0x410fd030), "Arm core 0xd03 of maker 0x41");
+}
+
+// Each task has Slurm's count, and nothing through which to find the others.
+TEST(Launcher, EarnsAWarningIfItsTasksRunAlone) {
+  const Workspace here;
+  const std::string command = hydro("sod_x") + "--check";
+  here.expect_warning("OMPI_MCA_ess_singleton_isolated=1 SLURM_STEP_NUM_TASKS=4 " + command,
+                      "this is one of 4 tasks");
+  here.expect_no_warning("SLURM_STEP_NUM_TASKS=1 " + command);
+  here.expect_no_warning(mpirun(2) + command);
+}
+
+TEST(Hip, IsRefusedWithoutADevice) {
+  Workspace().expect_failure("HIP_VISIBLE_DEVICES=-1 " + hydro("thin") + "--backend hip", 2,
+                             "no hip device");
+}
+
+}  // namespace
+}  // namespace tercet::testing
