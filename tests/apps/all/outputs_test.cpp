@@ -67,11 +67,11 @@ TEST_P(Outputs, OfARerunLeaveNoStaleSamples) {
 
 TEST_P(Outputs, OfAnotherRunEarnARestartAWarning) {
   (void)here.report_of(app.to_step(1) + "--checkpoint-every 0 --output-dir first");
-  const std::string restart = app.to_step(2) + "--restart first/checkpoint.h5 --output-dir ";
+  const std::string command = app.to_step(2) + "--restart first/checkpoint.h5 --output-dir ";
   for (const char* folder : {"first", "second"}) {
-    EXPECT_EQ(count_occurrences(here.run(restart + folder).err, "already holds"), 0) << folder;
+    EXPECT_EQ(count_occurrences(here.run(command + folder).err, "already holds"), 0) << folder;
   }
-  here.expect_warning(restart + "second", "second already holds output");
+  here.expect_warning(command + "second", "second already holds output");
 }
 
 // Linux counts a process's written bytes, and adds them to its parent's when it ends.
