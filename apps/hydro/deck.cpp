@@ -15,7 +15,7 @@
 namespace tercet::hydro {
 namespace {
 
-[[noreturn]] void reject(const std::string& origin, const std::string& cause) {
+[[noreturn]] void reject(std::string_view origin, const std::string& cause) {
   throw InputError(fmt::format("{}: {}", origin, cause));
 }
 
@@ -24,7 +24,7 @@ bool is_of_three_dimensions(std::string_view word) {
   return std::ranges::find(marks, word) != marks.end();
 }
 
-[[noreturn]] void reject_as_3d(const std::string& origin, std::string_view word) {
+[[noreturn]] void reject_as_3d(std::string_view origin, std::string_view word) {
   reject(origin, fmt::format("{} makes this a 3D deck, and tercet-hydro solves only 2D problems",
                              quote(word)));
 }
@@ -37,8 +37,8 @@ const Keyword<Target>* find_keyword(std::span<const Keyword<Target>> table, std:
 }
 
 template <class Target>
-const Keyword<Target>& known_keyword(std::span<const Keyword<Target>> table,
-                                     const std::string& name, const std::string& origin) {
+const Keyword<Target>& known_keyword(std::span<const Keyword<Target>> table, std::string_view name,
+                                     std::string_view origin) {
   if (const Keyword<Target>* keyword = find_keyword(table, name)) return *keyword;
   constexpr bool in_state = std::is_same_v<Target, StateConfig>;
   if (is_of_three_dimensions(name)) reject_as_3d(origin, name);

@@ -42,7 +42,8 @@ class Diagnostics {
     for (std::size_t k = 0; k < columns.size(); ++k)
       columns[k] = rows[k % rows.size()][k / rows.size()];
     std::array<double, Count> totals{};
-    std::ranges::copy(reducer_.sums(Buffer<double>(device_, columns), Count), totals.begin());
+    std::copy_n(reducer_.sums(Buffer<double>(device_, columns), Count).begin(), Count,
+                totals.begin());
     return totals;
   }
 

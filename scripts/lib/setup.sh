@@ -52,10 +52,10 @@ configure() {
   shift
   if [[ ${CI:-} == true ]]; then
     strict=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON)
-    # Spills are errors only without Blackwell's code, so that is left to the bundle.
+    # Spills are errors only without Blackwell's code.
     [[ $preset == bundle ]] || strict+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON -DTERCET_CUDA_BLACKWELL=OFF)
     [[ $preset == debug ]] || strict+=(-DTERCET_CUDA=ON)
-    # The bundle compiles the other CUDA architectures.
+    # The simulated GPU reads only this architecture.
     [[ $preset != release ]] || strict+=(-DTERCET_HIP=ON -DTERCET_METIS=ON -DCMAKE_CUDA_ARCHITECTURES=90)
   fi
   [[ $preset != release ]] || cache=$root/build/CMakeCache.txt

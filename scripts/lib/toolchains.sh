@@ -70,9 +70,11 @@ check_clang() {
   check_answers "$work/build-clang/bin"
 }
 
+# conda-forge's icpx comes without OpenMP.
 check_icpx() {
-  conda_packages icpx dpcpp_impl_linux-64
-  build_in icpx -DCMAKE_CXX_COMPILER="$work/icpx/bin/icpx" -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath,$work/icpx/lib"
+  conda_packages icpx dpcpp_impl_linux-64 llvm-openmp
+  build_in icpx -DCMAKE_CXX_COMPILER="$work/icpx/bin/icpx" -DCMAKE_CXX_FLAGS="-idirafter $work/icpx/include" \
+    -DCMAKE_EXE_LINKER_FLAGS="-L$work/icpx/lib -Wl,-rpath,$work/icpx/lib"
   check_answers "$work/build-icpx/bin"
 }
 

@@ -131,13 +131,13 @@ void expect_published_energy(const std::string& deck, double energy, double tole
 TEST(HeavyHydroProblems, MeetThePublishedEnergies) {
   expect_published_energy("test_problem_1", 1.82280367310258, 1e-10);
   expect_published_energy("clover_bm_short", 1.19316898756307, 1e-10);
-  expect_published_energy("clover_bm16_short", 0.307475452287895, 1e-10);
   expect_published_energy("clover_bm16_very_short", 0.02465082, 3e-7);
   expect_published_energy("clover_bm2_short", 0.6062609, 1e-7);
-  expect_published_energy("clover_bm4_short", 0.6088288, 1e-7);
 }
 
 TEST(LongHydroProblems, MeetThePublishedEnergies) {
+  expect_published_energy("clover_bm16_short", 0.307475452287895, 1e-10);
+  expect_published_energy("clover_bm4_short", 0.6088288, 1e-7);
   expect_published_energy("clover_bm16", 4.85350315783719, 1e-5);
 }
 

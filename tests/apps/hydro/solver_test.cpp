@@ -32,19 +32,28 @@ void run_to_end(Solver& solver) {
 }
 
 // Everything that must have the same bits everywhere.
-auto fingerprint(const Problem& problem, Kernels kernels, Device& device) {
-  Solver solver(problem, kernels, device, world());
+auto fingerprint(Solver& solver) {
   run_to_end(solver);
   const Totals totals = solver.totals();
   return std::tuple(checksum_of(solver.block(), solver.state(), world()), solver.time(),
                     totals.mass, totals.internal_energy, totals.kinetic_energy);
 }
 
+auto fingerprint(const Problem& problem, Kernels kernels, Device& device) {
+  Solver solver(problem, kernels, device, world());
+  return fingerprint(solver);
+}
+
 class HydroSolver : public tercet::testing::DeviceTest {
  protected:
   void expect_same_bits_as_cpu(const Problem& problem) {
+    Solver fused(problem, Kernels::fused, device(), world());
+    expect_same_bits_as_cpu(problem, fused);
+  }
+
+  void expect_same_bits_as_cpu(const Problem& problem, Solver& fused) {
     const auto expected = fingerprint(problem, Kernels::staged, *open_cpu());
-    EXPECT_EQ(fingerprint(problem, Kernels::fused, device()), expected);
+    EXPECT_EQ(fingerprint(fused), expected);
     EXPECT_EQ(fingerprint(problem, Kernels::staged, device()), expected);
   }
 };
@@ -72,7 +81,7 @@ TEST_P(HeavyHydroSolver, MatchesCloverLeafWithOneSetOfBits) {
                                      {"/kinetic_energy", totals.kinetic_energy}}) {
       EXPECT_NEAR(value / reference.number(key), 1, reference.number("/rel_tol")) << key;
     }
-    expect_same_bits_as_cpu(shipped_problem(name));
+    expect_same_bits_as_cpu(shipped_problem(name), solver);
   }
 }
 
