@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gcc_linux-64
+  - gcc_linux-64  # on Arm, write linux-aarch64 in these two; on POWER, linux-ppc64le
   - gxx_linux-64
   - cmake
   - make

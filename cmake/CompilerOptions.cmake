@@ -15,8 +15,9 @@ function(tercet_refuse_fast_math variable)
   string(JOIN | fast Ofast fast ffast-math funsafe-math-optimizations fassociative-math
          freciprocal-math ffinite-math-only fno-signed-zeros fno-honor-nans fno-honor-infinities
          fapprox-func "f?fp-model[= ](fast[=12]*|aggressive)" no-prec-div no-prec-sqrt mdaz-ftz
-         "ftz(=true)?" -?use_fast_math Mfprelaxed "ffp=[1-4]" Kfast Kfp_relaxed)
-  if(" ${${variable}} ${${variable}_${type}} " MATCHES " (-(${fast})) ")
+         "-?ftz(=true)?" "-?prec-(div|sqrt)=false" fgpu-flush-denormals-to-zero
+         fno-hip-fp32-correctly-rounded-divide-sqrt -?use_fast_math Mfprelaxed "ffp=[1-4]" Kfast Kfp_relaxed)
+  if(" ${${variable}} ${${variable}_${type}} " MATCHES "[ =,](-(${fast}))[ ,]")
     message(FATAL_ERROR "${variable} has ${CMAKE_MATCH_1}, which would change Tercet's bits and "
                         "hide NaNs from its checks. Leave it out.")
   endif()

@@ -85,7 +85,7 @@ class Solver {
   [[nodiscard]] double unit_of(double size) const { return size / (100 * state_.last_step.dt); }
 
   // Calls solve(absolute tolerance), and returns its iterations. Throws unless it converged.
-  int solve_to(Tolerance tolerance, const std::function<double()>& unit, const char* name,
+  int solve_to(Tolerance wanted, const std::function<double()>& unit, const char* name,
                const std::function<Convergence(double)>& solve);
 
   const Flow& flow_;

@@ -81,7 +81,7 @@ void write_grid(OutputFile& file, const Grid& grid, Box vertices) {
 // first.
 void write_field(OutputFile& file, const VtkField& field, Box points,
                  const std::map<int, Box>& places, const std::vector<std::vector<double>>& parts) {
-  if (&field == &vtk_fields[0])
+  if (&field == vtk_fields.data())
     file.write(fmt::format("CELL_DATA {}\nFIELD FieldData 4\n", area(points)));
   if (&field == &vtk_fields[4])
     file.write(fmt::format("POINT_DATA {}\nFIELD FieldData 2\n", area(points)));

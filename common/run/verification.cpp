@@ -56,7 +56,8 @@ void flatten(const std::string& name, const json& entry, Entries& flat) {
   } else if (entry.empty() || (entry.contains("value") && !entry["value"].is_object())) {
     flat.emplace_back(name, entry);
   } else {
-    for (const auto& [key, inner] : entry.items()) flatten(name + "." + key, inner, flat);
+    for (const auto& [key, inner] : entry.items())
+      flatten(fmt::format("{}.{}", name, key), inner, flat);
   }
 }
 
@@ -67,7 +68,7 @@ Entries quantities_in(const json& file) {
     if (key == "results" && entry.is_object()) {
       for (const auto& [name, result] : entry.items()) flatten(name, result, flat);
     } else if (std::ranges::count(note_keys, key) == 0 &&
-               !(file.contains("schema") && std::ranges::count(report_keys, key) > 0)) {
+               (!file.contains("schema") || std::ranges::count(report_keys, key) == 0)) {
       flatten(key, entry, flat);
     }
   }

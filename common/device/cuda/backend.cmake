@@ -29,6 +29,8 @@ enable_language(CUDA)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)
+# nvcc's host compiler may be older than ours, as in a conda environment: link none of its libraries.
+list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/|^(/usr)?/lib(64|/[^/]+-linux-gnu)?$")
 
 set(cuda_flags --fmad=false)
 if(TERCET_CUDA_BLACKWELL)

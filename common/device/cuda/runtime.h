@@ -10,6 +10,7 @@
 #include "common/device/backend_table.h"
 
 #define GPU(name) cuda##name
+#define GPU_HAS_GRAPHS
 
 namespace tercet::runtime {
 namespace {
@@ -41,6 +42,8 @@ std::string why_no_device(cudaError_t status) {
   if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
   return fmt::format("no NVIDIA driver for CUDA {} is installed", CUDART_VERSION / 1000);
 }
+
+std::string why_unusable(const Properties& /*properties*/) { return ""; }  // PTX serves any
 
 cudaError_t allocate_pinned(void** data, std::size_t bytes) { return cudaMallocHost(data, bytes); }
 constexpr auto free_pinned = cudaFreeHost;

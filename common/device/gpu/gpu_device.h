@@ -179,6 +179,7 @@ class Call {
   std::vector<std::size_t> offsets_;  // of each argument in words_
 };
 
+#ifdef GPU_HAS_GRAPHS
 class GpuGraph final : public Graph {
  public:
   // While `recording` has a value, the device adds its launches to that in place of the stream.
@@ -228,6 +229,7 @@ class GpuGraph final : public Graph {
   std::vector<Call> calls_;
   Owned<GPU(GraphExec_t), GPU(GraphExecDestroy)> executable_;
 };
+#endif
 
 // The device must be the current one.
 class GpuDevice final : public Device {
@@ -241,9 +243,11 @@ class GpuDevice final : public Device {
 
   std::unique_ptr<Event> make_event() override { return std::make_unique<GpuEvent>(streams_); }
 
+#ifdef GPU_HAS_GRAPHS
   std::unique_ptr<Graph> make_graph() override {
     return std::make_unique<GpuGraph>(*this, streams_[Queue::compute], recording_);
   }
+#endif
 
   void synchronize() override { check(GPU(DeviceSynchronize)(), "waiting for kernels"); }
 
@@ -314,6 +318,10 @@ DeviceList list_gpus(const DeviceOptions& /*options*/) {
   DeviceList list{{}, "the driver found no GPU"};
   for (int index = 0; index < count; ++index) {
     const runtime::Properties properties = properties_of(index);
+    if (const std::string why = runtime::why_unusable(properties); !why.empty()) {
+      list.why_empty = why;
+      continue;
+    }
     runtime::Uuid uuid{};
     check(runtime::read_uuid(uuid, index, properties), "reading the device's UUID");
     list.devices.push_back({.backend = runtime::backend,

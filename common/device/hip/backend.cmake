@@ -29,12 +29,13 @@ tercet_refuse_fast_math(CMAKE_HIP_FLAGS)
 
 separate_arguments(hip_flags UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
 list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE offloads)
-list(PREPEND hip_flags -x hip -std=c++20 -O3 -ffp-contract=off -fPIC ${offloads} -I${PROJECT_SOURCE_DIR}
+list(PREPEND hip_flags -x hip -std=c++20 -O3 -fPIC ${offloads} -I${PROJECT_SOURCE_DIR}
      -Wno-deprecated-enum-enum-conversion -Wno-deprecated-anon-enum-enum-conversion
      $<$<BOOL:${TERCET_WERROR}>:-Werror> $<$<BOOL:${TERCET_CHECK_BOUNDS}>:-DTERCET_CHECK_BOUNDS>)
 
 tercet_add_driver(hip)
-target_compile_definitions(tercet_hip PRIVATE __HIP_PLATFORM_AMD__)
+list(JOIN CMAKE_HIP_ARCHITECTURES , architectures)
+target_compile_definitions(tercet_hip PRIVATE __HIP_PLATFORM_AMD__ TERCET_HIP_ARCHITECTURES="${architectures}")
 # A compiler with a C library of its own, such as conda's, must neither take the system's headers for
 # that nor look for what the runtime needs.
 if(TERCET_HIP_INCLUDE_DIR STREQUAL /usr/include)
@@ -44,12 +45,17 @@ else()
 endif()
 target_link_libraries(tercet_hip PRIVATE ${TERCET_HIP_LIBRARY} -Wl,--allow-shlib-undefined)
 
+cmake_path(GET TERCET_HIP_LIBRARY PARENT_PATH hip_folder)
+if(NOT hip_folder MATCHES "^(/usr)?/lib")
+  list(APPEND CMAKE_INSTALL_RPATH ${hip_folder})
+endif()
+
 list(APPEND tercet_compiled_backends hip)
 function(tercet_compile_hip target source)
   cmake_path(GET source STEM name)
   add_custom_command(
     OUTPUT ${source}.o
-    COMMAND ${TERCET_HIP_COMPILER} ${hip_flags} -c ${name}.cu -o ${name}.cu.o
+    COMMAND ${TERCET_HIP_COMPILER} ${hip_flags} -ffp-contract=off -c ${name}.cu -o ${name}.cu.o
     WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/generated/modules
     DEPENDS ${source} ${PROJECT_SOURCE_DIR}/common/device/hip/intrinsics.h ${tercet_language_files}
     COMMENT "Building HIP object ${name}"

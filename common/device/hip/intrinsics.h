@@ -4,7 +4,9 @@
 #include <hip/hip_runtime.h>
 
 #define TERCET_ON_GPU
-#if defined(__GFX8__) || defined(__GFX9__) || __AMDGCN_WAVEFRONT_SIZE == 64
+#if HIP_VERSION_MAJOR < 6
+#define TERCET_WARP_WIDTH __AMDGCN_WAVEFRONT_SIZE  // which later compilers drop
+#elif defined(__GFX8__) || defined(__GFX9__)
 #define TERCET_WARP_WIDTH 64  // Instinct
 #else
 #define TERCET_WARP_WIDTH 32  // Radeon

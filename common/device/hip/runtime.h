@@ -8,6 +8,7 @@
 
 #include "common/device/backend_table.h"
 
+// No GPU_HAS_GRAPHS: ROCm keeps the memory of each update to a graph until the graph is destroyed.
 #define GPU(name) hip##name
 
 namespace tercet::runtime {
@@ -43,20 +44,21 @@ std::string why_no_device(hipError_t status) {
   return fmt::format("ROCm found no AMD GPU ({})", hipGetErrorName(status));
 }
 
+// An AMD GPU runs only code for its own architecture, or for a generic one of its family.
+std::string why_unusable(const Properties& properties) {
+  const std::string built = TERCET_HIP_ARCHITECTURES, with_features = properties.gcnArchName;
+  const std::string architecture = with_features.substr(0, with_features.find(':'));
+  if (built.find(architecture) != std::string::npos || built.find("generic") != std::string::npos)
+    return "";
+  return fmt::format(
+      "the GPU is a {0}, and this build is for {1}: configure with -DCMAKE_HIP_ARCHITECTURES={0}",
+      architecture, built);
+}
+
 hipError_t allocate_pinned(void** data, std::size_t bytes) {
   return hipHostMalloc(data, bytes, hipHostMallocDefault);
 }
 constexpr auto free_pinned = hipHostFree;
-
-hipError_t instantiate(hipGraphExec_t* executable, hipGraph_t graph) {
-  return hipGraphInstantiate(executable, graph, nullptr, nullptr, 0);
-}
-
-hipError_t update(hipGraphExec_t executable, hipGraph_t graph) {
-  hipGraphNode_t failed = nullptr;
-  hipGraphExecUpdateResult outcome{};
-  return hipGraphExecUpdate(executable, graph, &failed, &outcome);
-}
 
 // rocprof shows kernels by their own names, and its ranges would need another library.
 void begin_range(const std::string& /*label*/) {}
