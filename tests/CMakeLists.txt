@@ -63,6 +63,12 @@ add_tests(long "*Long*")
 # Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
 add_tests(opencl "*/opencl*-*Long*:*Heavy*" ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
+add_test(NAME Build.RefusesFastMath
+         COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B fast_math
+                 -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} "-DCMAKE_CXX_FLAGS=-O2 -ffast-math")
+set_tests_properties(Build.RefusesFastMath PROPERTIES LABELS heavy
+                     PASS_REGULAR_EXPRESSION "CMAKE_CXX_FLAGS has -ffast-math")
+
 if(TERCET_WITH_EXECUTOR)
   add_subdirectory(cuda_executor)
 endif()

@@ -19,6 +19,7 @@ __device__ __forceinline__ double shuffle_up(double value, int offset) {
   return __shfl_up_sync(whole_warp, value, offset);
 }
 __device__ __forceinline__ void barrier() { __syncthreads(); }
+__device__ __forceinline__ void fence() { __threadfence(); }
 __device__ __forceinline__ void trap() { __trap(); }
 
 __device__ __forceinline__ void prefetch(const void* address) {

@@ -26,12 +26,14 @@ __device__ __forceinline__ double shuffle_up(double value, int offset) {
   return __shfl_up(value, offset, TERCET_WARP_WIDTH);
 }
 
-// __syncthreads(), which in HIP 5 calls a function that newer device libraries lack.
+// __syncthreads() and __threadfence(), which in HIP 5 call a function that newer device libraries
+// lack.
 __device__ __forceinline__ void barrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
+__device__ __forceinline__ void fence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 
 __device__ __forceinline__ void trap() { __builtin_trap(); }
 __device__ __forceinline__ void prefetch(const void* /*address*/) {

@@ -48,7 +48,7 @@ TERCET_INLINE Index clear_atomically(TERCET_INOUT(Index) array, Index index) {
   return static_cast<Index>(atomicExch(reinterpret_cast<unsigned long long*>(&array[index]), 0));
 }
 
-TERCET_INLINE void device_fence() { __threadfence(); }
+TERCET_INLINE void device_fence() { intrinsics::fence(); }
 
 using Pack = double;
 using Mask = bool;

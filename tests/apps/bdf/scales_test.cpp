@@ -44,6 +44,8 @@ time = {{cfl = 0.5, end = 0.12}}
   Workspace here;
 };
 
+class HeavyBdfScales : public BdfScales {};
+
 TEST_F(BdfScales, GiveOneFlowInAnyUnits) {
   const FlatJson plain = here.report_of(vortex({}));
   for (const Units units : {Units{.speed = 1e-6},
@@ -71,7 +73,7 @@ TEST_F(BdfScales, WarnOfAGivenToleranceThatStopsASolve) {
                       "solver.velocity_tolerance = 1e-12 stopped the solve before it started");
 }
 
-TEST_F(BdfScales, HeedTheWallsInAStepFromRest) {
+TEST_F(HeavyBdfScales, HeedTheWallsInAStepFromRest) {
   const std::string lid = "y > 1-1e-9 ? 16*x^2*(1-x)^2*8*";
   const auto energy = [&](const char* options) {
     return here.report_of(cavity(lid + "tanh(30*t) : 0") + options)
@@ -87,7 +89,7 @@ TEST_F(BdfScales, HeedTheWallsInAStepFromRest) {
 }
 
 // The time error at a CFL number of 0.5 is a few per cent. A step over the start misses all of it.
-TEST_F(BdfScales, HeedAWallOrAForceThatStartsLate) {
+TEST_F(HeavyBdfScales, HeedAWallOrAForceThatStartsLate) {
   for (const std::string& command :
        {std::string("--set 'walls.velocity=[\"y > 1-1e-9 ? 16*x^2*(1-x)^2*(0.05 + "
                     "8*sin(10*pi*t)^2*(t > 0.1)) : 0\", 0, 0]' "),
