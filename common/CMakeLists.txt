@@ -26,17 +26,17 @@ add_library(tercet_common STATIC
   io/file_checksum.cpp
   io/layout.cpp
   io/xdmf.cpp
-  mesh/box.cpp
-  mesh/box_tet_mesh.cpp
-  mesh/decomposition.cpp
-  mesh/hex_box.cpp
+  mesh/grid/box.cpp
+  mesh/tet/box_tet_mesh.cpp
+  mesh/grid/decomposition.cpp
+  mesh/hex/hex_box.cpp
   mesh/msh_cursor.cpp
   mesh/msh_reader.cpp
   mesh/partition.cpp
   mesh/point.cpp
-  mesh/stored_tet_mesh.cpp
-  mesh/tet_part.cpp
-  mesh/tet_topology.cpp
+  mesh/tet/stored_tet_mesh.cpp
+  mesh/tet/tet_part.cpp
+  mesh/tet/tet_topology.cpp
   mesh/wall_flux.cpp
   reduce/checksum.cpp
   reduce/reducer.cpp

@@ -1,7 +1,7 @@
 // tercet-bdf: incompressible flow and a passive scalar on spectral elements.
-#include "apps/bdf/bp5.h"
-#include "apps/bdf/simulation.h"
-#include "apps/bdf/update_benchmark.h"
+#include "apps/bdf/benchmarks/bp5.h"
+#include "apps/bdf/benchmarks/update_benchmark.h"
+#include "apps/bdf/flow/simulation.h"
 
 namespace tercet::bdf {
 namespace {

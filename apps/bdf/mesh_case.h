@@ -3,9 +3,9 @@
 
 #include <utility>
 
-#include "apps/bdf/element_shape.h"
-#include "apps/bdf/flops.h"
-#include "apps/bdf/operators.h"
+#include "apps/bdf/sem/element_shape.h"
+#include "apps/bdf/sem/flops.h"
+#include "apps/bdf/sem/operators.h"
 #include "common/run/app.h"
 
 namespace tercet::bdf {

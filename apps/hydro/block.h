@@ -7,7 +7,7 @@
 #include "apps/hydro/config.h"
 #include "common/device/buffer.h"
 #include "common/halo/halo_exchange.h"
-#include "common/mesh/decomposition.h"
+#include "common/mesh/grid/decomposition.h"
 #include "kernels/hydro/types.h"
 
 namespace tercet::hydro {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/device/buffer.h"
-#include "common/mesh/tet_part.h"
+#include "common/mesh/tet/tet_part.h"
 #include "kernels/vms/types.h"
 
 namespace tercet::vms {

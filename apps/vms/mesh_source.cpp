@@ -8,8 +8,8 @@
 #include "common/base/error.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
-#include "common/mesh/box_tet_mesh.h"
-#include "common/mesh/stored_tet_mesh.h"
+#include "common/mesh/tet/box_tet_mesh.h"
+#include "common/mesh/tet/stored_tet_mesh.h"
 
 namespace tercet::vms {
 namespace {

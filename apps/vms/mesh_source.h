@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "apps/vms/config.h"
-#include "common/mesh/tet_mesh.h"
+#include "common/mesh/tet/tet_mesh.h"
 
 namespace tercet::vms {
 

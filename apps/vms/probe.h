@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/vms/config.h"
-#include "common/mesh/tet_part.h"
+#include "common/mesh/tet/tet_part.h"
 
 namespace tercet::vms {
 

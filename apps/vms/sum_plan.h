@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/mesh/tet_part.h"
+#include "common/mesh/tet/tet_part.h"
 #include "kernels/vms/plan_layout.h"
 
 namespace tercet::vms {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "common/device/buffer.h"
-#include "common/mesh/box.h"
+#include "common/mesh/grid/box.h"
 
 namespace tercet {
 

@@ -1,7 +1,7 @@
 // The layout of the VMS solver's arrays, in doubles.
 #pragma once
 
-#include "common/mesh/tet_layout.h"
+#include "common/mesh/tet/tet_layout.h"
 
 TERCET_TYPES_BEGIN(tercet::vms)
 

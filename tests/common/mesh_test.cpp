@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "common/mesh/box_tet_mesh.h"
-#include "common/mesh/decomposition.h"
-#include "common/mesh/hex_box.h"
+#include "common/mesh/grid/decomposition.h"
+#include "common/mesh/hex/hex_box.h"
+#include "common/mesh/tet/box_tet_mesh.h"
 #include "tests/support/text.h"
 
 namespace tercet::testing {

@@ -9,8 +9,8 @@
 #include "apps/hydro/deck.h"
 #include "apps/vms/waveform.h"
 #include "common/base/error.h"
-#include "common/mesh/stored_tet_mesh.h"
-#include "common/mesh/tet_part.h"
+#include "common/mesh/tet/stored_tet_mesh.h"
+#include "common/mesh/tet/tet_part.h"
 
 namespace tercet::testing {
 

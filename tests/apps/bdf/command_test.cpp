@@ -1,7 +1,7 @@
 // tercet-bdf as a user meets it.
 #include <gmock/gmock.h>
 
-#include "apps/bdf/coefficients.h"
+#include "apps/bdf/flow/coefficients.h"
 #include "tests/apps/bdf/commands.h"
 
 namespace tercet::testing {

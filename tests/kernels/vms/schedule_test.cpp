@@ -5,8 +5,8 @@
 #include "apps/vms/stepper.h"
 #include "apps/vms/sum_plan.h"
 #include "common/base/files.h"
-#include "common/mesh/stored_tet_mesh.h"
-#include "common/mesh/tet_topology.h"
+#include "common/mesh/tet/stored_tet_mesh.h"
+#include "common/mesh/tet/tet_topology.h"
 #include "tests/support/devices.h"
 
 namespace tercet::vms {

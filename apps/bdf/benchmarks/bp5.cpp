@@ -1,0 +1,145 @@
+#include "apps/bdf/benchmarks/bp5.h"
+
+#include "apps/bdf/mesh_case.h"
+#include "apps/bdf/sem/algebra.h"
+#include "apps/bdf/solvers/conjugate_gradients.h"
+#include "common/reduce/checksum.h"
+
+namespace tercet::bdf {
+namespace {
+
+constexpr Helmholtz poisson{.h1 = 1};
+
+struct Bp5Counts {
+  int iterations = 50;
+  Index solves = 5;
+
+  bool operator==(const Bp5Counts&) const = default;
+};
+
+Bp5Counts read_counts(TomlDeck& deck) {
+  Bp5Counts counts;
+  if (const DeckValue* value = deck.take("bp5.iterations"))
+    counts.iterations = static_cast<int>(value->whole(1, 1'000'000));
+  if (const DeckValue* value = deck.take("bp5.solves")) counts.solves = value->whole(1, 1'000'000);
+  return counts;
+}
+
+// A step is one solve from zero.
+class Bp5Simulation final : public Simulation {
+ public:
+  Bp5Simulation(const HexBoxShape& mesh, Bp5Counts counts, const RunContext& run, Device& device)
+      : counts_(counts),
+        operators_(device, run.world, mesh),
+        space_(operators_.space()),
+        iteration_(operators_, 1, operators_.geometry().free_weights),
+        load_(space_.zeros()),
+        solution_(space_.zeros()),
+        residual_(space_.zeros()) {
+    copy_scaled(space_, 1, operators_.geometry().mass, load_);
+    space_.sum_copies(load_);
+    solve(1);  // finishes building the kernels
+  }
+
+  [[nodiscard]] Position position() const override {
+    return {done_, 0, static_cast<double>(done_) / static_cast<double>(counts_.solves)};
+  }
+
+  [[nodiscard]] bool finished() const override { return done_ == counts_.solves; }
+
+  void step() override {
+    solve(counts_.iterations);
+    ++done_;
+  }
+
+  void write_output() override {}
+
+  void conclude(Report& report) override {
+    const double energy = energy_of(solution_);
+    combine(space_, -1, 1, load_, iteration_.image);
+    report.results = {{"energy", energy}, {"residual", last_.residual}};
+    report.checks = {{"residual", last_.residual, norm_of(iteration_.image), 1e-9 * norm_of(load_),
+                      "the true residual"},
+                     linear_field_check()};
+    const auto nodes = static_cast<double>(space_.box().shape().node_count());
+    report.rates = {{"dof_iterations_per_second",
+                     nodes * last_.iterations * static_cast<double>(done_) / report.step_seconds}};
+
+    Checksum checksum;
+    Index point = space_.first_point();
+    for (const double value : space_.download(solution_)) checksum.add(0, point++, value);
+    report.checksum = checksum.over_all_ranks(space_.world());
+  }
+
+ private:
+  void solve(int iterations) {
+    copy_scaled(space_, 0, load_, solution_);
+    copy_scaled(space_, 1, load_, residual_);
+    last_ = iteration_.solve(poisson, 0, iterations, solution_, residual_);
+  }
+
+  // Leaves the field's image in that of the iteration.
+  double energy_of(const Field& field) {
+    return space_.reducer().sums(operators_.apply(poisson, 1, field, iteration_.image)).front();
+  }
+
+  double norm_of(const Field& residual) {
+    const Geometry& geometry = operators_.geometry();
+    return std::sqrt(moments_of(space_, geometry.free_weights, residual).squares / geometry.volume);
+  }
+
+  // Every mesh holds x + 2y + 3z exactly, and its squared gradient is 14.
+  Check linear_field_check() {
+    std::vector<double> values;
+    const HexBox& box = space_.box();
+    space_.for_each_point([&](ElementPoint at) {
+      values.push_back(dot(box.position(at) - box.shape().lower, {1, 2, 3}));
+    });
+    space_.upload(values, residual_);
+    const double energy = energy_of(residual_);
+    return {"squared_gradient", energy / operators_.geometry().volume, 14, 1e-9, "a linear field"};
+  }
+
+  Bp5Counts counts_;
+  Operators operators_;
+  Space& space_;
+  ConjugateGradients iteration_;
+  Field load_, solution_, residual_;
+  Convergence last_;
+  Index done_ = 0;
+};
+
+class Bp5Case final : public MeshCase {
+ public:
+  Bp5Case(TomlDeck& deck, const std::string& name)
+      : MeshCase(read_walled_mesh(deck, name)), counts_(read_counts(deck)) {}
+
+  [[nodiscard]] Facts facts() const override { return facts_with({"energy", "residual"}); }
+
+  [[nodiscard]] bool same_problem(const DeckText& other) const override {
+    TomlDeck deck = open_deck(other);
+    return read_mode(deck) == Mode::bp5 && read_counts(deck) == counts_ &&
+           read_walled_mesh(deck, other.name).flow == config().flow;
+  }
+
+  [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
+                                                  Device& device) const override {
+    return std::make_unique<Bp5Simulation>(config().flow.mesh, counts_, run, device);
+  }
+
+ private:
+  // The geometry is on the host too while it is made.
+  [[nodiscard]] double bytes_per_point() const override {
+    return 8.0 * (2 * Geometry::components + 6);
+  }
+
+  Bp5Counts counts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Case> read_bp5_case(TomlDeck& deck, const std::string& name) {
+  return std::make_unique<Bp5Case>(deck, name);
+}
+
+}  // namespace tercet::bdf

@@ -1,0 +1,146 @@
+#include "apps/bdf/benchmarks/update_trial.h"
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "apps/bdf/flow/updates.h"
+
+namespace tercet::bdf {
+namespace {
+
+using Exact = long double;
+using Three = std::array<Exact, 3>;
+
+// Steps in the ratio 1 : 2 : 4. Their coefficients are written out here, by order, so that the
+// check shares nothing with the solver. The density keeps repeated extrapolation bounded.
+constexpr std::array<double, 3> steps{0.01, 0.02, 0.04};
+constexpr double density = 0.11;
+constexpr std::array<Three, 3> exact_ab{{{1, 0, 0}, {1.5L, -0.5L, 0}, {1.75L, -0.875L, 0.125L}}};
+constexpr std::array<Three, 3> exact_bd{
+    {{1, 0, 0}, {1.5L, -1 / 6.0L, 0}, {1.75L, -7 / 24.0L, 1 / 56.0L}}};
+
+enum Array { mass, q, q1, q2, terms1, terms2, load };
+
+template <class Real>
+class Trial final : public UpdateTrial {
+ public:
+  Trial(Device& device, int components, Index first, Index count)
+      : first_(first),
+        count_(count),
+        stride_(padded_stride(count)),
+        updates_(device, count, stride_),
+        history_(device, components, stride_),
+        mass_(device, stride_),
+        load_(device, components * stride_) {
+    for (const Array array : {mass, q, q1, q2, terms1, terms2, load}) fill(array);
+  }
+
+  void run(Update update, int order, bool stream) override {
+    const Coefficients step(order, steps);
+    if (update == Update::ext) {
+      stream ? updates_.ext_traffic(history_, load_) : updates_.ext(step, density, history_, load_);
+    } else {
+      stream ? updates_.bdf_traffic(order, mass_, history_, load_)
+             : updates_.bdf(step, density, mass_, history_, load_);
+    }
+  }
+
+  [[nodiscard]] double bytes_per_point(Update update, int order) const override {
+    const int words = update == Update::ext ? 6 * history_.components
+                                            : 1 + (order == 3 ? 5 : 4) * history_.components;
+    return static_cast<double>(sizeof(Real)) * words;
+  }
+
+  double largest_error(Update update, int order, int label, Checksum& checksum) override {
+    fill(load);
+    if (update == Update::ext) {
+      fill(terms1);
+      fill(terms2);
+    }
+    run(update, order, false);
+    Exact largest = 0;
+    for (int c = 0; c < history_.components; ++c) {
+      const std::vector<Real> results = read(load, c);
+      for (Index k = 0; k < count_; ++k) {
+        const Real result = results[static_cast<std::size_t>(k)];
+        Exact sum = 0;
+        Exact size = 0;
+        for (const Exact term : terms_of(update, order, c, k)) {
+          sum += term;
+          size += std::abs(term);
+        }
+        largest =
+            std::isfinite(result) ? std::max(largest, std::abs(result - sum) / size) : INFINITY;
+        checksum.add(3 * label + c, first_ + k, result);
+      }
+      if (update == Update::ext &&
+          (read(terms1, c) != data(load, c) || read(terms2, c) != data(terms1, c))) {
+        return INFINITY;
+      }
+    }
+    return static_cast<double>(largest / std::numeric_limits<Real>::epsilon());
+  }
+
+ private:
+  // Pseudo-random, in [-1, 1), and the same on any number of ranks.
+  [[nodiscard]] Real datum(Array array, int component, Index k) const {
+    const std::uint64_t bits =
+        mix_bits(static_cast<std::uint64_t>(32 * (first_ + k) + 3 * array + component));
+    return static_cast<Real>(static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-63);
+  }
+
+  [[nodiscard]] std::array<Exact, 4> terms_of(Update update, int order, int c, Index k) const {
+    const auto row = static_cast<std::size_t>(order - 1);
+    if (update == Update::ext) {
+      const Three& ab = exact_ab[row];
+      return {density * ab[0] * datum(load, c, k), density * ab[1] * datum(terms1, c, k),
+              density * ab[2] * datum(terms2, c, k), 0};
+    }
+    const Three& bd = exact_bd[row];
+    const Exact scale = Exact{density} / steps[0] * datum(mass, 0, k);
+    return {datum(load, c, k), scale * bd[0] * datum(q, c, k), scale * bd[1] * datum(q1, c, k),
+            scale * bd[2] * datum(q2, c, k)};
+  }
+
+  Buffer<Real>& buffer(Array array) {
+    return *std::array{&mass_,           &history_.q,      &history_.q1, &history_.q2,
+                       &history_.terms1, &history_.terms2, &load_}[array];
+  }
+
+  [[nodiscard]] std::vector<Real> data(Array array, int component) const {
+    std::vector<Real> values(static_cast<std::size_t>(count_));
+    for (Index k = 0; k < count_; ++k)
+      values[static_cast<std::size_t>(k)] = datum(array, component, k);
+    return values;
+  }
+
+  void fill(Array array) {
+    for (int c = 0; c < (array == mass ? 1 : history_.components); ++c)
+      buffer(array).write(data(array, c), c * stride_);
+  }
+
+  std::vector<Real> read(Array array, int component) {
+    std::vector<Real> values(static_cast<std::size_t>(count_));
+    buffer(array).read(values, component * stride_);
+    return values;
+  }
+
+  Index first_;
+  Index count_;
+  Index stride_;
+  Updates<Real> updates_;
+  History<Real> history_;
+  Buffer<Real> mass_;
+  Buffer<Real> load_;
+};
+
+}  // namespace
+
+std::unique_ptr<UpdateTrial> make_trial(Device& device, bool single, int components, Index first,
+                                        Index count) {
+  if (single) return std::make_unique<Trial<float>>(device, components, first, count);
+  return std::make_unique<Trial<double>>(device, components, first, count);
+}
+
+}  // namespace tercet::bdf

@@ -1,0 +1,20 @@
+// Averages over the box, and errors against an exact solution. Every call is collective.
+#pragma once
+
+#include "apps/bdf/flow/solver.h"
+#include "common/run/verification.h"
+
+namespace tercet::bdf {
+
+// The names of the averages, and then of the errors that the flow's exact solution allows.
+std::vector<std::string> average_names();
+std::vector<std::string> result_names(const Flow& flow);
+
+// In the order of those names.
+std::vector<double> averages(Solver& solver);
+std::vector<Quantity> results(const Flow& flow, Solver& solver);
+
+// Of the velocity, pressure and scalar.
+std::string checksum(Solver& solver);
+
+}  // namespace tercet::bdf

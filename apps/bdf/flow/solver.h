@@ -1,0 +1,107 @@
+// The time step of the flow: BDF/EXT with the Pn-Pn splitting. Every call is collective.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "apps/bdf/flow/walls.h"
+#include "apps/bdf/solvers/pressure_solver.h"
+
+namespace tercet::bdf {
+
+// What a mesh needs only once, however many flows run on it.
+struct Discretisation {
+  Discretisation(Device& device, const Communicator& world, const HexBoxShape& mesh)
+      : operators(device, world, mesh), wall_points(mesh, world) {}
+
+  Operators operators;
+  WallPoints wall_points;
+  std::optional<Diagonalisation> diagonalisation;  // made when first needed
+};
+
+class Solver {
+ public:
+  // Sets the initial state. The arguments must outlive the solver.
+  Solver(const Flow& flow, Discretisation& shared);
+
+  // The peak for each point of a rank, with the host's lists.
+  static double bytes_per_point(const Flow& flow);
+
+  // Throws SharedError if the flow runs away or a solver fails.
+  void step();
+
+  // What the user should know of the steps so far. Each comes once.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
+  // A restart may overwrite it between steps.
+  [[nodiscard]] State& state() { return state_; }
+  [[nodiscard]] const Clock& clock() const { return state_.clock; }
+
+  [[nodiscard]] Operators& operators() { return operators_; }
+
+  // Three components that are free between steps.
+  [[nodiscard]] Field& spare_vector() { return velocity_.iteration.direction; }
+
+ private:
+  // The velocity or the scalar, with what its equation needs.
+  struct Transport {
+    Transport(const Equation& its_equation, History<double>& its_history, Discretisation& shared,
+              double start_time);
+
+    const Equation& equation;
+    History<double>& history;
+    Field load;  // the right-hand side, and then the residual
+    Walls walls;
+    ConjugateGradients iteration;
+  };
+
+  [[nodiscard]] std::vector<Transport*> transports();
+  void start_from_exact_history();
+
+  // Sets each load to F = B f - conv(q), and returns the CFL number of a unit step.
+  double find_explicit_terms(double time);
+
+  [[nodiscard]] double choose_step(double rate);
+
+  // The CFL number of a unit step at the speed that the force alone would give within `dt`.
+  double rate_from_force(double dt);
+
+  // The order for the velocity in the curl-curl term.
+  [[nodiscard]] int curl_order(int order, double dt) const;
+
+  // Completes the load, and makes the extrapolated field the newest level.
+  void apply_history(const Coefficients& step, const Coefficients& guess, Transport& transport);
+
+  int solve_pressure(const Coefficients& step, const Field& acceleration);
+  int solve_helmholtz(const Coefficients& step, Transport& transport, const char* name);
+
+  // The size of the velocity in this step, with what walls and forces add. It needs the step's
+  // acceleration, which lasts until the velocity's first iteration.
+  double speed();
+
+  // The residual that a default tolerance is a fraction of: that of changing a field of this size
+  // by all of itself in 100 steps.
+  [[nodiscard]] double unit_of(double size) const { return size / (100 * state_.last_step.dt); }
+
+  // Calls solve(absolute tolerance), and returns its iterations. Throws unless it converged.
+  int solve_to(Tolerance wanted, const std::function<double()>& unit, const char* name,
+               const std::function<Convergence(double)>& solve);
+
+  const Flow& flow_;
+  Operators& operators_;
+  Space& space_;
+  Updates<double> updates_;
+  State state_;
+  Transport velocity_;
+  std::optional<Transport> scalar_;
+  PressureSolver pressure_solver_;
+  Field pressure_source_;
+  Field force_;
+  std::optional<double> force_time_;  // when force_ was sampled
+  std::optional<double> speed_;       // of this step, once speed() has found it
+  std::set<std::string> warned_of_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace tercet::bdf

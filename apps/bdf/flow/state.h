@@ -1,0 +1,91 @@
+// All that a run needs in order to go on, to the bit. Everything else follows from the deck.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "apps/bdf/flow/updates.h"
+#include "apps/bdf/sem/space.h"
+
+namespace tercet::bdf {
+
+struct Clock {
+  Index step = 0;
+  double time = 0;
+  double time_residue = 0;                // what rounding left out of `time`
+  std::array<double, 2> earlier_steps{};  // the last dt and the one before; 0 if there was none
+
+  [[nodiscard]] double time_after(double dt) const {
+    Clock later = *this;
+    later.advance(dt);
+    return later.time;
+  }
+
+  void advance(double dt) {
+    const double sum = time + dt;
+    const double added = sum - time;
+    const double lost = time_residue + ((time - (sum - added)) + (dt - added));
+    time = sum + lost;
+    time_residue = lost - (time - sum);
+    earlier_steps = {dt, earlier_steps[0]};
+    ++step;
+  }
+};
+
+// Earlier pressure corrections x_j, orthonormal in the pressure's operator K, and their K x_j.
+struct ProjectionSet {
+  int count = 0;  // the components in use
+  Field solutions, images;
+};
+
+// What the last step took.
+struct StepRecord {
+  double dt = NAN;
+  double cfl = NAN;
+  double pressure_iterations = 0;
+  double velocity_iterations = 0;
+  double scalar_iterations = 0;
+
+  [[nodiscard]] std::array<double, 5> numbers() const {
+    return {dt, cfl, pressure_iterations, velocity_iterations, scalar_iterations};
+  }
+};
+
+struct State {
+  Clock clock;
+  StepRecord last_step;
+  History<double> velocity;
+  History<double> scalar;  // without a scalar it has no components
+  Field pressure;          // with an arbitrary mean
+  ProjectionSet projection;
+
+  struct NamedField {
+    std::string name;
+    Field& field;
+    int components;
+  };
+
+  // Every field that has components, for Space::download() and upload().
+  std::vector<NamedField> fields() {
+    std::vector<NamedField> all;
+    const auto add = [&](const std::string& name, Field& field, int components) {
+      if (components > 0) all.push_back({name, field, components});
+    };
+    const auto add_history = [&](const std::string& name, History<double>& history) {
+      add(name, history.q, history.components);
+      add(name + "_lag1", history.q1, history.components);
+      add(name + "_lag2", history.q2, history.components);
+      add(name + "_terms1", history.terms1, history.components);
+      add(name + "_terms2", history.terms2, history.components);
+    };
+    add_history("velocity", velocity);
+    add("pressure", pressure, 1);
+    add_history("scalar", scalar);
+    add("projection_solutions", projection.solutions, projection.count);
+    add("projection_images", projection.images, projection.count);
+    return all;
+  }
+};
+
+}  // namespace tercet::bdf

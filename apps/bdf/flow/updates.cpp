@@ -1,0 +1,81 @@
+#include "apps/bdf/flow/updates.h"
+
+#include "common/base/arithmetic.h"
+#include "common/device/launch.h"
+#include "modules/bdf_update_double.h"
+#include "modules/bdf_update_single.h"
+
+namespace tercet::bdf {
+namespace {
+
+template <class Real, auto Double, auto Single, class... Arguments>
+void launch_in(Device& device, const Teams& teams, Arguments&&... arguments) {
+  if constexpr (std::is_same_v<Real, double>) {
+    launch<Double>(device, teams, arguments...);
+  } else {
+    launch<Single>(device, teams, arguments...);
+  }
+}
+
+template <class Real>
+std::array<Real, 3> rounded(std::array<double, 3> values) {
+  return {static_cast<Real>(values[0]), static_cast<Real>(values[1]), static_cast<Real>(values[2])};
+}
+
+}  // namespace
+
+template <class Real>
+Updates<Real>::Updates(Device& device, Index points, Index stride)
+    : device_(device),
+      packs_(divide_up(points, device.shape().pack_width)),
+      stride_(stride),
+      teams_(teams_sharing(device, packs_)) {
+  teams_.points = points;
+  teams_.array_share = static_cast<double>(points) / static_cast<double>(stride);
+}
+
+template <class Real>
+void Updates<Real>::ext(const Coefficients& step, double density, History<Real>& history,
+                        Buffer<Real>& load) {
+  const auto [ab1, ab2, ab3] = rounded<Real>(step.ab);
+  launch_in<Real, in_double::ext_update, in_single::ext_update>(
+      device_, with_work(teams_, history.components), packs_, stride_, history.components, ab1, ab2,
+      ab3, static_cast<Real>(density), history.terms1, history.terms2, load);
+}
+
+template <class Real>
+void Updates<Real>::bdf(const Coefficients& step, double density, const Buffer<Real>& mass,
+                        const History<Real>& history, Buffer<Real>& load) {
+  const auto [bd2, bd3, bd4] = rounded<Real>(step.lags);
+  const auto scale = static_cast<Real>(density / step.dt);
+  const Buffer<Real>& q2 = oldest(history, step.order);
+  const Index flops = step.order == 3 ? 10 : 7;
+  if (history.components == 3) {
+    launch_in<Real, in_double::bdf_velocity, in_single::bdf_velocity>(
+        device_, with_work(teams_, 3 * flops), packs_, stride_, step.order, bd2, bd3, bd4, scale,
+        mass, history.q, history.q1, q2, load);
+  } else {
+    launch_in<Real, in_double::bdf_scalar, in_single::bdf_scalar>(
+        device_, with_work(teams_, flops), packs_, step.order, bd2, bd3, bd4, scale, mass,
+        history.q, history.q1, q2, load);
+  }
+}
+
+template <class Real>
+void Updates<Real>::ext_traffic(History<Real>& history, Buffer<Real>& load) {
+  launch_in<Real, in_double::ext_stream, in_single::ext_stream>(
+      device_, teams_, packs_, stride_, history.components, history.terms1, history.terms2, load);
+}
+
+template <class Real>
+void Updates<Real>::bdf_traffic(int order, const Buffer<Real>& mass, const History<Real>& history,
+                                Buffer<Real>& load) {
+  launch_in<Real, in_double::bdf_stream, in_single::bdf_stream>(
+      device_, teams_, packs_, stride_, history.components, order, mass, history.q, history.q1,
+      oldest(history, order), load);
+}
+
+template class Updates<double>;
+template class Updates<float>;
+
+}  // namespace tercet::bdf

@@ -1,0 +1,57 @@
+#include "apps/bdf/sem/algebra.h"
+
+#include "common/device/launch.h"
+#include "modules/bdf_vectors.h"
+
+namespace tercet::bdf {
+namespace {
+
+// The launch of a kernel that moves `used` components of the given fields.
+template <class... Fields>
+Teams moving(const Space& space, Index used, const Fields&... fields) {
+  return space.batches(static_cast<double>(used * space.layout().stride) /
+                       static_cast<double>((fields.size() + ...)));
+}
+
+void find_moments(Space& space, const Field& weights, const Field& field, int component,
+                  const Field& other, double shift) {
+  const int subtract = other.size() > 0 ? 1 : 0;
+  launch<moments>(space.device(), moving(space, 2 + subtract, weights, field, other),
+                  space.layout(), component, shift, subtract, weights, field, other,
+                  space.element_sums(2), space.element_maxima());
+}
+
+}  // namespace
+
+Moments moments_of(Space& space, const Field& weights, const Field& field, int component,
+                   const Field& other, double shift) {
+  find_moments(space, weights, field, component, other, shift);
+  const std::vector<double> sums = space.totals(2);
+  return {sums[0], sums[1], space.largest()};
+}
+
+const Buffer<double>& product_terms(Space& space, const Field& weights, const Field& field,
+                                    const Field& set, int count, const Halt& halt) {
+  launch<dot_products>(space.device(), moving(space, 2 + count, weights, field, set),
+                       space.layout(), count, halt, weights, field, set, space.element_sums(count));
+  return space.element_sums(count);
+}
+
+void combine(const Space& space, double keep, double sign, const Field& set, Field& field,
+             int count, const Buffer<double>& coefficients) {
+  launch<add_combination>(space.device(), moving(space, 2 + count, set, field, field),
+                          space.layout(), keep, sign, count, coefficients, set, field);
+}
+
+void copy_scaled(const Space& space, double factor, const Field& from, Field& to) {
+  launch<scale_into>(space.device(), moving(space, 2, from, to), space.layout(), factor, from, to);
+}
+
+void subtract_mean(Space& space, const Field& weights, double divisor, Field& field,
+                   Buffer<double>& totals) {
+  find_moments(space, weights, field, 0, {}, 0);
+  space.reducer().sums_into(space.element_sums(2), 2, totals);
+  launch<add_constant>(space.device(), space.batches(), space.layout(), totals, -divisor, field);
+}
+
+}  // namespace tercet::bdf

@@ -1,0 +1,35 @@
+// Point-by-point work on fields. Whatever totals anything is collective.
+#pragma once
+
+#include "apps/bdf/sem/space.h"
+
+namespace tercet::bdf {
+
+// Weighted sums over all points of a value e and of its square, and the largest |e|.
+struct Moments {
+  double sum = 0;
+  double squares = 0;
+  double largest = 0;
+};
+
+// Of e = field - other - shift in one component. `other` may be empty.
+Moments moments_of(Space& space, const Field& weights, const Field& field, int component = 0,
+                   const Field& other = {}, double shift = 0);
+
+// Each element's terms of the weighted products of a field with the first `count` components of a
+// set. They last until the next kernel that leaves as many sums.
+const Buffer<double>& product_terms(Space& space, const Field& weights, const Field& field,
+                                    const Field& set, int count = 1, const Halt& halt = {});
+
+// field = keep field + sign times the sum over j < count of coefficient j times component j of a
+// set. Empty coefficients are all 1. A `keep` of 0 reads nothing.
+void combine(const Space& space, double keep, double sign, const Field& set, Field& field,
+             int count = 1, const Buffer<double>& coefficients = {});
+
+void copy_scaled(const Space& space, double factor, const Field& from, Field& to);
+
+// Subtracts the weighted sum of a field, over `divisor`. `totals` has room for two values.
+void subtract_mean(Space& space, const Field& weights, double divisor, Field& field,
+                   Buffer<double>& totals);
+
+}  // namespace tercet::bdf

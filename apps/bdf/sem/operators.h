@@ -1,0 +1,83 @@
+// The element operators, for the mesh's degree. Results are unassembled unless it says otherwise.
+#pragma once
+
+#include "apps/bdf/sem/geometry.h"
+
+namespace tercet::bdf {
+
+// The operator h1 A + h2 B, of stiffness and mass.
+struct Helmholtz {
+  double h1 = 0;
+  double h2 = 0;
+
+  bool operator==(const Helmholtz&) const = default;
+};
+
+class Operators {
+ public:
+  // Throws SharedError if the device has too little local memory for the degree. Collective.
+  Operators(Device& device, const Communicator& world, const HexBoxShape& shape);
+
+  // The kernels that these and the solvers use.
+  static std::vector<const KernelModule*> modules(int degree);
+
+  [[nodiscard]] Space& space() { return space_; }
+  [[nodiscard]] const Geometry& geometry() const { return geometry_; }
+
+  // terms = -conv(q), for the velocity and for the scalar unless that is empty. Returns the CFL
+  // number of a unit step. Collective.
+  double convect(bool dealias, const Field& velocity, const Field& scalar, Field& velocity_terms,
+                 Field& scalar_terms);
+
+  // result = gs(factor B curl(field) + load_factor load)/Bbar, which is continuous. Collective.
+  void averaged_curl(double factor, const Field& field, double load_factor, const Field& load,
+                     Field& result);
+  void averaged_curl(const Field& field, Field& result) {
+    averaged_curl(1, field, 0, none_, result);
+  }
+
+  // result = wdiv(acceleration) - A pressure/density
+  void pressure_source(double density, const Field& acceleration, const Field& pressure,
+                       Field& result);
+
+  // load -= B grad pressure
+  void subtract_gradient(const Field& pressure, Field& load);
+
+  // load -= H field
+  void subtract_helmholtz(Helmholtz h, int components, const Field& field, Field& load);
+
+  // image = gs(H field). Returns this rank's terms of field . image over distinct nodes, which last
+  // until the next kernel that leaves sums. Collective.
+  const Buffer<double>& apply(Helmholtz h, int components, const Field& field, Field& image,
+                              const Halt& halt = {});
+
+ private:
+  // How one kind of kernel is launched.
+  struct Plan {
+    Teams teams;
+    Layout layout;
+  };
+
+  // For kernels that work through `planes` planes, and need packs_for(slab) of scratch.
+  [[nodiscard]] Plan plan(int planes, const std::function<Index(int)>& packs_for) const;
+  [[nodiscard]] Plan plan_gradients(int fields) const;
+  [[nodiscard]] Plan plan_dealiasing();  // and makes room for its fine arrays
+
+  // How many teams share the components of a batch in the Helmholtz kernels.
+  [[nodiscard]] int teams_per_batch(int components) const {
+    return space_.device().shape().many_lanes ? components : 1;
+  }
+  [[nodiscard]] Teams helmholtz_teams(int components) const;
+
+  Space space_;
+  ModuleGetter kernels_;
+  Plan one_gradient_, three_gradients_;
+  std::optional<Plan> dealiasing_;
+  Geometry geometry_;
+  Table derivatives_, interpolations_;
+  Buffer<double> nodal_;
+  Buffer<double> speeds_;  // each team's arrays on the fine grid, unless its lanes hold them
+  Field none_;
+};
+
+}  // namespace tercet::bdf

@@ -1,0 +1,52 @@
+// The fast diagonalisation: the inverse of the Laplacian on the undeformed box, as six products
+// with the eigenvectors of its sides. It works on a grid of distinct nodes with x fastest. A rank
+// has whole planes of constant z for the products along x and y, and of constant y for those along
+// z, so no sum crosses ranks.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "apps/bdf/sem/space.h"
+#include "common/halo/redistribution.h"
+
+namespace tercet::bdf {
+
+class Diagonalisation {
+ public:
+  // Collective, as is solve().
+  explicit Diagonalisation(const Space& space);
+
+  // Solves gs(A result) = residual on the undeformed box, up to a constant.
+  void solve(Field& residual, Field& result, const Halt& halt);
+
+ private:
+  // Rows are padded as the grid's are.
+  struct Side {
+    int nodes = 0;
+    int pitch = 0;
+    Buffer<double> modes, transposed, eigenvalues;
+  };
+
+  [[nodiscard]] Side side_of(std::size_t direction) const;
+  [[nodiscard]] Moves element_moves(bool to_grid) const;
+  [[nodiscard]] Moves transpose_moves(bool to_y_planes) const;
+
+  // Each replaces the grid by its product with a matrix along one direction.
+  void transform_x(const Buffer<double>& transposed_matrix, const Halt& halt);
+  void transform_y(const Buffer<double>& matrix, const Halt& halt);
+  void transform_z(const Buffer<double>& matrix, const Halt& halt);
+  void multiply(const Product& product, const Buffer<double>& a, const Buffer<double>& b,
+                const Halt& halt);
+  void transpose(std::optional<Redistribution>& plan);
+
+  const Space& space_;
+  int rank_;
+  Side x_, y_, z_;
+  EvenSplit y_planes_, z_planes_;
+  Buffer<double> grid_, spare_;
+  Redistribution to_grid_, to_elements_;
+  std::optional<Redistribution> to_y_planes_, to_z_planes_;  // one rank has both at once
+};
+
+}  // namespace tercet::bdf

@@ -1,0 +1,56 @@
+// A mesh of hexahedra from a Gmsh or Nek file, with its faces joined and named.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/mesh/hex/hex_mesh.h"
+
+namespace tercet {
+
+// What a deck says about reading a file.
+struct HexFileRequest {
+  // Two named faces, of which one is the other moved by a period.
+  struct PeriodicPair {
+    std::string first, second;
+    std::string origin;  // the setting to blame
+
+    bool operator==(const PeriodicPair& other) const {
+      return first == other.first && second == other.second;
+    }
+  };
+
+  double depth = 1;         // of the one periodic layer that a 2D file becomes
+  bool has_scalar = false;  // then a .re2 file's names include the scalar's codes
+  std::vector<PeriodicPair> periodic;
+
+  bool operator==(const HexFileRequest&) const = default;
+};
+
+class StoredHexMesh {
+ public:
+  // The bytes tell the format. Throws InputError with the name, the element and the cause.
+  StoredHexMesh(std::string_view bytes, const std::string& name, const HexFileRequest& request);
+
+  [[nodiscard]] Index element_count() const;
+  [[nodiscard]] bool is_plane() const;     // a 2D file
+  [[nodiscard]] bool is_nek_file() const;  // whose names W, O and SYM have a meaning
+
+  // In order: the names of the open faces, and those of faces that became periodic.
+  [[nodiscard]] const std::vector<std::string>& face_names() const;
+  [[nodiscard]] const std::vector<std::string>& periodic_names() const;
+
+  // 16 hexadecimal digits, of the elements' shapes, classes and face names.
+  [[nodiscard]] const std::string& checksum() const;
+
+  // Not collective. The part may outlive this.
+  [[nodiscard]] HexMesh part(int rank, int ranks) const;
+
+ private:
+  struct Whole;
+  std::shared_ptr<const Whole> whole_;
+};
+
+}  // namespace tercet

@@ -1,0 +1,150 @@
+#include "common/mesh/tet/box_tet_mesh.h"
+
+#include <limits>
+#include <utility>
+
+#include "common/base/arithmetic.h"
+
+namespace tercet {
+namespace {
+
+using Counts = std::array<Index, 3>;
+
+constexpr Counts brick_cells{3, 3, 2};
+static_assert(6 * brick_cells[0] * brick_cells[1] * brick_cells[2] <= BLOCK_ELEMENTS);
+
+// Grids are numbered with x fastest.
+Index flat(Counts at, Counts size) { return (at[2] * size[1] + at[1]) * size[0] + at[0]; }
+
+Counts unflat(Index index, Counts size) {
+  return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
+}
+
+template <class Function>
+Counts by_axis(const Function& function) {
+  return {function(std::size_t{0}), function(std::size_t{1}), function(std::size_t{2})};
+}
+
+template <class Visit>
+void for_each_in(Counts first, Counts end, const Visit& visit) {
+  for (Index k = first[2]; k < end[2]; ++k) {
+    for (Index j = first[1]; j < end[1]; ++j) {
+      for (Index i = first[0]; i < end[0]; ++i) visit(Counts{i, j, k});
+    }
+  }
+}
+
+}  // namespace
+
+BoxTetMesh::BoxTetMesh(Counts cells, std::function<Point(Point)> place,
+                       std::array<std::string, 6> sides)
+    : cells_(cells),
+      nodes_(by_axis([&](std::size_t d) { return cells[d] + 1; })),
+      strides_{1, nodes_[0], nodes_[0] * nodes_[1]},
+      bricks_(by_axis([&](std::size_t d) { return divide_up(cells[d], brick_cells[d]); })),
+      place_(std::move(place)),
+      sides_(std::move(sides)) {}
+
+Index BoxTetMesh::element_count() const { return 6 * cells_[0] * cells_[1] * cells_[2]; }
+
+Index BoxTetMesh::first_element(Index block) const {
+  const Counts brick = unflat(block, bricks_);
+  const Counts first = by_axis([&](std::size_t d) { return brick[d] * brick_cells[d]; });
+  const Counts size =
+      by_axis([&](std::size_t d) { return std::min(brick_cells[d], cells_[d] - first[d]); });
+  return 6 *
+         (first[2] * cells_[1] * cells_[0] + size[2] * (first[1] * cells_[0] + size[1] * first[0]));
+}
+
+Point BoxTetMesh::position(Index node) const {
+  const Counts at = unflat(node, nodes_);
+  Point unit{};
+  for (std::size_t d = 0; d < 3; ++d) {
+    unit[d] = static_cast<double>(at[d]) / static_cast<double>(cells_[d]);
+  }
+  return place_(unit);
+}
+
+void BoxTetMesh::block_elements(Index block, std::vector<Tetrahedron>& elements) const {
+  const Counts brick = unflat(block, bricks_);
+  const Counts first = by_axis([&](std::size_t d) { return brick[d] * brick_cells[d]; });
+  const Counts end =
+      by_axis([&](std::size_t d) { return std::min(first[d] + brick_cells[d], cells_[d]); });
+  elements.clear();
+  for_each_in(first, end, [&](Counts cell) {
+    const Index low = flat(cell, nodes_);
+    const Index high = low + strides_[0] + strides_[1] + strides_[2];
+    for (std::size_t d = 0; d < 3; ++d) {
+      const Index step = low + strides_[d];
+      elements.push_back({low, step, step + strides_[(d + 1) % 3], high});
+      elements.push_back({low, step + strides_[(d + 2) % 3], step, high});
+    }
+  });
+}
+
+void BoxTetMesh::blocks_at(Index node, std::vector<Index>& blocks) const {
+  const Counts at = unflat(node, nodes_);
+  blocks.clear();
+  for_each_in(
+      by_axis([&](std::size_t d) { return std::max<Index>(at[d] - 1, 0) / brick_cells[d]; }),
+      by_axis([&](std::size_t d) { return std::min(at[d], cells_[d] - 1) / brick_cells[d] + 1; }),
+      [&](Counts brick) { blocks.push_back(flat(brick, bricks_)); });
+}
+
+// The grid of parts whose largest, with its cut surfaces, is smallest.
+void BoxTetMesh::split(int ranks) {
+  Index least_cost = std::numeric_limits<Index>::max();
+  for (Index x = 1; x <= std::min<Index>(ranks, bricks_[0]); ++x) {
+    for (Index y = 1; y <= std::min(ranks / x, bricks_[1]); ++y) {
+      const Counts parts{x, y, std::min(ranks / (x * y), bricks_[2])};
+      const Counts size = by_axis([&](std::size_t d) {
+        return divide_up(bricks_[d], parts[d]) * brick_cells[d] + std::min<Index>(parts[d] - 1, 2);
+      });
+      if (const Index cost = size[0] * size[1] * size[2]; cost < least_cost) {
+        least_cost = cost;
+        parts_ = parts;
+      }
+    }
+  }
+}
+
+int BoxTetMesh::owner(Index block) const {
+  const Counts brick = unflat(block, bricks_);
+  return static_cast<int>(
+      flat(by_axis([&](std::size_t d) { return brick[d] * parts_[d] / bricks_[d]; }), parts_));
+}
+
+std::vector<Index> BoxTetMesh::blocks_of(int rank) const {
+  std::vector<Index> blocks;
+  if (rank >= parts_[0] * parts_[1] * parts_[2]) return blocks;
+  const Counts part = unflat(rank, parts_);
+  const auto cut = [&](Index offset) {
+    return by_axis(
+        [&](std::size_t d) { return divide_up((part[d] + offset) * bricks_[d], parts_[d]); });
+  };
+  for_each_in(cut(0), cut(1), [&](Counts brick) { blocks.push_back(flat(brick, bricks_)); });
+  return blocks;
+}
+
+void BoxTetMesh::for_each_triangle(const std::string& face,
+                                   const std::function<void(const Triangle&)>& visit) const {
+  for (std::size_t side = 0; side < sides_.size(); ++side) {
+    if (sides_[side] != face) continue;
+    const std::size_t axis = side / 2;
+    const bool high = side % 2 == 1;
+    // From a to b is anticlockwise as seen from outside.
+    const Index a = strides_[(axis + (high ? 1 : 2)) % 3];
+    const Index b = strides_[(axis + (high ? 2 : 1)) % 3];
+    Counts first{};
+    Counts end = cells_;
+    first[axis] = high ? cells_[axis] : 0;
+    end[axis] = first[axis] + 1;
+    for_each_in(first, end, [&](Counts square) {
+      const Index low = flat(square, nodes_);
+      visit({low, low + a, low + a + b});
+      visit({low, low + a + b, low + b});
+    });
+  }
+}
+
+}  // namespace tercet

@@ -1,0 +1,41 @@
+// A box of hexahedral cells, each cut into the six tetrahedra round its rising diagonal. Nothing is
+// stored, so a rank builds only its own part.
+#pragma once
+
+#include "common/mesh/tet/tet_mesh.h"
+
+namespace tercet {
+
+class BoxTetMesh final : public TetMesh {
+ public:
+  // `place` maps the unit cube to space. `sides` names the faces at low x, high x, low y and so on.
+  BoxTetMesh(std::array<Index, 3> cells, std::function<Point(Point)> place,
+             std::array<std::string, 6> sides);
+
+  [[nodiscard]] Index element_count() const override;
+  [[nodiscard]] Index node_count() const override { return nodes_[0] * nodes_[1] * nodes_[2]; }
+  [[nodiscard]] Index first_element(Index block) const override;
+  [[nodiscard]] Point position(Index node) const override;
+  [[nodiscard]] Index node_number(Index node) const override { return node; }
+  void block_elements(Index block, std::vector<Tetrahedron>& elements) const override;
+  void blocks_at(Index node, std::vector<Index>& blocks) const override;
+  void distribute(const Communicator& world) override { split(world.size()); }
+  void split(int ranks);
+  [[nodiscard]] int owner(Index block) const override;
+  [[nodiscard]] std::vector<Index> blocks_of(int rank) const override;
+  void for_each_triangle(const std::string& face,
+                         const std::function<void(const Triangle&)>& visit) const override;
+
+ private:
+  using Counts = std::array<Index, 3>;
+
+  Counts cells_;
+  Counts nodes_;
+  Counts strides_;  // between neighbouring nodes
+  Counts bricks_;   // a block is a brick of cells
+  Counts parts_{1, 1, 1};
+  std::function<Point(Point)> place_;
+  std::array<std::string, 6> sides_;
+};
+
+}  // namespace tercet

@@ -1,0 +1,158 @@
+#include "common/mesh/tet/stored_tet_mesh.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+#include <utility>
+
+#include "common/base/arithmetic.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/mesh/partition.h"
+#include "common/mesh/tet/tet_topology.h"
+#include "common/reduce/checksum.h"
+
+namespace tercet {
+
+StoredTetMesh::StoredTetMesh(MeshFile file) : file_(std::move(file)) {
+  clean_nodes(file_);
+  clean_tetrahedra(file_);
+  sort_into_blocks(file_);
+  orient_faces();
+  pieces_ = pieces_of(file_);
+  piece_count_ = std::ranges::max(pieces_) + 1;
+  owners_.resize(static_cast<std::size_t>(divide_up(element_count(), BLOCK_ELEMENTS)));
+  blocks_at_ = Adjacency(file_.positions.size(), [&](const auto& add) {
+    std::vector<int> last_block(file_.positions.size(), -1);
+    for (std::size_t element = 0; element < file_.tetrahedra.size(); ++element) {
+      const auto block = static_cast<int>(element / BLOCK_ELEMENTS);
+      for (const int node : file_.tetrahedra[element]) {
+        if (std::exchange(last_block[static_cast<std::size_t>(node)], block) != block) {
+          add(node, block);
+        }
+      }
+    }
+  });
+}
+
+void StoredTetMesh::orient_faces() {
+  const auto boundary = boundary_of(file_);
+  auto unnamed = boundary;
+  for (auto& [name, triangles] : file_.faces) {
+    std::set<std::array<int, 3>> outward;
+    for (std::array<int, 3> corners : triangles) {
+      std::ranges::sort(corners);
+      if (const auto found = boundary.find(corners); found != boundary.end()) {
+        outward.insert(found->second);
+        unnamed.erase(corners);
+      }
+    }
+    triangles.assign(outward.begin(), outward.end());
+    if (triangles.empty()) inner_faces_.push_back(name);
+  }
+  for (const std::string& name : inner_faces_) file_.faces.erase(name);
+  if (unnamed.empty()) return;
+  const auto [a, b, c] = unnamed.begin()->first;
+  throw InputError(fmt::format(
+      "{}: no named face holds {} of the boundary, which would act as an outlet; one is at {}. Put "
+      "every outer surface in a Physical Surface",
+      file_.name, count_of(std::ssize(unnamed), "triangle"),
+      to_text(1.0 / 3 * (position(a) + position(b) + position(c)))));
+}
+
+std::vector<std::string> StoredTetMesh::face_names() const {
+  std::vector<std::string> names;
+  names.reserve(file_.faces.size());
+  for (const auto& [name, triangles] : file_.faces) names.push_back(name);
+  return names;
+}
+
+std::vector<std::string> StoredTetMesh::faces_beyond(const std::vector<std::string>& used) const {
+  std::map<std::array<int, 3>, const std::string*> users;
+  for (const std::string& name : used) {
+    for (const std::array<int, 3>& triangle : file_.faces.at(name)) {
+      const auto [user, is_first] = users.try_emplace(triangle, &name);
+      if (is_first) continue;
+      throw InputError(
+          fmt::format("{}: the faces {} and {} overlap, so only one may be in the deck", file_.name,
+                      quote(*user->second), quote(name)));
+    }
+  }
+  std::vector<std::string> beyond;
+  for (const auto& [name, triangles] : file_.faces) {
+    const auto is_used = [&](const std::array<int, 3>& triangle) {
+      return users.contains(triangle);
+    };
+    if (!std::ranges::all_of(triangles, is_used)) beyond.push_back(name);
+  }
+  return beyond;
+}
+
+std::string StoredTetMesh::checksum() const {
+  Checksum sum;
+  int field = 0;
+  const auto add = [&](const auto& items) {
+    for (Index index = 0; const auto& item : items) {
+      for (const auto value : item) sum.add(field, index++, static_cast<double>(value));
+    }
+    ++field;
+  };
+  add(file_.positions);
+  add(file_.tetrahedra);
+  for (const auto& [name, triangles] : file_.faces) add(triangles);
+  return sum.of_this_rank();
+}
+
+int StoredTetMesh::piece_of(Index node) const { return pieces_[static_cast<std::size_t>(node)]; }
+
+Point StoredTetMesh::position(Index node) const {
+  return file_.positions[static_cast<std::size_t>(node)];
+}
+
+Index StoredTetMesh::node_number(Index node) const {
+  return file_.node_tags[static_cast<std::size_t>(node)];
+}
+
+void StoredTetMesh::block_elements(Index block, std::vector<Tetrahedron>& elements) const {
+  elements.clear();
+  const Index end = std::min((block + 1) * BLOCK_ELEMENTS, element_count());
+  for (Index element = block * BLOCK_ELEMENTS; element < end; ++element) {
+    const auto [a, b, c, d] = file_.tetrahedra[static_cast<std::size_t>(element)];
+    elements.push_back({a, b, c, d});
+  }
+}
+
+void StoredTetMesh::blocks_at(Index node, std::vector<Index>& blocks) const {
+  const std::span<const int> found = blocks_at_[static_cast<std::size_t>(node)];
+  blocks.assign(found.begin(), found.end());
+}
+
+void StoredTetMesh::distribute(const Communicator& world) {
+  std::string bytes(owners_.size() * sizeof(int), '\0');
+  world.together([&] {
+    if (!world.is_root()) return;
+    const std::vector<int> owners = partition(blocks_at_, std::ssize(owners_), world.size());
+    std::memcpy(bytes.data(), owners.data(), bytes.size());
+  });
+  bytes = world.broadcast(std::move(bytes));
+  std::memcpy(owners_.data(), bytes.data(), bytes.size());
+}
+
+int StoredTetMesh::owner(Index block) const { return owners_[static_cast<std::size_t>(block)]; }
+
+std::vector<Index> StoredTetMesh::blocks_of(int rank) const {
+  std::vector<Index> blocks;
+  for (Index block = 0; block < std::ssize(owners_); ++block) {
+    if (owner(block) == rank) blocks.push_back(block);
+  }
+  return blocks;
+}
+
+void StoredTetMesh::for_each_triangle(const std::string& face,
+                                      const std::function<void(const Triangle&)>& visit) const {
+  for (const auto& [a, b, c] : file_.faces.at(face)) visit({a, b, c});
+}
+
+}  // namespace tercet

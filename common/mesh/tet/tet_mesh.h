@@ -1,0 +1,63 @@
+// A whole mesh of tetrahedra, cut into small blocks that do not depend on the ranks.
+//
+// A team sums one block in a fixed order, and a node adds its blocks' sums in block order. Ranks
+// take whole blocks, so no partition changes a bit.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/base/communicator.h"
+#include "common/mesh/point.h"
+#include "common/mesh/tet/tet_layout.h"
+
+namespace tercet {
+
+using Tetrahedron = std::array<Index, 4>;  // with a positive signed_volume()
+using Triangle = std::array<Index, 3>;     // whose area_vector() points out of the mesh
+
+class TetMesh {
+ public:
+  virtual ~TetMesh() = default;
+
+  [[nodiscard]] virtual Index element_count() const = 0;
+  [[nodiscard]] virtual Index node_count() const = 0;
+  [[nodiscard]] virtual Point position(Index node) const = 0;
+
+  // The number by which the mesh's source knows a node.
+  [[nodiscard]] virtual Index node_number(Index node) const = 0;
+
+  // The pieces of the mesh that share no node, numbered from 0.
+  [[nodiscard]] virtual int piece_count() const { return 1; }
+  [[nodiscard]] virtual int piece_of(Index /*node*/) const { return 0; }
+
+  // A block has 1 to BLOCK_ELEMENTS elements.
+  virtual void block_elements(Index block, std::vector<Tetrahedron>& elements) const = 0;
+
+  // How many elements the earlier blocks have.
+  [[nodiscard]] virtual Index first_element(Index block) const = 0;
+
+  // The blocks that use a node, in ascending order.
+  virtual void blocks_at(Index node, std::vector<Index>& blocks) const = 0;
+
+  // Assigns the blocks to ranks. Collective, and needed before the next two.
+  virtual void distribute(const Communicator& world) = 0;
+  [[nodiscard]] virtual int owner(Index block) const = 0;
+  [[nodiscard]] virtual std::vector<Index> blocks_of(int rank) const = 0;  // ascending
+
+  // Visits all triangles of a named part of the boundary, in a fixed order.
+  virtual void for_each_triangle(const std::string& face,
+                                 const std::function<void(const Triangle&)>& visit) const = 0;
+
+  template <std::size_t Count>
+  [[nodiscard]] std::array<Point, Count> positions(const std::array<Index, Count>& nodes) const {
+    std::array<Point, Count> points{};
+    for (std::size_t k = 0; k < Count; ++k) points[k] = position(nodes[k]);
+    return points;
+  }
+};
+
+}  // namespace tercet
