@@ -26,11 +26,20 @@ add_library(tercet_common STATIC
   io/file_checksum.cpp
   io/layout.cpp
   io/xdmf.cpp
+  mesh/box_tree.cpp
   mesh/grid/box.cpp
   mesh/tet/box_tet_mesh.cpp
   mesh/grid/decomposition.cpp
   mesh/hex/hex_box.cpp
+  mesh/hex/hex_file.cpp
+  mesh/hex/hex_joints.cpp
+  mesh/hex/hex_shapes.cpp
+  mesh/hex/hex_vertices.cpp
+  mesh/hex/msh_hex_reader.cpp
+  mesh/hex/re2_reader.cpp
+  mesh/hex/stored_hex_mesh.cpp
   mesh/msh_cursor.cpp
+  mesh/msh_parser.cpp
   mesh/msh_reader.cpp
   mesh/partition.cpp
   mesh/point.cpp

@@ -84,6 +84,7 @@ T MshCursor::from_bytes() {
 }
 
 Index MshCursor::text_integer() { return from_text<Index>(); }
+double MshCursor::text_real() { return from_text<double>(); }
 Index MshCursor::int32() { return binary_ ? from_bytes<std::int32_t>() : from_text<Index>(); }
 Index MshCursor::size() { return binary_ ? from_bytes<Index>() : from_text<Index>(); }
 double MshCursor::real() { return binary_ ? from_bytes<double>() : from_text<double>(); }

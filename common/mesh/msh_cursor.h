@@ -23,6 +23,7 @@ class MshCursor {
   std::string_view word();
   std::string_view rest_of_line();
   Index text_integer();
+  double text_real();
   void expect(std::string_view wanted);
   void skip_past(std::string_view wanted);
 

@@ -1,4 +1,4 @@
-// Gmsh's MSH format, versions 2.0 to 2.2, 4.0 and 4.1, in ASCII or binary.
+// Tetrahedra from a Gmsh MSH file.
 #pragma once
 
 #include <array>

@@ -49,6 +49,17 @@ struct Bounds {
   }
 
   [[nodiscard]] double diagonal() const { return norm(upper - lower); }
+
+  [[nodiscard]] Bounds widened(double margin) const {
+    return {lower - Point{margin, margin, margin}, upper + Point{margin, margin, margin}};
+  }
+
+  [[nodiscard]] bool holds(Point point) const {
+    for (std::size_t d = 0; d < 3; ++d) {
+      if (!(point[d] >= lower[d] && point[d] <= upper[d])) return false;
+    }
+    return true;
+  }
 };
 
 // "(1, 0.5, 2)"
