@@ -4,11 +4,13 @@ add_executable(tercet-tests
   support/devices.cpp
   support/main.cpp
   support/program.cpp
+  support/re2_writer.cpp
   support/text.cpp
   common/base_test.cpp
   common/deck_test.cpp
   common/device_test.cpp
   common/halo_test.cpp
+  common/hex_file_test.cpp
   common/host_test.cpp
   common/mesh_test.cpp
   common/msh_test.cpp

@@ -34,6 +34,7 @@ struct HexFile {
   std::map<std::string, std::vector<std::size_t>> named_faces;  // in order, and none empty
   std::vector<std::pair<std::size_t, std::size_t>> periodic_faces;
   std::vector<PeriodicLink> periodic_links;
+  std::string unplaced_link;  // the subject of one whose faces the file does not tell, if any
 
   // "element 7 at (1, 0.5, 2)"
   [[nodiscard]] std::string describe(std::size_t element) const;

@@ -93,12 +93,14 @@ class FaceJoiner {
                        to_text(outline(face).centroid()));
   }
 
+  // The place of a face's corner among the 4 x 4 x 4 points of all elements, after any mirroring.
   [[nodiscard]] int label(std::size_t face, std::size_t k) const {
     std::size_t own = corner(face, k);
     if (file_.shapes.is_mirrored[face / 6]) own = (own & 4) | (own & 1) << 1 | (own & 2) >> 1;
     return static_cast<int>(face / 6 * 64 + class_point_of_corner(own));
   }
 
+  // Unites the 16 points that meet.
   void join(std::size_t face, std::size_t other, std::size_t turn) {
     partners_[face] = static_cast<int>(other);
     partners_[other] = static_cast<int>(face);
@@ -260,6 +262,10 @@ class FaceJoiner {
       if (!is_joined(face)) open.push_back(face);
     }
     if (std::ranges::all_of(open, [&](std::size_t face) { return is_named(face); })) return;
+    if (!file_.unplaced_link.empty()) {
+      throw InputError(file_.unplaced_link +
+                       " have neither elements nor nodes in the file: put both in physical groups");
+    }
     refuse_unnamed_contact(open);
     const std::string unnamed = "unnamed";
     std::vector<std::string>& names = joints_.face_names;

@@ -73,7 +73,7 @@ Point on_great_circle(Point a, Point b, double xi) {
 struct HexGrid {
   std::span<const double> nodes;
   std::size_t n = nodes.size();
-  std::array<std::size_t, 3> strides{1, n, n* n};
+  std::array<std::size_t, 3> strides{1, n, (n * n)};
   std::vector<Point> x;
 
   void interpolate(const SitePoints& coefficients) {

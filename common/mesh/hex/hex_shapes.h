@@ -10,8 +10,7 @@
 
 namespace tercet {
 
-// Bit a of a corner's number tells its end of direction a. Nek and Gmsh go round each layer
-// instead.
+// Bit a of a corner's number tells its end of direction a. Nek and Gmsh go round each layer.
 constexpr std::array<std::size_t, 8> corner_of_file_corner{0, 1, 3, 2, 4, 5, 7, 6};
 
 // A site is one of the 3 x 3 x 3 corners and middles of an element, with r fastest.
@@ -21,8 +20,7 @@ constexpr std::size_t site_of_corner(std::size_t corner) {
   return 2 * (corner & 1) + 3 * (corner & 2) + 18 * (corner >> 2);
 }
 
-// The middle of the edge, face or body that has these opposite corners, numbered as in files
-// from 1.
+// The middle of the edge, face or body with these opposite corners, numbered from 1 as in files.
 constexpr std::size_t site_between(std::size_t first, std::size_t second) {
   return (site_of_corner(corner_of_file_corner[first - 1]) +
           site_of_corner(corner_of_file_corner[second - 1])) /

@@ -293,10 +293,14 @@ class MshHexParser : MshParser {
 
   void add_link(const Link& link) {
     HexFile::PeriodicLink faces{open_faces(link.master), open_faces(link.copy)};
-    if (faces.from.empty() || faces.to.empty()) return;  // it only copies a mesh to or from inside
     faces.subject =
         fmt::format("{}: the periodic {} {} and {}", name_, dimension_ == 3 ? "surfaces" : "curves",
                     link.master.entity, link.copy.entity);
+    const auto is_unknown = [&](const Link::End& end) {
+      return end.nodes.empty() && !open_faces_of_.contains(end.entity);
+    };
+    if (is_unknown(link.master) || is_unknown(link.copy)) file_.unplaced_link = faces.subject;
+    if (faces.from.empty() || faces.to.empty()) return;  // it only copies a mesh to or from inside
     if (!link.map.empty()) {
       for (std::size_t row = 0; row < dimension_; ++row) {
         for (std::size_t column = 0; column < dimension_; ++column) {

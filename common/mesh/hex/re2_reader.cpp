@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
+#include <map>
 #include <numeric>
 #include <sstream>
 
@@ -15,7 +17,7 @@ namespace {
 
 constexpr std::array<std::size_t, 6> face_of_nek_face{2, 1, 3, 0, 4, 5};
 
-// The corners, from 1, between which each edge runs, and that lie opposite in each face.
+// The corners, from 1, between which each edge runs.
 constexpr std::array<std::array<std::size_t, 2>, 12> nek_edges{{{1, 2},
                                                                 {2, 3},
                                                                 {3, 4},
@@ -28,6 +30,8 @@ constexpr std::array<std::array<std::size_t, 2>, 12> nek_edges{{{1, 2},
                                                                 {2, 6},
                                                                 {3, 7},
                                                                 {4, 8}}};
+
+// Two opposite corners, from 1, of each face.
 constexpr std::array<std::array<std::size_t, 2>, 6> nek_face_diagonals{
     {{1, 6}, {2, 7}, {3, 8}, {4, 5}, {1, 3}, {5, 7}}};
 

@@ -37,6 +37,12 @@ std::string hex_checksum(const HexShapes& shapes, const HexJoints& joints) {
   return sum.of_this_rank();
 }
 
+// From the place of a corner among the 64 points of every element to that among their 8 corners.
+// Along each direction its index is 0 or 3, so the lower bit of each pair tells its end.
+int corner_of_label(int label) {
+  return label / 64 * 8 + (label & 1) + (label >> 1 & 2) + (label >> 2 & 4);
+}
+
 // The elements at each class of corners. Elements that share any class share one of these.
 Adjacency elements_at_vertices(const std::vector<int>& classes) {
   const std::size_t count = classes.size() / 64;
@@ -44,10 +50,8 @@ Adjacency elements_at_vertices(const std::vector<int>& classes) {
             for (std::size_t element = 0; element < count; ++element) {
               std::array<int, 8> keys{};
               for (std::size_t corner = 0; corner < 8; ++corner) {
-                // Bits 0, 2 and 4 of a corner's label tell the corner, and those from 6 on the
-                // element.
-                const int label = classes[64 * element + class_point_of_corner(corner)];
-                keys[corner] = label / 64 * 8 + (label & 1) + (label >> 1 & 2) + (label >> 2 & 4);
+                keys[corner] =
+                    corner_of_label(classes[64 * element + class_point_of_corner(corner)]);
                 if (std::ranges::count(std::span(keys).first(corner), keys[corner]) == 0) {
                   add(keys[corner], static_cast<int>(element));
                 }
