@@ -217,17 +217,12 @@ class Re2Parser {
 
   // A later record replaces an earlier one for the same side.
   void read_curves() {
-    std::vector<std::pair<std::size_t, HexCurve>> by_side;
+    std::map<std::size_t, HexCurve> by_side;
     read_records("curve", dimension_ == 2 ? 4 : 12, 1, [&](const Record& record) {
-      if (!record.code.empty())
-        by_side.emplace_back(12 * record.element + record.side, curve_of(record));
+      if (!record.code.empty()) by_side[12 * record.element + record.side] = curve_of(record);
     });
-    std::ranges::stable_sort(by_side, {}, [](const auto& item) { return item.first; });
     file_.shapes.curves.reserve(by_side.size());
-    for (std::size_t k = 0; k < by_side.size(); ++k) {
-      if (k + 1 < by_side.size() && by_side[k + 1].first == by_side[k].first) continue;
-      file_.shapes.curves.push_back(by_side[k].second);
-    }
+    for (const auto& [side, curve] : by_side) file_.shapes.curves.push_back(curve);
   }
 
   // Leaves out inner faces.
