@@ -17,6 +17,7 @@ dependencies:
   - tomlplusplus
   - mpich
   - metis
+  - hypre >=2.26
   - hdf5 >=2 mpi_mpich*
   - clhpp
   - ocl-icd

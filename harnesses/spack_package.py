@@ -1,6 +1,7 @@
 """A recipe for Spack 1.x. It has never been loaded by Spack.
 
-Its dependencies' names, versions and variants were checked against spack-packages 1e8cf059e3.
+Its dependencies' names, versions and variants were checked against spack-packages 1e8cf059e3,
+and hypre's against d73b9be0af.
 Save it as packages/tercet/package.py in a repository of yours, and set `git` to your clone.
 """
 
@@ -18,6 +19,7 @@ class Tercet(CMakePackage, CudaPackage, ROCmPackage):
 
     variant("mpi", default=True, description="More than one rank")
     variant("metis", default=True, when="+mpi", description="Partition meshes with METIS")
+    variant("hypre", default=True, when="+mpi", description="Algebraic multigrid in BDF")
     variant("hdf5", default=True, description="Fields and checkpoints")
     variant("opencl", default=False, description="The OpenCL backend")
     variant("python", default=False, description="What the Python tools need")
@@ -33,6 +35,7 @@ class Tercet(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("tomlplusplus")
     depends_on("mpi", when="+mpi")
     depends_on("metis@5:~int64", when="+metis")
+    depends_on("hypre@2.26:+mpi+shared~complex precision=double", when="+hypre")
     depends_on("hdf5@1.10.7:+mpi", when="+hdf5+mpi")
     depends_on("hdf5@1.10.7:~mpi", when="+hdf5~mpi")
     depends_on("ocl-icd+headers", when="+opencl")
@@ -48,7 +51,7 @@ class Tercet(CMakePackage, CudaPackage, ROCmPackage):
         spec = self.spec
         options = {
             f"TERCET_{part.upper()}": spec.satisfies(f"+{part}")
-            for part in ("mpi", "metis", "hdf5", "opencl", "cuda")
+            for part in ("mpi", "metis", "hypre", "hdf5", "opencl", "cuda")
         }
         options["TERCET_HIP"] = spec.satisfies("+rocm")
         options["TERCET_TESTS"] = False

@@ -31,6 +31,16 @@ tercet_add_kernels(tercet_bdf bdf_update_single tercet::bdf::in_single kernels/b
 tercet_add_kernels(tercet_bdf bdf_vectors tercet::bdf kernels/bdf/vectors.h)
 target_link_libraries(tercet_bdf PUBLIC tercet_common PRIVATE Eigen3::Eigen)
 
+if(TERCET_WITH_HYPRE)
+  target_sources(tercet_bdf PRIVATE solvers/coarsening_hypre.cpp)
+  target_link_libraries(tercet_bdf PRIVATE ${HYPRE_LIBRARY} MPI::MPI_CXX OpenMP::OpenMP_CXX)
+  target_include_directories(tercet_bdf SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+  # hypre's macros must not reach the other sources.
+  set_source_files_properties(solvers/coarsening_hypre.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+  target_sources(tercet_bdf PRIVATE solvers/coarsening_absent.cpp)
+endif()
+
 tercet_unite_sources(tercet_bdf)
 
 add_executable(tercet-bdf main.cpp)

@@ -9,6 +9,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_packages=(g++ cmake make libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
   libmuparser-dev libopenmpi-dev openmpi-bin libmetis-dev opencl-clhpp-headers ocl-icd-opencl-dev
   pocl-opencl-icd libhdf5-openmpi-dev libeigen3-dev)
+# Without these two, apt gives hypre OpenBLAS, which starts a thread per core in every rank.
+build_packages+=(libhypre-dev libblas-dev liblapack-dev)
 [[ ${CI:-} != true ]] || build_packages+=(hipcc)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 tool_packages=(python3-h5py python3-matplotlib)
@@ -56,7 +58,8 @@ configure() {
     [[ $preset == bundle ]] || strict+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON -DTERCET_CUDA_BLACKWELL=OFF)
     [[ $preset == debug ]] || strict+=(-DTERCET_CUDA=ON)
     # The simulated GPU reads only this architecture.
-    [[ $preset != release ]] || strict+=(-DTERCET_HIP=ON -DTERCET_METIS=ON -DCMAKE_CUDA_ARCHITECTURES=90)
+    [[ $preset != release ]] ||
+      strict+=(-DTERCET_HIP=ON -DTERCET_METIS=ON -DTERCET_HYPRE=ON -DCMAKE_CUDA_ARCHITECTURES=90)
   fi
   [[ $preset != release ]] || cache=$root/build/CMakeCache.txt
   [[ ! -e $cache ]] || earlier_cache=$(<"$cache")
