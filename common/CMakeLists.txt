@@ -38,6 +38,7 @@ add_library(tercet_common STATIC
   mesh/hex/msh_hex_reader.cpp
   mesh/hex/re2_reader.cpp
   mesh/hex/stored_hex_mesh.cpp
+  mesh/hex/hex_topology.cpp
   mesh/msh_cursor.cpp
   mesh/msh_parser.cpp
   mesh/msh_reader.cpp
@@ -67,6 +68,7 @@ add_library(tercet_common STATIC
   run/verification.cpp)
 tercet_add_kernels(tercet_common gather tercet common/halo/gather_kernels.h)
 tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h)
+tercet_add_kernels(tercet_common halo_single tercet::in_single common/halo/single_kernels.h)
 tercet_add_kernels(tercet_common reduce tercet common/reduce/reduce_kernels.h)
 target_link_libraries(tercet_common
   PUBLIC tercet_options fmt::fmt

@@ -25,6 +25,7 @@ add_executable(tercet-tests
   apps/all/memory_test.cpp
   apps/all/outputs_test.cpp
   apps/all/verdict_test.cpp
+  apps/bdf/coarsening_test.cpp
   apps/bdf/command_test.cpp
   apps/bdf/convergence_test.cpp
   apps/bdf/parallel_test.cpp
@@ -42,7 +43,8 @@ add_executable(tercet-tests
 tercet_add_kernels(tercet-tests vms_shapes tercet::vms tests/kernels/vms/shape_kernels.h)
 tercet_add_kernels(tercet-tests probe tercet::testing tests/common/probe_kernels.h)
 target_link_libraries(tercet-tests PRIVATE
-  tercet_hydro tercet_vms GTest::gtest GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
+  tercet_bdf tercet_hydro tercet_vms GTest::gtest GTest::gmock rapidcheck
+  nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 target_compile_options(tercet-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # builds quickly
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")

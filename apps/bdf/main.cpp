@@ -1,7 +1,8 @@
 // tercet-bdf: incompressible flow and a passive scalar on spectral elements.
 #include "apps/bdf/benchmarks/bp5.h"
+#include "apps/bdf/benchmarks/bps5.h"
 #include "apps/bdf/benchmarks/update_benchmark.h"
-#include "apps/bdf/flow/simulation.h"
+#include "apps/bdf/flow_case.h"
 
 namespace tercet::bdf {
 namespace {
@@ -10,7 +11,8 @@ std::unique_ptr<Case> read_case(const std::optional<DeckText>& given,
                                 const std::vector<Override>& overrides) {
   const DeckText text = text_or_empty(given);
   TomlDeck deck = open_deck(text, overrides);
-  constexpr std::array readers{read_flow_case, read_update_case, read_bp5_case};  // by Mode
+  constexpr std::array readers{read_flow_case, read_update_case, read_bp5_case,
+                               read_bps5_case};  // by Mode
   std::unique_ptr<Case> problem =
       readers[static_cast<std::size_t>(read_mode(deck))](deck, text.name);
   deck.require_all_taken();

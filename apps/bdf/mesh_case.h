@@ -1,73 +1,67 @@
 // What the modes that have a mesh share.
 #pragma once
 
-#include <utility>
-
-#include "apps/bdf/sem/element_shape.h"
-#include "apps/bdf/sem/flops.h"
-#include "apps/bdf/sem/operators.h"
+#include "apps/bdf/solvers/discretisation.h"
 #include "common/run/app.h"
 
 namespace tercet::bdf {
 
-class MeshCase : public Case {
+// A mesh in the three forms that a run needs in turn. The samples of an ensemble have one between
+// them.
+class SharedMesh {
  public:
-  [[nodiscard]] double memory_bytes(int rank, int ranks) const final {
-    return bytes_per_point() / sizeof(double) * field_bytes(rank, ranks);
-  }
+  // Throws InputError.
+  explicit SharedMesh(const Flow& flow);
 
-  [[nodiscard]] MemoryExtras memory_extras(int rank, int ranks) const override {
-    return {.largest_array = 9 * field_bytes(rank, ranks)};  // the cofactors
-  }
+  [[nodiscard]] const MeshSource& source() const { return source_; }
 
-  // One element of the degree needs as many lanes and as much local memory as any mesh.
-  void try_device(const RunContext& run, Device& device) const final {
-    HexBoxShape element = mesh();
-    element.elements = {1, 1, 1};
-    element.deformation = 0;
-    Operators operators(device, run.world, element);
-    if (!convects()) return;
-    Field terms = operators.space().zeros(3), none;
-    operators.convect(config_.flow.dealias, operators.space().zeros(3), {}, terms, none);
-  }
+  // The first call of each makes it. Collective.
+  const RankMesh& part(const Communicator& world);
+  Discretisation& on_device(Device& device, const Communicator& world);
 
-  void prepare(const RunContext& run) override {
-    if (std::exchange(*is_checked_, true)) return;
-    run.world.together([&] { require_addressable(mesh(), run.world.size(), config_.size_origin); });
-    require_unfolded(mesh(), run.world, config_.shape_origin);
-  }
-
- protected:
-  explicit MeshCase(FlowConfig config) : config_(std::move(config)) {}
-
-  void share_mesh_check(const MeshCase& other) { is_checked_ = other.is_checked_; }
-
-  [[nodiscard]] const FlowConfig& config() const { return config_; }
-
-  // Of one component on one rank.
-  [[nodiscard]] double field_bytes(int rank, int ranks) const {
-    const Index elements = EvenSplit{mesh().element_count(), ranks}.size(rank);
-    return sizeof(double) * static_cast<double>(elements * mesh().element_points());
-  }
-
-  [[nodiscard]] Facts facts_with(std::vector<std::string> result_names) const {
-    return {.description = to_text(mesh()),
-            .work = mesh().point_count(),
-            .work_unit = "point",
-            .size_origin = config_.size_origin,
-            .result_names = std::move(result_names),
-            .modules = Operators::modules(mesh().degree),
-            .has_state = false,
-            .flops = flops_per_point(mesh().degree)};
-  }
+  [[nodiscard]] bool is_on_device() const { return discretisation_.has_value(); }
 
  private:
-  [[nodiscard]] const HexBoxShape& mesh() const { return config_.flow.mesh; }
+  MeshSource source_;
+  std::optional<RankMesh> part_;
+  std::optional<Discretisation> discretisation_;
+};
+
+class MeshCase : public Case {
+ public:
+  [[nodiscard]] double memory_bytes(int rank, int ranks) const final;
+  [[nodiscard]] MemoryExtras memory_extras(int rank, int ranks) const override;
+  void try_device(const RunContext& run, Device& device) const final;
+  void prepare(const RunContext& run) override { mesh_->part(run.world); }
+
+ protected:
+  MeshCase(FlowConfig config, std::shared_ptr<SharedMesh> mesh)
+      : config_(std::move(config)), mesh_(std::move(mesh)) {}
+  explicit MeshCase(const FlowConfig& config)
+      : MeshCase(config, std::make_shared<SharedMesh>(config.flow)) {}
+
+  [[nodiscard]] const FlowConfig& config() const { return config_; }
+  [[nodiscard]] const std::shared_ptr<SharedMesh>& mesh() const { return mesh_; }
+
+  // Whether another deck's benchmark has this case's mesh and solver.
+  [[nodiscard]] bool is_posed_by(const FlowConfig& other) const {
+    return other.flow == config_.flow && mesh_->source().holds(other.flow.mesh);
+  }
+
+  // Of one component on one rank.
+  [[nodiscard]] double field_bytes(int rank, int ranks) const;
+
+  [[nodiscard]] Facts facts_with(std::vector<std::string> result_names) const;
+
+ private:
   [[nodiscard]] virtual double bytes_per_point() const = 0;
   [[nodiscard]] virtual bool convects() const { return false; }
+  [[nodiscard]] bool uses_multigrid() const {
+    return config_.flow.pressure.method == PressureMethod::multigrid;
+  }
 
   FlowConfig config_;
-  std::shared_ptr<bool> is_checked_ = std::make_shared<bool>();
+  std::shared_ptr<SharedMesh> mesh_;
 };
 
 }  // namespace tercet::bdf

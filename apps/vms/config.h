@@ -13,12 +13,6 @@
 
 namespace tercet::vms {
 
-// Where a setting stands, for messages. It is no part of the problem.
-struct Origin {
-  std::string text;
-  bool operator==(const Origin& /*other*/) const { return true; }
-};
-
 struct BoxConfig {
   std::array<Index, 3> cells{16, 16, 16};
   Point lower{0, 0, 0};

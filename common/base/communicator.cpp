@@ -25,7 +25,7 @@ void Communicator::together(const std::function<void()>& work) const {
 
 void Transfers::deliver_to_self(std::span<const Message> receives, std::span<const Message> sends) {
   for (std::size_t k = 0; k < sends.size(); ++k) {
-    std::ranges::copy(sends[k].values, receives[k].values.begin());
+    std::ranges::copy(sends[k].bytes, receives[k].bytes.begin());
   }
 }
 

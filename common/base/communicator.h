@@ -85,10 +85,14 @@ class Communicator {
 // way at once. All ranks must make these in the same order.
 class Transfers {
  public:
-  // Values on their way to or from one rank.
+  // Values on their way to or from one rank, in either precision.
   struct Message {
+    template <class Real>
+    Message(int other_rank, std::span<Real> values)
+        : rank(other_rank), bytes(std::as_writable_bytes(values)) {}
+
     int rank;
-    std::span<double> values;
+    std::span<std::byte> bytes;
   };
 
   explicit Transfers(const Communicator& world);

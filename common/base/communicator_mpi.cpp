@@ -24,6 +24,10 @@ int count(std::span<T> values) {
   return static_cast<int>(values.size());
 }
 
+int words_in(const Transfers::Message& message) {
+  return static_cast<int>(message.bytes.size() / sizeof(std::int32_t));
+}
+
 }  // namespace
 
 bool mpi_is_built_in() { return true; }
@@ -118,8 +122,8 @@ std::vector<std::vector<double>> Communicator::exchange(
       continue;
     }
     received[k].resize(sizes[k]);
-    if (!received[k].empty()) receives.push_back({other, received[k]});
-    if (!lists[k].empty()) sends.push_back({other, lists[k]});
+    if (!received[k].empty()) receives.emplace_back(other, std::span(received[k]));
+    if (!lists[k].empty()) sends.emplace_back(other, std::span(lists[k]));
   }
   Transfers transfers(*this);
   transfers.start(receives, sends);
@@ -167,13 +171,13 @@ void Transfers::start(std::span<const Message> receives, std::span<const Message
   auto& [world, tag, requests] = *handles_;
   if (world.size() == 1) return deliver_to_self(receives, sends);
   for (const Message& message : receives) {
-    MPI_Irecv(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, tag,
+    MPI_Irecv(message.bytes.data(), words_in(message), MPI_INT32_T, message.rank, tag,
               world.handles_->world, &requests.emplace_back());
   }
   for (const Message& message : sends) {
     ++world.tally_->messages;
-    world.tally_->bytes += static_cast<double>(message.values.size_bytes());
-    MPI_Isend(message.values.data(), count(message.values), MPI_DOUBLE, message.rank, tag,
+    world.tally_->bytes += static_cast<double>(message.bytes.size());
+    MPI_Isend(message.bytes.data(), words_in(message), MPI_INT32_T, message.rank, tag,
               world.handles_->world, &requests.emplace_back());
   }
 }

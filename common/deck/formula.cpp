@@ -20,6 +20,7 @@ Formula::Formula(const DeckValue& value) {
 }
 
 double Formula::operator()(Point at, double time) const {
+  time = fixed_time_.value_or(time);
   return expression_ ? expression_->evaluate(at, time) : constant_;
 }
 

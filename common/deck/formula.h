@@ -25,7 +25,16 @@ class Formula {
   [[nodiscard]] bool varies_in_space() const {
     return expression_ && expression_->varies_in_space();
   }
-  [[nodiscard]] bool varies_in_time() const { return expression_ && expression_->varies_in_time(); }
+  [[nodiscard]] bool varies_in_time() const {
+    return expression_ && !fixed_time_ && expression_->varies_in_time();
+  }
+
+  // The same formula with t held at one value.
+  [[nodiscard]] Formula at_time(double time) const {
+    Formula fixed = *this;
+    fixed.fixed_time_ = time;
+    return fixed;
+  }
 
   // With the definitions that it uses.
   [[nodiscard]] std::string text() const;
@@ -34,6 +43,7 @@ class Formula {
 
  private:
   double constant_ = 0;
+  std::optional<double> fixed_time_;
   std::shared_ptr<Expression> expression_;  // null for a constant
 };
 

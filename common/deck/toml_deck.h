@@ -16,6 +16,12 @@
 
 namespace tercet {
 
+// Where a setting stands, for messages. It is no part of the problem.
+struct Origin {
+  std::string text;
+  bool operator==(const Origin& /*other*/) const { return true; }
+};
+
 // Each reader throws InputError with the file, the line, the key and what it should have been.
 class DeckValue {
  public:

@@ -104,7 +104,17 @@ void launch(Device& device, const Teams& teams, Given&&... arguments) {
                                    arguments...);
 }
 
-// The same in one variant of a kernel file, which NAME_variant(value) gives.
+// The first kernel if Real is double, and the second if it is float.
+template <class Real, auto Double, auto Single, class... Given>
+void launch_in(Device& device, const Teams& teams, Given&&... arguments) {
+  if constexpr (std::is_same_v<Real, double>) {
+    launch<Double>(device, teams, arguments...);
+  } else {
+    launch<Single>(device, teams, arguments...);
+  }
+}
+
+// A team launch in one variant of a kernel file, which NAME_variant(value) gives.
 template <auto Kernel, class... Given>
 void launch(Device& device, ModuleGetter variant, const Teams& teams, Given&&... arguments) {
   constexpr int index = kernel_id<Kernel>().index;

@@ -5,6 +5,7 @@
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"
 #include "modules/gather.h"
+#include "modules/halo_single.h"
 
 namespace tercet {
 namespace {
@@ -47,8 +48,9 @@ void SharedNodes::add(std::span<const NodeCopy> copies) {
 
 // Runs are ordered by how far along their list they lie, so that those which touch the same
 // elements are in cache together, and each thread gets the same part of every list.
-GatherScatter::Lists::Lists(Device& device,
-                            const std::map<int, std::vector<int>>& addresses_by_copies) {
+template <class Real>
+GatherScatter<Real>::Lists::Lists(Device& device,
+                                  const std::map<int, std::vector<int>>& addresses_by_copies) {
   const DeviceShape& shape = device.shape();
   const Index lanes = device.team_size(kernel_id<gather_scatter>());
   std::multimap<double, NodeRun> ordered;
@@ -71,8 +73,9 @@ GatherScatter::Lists::Lists(Device& device,
   addresses = {device, all};
 }
 
-GatherScatter::GatherScatter(Device& device, const Communicator& world, const SharedNodes& nodes,
-                             Index stride)
+template <class Real>
+GatherScatter<Real>::GatherScatter(Device& device, const Communicator& world,
+                                   const SharedNodes& nodes, Index stride)
     : device_(device), world_(world), stride_(stride), local_(device, nodes.local_) {
   std::map<int, Neighbour> neighbours;
   for (const auto& [copies, list] : nodes.spanning_) {
@@ -101,7 +104,8 @@ GatherScatter::GatherScatter(Device& device, const Communicator& world, const Sh
   spanning_ = {device, spanning};
 }
 
-GatherScatter::Exchange& GatherScatter::exchange_for(int components) {
+template <class Real>
+auto GatherScatter<Real>::exchange_for(int components) -> Exchange& {
   if (!exchanges_.contains(components)) {
     std::vector<HaloLink> links = links_;
     for (HaloLink& link : links) {
@@ -114,15 +118,20 @@ GatherScatter::Exchange& GatherScatter::exchange_for(int components) {
   return exchanges_.at(components);
 }
 
-void GatherScatter::sum(Buffer<double>& field, int components, const Halt& halt) {
+template <class Real>
+void GatherScatter<Real>::sum(Buffer<Real>& field, int components, const Halt& halt) {
   Exchange& exchange = exchange_for(components);
   exchange.halo.start({&field, 1});
-  launch<gather_scatter>(device_, local_.teams(components), components, stride_, halt, local_.runs,
-                         local_.addresses, field);
+  launch_in<Real, gather_scatter, in_single::gather_scatter>(device_, local_.teams(components),
+                                                             components, stride_, halt, local_.runs,
+                                                             local_.addresses, field);
   exchange.halo.finish({&exchange.received, 1});
-  launch<gather_scatter_halo>(device_, spanning_.teams(components), components, stride_,
-                              received_count_, spanning_.runs, spanning_.addresses,
-                              exchange.received, field);
+  launch_in<Real, gather_scatter_halo, in_single::gather_scatter_halo>(
+      device_, spanning_.teams(components), components, stride_, received_count_, spanning_.runs,
+      spanning_.addresses, exchange.received, field);
 }
+
+template class GatherScatter<double>;
+template class GatherScatter<float>;
 
 }  // namespace tercet

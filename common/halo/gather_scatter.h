@@ -26,6 +26,7 @@ class SharedNodes {
   void add(std::span<const NodeCopy> copies);
 
  private:
+  template <class Real>
   friend class GatherScatter;
 
   int rank_;
@@ -33,6 +34,7 @@ class SharedNodes {
   std::map<int, std::vector<NodeCopy>> spanning_;  // the same for nodes that other ranks have too
 };
 
+template <class Real>
 class GatherScatter {
  public:
   // A field's components lie `stride` apart.
@@ -40,7 +42,7 @@ class GatherScatter {
 
   // Sums the first `components` of a field. Collective. Ranks exchange unsummed copies, so the
   // partition does not change the bits.
-  void sum(Buffer<double>& field, int components, const Halt& halt = {});
+  void sum(Buffer<Real>& field, int components, const Halt& halt = {});
 
  private:
   // Nodes as the kernels take them. An address of -1 - k stands for received value k.
@@ -57,8 +59,8 @@ class GatherScatter {
   };
 
   struct Exchange {
-    HaloExchange halo;
-    Buffer<double> received;
+    HaloExchangeOf<Real> halo;
+    Buffer<Real> received;
   };
 
   Exchange& exchange_for(int components);

@@ -2,30 +2,33 @@
 
 #include "common/device/launch.h"
 #include "modules/halo.h"
+#include "modules/halo_single.h"
 
 namespace tercet {
 
-HaloExchange::Direction::Direction(Device& device, std::span<const HaloLink> links,
-                                   std::vector<Index> HaloLink::* list, int field_count) {
+template <class Real>
+HaloExchangeOf<Real>::Direction::Direction(Device& device, std::span<const HaloLink> links,
+                                           std::vector<Index> HaloLink::* list, int field_count) {
   std::vector<Index> all;
   for (const HaloLink& link : links)
     all.insert(all.end(), (link.*list).begin(), (link.*list).end());
   elements = Buffer<Index>(device, all);
-  packed = Buffer<double>(device, elements.size() * field_count);
-  auto* next = static_cast<double*>(packed.handle());
+  packed = Buffer<Real>(device, elements.size() * field_count);
+  auto* next = static_cast<Real*>(packed.handle());
   if (device.route() == Route::staged) {
-    staged = Pinned<double>(device, packed.size());
+    staged = Pinned<Real>(device, packed.size());
     next = staged.values().data();
   }
   for (const HaloLink& link : links) {
     const std::size_t count = (link.*list).size() * static_cast<std::size_t>(field_count);
-    if (count > 0) messages.push_back({link.rank, {next, count}});
+    if (count > 0) messages.emplace_back(link.rank, std::span(next, count));
     next += count;
   }
 }
 
-HaloExchange::HaloExchange(Device& device, const Communicator& world,
-                           std::span<const HaloLink> links, int field_count)
+template <class Real>
+HaloExchangeOf<Real>::HaloExchangeOf(Device& device, const Communicator& world,
+                                     std::span<const HaloLink> links, int field_count)
     : device_(device),
       field_count_(field_count),
       transfers_(world),
@@ -35,13 +38,15 @@ HaloExchange::HaloExchange(Device& device, const Communicator& world,
       ready_(device.make_event()),
       arrived_(device.make_event()) {}
 
-void HaloExchange::start(std::span<Buffer<double>> fields) {
+template <class Real>
+void HaloExchangeOf<Real>::start(std::span<Buffer<Real>> fields) {
   if (is_idle()) return;
   const Index count = outgoing_.elements.size();
   int field = 0;
-  for (const Buffer<double>& values : fields) {
-    launch<halo_pack>(device_, teams_sharing(device_, count), count, field++, field_count_,
-                      outgoing_.elements, values, outgoing_.packed);
+  for (const Buffer<Real>& values : fields) {
+    launch_in<Real, halo_pack, in_single::halo_pack>(device_, teams_sharing(device_, count), count,
+                                                     field++, field_count_, outgoing_.elements,
+                                                     values, outgoing_.packed);
   }
   packed_->record(Queue::compute);
   packed_->hold(Queue::transfer);
@@ -51,12 +56,14 @@ void HaloExchange::start(std::span<Buffer<double>> fields) {
 }
 
 // The packing follows the last exchange's unpacking, so the incoming arrays are free too.
-void HaloExchange::post() {
+template <class Real>
+void HaloExchangeOf<Real>::post() {
   ready_->wait();
   transfers_.start(incoming_.messages, outgoing_.messages);
 }
 
-void HaloExchange::finish(std::span<Buffer<double>> fields) {
+template <class Real>
+void HaloExchangeOf<Real>::finish(std::span<Buffer<Real>> fields) {
   if (is_idle()) return;
   if (!device_.is_synchronous()) post();
   transfers_.finish();
@@ -65,10 +72,14 @@ void HaloExchange::finish(std::span<Buffer<double>> fields) {
   arrived_->hold(Queue::compute);
   const Index count = incoming_.elements.size();
   int field = 0;
-  for (Buffer<double>& values : fields) {
-    launch<halo_unpack>(device_, teams_sharing(device_, count), count, field++, field_count_,
-                        incoming_.elements, incoming_.packed, values);
+  for (Buffer<Real>& values : fields) {
+    launch_in<Real, halo_unpack, in_single::halo_unpack>(
+        device_, teams_sharing(device_, count), count, field++, field_count_, incoming_.elements,
+        incoming_.packed, values);
   }
 }
+
+template class HaloExchangeOf<double>;
+template class HaloExchangeOf<float>;
 
 }  // namespace tercet

@@ -18,19 +18,20 @@ struct HaloLink {
   std::vector<Index> receive;
 };
 
-class HaloExchange {
+template <class Real>
+class HaloExchangeOf {
  public:
   // Exchanges `field_count` arrays of one layout at a time, in one message per link, by the
   // device's route. All ranks must make their exchanges in the same order.
-  HaloExchange(Device& device, const Communicator& world, std::span<const HaloLink> links,
-               int field_count);
+  HaloExchangeOf(Device& device, const Communicator& world, std::span<const HaloLink> links,
+                 int field_count);
 
   // Packs on the device, and starts the values on their way. Work launched next overlaps their
   // travel, and may use any element that is not being received.
-  void start(std::span<Buffer<double>> fields);
+  void start(std::span<Buffer<Real>> fields);
 
   // Waits for the messages, but not for that work, and unpacks them on the device after it.
-  void finish(std::span<Buffer<double>> fields);
+  void finish(std::span<Buffer<Real>> fields);
 
  private:
   // One direction of all links.
@@ -39,8 +40,8 @@ class HaloExchange {
               int field_count);
 
     Buffer<Index> elements;
-    Buffer<double> packed;
-    Pinned<double> staged;  // empty on the direct route
+    Buffer<Real> packed;
+    Pinned<Real> staged;  // empty on the direct route
     std::vector<Transfers::Message> messages;
   };
 
@@ -56,5 +57,7 @@ class HaloExchange {
   Direction incoming_;
   std::unique_ptr<Event> packed_, ready_, arrived_;
 };
+
+using HaloExchange = HaloExchangeOf<double>;
 
 }  // namespace tercet

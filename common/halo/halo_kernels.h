@@ -1,24 +1,8 @@
-// Packing and unpacking halo values on the device.
+// The kernels of a halo exchange in double precision.
 #pragma once
 
-#include "common/device/language/kernel.h"
-
-TERCET_KERNELS_BEGIN(tercet)
-
-// Value k of a message holds element `elements[k]`. The messages interleave `fields` fields, so
-// that each neighbour's values are contiguous.
-TERCET_KERNEL halo_pack(Team team, Index count, int field, int fields, TERCET_IN(Index) elements,
-                        TERCET_IN(double) values, TERCET_OUT(double) messages) {
-  TERCET_FOR_SHARE(team, k, count) {
-    messages[k * fields + field] = values[elements[k]];
-  }
-}
-
-TERCET_KERNEL halo_unpack(Team team, Index count, int field, int fields, TERCET_IN(Index) elements,
-                          TERCET_IN(double) messages, TERCET_OUT(double) values) {
-  TERCET_FOR_SHARE(team, k, count) {
-    values[elements[k]] = messages[k * fields + field];
-  }
-}
-
-TERCET_KERNELS_END
+#define HALO_PRECISION tercet
+#define HALO_REAL double
+#include "common/halo/packing.h"
+#undef HALO_PRECISION
+#undef HALO_REAL

@@ -295,6 +295,7 @@ void Ensemble::save(Recorder& recorder) const {
   }
   recorder.write_checkpoint([&](ArrayWriter& file) {
     file.set("samples", list_of(samples_));
+    file.set("result_count", Index{std::ssize(result_names_)});
     file.set("outcomes", outcomes);
     file.set("checks", checks);
     numbers.push_back(static_cast<double>(done_));
@@ -309,7 +310,13 @@ void Ensemble::load(const ArrayReader& checkpoint) {
   const std::vector<double> numbers = checkpoint.read("sample_results");
   std::string_view outcomes = checkpoint.get<std::string>("outcomes");
   done_ = static_cast<std::size_t>(numbers.back());
-  if (done_ > samples_.size() || numbers.size() != done_ * (3 + result_names_.size()) + 1)
+  // A checkpoint that does not count its results is from a release that may have lacked the last
+  // ones.
+  const std::size_t width =
+      checkpoint.has("result_count") || done_ == 0
+          ? 3 + result_names_.size()
+          : std::clamp<std::size_t>((numbers.size() - 1) / done_, 3, 3 + result_names_.size());
+  if (done_ > samples_.size() || numbers.size() != done_ * width + 1)
     checkpoint.refuse("it has other results than this deck");
   std::string_view checks;
   if (checkpoint.has("checks")) {
@@ -323,7 +330,8 @@ void Ensemble::load(const ArrayReader& checkpoint) {
     sample.steps = static_cast<Index>(*next++);
     sample.time = *next++;
     sample.dt = *next++;
-    for (const std::string& name : result_names_) sample.results.push_back({name, *next++});
+    for (const std::string& name : result_names_)
+      sample.results.push_back({name, 3 + sample.results.size() < width ? *next++ : NAN});
     sample.checks = checks_in(take_line(checks));
     const std::string_view outcome = take_line(outcomes);
     if (outcome.starts_with('!')) {

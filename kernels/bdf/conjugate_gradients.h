@@ -3,8 +3,8 @@
 #pragma once
 
 #include "common/reduce/exact_sum.h"
-#include "kernels/bdf/batch.h"
 #include "kernels/bdf/cg_state.h"
+#include "kernels/bdf/element_sums.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -59,8 +59,8 @@ TERCET_KERNEL invert_diagonal(Team team, Layout layout, double h1, double h2,
 TERCET_KERNEL cg_direction(Team team, Layout layout, int components, TERCET_IN(CgState) state,
                            int scale, TERCET_IN(double) scaling, TERCET_IN(double) source,
                            TERCET_INOUT(double) direction) {
-  if (state[0].is_done != 0) return;
-  const double beta = state[0].beta;
+  if (is_given(state) && state[0].is_done != 0) return;
+  const double beta = is_given(state) ? state[0].beta : 0;
   BDF_FOR_POINTS(team, layout, point) {
     const Pack factor = scale != 0 ? load_pack(scaling, point) : splat(1);
     for (Index at = point; at < components * layout.stride; at += layout.stride) {

@@ -49,8 +49,8 @@ TERCET_INLINE Index field_point(Index start, int k, int p) {
   return start + (Index)(k * FACE + p) * TERCET_PACK_WIDTH;
 }
 
-TERCET_OUTLINE void differentiate_z(Team team, TableView basis, TERCET_IN(double) field,
-                                    Index start, int to) {
+TERCET_OUTLINE void differentiate_z(Team team, TableView basis, TERCET_IN(Real) field, Index start,
+                                    int to) {
   TERCET_FOR_EACH(team, line, 0, FACE) {
     Pack x[NODES], y[NODES];
     read_field_line(field, start, line, FACE, x);
@@ -60,8 +60,8 @@ TERCET_OUTLINE void differentiate_z(Team team, TableView basis, TERCET_IN(double
 }
 
 // The same into another field.
-TERCET_INLINE void differentiate_z_into(Team team, TableView basis, TERCET_IN(double) field,
-                                        Index start, TERCET_OUT(double) result) {
+TERCET_INLINE void differentiate_z_into(Team team, TableView basis, TERCET_IN(Real) field,
+                                        Index start, TERCET_OUT(Real) result) {
   TERCET_FOR_EACH(team, line, 0, FACE) {
     Pack x[NODES], y[NODES];
     read_field_line(field, start, line, FACE, x);
@@ -71,8 +71,8 @@ TERCET_INLINE void differentiate_z_into(Team team, TableView basis, TERCET_IN(do
 }
 
 // `start` is that of the slab.
-TERCET_OUTLINE void differentiate_xy(Team team, TableView basis, TERCET_IN(double) field,
-                                     Index start, int planes, int to_x, int to_y) {
+TERCET_OUTLINE void differentiate_xy(Team team, TableView basis, TERCET_IN(Real) field, Index start,
+                                     int planes, int to_x, int to_y) {
   TERCET_FOR_EACH(team, line, 0, planes * NODES) {
     Pack x[NODES], y[NODES];
     read_field_line(field, start, line * NODES, 1, x);
@@ -85,7 +85,7 @@ TERCET_OUTLINE void differentiate_xy(Team team, TableView basis, TERCET_IN(doubl
 }
 
 TERCET_INLINE void differentiate_slab(Team team, Layout layout, TableView basis,
-                                      TERCET_IN(double) field, Index start, int k, Slot to) {
+                                      TERCET_IN(Real) field, Index start, int k, Slot to) {
   differentiate_xy(team, basis, field, field_point(start, k, 0), planes_from(layout, k, NODES),
                    to.x, to.y);
 }
@@ -104,7 +104,7 @@ TERCET_OUTLINE void weaken_xy(Team team, TableView basis, int planes, int at_x, 
 }
 
 // Adds D_3^T of a slot's z part to a field.
-TERCET_OUTLINE void add_weak_z(Team team, TableView basis, int from, TERCET_OUT(double) field,
+TERCET_OUTLINE void add_weak_z(Team team, TableView basis, int from, TERCET_OUT(Real) field,
                                Index start) {
   TERCET_FOR_EACH(team, line, 0, FACE) {
     Pack x[NODES], y[NODES];

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "kernels/bdf/dealiasing.h"
-#include "kernels/bdf/derivatives.h"
-#include "kernels/bdf/metrics.h"
+#include "kernels/bdf/element_sums.h"
+#include "kernels/bdf/helmholtz.h"
 
 #if TERCET_PACK_WIDTH == 1
 #include "kernels/bdf/convection_lanes.h"
@@ -185,47 +185,6 @@ TERCET_KERNEL subtract_gradient(Team team, Layout layout, TERCET_TABLE(DERIVATIV
     }
     team_barrier(team);
   }
-}
-
-// Stores, or adds, H q = h1 A q + h2 B q for the component `offset` after the first. Returns this
-// lane's part of q . H q.
-TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, Index offset, double h1,
-                                   double h2, bool add, TableView basis,
-                                   TERCET_IN(double) stiffness, TERCET_IN(double) mass,
-                                   TERCET_IN(double) field, TERCET_OUT(double) result) {
-  const Slot slot = only_slot(layout);
-  Pack energy = splat(0);
-  differentiate_z(team, basis, field, start + offset, slot.z);
-  for (int k = 0; k < NODES; k += slab_of(layout)) {
-    differentiate_slab(team, layout, basis, field, start + offset, k, slot);
-    team_barrier(team);
-    BDF_FOR_SLAB(team, layout, k, p) {
-      const Slot here = slot_point(slot, k, p);
-      const Vector d = read_slot(team, here);
-      const Vector flux =
-          scaled(splat(h1), stiffness_flux(layout, stiffness, field_point(start, k, p), d));
-      write_slot(team, here, flux);
-      energy += inner(d, flux);
-    }
-    team_barrier(team);
-    weaken_xy(team, basis, planes_from(layout, k, NODES), slot.x, slot.y);
-    team_barrier(team);
-    BDF_FOR_SLAB(team, layout, k, p) {
-      const Index at = field_point(start, k, p);
-      const Vector weak = read_slot(team, slot_point(slot, k, p));
-      Pack sum = weak.x + weak.y;
-      if (h2 != 0) {
-        const Pack value = load_pack(field, at + offset);
-        const Pack inertia = h2 * load_pack(mass, at) * value;
-        sum += inertia;
-        energy += inertia * value;
-      }
-      store_pack(result, at + offset, add ? sum + load_pack(result, at + offset) : sum);
-    }
-    team_array_barrier(team);
-  }
-  add_weak_z(team, basis, slot.z, result, start + offset);
-  return energy;
 }
 
 // A team's part of a field. A thread takes all components of a batch in turn. A GPU has a team for

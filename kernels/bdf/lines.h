@@ -3,11 +3,6 @@
 
 #include "kernels/bdf/batch.h"
 
-// Pack number `index` of scratch, or of a field from `start` on.
-#define BDF_GET(array, start, index) load_pack(array, (start) + (Index)(index) * TERCET_PACK_WIDTH)
-#define BDF_PUT(array, start, index, value) \
-  store_pack(array, (start) + (Index)(index) * TERCET_PACK_WIDTH, value)
-
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
 enum {
@@ -27,7 +22,7 @@ TERCET_INLINE int planes_from(Layout layout, int k, int count) {
 }
 
 TERCET_INLINE Pack basis_value(TableView basis, int matrix, int index) {
-  return splat(basis[matrix * BDF_SLOT(NODES) + index]);
+  return splat(table_value(basis, matrix * BDF_SLOT(NODES) + index));
 }
 
 // y = M x. Reversing both its rows and its columns leaves M as it is, or negates it if it is a
@@ -56,7 +51,7 @@ TERCET_INLINE void contract(TableView basis, int matrix, int rows, int columns, 
 }
 
 // Lines begin at Pack `first`, and their points are `step` Packs apart.
-TERCET_INLINE void read_field_line(TERCET_IN(double) field, Index start, int first, int step,
+TERCET_INLINE void read_field_line(TERCET_IN(Real) field, Index start, int first, int step,
                                    Pack* x) {
   const Index at = start + (Index)first * TERCET_PACK_WIDTH;
   BDF_UNROLLED(i, NODES) x[i] = BDF_GET(field, at, i * step);

@@ -10,7 +10,7 @@ typedef struct {
   Vector r, s, t;
 } Cofactors;
 
-TERCET_INLINE Cofactors load_cofactors(Layout layout, TERCET_IN(double) cofactors, Index at) {
+TERCET_INLINE Cofactors load_cofactors(Layout layout, TERCET_IN(Real) cofactors, Index at) {
   const Cofactors c = {load_vector(layout, cofactors, 0, at), load_vector(layout, cofactors, 3, at),
                        load_vector(layout, cofactors, 6, at)};
   return c;
@@ -35,8 +35,7 @@ TERCET_INLINE Vector scaled_curl(Cofactors c, Vector du, Vector dv, Vector dw) {
 }
 
 // The sum over b of G_ab D_b q. G is stored as 11, 22, 33, 12, 13, 23.
-TERCET_INLINE Vector stiffness_flux(Layout layout, TERCET_IN(double) stiffness, Index at,
-                                    Vector d) {
+TERCET_INLINE Vector stiffness_flux(Layout layout, TERCET_IN(Real) stiffness, Index at, Vector d) {
   const Vector on = load_vector(layout, stiffness, 0, at);
   const Vector off = load_vector(layout, stiffness, 3, at);
   return vector_of(inner(vector_of(on.x, off.x, off.y), d), inner(vector_of(off.x, on.y, off.z), d),

@@ -6,7 +6,7 @@
 TERCET_TYPES_BEGIN(tercet::bdf)
 
 // A field holds a value for each point of each element. Elements come in batches of as many as a
-// Pack has doubles, W, and each element of a Pack belongs to one of them. With x fastest in
+// Pack has values, W, and each element of a Pack belongs to one of them. With x fastest in
 // `point`, component c of element e lies at c stride + ((e/W) points + point) W + e%W.
 typedef struct {
   Index stride;
@@ -28,6 +28,17 @@ typedef struct {
 // holds PRODUCT_DEPTH columns of A and rows of B at a time.
 enum { PRODUCT_SIDE = 32, PRODUCT_LANES = 64, PRODUCT_DEPTH = 16 };
 enum { PRODUCT_SCRATCH = PRODUCT_SIDE * (2 * PRODUCT_DEPTH + 1) };
+
+// Point (a, b) of the layer beyond a face lies at first + a step_a + b step_b.
+typedef struct {
+  int first, step_a, step_b;
+} Layer;
+
+// What measure_faces() finds at each point of a face.
+enum { FACE_AREA, FACE_FLOW, FACE_PRESSURE, FACE_FORCE, FACE_SCALAR = 6, FACE_INFLOW, FACE_TERMS };
+
+// The components of the sums over time: u, v, w; uu, vv, ww; uv, uw, vw; p; and any scalar.
+enum { SUM_VELOCITY = 0, SUM_SQUARES = 3, SUM_PRODUCTS = 6, SUM_PRESSURE = 9, SUM_SCALAR = 10 };
 
 TERCET_TYPES_END
 
@@ -51,6 +62,17 @@ TERCET_TYPES_END
 // The same for one field on its way to the fine grid.
 #define BDF_RAISED_PACKS(n, slab, pack_width) \
   (BDF_FINE(n) * (BDF_PLANE(n) + (slab) * BDF_ROW(n, pack_width)))
+
+// Schwarz's smoother extends an element by a layer of nodes on every side. Along each direction it
+// has a matrix of modes, by node, and then a row of eigenvalues.
+#define BDF_WIDE(n) ((n) + 2)
+#define BDF_MODE_PACKS(n) ((((n) + 2) * ((n) + 3) + 3) / 4 * 4)
+#define BDF_WIDE_PLANE(n, pack_width) \
+  (((n) + 2) * BDF_ROW((n) + 2, pack_width) + ((pack_width) > 1))
+#define BDF_SCHWARZ_PACKS(n, pack_width) \
+  (3 * BDF_MODE_PACKS(n) + ((n) + 2) * BDF_WIDE_PLANE(n, pack_width))
+// A GPU's lane transforms two lines at once, which halves its reads of the modes.
+#define BDF_SCHWARZ_LINES(pack_width) ((pack_width) > 1 ? 1 : 2)
 
 // Matrices lie in two Tables, folded as contract() reads them, in slots of this size.
 #define BDF_SLOT(n) (((n) + 1) * BDF_FINE(n) / 2)

@@ -1,8 +1,8 @@
-// Kernels that work point by point, for any degree. A team has one batch of elements, unless the
-// kernel goes through a list. `share` is 1 over a node's number of copies.
+// Kernels that work point by point, for any degree. A team has one batch of elements.
+// `share` is 1 over a node's number of copies.
 #pragma once
 
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/element_sums.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -29,25 +29,15 @@ TERCET_KERNEL add_force(Team team, Layout layout, TERCET_IN(double) mass, TERCET
   }
 }
 
-// Lists of wall points hold their components together.
-TERCET_KERNEL set_walls(Team team, Layout layout, Index count, int components,
-                        TERCET_IN(int) addresses, TERCET_IN(double) values,
-                        TERCET_OUT(double) field) {
-  TERCET_FOR_SHARE(team, k, count) {
-    for (int c = 0; c < components; ++c) {
-      field[c * layout.stride + addresses[k]] = values[k * components + c];
-    }
-  }
-}
-
-// source -= factor nA . u
-TERCET_KERNEL subtract_wall_flux(Team team, Index count, double factor, TERCET_IN(int) addresses,
-                                 TERCET_IN(double) areas, TERCET_IN(double) velocities,
-                                 TERCET_INOUT(double) source) {
-  TERCET_FOR_SHARE(team, k, count) {
-    double flux = 0;
-    for (Index m = 3 * k; m < 3 * k + 3; ++m) flux += areas[m] * velocities[m];
-    source[addresses[k]] -= factor * flux;
+// terms += B b s
+TERCET_KERNEL add_buoyancy(Team team, Layout layout, double bx, double by, double bz,
+                           TERCET_IN(double) mass, TERCET_IN(double) scalar,
+                           TERCET_INOUT(double) terms) {
+  BDF_FOR_POINTS(team, layout, at) {
+    store_vector(
+        layout, terms, at,
+        add_scaled(load_pack(mass, at) * load_pack(scalar, at),
+                   vector_of(splat(bx), splat(by), splat(bz)), load_vector(layout, terms, 0, at)));
   }
 }
 
@@ -101,10 +91,37 @@ TERCET_KERNEL extend_projection(Team team, Layout layout, int count, TERCET_IN(d
   }
 }
 
+TERCET_KERNEL fill_zeros(Team team, Layout layout, int components, TERCET_OUT(double) field) {
+  BDF_FOR_POINTS(team, layout, point) {
+    for (Index at = point; at < components * layout.stride; at += layout.stride)
+      store_pack(field, at, splat(0));
+  }
+}
+
 TERCET_KERNEL scale_into(Team team, Layout layout, double factor, TERCET_IN(double) from,
                          TERCET_OUT(double) to) {
   BDF_FOR_POINTS(team, layout, at) {
     store_pack(to, at, factor * load_pack(from, at));
+  }
+}
+
+// Scales a field, and makes it component `count` of a set.
+TERCET_KERNEL scale_and_append(Team team, Layout layout, double factor, int count,
+                               TERCET_INOUT(double) field, TERCET_OUT(double) set) {
+  BDF_FOR_POINTS(team, layout, at) {
+    const Pack value = factor * load_pack(field, at);
+    store_pack(field, at, value);
+    store_pack(set, at + count * layout.stride, value);
+  }
+}
+
+// field += factor other
+TERCET_KERNEL add_multiple(Team team, Layout layout, int components, double factor,
+                           TERCET_IN(double) other, TERCET_INOUT(double) field) {
+  BDF_FOR_POINTS(team, layout, point) {
+    for (Index at = point; at < components * layout.stride; at += layout.stride) {
+      store_pack(field, at, fma(splat(factor), load_pack(other, at), load_pack(field, at)));
+    }
   }
 }
 

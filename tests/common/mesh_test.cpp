@@ -69,7 +69,7 @@ TEST(Box, SubtractLeavesExactlyThePointsOutsideTheHole) {
 TEST(HugeMeshes, KeepTheirCountsOnAHundredThousandRanks) {
   constexpr int ranks = 100'000;
   const Decomposition blocks(3'000'001, 2'000'003, ranks, 8);
-  const HexBoxShape hexahedra{.elements = {5000, 4000, 3000}, .degree = 7};
+  const HexBox hexahedra{.elements = {5000, 4000, 3000}};
   const EvenSplit split{hexahedra.element_count(), ranks};
   Index cells = 0;
   Index elements = 0;
@@ -80,8 +80,7 @@ TEST(HugeMeshes, KeepTheirCountsOnAHundredThousandRanks) {
   }
   EXPECT_EQ(cells, 6'000'011'000'003);
   EXPECT_EQ(blocks.neighbours(blocks.columns() + 1).size(), 8);
-  EXPECT_EQ(elements * 512, hexahedra.point_count());
-  EXPECT_EQ(hexahedra.point_count(), 30'720'000'000'000);
+  EXPECT_EQ(elements, 60'000'000'000);
 
   BoxTetMesh tetrahedra({3001, 2000, 1999}, [](Point at) { return at; }, {});
   tetrahedra.split(ranks);

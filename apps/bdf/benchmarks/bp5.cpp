@@ -1,14 +1,13 @@
 #include "apps/bdf/benchmarks/bp5.h"
 
+#include "apps/bdf/benchmarks/walled_mesh.h"
 #include "apps/bdf/mesh_case.h"
 #include "apps/bdf/sem/algebra.h"
 #include "apps/bdf/solvers/conjugate_gradients.h"
-#include "common/reduce/checksum.h"
+#include "apps/bdf/solvers/helmholtz.h"
 
 namespace tercet::bdf {
 namespace {
-
-constexpr Helmholtz poisson{.h1 = 1};
 
 struct Bp5Counts {
   int iterations = 50;
@@ -28,11 +27,16 @@ Bp5Counts read_counts(TomlDeck& deck) {
 // A step is one solve from zero.
 class Bp5Simulation final : public Simulation {
  public:
-  Bp5Simulation(const HexBoxShape& mesh, Bp5Counts counts, const RunContext& run, Device& device)
+  Bp5Simulation(Discretisation& shared, Bp5Counts counts)
       : counts_(counts),
-        operators_(device, run.world, mesh),
+        operators_(shared.operators),
         space_(operators_.space()),
-        iteration_(operators_, 1, operators_.geometry().free_weights),
+        constraints_(space_, operators_.geometry(),
+                     std::array{FaceMask(shared.mesh.topology, every_face(shared.mesh.source))},
+                     Constraints::Norm::per_mass),
+        system_(operators_, constraints_, {.h1 = 1}),
+        jacobi_(system_),
+        iteration_(system_, jacobi_),
         load_(space_.zeros()),
         solution_(space_.zeros()),
         residual_(space_.zeros()) {
@@ -61,13 +65,12 @@ class Bp5Simulation final : public Simulation {
     report.checks = {{"residual", last_.residual, norm_of(iteration_.image), 1e-9 * norm_of(load_),
                       "the true residual"},
                      linear_field_check()};
-    const auto nodes = static_cast<double>(space_.box().shape().node_count());
+    const auto nodes = static_cast<double>(space_.node_count());
     report.rates = {{"dof_iterations_per_second",
                      nodes * last_.iterations * static_cast<double>(done_) / report.step_seconds}};
 
     Checksum checksum;
-    Index point = space_.first_point();
-    for (const double value : space_.download(solution_)) checksum.add(0, point++, value);
+    add_to_checksum(space_, solution_, 0, 0, checksum);
     report.checksum = checksum.over_all_ranks(space_.world());
   }
 
@@ -75,25 +78,25 @@ class Bp5Simulation final : public Simulation {
   void solve(int iterations) {
     copy_scaled(space_, 0, load_, solution_);
     copy_scaled(space_, 1, load_, residual_);
-    last_ = iteration_.solve(poisson, 0, iterations, solution_, residual_);
+    last_ = iteration_.solve(0, iterations, solution_, residual_);
   }
 
   // Leaves the field's image in that of the iteration.
   double energy_of(const Field& field) {
-    return space_.reducer().sums(operators_.apply(poisson, 1, field, iteration_.image)).front();
+    return space_.reducer().sums(system_.apply(field, iteration_.image, {})).front();
   }
 
   double norm_of(const Field& residual) {
     const Geometry& geometry = operators_.geometry();
-    return std::sqrt(moments_of(space_, geometry.free_weights, residual).squares / geometry.volume);
+    return std::sqrt(moments_of(space_, constraints_.weights, residual).squares / geometry.volume);
   }
 
   // Every mesh holds x + 2y + 3z exactly, and its squared gradient is 14.
   Check linear_field_check() {
     std::vector<double> values;
-    const HexBox& box = space_.box();
-    space_.for_each_point([&](ElementPoint at) {
-      values.push_back(dot(box.position(at) - box.shape().lower, {1, 2, 3}));
+    const Nodes& nodes = space_.nodes();
+    nodes.for_each_point([&](ElementPoint at) {
+      values.push_back(dot(nodes.position(at) - nodes.position({at.element, 0}), {1, 2, 3}));
     });
     space_.upload(values, residual_);
     const double energy = energy_of(residual_);
@@ -101,8 +104,11 @@ class Bp5Simulation final : public Simulation {
   }
 
   Bp5Counts counts_;
-  Operators operators_;
+  Operators& operators_;
   Space& space_;
+  Constraints constraints_;
+  HelmholtzOperator system_;
+  Jacobi jacobi_;
   ConjugateGradients iteration_;
   Field load_, solution_, residual_;
   Convergence last_;
@@ -112,25 +118,27 @@ class Bp5Simulation final : public Simulation {
 class Bp5Case final : public MeshCase {
  public:
   Bp5Case(TomlDeck& deck, const std::string& name)
-      : MeshCase(read_walled_mesh(deck, name)), counts_(read_counts(deck)) {}
+      : MeshCase(read_walled_mesh(deck, name, Mode::bp5)), counts_(read_counts(deck)) {
+    require_faces(mesh()->source());
+  }
 
   [[nodiscard]] Facts facts() const override { return facts_with({"energy", "residual"}); }
 
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
     TomlDeck deck = open_deck(other);
     return read_mode(deck) == Mode::bp5 && read_counts(deck) == counts_ &&
-           read_walled_mesh(deck, other.name).flow == config().flow;
+           is_posed_by(read_walled_mesh(deck, other.name, Mode::bp5));
   }
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
-    return std::make_unique<Bp5Simulation>(config().flow.mesh, counts_, run, device);
+    return std::make_unique<Bp5Simulation>(mesh()->on_device(device, run.world), counts_);
   }
 
  private:
   // The geometry is on the host too while it is made.
   [[nodiscard]] double bytes_per_point() const override {
-    return 8.0 * (2 * Geometry::components + 6);
+    return 8.0 * (2 * Geometry::components + 12);
   }
 
   Bp5Counts counts_;

@@ -16,7 +16,7 @@ constexpr std::array<std::string_view, 3> precision_names{"double", "single", "b
 // A result passes through at most 13 roundings of half an epsilon, its coefficient's included.
 constexpr double tolerance = 6.5;
 
-struct Settings {
+struct UpdateSettings {
   Index points = 4'000'000;
   Index repetitions = 10;
   std::vector<std::size_t> precisions{0, 1};
@@ -33,7 +33,7 @@ struct Row {
 };
 
 // Neighbouring rows use different arrays, so that none finds its data in cache.
-std::vector<Row> rows_of(const Settings& settings) {
+std::vector<Row> rows_of(const UpdateSettings& settings) {
   std::vector<Row> rows;
   for (const Update update : {Update::bdf, Update::ext}) {
     for (const int order : settings.orders) {
@@ -56,7 +56,7 @@ std::string result_name(const Row& row, std::string_view quantity) {
 
 class UpdateSimulation final : public Simulation {
  public:
-  UpdateSimulation(const Settings& settings, const RunContext& run, Device& device)
+  UpdateSimulation(const UpdateSettings& settings, const RunContext& run, Device& device)
       : settings_(settings), run_(run), device_(device), rows_(rows_of(settings)) {
     const EvenSplit split{settings.points, run.world.size()};
     const int rank = run.world.rank();
@@ -125,7 +125,7 @@ class UpdateSimulation final : public Simulation {
     }
   }
 
-  const Settings& settings_;
+  const UpdateSettings& settings_;
   const RunContext& run_;
   Device& device_;
   std::vector<Row> rows_;
@@ -182,7 +182,7 @@ class UpdateCase final : public Case {
   }
 
  private:
-  Settings settings_;
+  UpdateSettings settings_;
   std::string size_origin_;
 };
 

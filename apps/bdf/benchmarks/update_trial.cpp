@@ -14,7 +14,7 @@ using Three = std::array<Exact, 3>;
 
 // Steps in the ratio 1 : 2 : 4. Their coefficients are written out here, by order, so that the
 // check shares nothing with the solver. The density keeps repeated extrapolation bounded.
-constexpr std::array<double, 3> steps{0.01, 0.02, 0.04};
+constexpr std::array<double, 3> trial_steps{0.01, 0.02, 0.04};
 constexpr double density = 0.11;
 constexpr std::array<Three, 3> exact_ab{{{1, 0, 0}, {1.5L, -0.5L, 0}, {1.75L, -0.875L, 0.125L}}};
 constexpr std::array<Three, 3> exact_bd{
@@ -37,7 +37,7 @@ class Trial final : public UpdateTrial {
   }
 
   void run(Update update, int order, bool stream) override {
-    const Coefficients step(order, steps);
+    const Coefficients step(order, trial_steps);
     if (update == Update::ext) {
       stream ? updates_.ext_traffic(history_, load_) : updates_.ext(step, density, history_, load_);
     } else {
@@ -98,7 +98,7 @@ class Trial final : public UpdateTrial {
               density * ab[2] * datum(terms2, c, k), 0};
     }
     const Three& bd = exact_bd[row];
-    const Exact scale = Exact{density} / steps[0] * datum(mass, 0, k);
+    const Exact scale = Exact{density} / trial_steps[0] * datum(mass, 0, k);
     return {datum(load, c, k), scale * bd[0] * datum(q, c, k), scale * bd[1] * datum(q1, c, k),
             scale * bd[2] * datum(q2, c, k)};
   }

@@ -104,4 +104,18 @@ time.steps = 100
 const std::array<std::string_view, case_names.size()> case_decks{taylor_green, walsh,  ethier,
                                                                  kelvin,       forced, custom};
 
+// Kershaw (1981), in the form of CEED's bake-off problems.
+const std::string_view kershaw_deck = R"toml(
+[define]
+eps = 0.3
+blend = "x < 1/6 ? 0 : x < 2/6 ? 6*x - 1 : x < 4/6 ? 2 - 3*x : x < 5/6 ? 6*x - 4 : 1"
+right_y = "y < 0.5 ? (2 - eps)*y : 1 + eps*(y - 1)"
+right_z = "z < 0.5 ? (2 - eps)*z : 1 + eps*(z - 1)"
+left_y = "y < 0.5 ? eps*y : 1 + (2 - eps)*(y - 1)"
+left_z = "z < 0.5 ? eps*z : 1 + (2 - eps)*(z - 1)"
+[mesh]
+elements = [6, 6, 6]
+map = ["x - 0.5", "left_y + blend*(right_y - left_y) - 0.5", "left_z + blend*(right_z - left_z) - 0.5"]
+)toml";
+
 }  // namespace tercet::bdf

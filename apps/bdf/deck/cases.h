@@ -12,4 +12,7 @@ constexpr auto case_names =
 // In the order of case_names.
 extern const std::array<std::string_view, case_names.size()> case_decks;
 
+// The mesh of mode bps5, unless the deck shapes its own.
+extern const std::string_view kershaw_deck;
+
 }  // namespace tercet::bdf

@@ -1,20 +1,13 @@
 // Everything that a deck says, checked and with its defaults filled in.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <algorithm>
 
-#include "common/deck/formula.h"
-#include "common/mesh/hex/hex_box.h"
+#include "apps/bdf/deck/mesh_config.h"
 
 namespace tercet::bdf {
 
-constexpr int highest_degree = 13;
 constexpr int highest_order = 3;
-
-// One formula for each component, or none if the field is not given.
-using FieldFormula = std::vector<Formula>;
 
 // A deck's own tolerance is absolute. A default is in the flow's own units; see Solver::unit_of().
 struct Tolerance {
@@ -30,11 +23,9 @@ struct Equation {
   double density = 1;
   double diffusivity = 0;
   FieldFormula initial;
-  FieldFormula walls;  // none: they keep their initial values
+  FieldFormula walls;  // on a box that names no faces; none: they keep their initial values
   FieldFormula exact;
   Tolerance tolerance{1e-12};
-
-  [[nodiscard]] const FieldFormula& on_walls() const { return walls.empty() ? initial : walls; }
 
   bool operator==(const Equation&) const = default;
 };
@@ -55,36 +46,88 @@ struct Timing {
   bool operator==(const Timing&) const = default;
 };
 
-enum class Preconditioner { fdm, jacobi };
+enum class PressureMethod { fdm, jacobi, multigrid };
+enum class Smoother { schwarz, jacobi };
+
+struct Smoothing {
+  Smoother smoother = Smoother::schwarz;
+  int degree = 2;  // of Chebyshev's polynomial
+
+  bool operator==(const Smoothing&) const = default;
+};
 
 struct PressureSettings {
   Tolerance tolerance{1e-11};
-  Preconditioner preconditioner = Preconditioner::fdm;
+  PressureMethod method = PressureMethod::fdm;
+  Smoothing smoothing;
   int projection = 0;  // how many earlier corrections to keep
 
   bool operator==(const PressureSettings&) const = default;
 };
 
+enum class FilterType { none, each_step, relaxation };
+
+struct FilterSettings {
+  FilterType type = FilterType::none;
+  int modes = 2;
+  double weight = 0;
+
+  bool operator==(const FilterSettings&) const = default;
+};
+
+struct Perturbation {
+  Formula amplitude;
+  Index seed = 1;
+
+  bool operator==(const Perturbation&) const = default;
+};
+
+struct Probe {
+  std::string name;
+  Origin origin;
+  Point at{};
+  std::optional<Point> against;
+
+  bool operator==(const Probe&) const = default;
+};
+
+struct Averaging {
+  double from = 0;
+  std::optional<std::size_t> profile_direction;  // across the planes of a box
+
+  bool operator==(const Averaging&) const = default;
+};
+
 struct Flow {
-  HexBoxShape mesh;
+  MeshConfig mesh;
+  std::vector<Face> faces;  // the deck's tables, until match_faces() makes them the mesh's faces
   Equation velocity;
   std::optional<Equation> scalar;
-  FieldFormula force;  // per unit mass
+  FieldFormula force;             // per unit mass
+  std::optional<Point> buoyancy;  // the same for a unit of the scalar
+  std::optional<Point> mean_velocity;
+  std::optional<Perturbation> perturbation;
+  FilterSettings filter;
   FieldFormula exact_pressure;
   Timing time;
   PressureSettings pressure;
   int most_iterations = 2000;
   bool dealias = true;
+  std::vector<Probe> probes;
+  std::optional<Averaging> averaging;
   EnsembleRequest ensemble;
+
+  [[nodiscard]] bool has_face(FaceType type) const {
+    return std::ranges::count(faces, type, &Face::type) > 0;
+  }
 
   bool operator==(const Flow&) const = default;
 };
 
 struct FlowConfig {
   Flow flow;
-  std::string size_origin;   // the file and line that set the mesh's size
-  std::string shape_origin;  // the same for what could fold it
   Index history_every = 10;
+  std::vector<std::string> warnings;
 };
 
 }  // namespace tercet::bdf

@@ -5,179 +5,131 @@
 #include <algorithm>
 
 #include "apps/bdf/deck/cases.h"
-#include "common/base/error.h"
+#include "apps/bdf/deck/faces.h"
+#include "apps/bdf/deck/mesh_table.h"
+#include "apps/bdf/deck/solver_table.h"
 
 namespace tercet::bdf {
 namespace {
-
-constexpr int most_projected = 32;
 
 // clang-format off
 constexpr auto known_keys = std::to_array<std::string_view>({
     "mode", "case", "define.*",
     "mesh.elements", "mesh.degree", "mesh.lower", "mesh.upper", "mesh.boundary", "mesh.grading",
-    "mesh.deformation",
-    "fluid.density", "fluid.kinematic_viscosity", "fluid.force",
+    "mesh.deformation", "mesh.file", "mesh.depth", "mesh.sides", "mesh.map",
+    "boundary.*.type", "boundary.*.partner", "boundary.*.velocity", "boundary.*.pressure",
+    "boundary.*.normal_gradient", "boundary.*.backflow_speed", "boundary.*.scalar",
+    "boundary.*.scalar_flux",
+    "fluid.density", "fluid.kinematic_viscosity", "fluid.force", "fluid.buoyancy",
+    "fluid.mean_velocity",
     "scalar.enabled", "scalar.density", "scalar.diffusivity",
-    "initial.velocity", "initial.scalar", "walls.velocity", "walls.scalar",
+    "initial.velocity", "initial.scalar", "initial.perturbation", "initial.seed",
+    "walls.velocity", "walls.scalar",
     "exact.velocity", "exact.pressure", "exact.scalar",
     "time.order", "time.curl_order", "time.start", "time.begin", "time.end", "time.steps",
     "time.dt", "time.unevenness", "time.cfl", "time.dt_max", "time.cfl_limit",
     "solver.pressure_tolerance", "solver.velocity_tolerance", "solver.scalar_tolerance",
     "solver.max_iterations", "solver.preconditioner", "solver.projection", "solver.dealias",
-    "output.history_every",
+    "solver.smoother", "solver.smoothing",
+    "filter.type", "filter.modes", "filter.weight",
+    "probe.*.at", "probe.*.against", "average.from", "average.profile", "output.history_every",
     "update.points", "update.precision", "update.order", "update.repetitions",
-    "bp5.iterations", "bp5.solves"});
+    "bp5.iterations", "bp5.solves", "bps5.solves"});
 // clang-format on
 
-constexpr std::array<std::string_view, 3> mode_names{"flow", "update", "bp5"};
-constexpr std::array<std::string_view, 2> boundary_names{"periodic", "dirichlet"};
+constexpr std::array<std::string_view, 4> mode_names{"flow", "update", "bp5", "bps5"};
 constexpr std::array<std::string_view, 2> start_names{"ramp", "exact"};
-constexpr std::array<std::string_view, 2> preconditioner_names{"fdm", "jacobi"};
+constexpr std::array<std::string_view, 3> direction_names{"x", "y", "z"};
 
 constexpr Index most_steps = 1'000'000'000;
-constexpr Index most_elements_per_side = 10'000;
-constexpr int most_fdm_nodes_per_side = 2048;  // its set-up grows as the cube of this
-
-bool gives_any(TomlDeck& deck, std::initializer_list<const char*> keys) {
-  return std::ranges::any_of(keys, [&](const char* key) { return deck.has(key); });
-}
 
 // Whether the deck changes the flow itself, so that no case's solution holds.
 bool gives_fields(TomlDeck& deck) {
   return gives_any(deck, {"initial.velocity", "initial.scalar", "walls.velocity", "walls.scalar",
-                          "fluid.force", "exact.velocity", "exact.pressure", "exact.scalar"});
+                          "fluid.force", "fluid.buoyancy", "fluid.mean_velocity", "exact.velocity",
+                          "exact.pressure", "exact.scalar"});
 }
 
-TomlDeck open_case(TomlDeck& deck) {
+TomlDeck case_of(TomlDeck& deck) {
   const DeckValue* name = deck.take("case");
-  const std::size_t unnamed = gives_fields(deck) ? case_names.size() - 1 : 0;
+  const bool is_custom = gives_fields(deck) || gives_any(deck, {"mesh.file", "mesh.sides"});
+  const std::size_t unnamed = is_custom ? case_names.size() - 1 : 0;
   const std::size_t index = name != nullptr ? name->choice(case_names) : unnamed;
   return {case_decks[index], fmt::format("case {}", case_names[index]), {}, known_keys};
 }
 
-class FlowReader {
+class FlowReader : Settings {
  public:
-  FlowReader(TomlDeck& deck, const std::string& name)
-      : deck_(deck), case_(open_case(deck)), config_{.size_origin = name, .shape_origin = name} {
-    deck_.share_definitions(case_);
+  FlowReader(TomlDeck& given, const std::string& deck_name, TomlDeck its_case)
+      : Settings{given, std::move(its_case), deck_name} {
+    deck.share_definitions(defaults);
   }
 
   FlowConfig read() && {
     read_properties();
-    read_mesh();
+    flow_.mesh = read_mesh(*this);
     read_fields("velocity", 3, flow_.velocity);
     read_fields("scalar", 1, scalar_);
-    flow_.force = formulas(setting("fluid.force"), 3);
+    flow_.faces = read_faces(*this, flow_.mesh, flow_.velocity.exact);
     flow_.exact_pressure = exact_solution("pressure", 1);
-    read_solvers();
-    const DeckValue* enabled = deck_.take("scalar.enabled");
-    const bool implied = case_.has("scalar.enabled") ||
-                         gives_any(deck_, {"initial.scalar", "walls.scalar", "exact.scalar"});
-    if (enabled != nullptr ? enabled->truth() : implied) flow_.scalar = scalar_;
+    read_forcing();
+    read_perturbation();
+    read_solvers(*this, flow_, scalar_);
+    choose_scalar();
     read_step_size();
+    read_filter();
     read_duration();
     read_orders();
-    flow_.ensemble = deck_.take_ensemble();
+    read_probes();
+    read_averaging();
+    flow_.ensemble = deck.take_ensemble();
     set_whole("output.history_every", 0, most_steps, config_.history_every);
     return std::move(config_);
   }
 
   FlowConfig read_walled_mesh() && {
-    read_mesh();
-    flow_.mesh.periodic = {};
+    flow_.mesh = read_mesh(*this);
+    flow_.mesh.box.sides.fill(MeshConfig::all_sides);
     return std::move(config_);
   }
 
+  FlowConfig read_poisson_problem() && {
+    deck.check_definitions();
+    flow_.pressure.method = PressureMethod::multigrid;
+    flow_.pressure.smoothing = read_smoothing(*this);
+    read_most_iterations(*this, flow_);
+    return std::move(*this).read_walled_mesh();
+  }
+
  private:
-  // The deck's value, or else the case's, or else null.
-  const DeckValue* setting(const std::string& key) {
-    const DeckValue* value = deck_.take(key);
-    return value != nullptr ? value : case_.take(key);
-  }
-
-  template <class T, class Target>
-  void set(const std::string& key, T (DeckValue::*check)() const, Target& target) {
-    if (const DeckValue* value = setting(key)) target = (value->*check)();
-  }
-
-  template <class T>
-  void set_whole(const std::string& key, Index least, Index most, T& target) {
-    if (const DeckValue* value = setting(key)) target = static_cast<T>(value->whole(least, most));
-  }
-
-  FieldFormula formulas(const DeckValue* value, std::size_t components) {
-    if (value == nullptr) return {};
-    if (components == 1) return {Formula(*value)};
-    const VectorFormula vector(*value);
-    return {vector.components.begin(), vector.components.end()};
-  }
-
   // A property may use the names of those before it.
   void read_properties() {
-    const auto name = [&](const std::string& symbol, double number) {
-      if (const DeckValue* value = deck_.take("define." + symbol)) {
+    const auto define = [&](const std::string& symbol, double number) {
+      if (const DeckValue* value = deck.take("define." + symbol)) {
         value->reject("is a built-in name, which follows [fluid] and [scalar]");
       }
-      deck_.define(symbol, {fmt::format("{}", number), symbol});
+      deck.define(symbol, {fmt::format("{}", number), symbol});
     };
     set("fluid.density", &DeckValue::positive, flow_.velocity.density);
-    name("rho", flow_.velocity.density);
+    define("rho", flow_.velocity.density);
     set("fluid.kinematic_viscosity", &DeckValue::non_negative, flow_.velocity.diffusivity);
-    name("nu", flow_.velocity.diffusivity);
+    define("nu", flow_.velocity.diffusivity);
     scalar_.diffusivity = flow_.velocity.diffusivity;
     set("scalar.density", &DeckValue::positive, scalar_.density);
     set("scalar.diffusivity", &DeckValue::non_negative, scalar_.diffusivity);
-    name("kappa", scalar_.diffusivity);
-    deck_.check_definitions();
-  }
-
-  void read_corner(const std::string& key, Point& corner) {
-    const DeckValue* value = setting(key);
-    if (value == nullptr) return;
-    corner = value->point();
-    if (deck_.has(key)) config_.shape_origin = value->origin;
-  }
-
-  void read_mesh() {
-    HexBoxShape& mesh = flow_.mesh;
-    const DeckValue& elements = *setting("mesh.elements");
-    if (deck_.has("mesh.elements")) config_.size_origin = elements.origin;
-    std::ranges::transform(elements.list(3), mesh.elements.begin(), [](const DeckValue& count) {
-      return static_cast<int>(count.whole(1, most_elements_per_side));
-    });
-    mesh.degree = 7;
-    set_whole("mesh.degree", 1, highest_degree, mesh.degree);
-    read_corner("mesh.lower", mesh.lower);
-    read_corner("mesh.upper", mesh.upper);
-    if (std::ranges::min(mesh.upper - mesh.lower) <= 0) {
-      throw InputError(fmt::format("{} leaves no box from {} to {}", config_.shape_origin,
-                                   to_text(mesh.lower), to_text(mesh.upper)));
-    }
-    if (const DeckValue* sides = setting("mesh.boundary")) {
-      std::ranges::transform(sides->list(3), mesh.periodic.begin(), [](const DeckValue& side) {
-        return side.choice(boundary_names) == 0;
-      });
-    }
-    if (const DeckValue* grading = setting("mesh.grading")) {
-      std::ranges::transform(grading->list(3), mesh.grading.begin(), &DeckValue::non_negative);
-      if (mesh.grading != Point{}) config_.shape_origin = grading->origin;
-    }
-    if (const DeckValue* deformation = setting("mesh.deformation")) {
-      mesh.deformation = deformation->number();
-      if (mesh.deformation != 0) config_.shape_origin = deformation->origin;
-    }
+    define("kappa", scalar_.diffusivity);
+    deck.check_definitions();
   }
 
   FieldFormula exact_solution(const std::string& field, std::size_t components) {
-    return formulas((gives_fields(deck_) ? deck_ : case_).take("exact." + field), components);
+    return formulas_of((gives_fields(deck) ? deck : defaults).take("exact." + field), components);
   }
 
   void read_fields(const std::string& field, std::size_t components, Equation& equation) {
     const auto own_or_exact = [&](const std::string& table) {
-      for (TomlDeck* source : {&deck_, &case_}) {
+      for (TomlDeck* source : {&deck, &defaults}) {
         for (const std::string& key : {table + field, "exact." + field}) {
-          if (const DeckValue* value = source->take(key)) return formulas(value, components);
+          if (const DeckValue* value = source->take(key)) return formulas_of(value, components);
         }
       }
       return FieldFormula();
@@ -185,46 +137,100 @@ class FlowReader {
     equation.exact = exact_solution(field, components);
     equation.initial = own_or_exact("initial.");
     equation.initial.resize(components);
-    if (flow_.mesh.wall_directions() > 0) equation.walls = own_or_exact("walls.");
+    if (!flow_.mesh.names_faces && !flow_.mesh.box.face_names().empty())
+      equation.walls = own_or_exact("walls.");
   }
 
-  void read_solvers() {
-    PressureSettings& pressure = flow_.pressure;
-    const auto read_tolerance = [&](const std::string& key, Tolerance& tolerance) {
-      set(key, &DeckValue::positive, tolerance.value);
-      tolerance.is_given = deck_.has(key);
+  void read_forcing() {
+    flow_.force = formulas_of(take("fluid.force"), 3);
+    set("fluid.buoyancy", &DeckValue::point, flow_.buoyancy);
+    if (const DeckValue* mean = take("fluid.mean_velocity")) {
+      if (!std::isnormal(norm(flow_.mean_velocity.emplace(mean->point()))))
+        mean->reject("must not be 0, since it gives the direction of the driving force");
+    }
+  }
+
+  void read_perturbation() {
+    const DeckValue* amplitude = take("initial.perturbation");
+    if (amplitude == nullptr) return;
+    constexpr Index largest_seed = Index{1} << 53;
+    set_whole("initial.seed", 0, largest_seed,
+              flow_.perturbation.emplace(Perturbation{Formula(*amplitude)}).seed);
+  }
+
+  void choose_scalar() {
+    const auto gives_scalar = [](const Face& face) {
+      return !face.scalar.empty() || !face.scalar_flux.empty();
     };
-    read_tolerance("solver.pressure_tolerance", pressure.tolerance);
-    read_tolerance("solver.velocity_tolerance", flow_.velocity.tolerance);
-    read_tolerance("solver.scalar_tolerance", scalar_.tolerance);
-    set_whole("solver.max_iterations", 1, 1'000'000, flow_.most_iterations);
-    set("solver.dealias", &DeckValue::truth, flow_.dealias);
-    if (const DeckValue* name = setting("solver.preconditioner")) {
-      pressure.preconditioner = static_cast<Preconditioner>(name->choice(preconditioner_names));
+    const DeckValue* enabled = deck.take("scalar.enabled");
+    const bool implied = defaults.has("scalar.enabled") || flow_.buoyancy ||
+                         gives_any(deck, {"initial.scalar", "walls.scalar", "exact.scalar"}) ||
+                         std::ranges::any_of(flow_.faces, gives_scalar);
+    if (enabled != nullptr ? enabled->truth() : implied) flow_.scalar = scalar_;
+    if (!flow_.scalar) flow_.buoyancy.reset();
+    if (flow_.mesh.file) flow_.mesh.file->request.has_scalar = flow_.scalar.has_value();
+  }
+
+  // Its other keys may stay when its type is "none", so that one setting turns it off.
+  void read_filter() {
+    FilterSettings& filter = flow_.filter;
+    const DeckValue* type = take("filter.type");
+    if (type == nullptr) return;
+    filter.type = static_cast<FilterType>(type->choice(filter_names));
+    filter.weight = filter.type == FilterType::relaxation ? 10 : 0.05;
+    set("filter.weight", &DeckValue::positive, filter.weight);
+    set_whole("filter.modes", 1, highest_degree, filter.modes);
+    if (filter.type == FilterType::none) return;
+    if (filter.modes >= flow_.mesh.degree)
+      type->reject(
+          fmt::format("needs filter.modes, {}, to be less than mesh.degree", filter.modes));
+    if (filter.type == FilterType::each_step) {
+      if (filter.weight > 1)
+        take("filter.weight")->reject("must be at most 1 for an explicit filter");
+      return;
     }
-    const bool is_fdm = pressure.preconditioner == Preconditioner::fdm;
-    const bool is_direct = is_fdm && flow_.mesh.deformation == 0;
-    pressure.projection = is_direct ? 0 : 8;
-    set_whole("solver.projection", 0, most_projected, pressure.projection);
-    const int nodes = std::max({flow_.mesh.nodes(0), flow_.mesh.nodes(1), flow_.mesh.nodes(2)});
-    if (is_fdm && nodes > most_fdm_nodes_per_side) {
-      throw InputError(fmt::format(
-          "{} gives {} nodes along a side, and the fast diagonalisation takes at most {}: use "
-          "fewer, or solver.preconditioner = \"jacobi\"",
-          config_.size_origin, nodes, most_fdm_nodes_per_side));
+    // The term is extrapolated, which at third order is unstable once w dt nears 1.
+    Timing& time = flow_.time;
+    if (!time.dt) time.dt_max = std::min(time.dt_max, 0.5 / filter.weight);
+    if (time.dt.value_or(0) * filter.weight > 0.9) {
+      config_.warnings.push_back(type->origin +
+                                 " may be unstable: keep filter.weight times time.dt below 0.5");
     }
+  }
+
+  void read_probes() {
+    constexpr std::size_t most_probes = 1000;
+    for (const auto& [probe_name, place] : deck.names_below("probe")) {
+      if (flow_.probes.size() == most_probes)
+        throw InputError(
+            fmt::format("{}: this is beyond the limit of {} probes", place, most_probes));
+      const std::string table = fmt::format("probe.{}.", probe_name);
+      flow_.probes.push_back({probe_name, {place}, require(table + "at", place).point()});
+      set(table + "against", &DeckValue::point, flow_.probes.back().against);
+    }
+  }
+
+  void read_averaging() {
+    const DeckValue* from = take("average.from");
+    if (from == nullptr) return;
+    Averaging& averaging = flow_.averaging.emplace(Averaging{from->number()});
+    const DeckValue* profile = take("average.profile");
+    if (profile == nullptr) return;
+    averaging.profile_direction = profile->choice(direction_names);
+    if (flow_.mesh.file || flow_.mesh.box.deformation != 0)
+      profile->reject("needs the planes of a box without mesh.deformation");
   }
 
   void read_step_size() {
     Timing& time = flow_.time;
-    auto [dt, cfl] = deck_.take_either("time.dt", "time.cfl");
-    if (dt == nullptr && cfl == nullptr && !deck_.has("time.dt_max")) dt = case_.take("time.dt");
+    auto [dt, cfl] = deck.take_either("time.dt", "time.cfl");
+    if (dt == nullptr && cfl == nullptr && !deck.has("time.dt_max")) dt = defaults.take("time.dt");
     if (cfl != nullptr) time.cfl = cfl->positive();
     set("time.dt_max", &DeckValue::positive, time.dt_max);
     set("time.cfl_limit", &DeckValue::positive, time.cfl_limit);
     if (dt == nullptr) return;
     time.dt = dt->positive();
-    if (const DeckValue* unevenness = deck_.take("time.unevenness")) {
+    if (const DeckValue* unevenness = deck.take("time.unevenness")) {
       time.unevenness = unevenness->non_negative();
       if (time.unevenness >= 1) unevenness->reject("must be less than 1");
     }
@@ -233,8 +239,8 @@ class FlowReader {
   void read_duration() {
     Timing& time = flow_.time;
     set("time.begin", &DeckValue::number, time.begin);
-    const DeckValue* end = deck_.take("time.end");
-    const DeckValue* steps = end != nullptr ? deck_.take("time.steps") : setting("time.steps");
+    const DeckValue* end = deck.take("time.end");
+    const DeckValue* steps = end != nullptr ? deck.take("time.steps") : take("time.steps");
     if (steps != nullptr) time.steps = steps->whole(0, most_steps);
     if (end == nullptr) return;
     const double duration = time.end.emplace(end->number()) - time.begin;
@@ -249,17 +255,16 @@ class FlowReader {
     set_whole("time.order", 1, highest_order, time.order);
     set_whole("time.curl_order", 0, highest_order, time.curl_order);
     const bool is_known = !flow_.velocity.exact.empty() && !(flow_.scalar && scalar_.exact.empty());
-    const bool has_own_start = gives_any(deck_, {"initial.velocity", "initial.scalar"});
+    const bool has_own_start =
+        gives_any(deck, {"initial.velocity", "initial.scalar", "initial.perturbation"});
     const bool is_possible = is_known && !has_own_start;
-    const DeckValue* start = deck_.take("time.start");
+    const DeckValue* start = deck.take("time.start");
     time.exact_history = start != nullptr ? start->choice(start_names) == 1 : is_possible;
     if (start != nullptr && time.exact_history && !is_possible) {
       start->reject("can be \"exact\" only with an exact velocity and scalar, and no [initial]");
     }
   }
 
-  TomlDeck& deck_;
-  TomlDeck case_;
   FlowConfig config_;
   Flow& flow_ = config_.flow;
   Equation scalar_;  // read even if it is off, so that one setting turns it off
@@ -277,48 +282,18 @@ Mode read_mode(TomlDeck& deck) {
 }
 
 FlowConfig read_flow(TomlDeck& deck, const std::string& name) {
-  return FlowReader(deck, name).read();
+  return FlowReader(deck, name, case_of(deck)).read();
 }
 
-Physics physics_of(const Flow& flow) {
-  Physics physics;
-  const auto set = [&](const std::string& key, const auto& value) {
-    physics[key] = fmt::format("{}", value);
-  };
-  const auto set_field = [&](const std::string& key, const FieldFormula& field) {
-    if (!field.empty()) set(key, text_of(field));
-  };
-  const auto set_equation = [&](const std::string& name, const Equation& equation) {
-    set_field("initial." + name, equation.initial);
-    set_field("walls." + name, equation.walls);
-    if (equation.tolerance.is_given) set("solver." + name + "_tolerance", equation.tolerance.value);
-  };
-  set("fluid.density", flow.velocity.density);
-  set("fluid.kinematic_viscosity", flow.velocity.diffusivity);
-  set_field("fluid.force", flow.force);
-  set_equation("velocity", flow.velocity);
-  set("scalar.enabled", flow.scalar.has_value());
-  if (flow.scalar) {
-    set("scalar.density", flow.scalar->density);
-    set("scalar.diffusivity", flow.scalar->diffusivity);
-    set_equation("scalar", *flow.scalar);
+FlowConfig read_walled_mesh(TomlDeck& deck, const std::string& name, Mode mode) {
+  for (const char* key : {"mesh.boundary", "mesh.sides"}) {
+    if (const DeckValue* sides = deck.take(key)) sides->reject("is always dirichlet in this mode");
   }
-  const Timing& time = flow.time;
-  set("time.begin", time.begin);
-  set("time.order", time.order);
-  set("time.curl_order", time.curl_order);
-  set(time.dt ? "time.dt" : "time.cfl", time.dt.value_or(time.cfl));
-  set(time.dt ? "time.unevenness" : "time.dt_max", time.dt ? time.unevenness : time.dt_max);
-  if (flow.pressure.tolerance.is_given)
-    set("solver.pressure_tolerance", flow.pressure.tolerance.value);
-  set("solver.dealias", flow.dealias);
-  return physics;
-}
-
-FlowConfig read_walled_mesh(TomlDeck& deck, const std::string& name) {
-  if (const DeckValue* sides = deck.take("mesh.boundary"))
-    sides->reject("is always dirichlet in this mode");
-  return FlowReader(deck, name).read_walled_mesh();
+  if (mode == Mode::bp5) return FlowReader(deck, name, case_of(deck)).read_walled_mesh();
+  const bool shapes_mesh = gives_any(deck, {"mesh.file", "mesh.map", "mesh.lower", "mesh.upper",
+                                            "mesh.grading", "mesh.deformation"});
+  TomlDeck defaults(shapes_mesh ? case_decks.back() : kershaw_deck, "mode bps5", {}, known_keys);
+  return FlowReader(deck, name, std::move(defaults)).read_poisson_problem();
 }
 
 }  // namespace tercet::bdf

@@ -8,17 +8,19 @@
 
 namespace tercet::bdf {
 
-enum class Mode { flow, update, bp5 };
+enum class Mode { flow, update, bp5, bps5 };
+
+constexpr std::array<std::string_view, 3> filter_names{"none", "explicit", "relaxation"};
 
 TomlDeck open_deck(const DeckText& text, std::span<const Override> overrides = {});
 
 Mode read_mode(TomlDeck& deck);
 
-// `name` is the deck's, for messages.
+// `name` is the deck's, for messages. No mesh file is opened.
 FlowConfig read_flow(TomlDeck& deck, const std::string& name);
 
-// The same for [mesh] alone, with walls on all sides.
-FlowConfig read_walled_mesh(TomlDeck& deck, const std::string& name);
+// The same for a benchmark, which takes [mesh] with walls on all sides, and in bps5 its solver.
+FlowConfig read_walled_mesh(TomlDeck& deck, const std::string& name, Mode mode);
 
 Physics physics_of(const Flow& flow);
 

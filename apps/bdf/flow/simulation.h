@@ -1,12 +1,18 @@
-// The flow solver as a case for the shared driver.
+// A flow in progress: its steps, its history and its results.
 #pragma once
 
-#include "common/deck/toml_deck.h"
+#include "apps/bdf/solvers/discretisation.h"
 #include "common/run/app.h"
 
 namespace tercet::bdf {
 
-// `name` is the deck's. Throws InputError.
-std::unique_ptr<Case> read_flow_case(TomlDeck& deck, const std::string& name);
+constexpr const char* history_name = "history.csv";
+constexpr const char* profile_name = "profile.csv";
+
+std::vector<std::string> result_names(const Flow& flow);
+
+// The arguments must outlive the simulation. Collective.
+std::unique_ptr<Simulation> start_flow(const FlowConfig& config, const RunContext& run,
+                                       Discretisation& shared);
 
 }  // namespace tercet::bdf

@@ -23,21 +23,27 @@ State empty_state(const Flow& flow, const Space& space) {
                          .images = space.zeros(flow.pressure.projection)}};
 }
 
-Diagonalisation* diagonalisation_for(const Flow& flow, Discretisation& shared) {
-  if (flow.pressure.preconditioner != Preconditioner::fdm) return nullptr;
-  return shared.diagonalisation ? &*shared.diagonalisation
-                                : &shared.diagonalisation.emplace(shared.operators.space());
+std::vector<bool> outflows_of(const Flow& flow) {
+  std::vector<bool> outflows;
+  for (const Face& face : flow.faces) outflows.push_back(face.type == FaceType::outflow);
+  return outflows;
+}
+
+// Whether faces with a given velocity may meet. Only a plain box can tell that they do not.
+bool may_have_corners(const Flow& flow) {
+  const auto is_given = [](const Face& face) {
+    return face.type == FaceType::wall || face.type == FaceType::velocity;
+  };
+  if (!flow.mesh.is_plain_box()) return std::ranges::any_of(flow.faces, is_given);
+  std::set<std::size_t> directions;
+  for (std::size_t side = 0; side < 6; ++side) {
+    const auto face = std::ranges::find(flow.faces, flow.mesh.box.sides[side], &Face::name);
+    if (face != flow.faces.end() && is_given(*face)) directions.insert(side / 2);
+  }
+  return directions.size() >= 2;
 }
 
 }  // namespace
-
-Solver::Transport::Transport(const Equation& its_equation, History<double>& its_history,
-                             Discretisation& shared, double start_time)
-    : equation(its_equation),
-      history(its_history),
-      load(shared.operators.space().zeros(history.components)),
-      walls(shared.operators.space(), shared.wall_points, equation, start_time),
-      iteration(shared.operators, history.components, shared.operators.geometry().free_weights) {}
 
 Solver::Solver(const Flow& flow, Discretisation& shared)
     : flow_(flow),
@@ -45,28 +51,67 @@ Solver::Solver(const Flow& flow, Discretisation& shared)
       space_(operators_.space()),
       updates_(space_.device(), space_.batches().points, space_.layout().stride),
       state_(empty_state(flow, space_)),
-      velocity_(flow.velocity, state_.velocity, shared, flow.time.begin),
-      pressure_solver_(operators_, flow, diagonalisation_for(flow, shared)),
+      velocity_(flow.velocity, state_.velocity, shared, flow.faces,
+                {velocity_masks(shared.mesh, flow.faces), &Face::velocity, &Face::normal_gradient,
+                 flow.velocity.density * flow.velocity.diffusivity}),
+      pressure_solver_(flow, shared, outflows_of(flow)),
       pressure_source_(space_.zeros()),
-      force_(space_.zeros(static_cast<int>(flow.force.size()))) {
-  if (flow.scalar) scalar_.emplace(*flow.scalar, state_.scalar, shared, flow.time.begin);
-  for (Transport* transport : transports()) {
+      watch_(flow, shared.mesh, space_.world(), velocity_.walls.values),
+      inflow_(space_, shared.mesh, flow.faces, FaceType::velocity),
+      symmetry_(space_, shared.mesh, flow.faces, FaceType::symmetry),
+      outflow_(space_, shared.mesh, flow.faces, flow.velocity.density),
+      forcing_(flow, space_, operators_.geometry()),
+      filter_(space_, operators_.geometry(), flow.filter) {
+  if (flow.scalar) {
+    scalar_.emplace(*flow.scalar, state_.scalar, shared, flow.faces,
+                    Transport::Conditions{scalar_masks(shared.mesh, flow.faces), &Face::scalar,
+                                          &Face::scalar_flux, 1});
+  }
+  if (flow.mean_velocity)
+    mean_velocity_.emplace(flow, *flow.mean_velocity, operators_, velocity_, pressure_solver_);
+  for (Transport* transport : transports())
     space_.sample(transport->equation.initial, flow.time.begin, transport->history.q);
-    transport->walls.impose(flow.time.begin, transport->history.q);
+  if (flow.perturbation) perturb(*flow.perturbation);
+  if (!flow.mesh.names_faces) {  // named faces first set their values in the first step
+    for (Transport* transport : transports())
+      transport->walls.write_into(transport->history.q, flow.time.begin);
+    watch_.add_to_balance(flow.time.begin);
   }
   if (flow.time.exact_history) start_from_exact_history();
 }
 
 double Solver::bytes_per_point(const Flow& flow) {
   constexpr int per_component = 8;  // its history, load, and CG's two vectors
-  constexpr int pressure = 4, grids_and_lists = 7;
-  const int projection = flow.pressure.projection > 0 ? 2 * flow.pressure.projection + 1 : 0;
-  const int fields = Geometry::components + (3 * per_component + 1) + pressure + projection +
-                     (flow.scalar ? per_component + 1 : 0) + static_cast<int>(flow.force.size());
-  return 8.0 * (fields + grids_and_lists);
+  constexpr int per_equation = 2;   // its weights and diagonal
+  constexpr int pressure = 2, positions_and_lists = 8;
+  const int fields = Geometry::components + (3 * per_component + per_equation) + pressure +
+                     (flow.scalar ? per_component + per_equation : 0) +
+                     static_cast<int>(flow.force.size()) +
+                     (flow.mean_velocity ? MeanVelocity::fields : 0);
+  return 8.0 * (fields + positions_and_lists) + PressureSolver::bytes_per_point(flow);
 }
 
-std::vector<Solver::Transport*> Solver::transports() {
+double Solver::pressure_datum() {
+  if (flow_.has_face(FaceType::outflow)) return 0;
+  const Geometry& geometry = operators_.geometry();
+  return moments_of(space_, geometry.mass, state_.pressure).sum / geometry.volume;
+}
+
+void Solver::perturb(const Perturbation& perturbation) {
+  const Nodes& nodes = space_.nodes();
+  space_.sample({perturbation.amplitude}, flow_.time.begin, spare_vector());
+  const std::vector<double> amplitudes = space_.download(spare_vector());
+  for (int c = 0; c < 3; ++c) {
+    const auto seed = static_cast<std::uint64_t>(3 * perturbation.seed + c);
+    std::vector<double> values = space_.download(state_.velocity.q, c);
+    nodes.for_each_point([&](ElementPoint at) {
+      values[nodes.place(at)] += amplitudes[nodes.place(at)] * nodes.random_value(at, seed);
+    });
+    space_.upload(values, state_.velocity.q, c);
+  }
+}
+
+std::vector<Transport*> Solver::transports() {
   if (scalar_) return {&velocity_, &*scalar_};
   return {&velocity_};
 }
@@ -112,32 +157,36 @@ void Solver::step() {
   operators_.averaged_curl(-flow_.velocity.diffusivity, vorticity, 1 / flow_.velocity.density,
                            velocity_.load, acceleration);
 
-  velocity_.walls.impose(clock.time, state_.velocity.q);
-  if (velocity_.walls.balance().is_upset() && warned_of_.insert("walls").second) {
-    warnings_.push_back(imbalance_warning(velocity_.walls.balance()));
-  }
+  velocity_.walls.write_into(state_.velocity.q, clock.time);
+  watch_.add_to_balance(clock.time);
+  if (const auto warning = watch_.warning(); warning && warned_of_.insert("walls").second)
+    warnings_.push_back(*warning);
   state_.last_step.pressure_iterations = solve_pressure(step, acceleration);
+  state_.iteration_tally[0] += state_.last_step.pressure_iterations;
+  ++state_.iteration_tally[1];
   operators_.subtract_gradient(state_.pressure, velocity_.load);
   state_.last_step.velocity_iterations = solve_helmholtz(step, velocity_, "velocity");
   pressure_solver_.finish(state_.projection);
+  if (mean_velocity_) state_.driving_force = mean_velocity_->restore(state_.pressure);
 
-  if (!scalar_) return;
-  Transport& scalar = *scalar_;
-  apply_history(step, step, scalar);
-  scalar.walls.impose(clock.time, state_.scalar.q);
-  state_.last_step.scalar_iterations = solve_helmholtz(step, scalar, "scalar");
+  if (scalar_) {
+    Transport& scalar = *scalar_;
+    apply_history(step, step, scalar);
+    scalar.walls.write_into(state_.scalar.q, clock.time);
+    state_.last_step.scalar_iterations = solve_helmholtz(step, scalar, "scalar");
+    filter_.apply(state_.scalar.q, 1);
+  }
+  filter_.apply(state_.velocity.q, 3);
+  filter_.apply(state_.pressure, 1);
 }
 
 double Solver::find_explicit_terms(double time) {
   Field none;
   const double rate = operators_.convect(flow_.dealias, state_.velocity.q, state_.scalar.q,
                                          velocity_.load, scalar_ ? scalar_->load : none);
-  if (flow_.force.empty()) return rate;
-  const bool varies = std::ranges::any_of(flow_.force, &Formula::varies_in_time);
-  if (!force_time_ || (varies && force_time_ != time)) space_.sample(flow_.force, time, force_);
-  force_time_ = time;
-  launch<add_force>(space_.device(), space_.batches(), space_.layout(), operators_.geometry().mass,
-                    force_, velocity_.load);
+  forcing_.add_to(time, state_.scalar.q, velocity_.load);
+  for (Transport* transport : transports())
+    filter_.relax(transport->history.q, transport->history.components, transport->load);
   return rate;
 }
 
@@ -148,42 +197,42 @@ double Solver::choose_step(double rate) {
   const Clock& clock = state_.clock;
   return next_step_size(flow_.time, clock, rate, [&](double dt) {
     constexpr int samples = 16;
-    double coming = velocity_.walls.rate_at(clock.time_after(dt));
+    const bool walls_change =
+        velocity_.walls.values.varies_in_time() || !velocity_.walls.is_placed();
+    const auto wall_rate = [&](double time) { return walls_change ? watch_.rate_at(time) : 0; };
+    double coming = wall_rate(clock.time_after(dt));
     if (clock.step > 0 && dt * rate >= 0.5 * flow_.time.cfl) return coming;
     for (int k = 1; k <= samples; ++k) {
-      coming = std::max(
-          coming, velocity_.walls.rate_at(clock.time + dt * std::fmod(k * std::numbers::phi, 1)));
+      coming = std::max(coming, wall_rate(clock.time + dt * std::fmod(k * std::numbers::phi, 1)));
     }
-    return std::max(coming, rate_from_force(dt));
+    return std::max(coming, rate_from_forces(dt));
   });
 }
 
-// After the first step only its growth counts, since the flow has answered the rest.
-double Solver::rate_from_force(double dt) {
-  const bool is_first = state_.clock.step == 0;
-  const bool varies = std::ranges::any_of(flow_.force, &Formula::varies_in_time);
-  if (flow_.force.empty() || !(is_first || varies)) return 0;
-  const auto peaks_of = [&](const Field& force) {
-    Point peaks{};
-    for (int c = 0; double& peak : peaks)
-      peak = moments_of(space_, operators_.geometry().mass, force, c++).largest;
-    return peaks;
-  };
-  const Point answered = is_first ? Point{} : peaks_of(force_);
-  double largest = 0;
-  for (const double fraction : {1.0, 0.62, 0.24}) {
-    if (varies) space_.sample(flow_.force, state_.clock.time + fraction * dt, spare_vector());
-    largest =
-        std::max(largest, std::ranges::max(peaks_of(varies ? spare_vector() : force_) - answered));
+double Solver::rate_from_forces(double dt) {
+  const Clock& clock = state_.clock;
+  const Geometry& geometry = operators_.geometry();
+  double acceleration =
+      forcing_.coming_acceleration(clock.time, dt, clock.step == 0, spare_vector());
+  if (clock.step > 0) return acceleration * dt / geometry.least_spacing;
+  acceleration += outflow_acceleration(clock.time + dt);
+  if (flow_.buoyancy && scalar_) {
+    acceleration +=
+        norm(*flow_.buoyancy) * std::max(moments_of(space_, geometry.mass, state_.scalar.q).largest,
+                                         scalar_->walls.values.largest_at(clock.time + dt));
   }
-  return largest * dt / operators_.geometry().least_spacing;
+  return (acceleration * dt + norm(flow_.mean_velocity.value_or(Point{}))) / geometry.least_spacing;
+}
+
+double Solver::outflow_acceleration(double time) {
+  if (!flow_.has_face(FaceType::outflow)) return 0;
+  return outflow_.largest_at(time) / (flow_.velocity.density * mesh_length());
 }
 
 // Where walls meet, third-order extrapolation in that term is unstable once nu dt/h^2 exceeds 1.
 int Solver::curl_order(int order, double dt) const {
   const double h = operators_.geometry().least_spacing;
-  const bool is_stiff =
-      flow_.mesh.wall_directions() >= 2 && flow_.velocity.diffusivity * dt > h * h;
+  const bool is_stiff = flow_.velocity.diffusivity * dt > h * h && may_have_corners(flow_);
   return std::min({order, flow_.time.curl_order, is_stiff ? 2 : highest_order});
 }
 
@@ -201,13 +250,13 @@ void Solver::apply_history(const Coefficients& step, const Coefficients& guess,
 }
 
 int Solver::solve_pressure(const Coefficients& step, const Field& acceleration) {
+  outflow_.impose(clock().time, state_.velocity.q, state_.velocity.q1, state_.pressure);
   operators_.pressure_source(flow_.velocity.density, acceleration, state_.pressure,
                              pressure_source_);
-  velocity_.walls.subtract_flux(step.bd1 / step.dt, pressure_source_);
+  inflow_.subtract(step.bd1 / step.dt, state_.velocity.q, pressure_source_);
+  symmetry_.subtract(1, acceleration, pressure_source_);
   // The norm of the pressure's residual is an acceleration times the root of a length.
-  const auto unit = [&] {
-    return unit_of(speed() * std::sqrt(std::cbrt(operators_.geometry().volume)));
-  };
+  const auto unit = [&] { return unit_of(speed() * std::sqrt(mesh_length())); };
   return solve_to(flow_.pressure.tolerance, unit, "pressure", [&](double tolerance) {
     return pressure_solver_.solve(tolerance, pressure_source_, state_.pressure, state_.projection);
   });
@@ -216,18 +265,17 @@ int Solver::solve_pressure(const Coefficients& step, const Field& acceleration) 
 int Solver::solve_helmholtz(const Coefficients& step, Transport& transport, const char* name) {
   const Equation& equation = transport.equation;
   History<double>& history = transport.history;
-  const Helmholtz h{equation.density * equation.diffusivity, equation.density * step.bd1 / step.dt};
-  operators_.subtract_helmholtz(h, history.components, history.q, transport.load);
-  space_.sum_copies(transport.load, history.components);
+  transport.system.h = {equation.density * equation.diffusivity,
+                        equation.density * step.bd1 / step.dt};
+  operators_.subtract_helmholtz(transport.system.h, history.components, history.q, transport.load);
+  transport.fluxes.add_to(transport.load, clock().time);
+  transport.assemble_load();
   const auto unit = [&] {
-    const bool is_velocity = &transport == &velocity_;
-    return unit_of(equation.density * (is_velocity ? speed()
-                                                   : transport.iteration.norm_of(
-                                                         operators_.geometry().mass, history.q)));
+    return unit_of(equation.density *
+                   (&transport == &velocity_ ? speed() : scalar_size(transport)));
   };
   return solve_to(equation.tolerance, unit, name, [&](double tolerance) {
-    return transport.iteration.solve(h, tolerance, flow_.most_iterations, history.q,
-                                     transport.load);
+    return transport.iteration.solve(tolerance, flow_.most_iterations, history.q, transport.load);
   });
 }
 
@@ -235,9 +283,21 @@ double Solver::speed() {
   if (!speed_) {
     const double acceleration =
         velocity_.iteration.norm_of(operators_.geometry().mass, velocity_.iteration.image);
-    speed_ = state_.last_step.dt * acceleration + velocity_.walls.largest();
+    speed_ = state_.last_step.dt * (acceleration + outflow_acceleration(clock().time)) +
+             velocity_.walls.values.largest_at(clock().time) + gain_from_fluxes(velocity_) +
+             norm(flow_.mean_velocity.value_or(Point{}));
   }
   return *speed_;
+}
+
+double Solver::scalar_size(Transport& scalar) {
+  return scalar.iteration.norm_of(operators_.geometry().mass, scalar.history.q) +
+         gain_from_fluxes(scalar);
+}
+
+double Solver::gain_from_fluxes(Transport& transport) const {
+  const double flux = transport.flux_factor * transport.fluxes.values.largest_at(clock().time);
+  return state_.last_step.dt * flux / (transport.equation.density * mesh_length());
 }
 
 int Solver::solve_to(Tolerance wanted, const std::function<double()>& unit, const char* name,

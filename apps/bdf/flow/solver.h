@@ -5,20 +5,12 @@
 #include <set>
 #include <utility>
 
-#include "apps/bdf/flow/walls.h"
-#include "apps/bdf/solvers/pressure_solver.h"
+#include "apps/bdf/boundary/wall_watch.h"
+#include "apps/bdf/flow/filter.h"
+#include "apps/bdf/flow/forcing.h"
+#include "apps/bdf/flow/mean_velocity.h"
 
 namespace tercet::bdf {
-
-// What a mesh needs only once, however many flows run on it.
-struct Discretisation {
-  Discretisation(Device& device, const Communicator& world, const HexBoxShape& mesh)
-      : operators(device, world, mesh), wall_points(mesh, world) {}
-
-  Operators operators;
-  WallPoints wall_points;
-  std::optional<Diagonalisation> diagonalisation;  // made when first needed
-};
 
 class Solver {
  public:
@@ -38,25 +30,17 @@ class Solver {
   [[nodiscard]] State& state() { return state_; }
   [[nodiscard]] const Clock& clock() const { return state_.clock; }
 
+  // The level that the pressure is reported from: 0 with an outflow, and otherwise its mean.
+  [[nodiscard]] double pressure_datum();
+
   [[nodiscard]] Operators& operators() { return operators_; }
 
   // Three components that are free between steps.
   [[nodiscard]] Field& spare_vector() { return velocity_.iteration.direction; }
 
  private:
-  // The velocity or the scalar, with what its equation needs.
-  struct Transport {
-    Transport(const Equation& its_equation, History<double>& its_history, Discretisation& shared,
-              double start_time);
-
-    const Equation& equation;
-    History<double>& history;
-    Field load;  // the right-hand side, and then the residual
-    Walls walls;
-    ConjugateGradients iteration;
-  };
-
   [[nodiscard]] std::vector<Transport*> transports();
+  void perturb(const Perturbation& perturbation);
   void start_from_exact_history();
 
   // Sets each load to F = B f - conv(q), and returns the CFL number of a unit step.
@@ -64,8 +48,8 @@ class Solver {
 
   [[nodiscard]] double choose_step(double rate);
 
-  // The CFL number of a unit step at the speed that the force alone would give within `dt`.
-  double rate_from_force(double dt);
+  // The CFL number of a unit step at the speed that forces alone would give within `dt`.
+  double rate_from_forces(double dt);
 
   // The order for the velocity in the curl-curl term.
   [[nodiscard]] int curl_order(int order, double dt) const;
@@ -79,6 +63,17 @@ class Solver {
   // The size of the velocity in this step, with what walls and forces add. It needs the step's
   // acceleration, which lasts until the velocity's first iteration.
   double speed();
+
+  // The same for the scalar.
+  double scalar_size(Transport& scalar);
+
+  // What the faces' fluxes add to a field in this step.
+  [[nodiscard]] double gain_from_fluxes(Transport& transport) const;
+
+  // The most by which the outflows' pressures can accelerate the whole flow.
+  [[nodiscard]] double outflow_acceleration(double time);
+
+  [[nodiscard]] double mesh_length() const { return std::cbrt(operators_.geometry().volume); }
 
   // The residual that a default tolerance is a fraction of: that of changing a field of this size
   // by all of itself in 100 steps.
@@ -97,9 +92,13 @@ class Solver {
   std::optional<Transport> scalar_;
   PressureSolver pressure_solver_;
   Field pressure_source_;
-  Field force_;
-  std::optional<double> force_time_;  // when force_ was sampled
-  std::optional<double> speed_;       // of this step, once speed() has found it
+  WallWatch watch_;
+  NormalFlux inflow_, symmetry_;
+  Outflow outflow_;
+  Forcing forcing_;
+  Filter filter_;
+  std::optional<MeanVelocity> mean_velocity_;
+  std::optional<double> speed_;  // of this step, once speed() has found it
   std::set<std::string> warned_of_;
   std::vector<std::string> warnings_;
 };

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/bdf/deck/config.h"
 #include "apps/bdf/flow/updates.h"
 #include "apps/bdf/sem/space.h"
 
@@ -55,9 +56,12 @@ struct StepRecord {
 struct State {
   Clock clock;
   StepRecord last_step;
+  double driving_force = 0;  // of the last step, for a given mean velocity
+  // The pressure's iterations, and the steps that they were counted over.
+  std::array<double, 2> iteration_tally{};
   History<double> velocity;
   History<double> scalar;  // without a scalar it has no components
-  Field pressure;          // with an arbitrary mean
+  Field pressure;          // with an arbitrary mean, unless there is an outflow
   ProjectionSet projection;
 
   struct NamedField {

@@ -8,15 +8,6 @@
 namespace tercet::bdf {
 namespace {
 
-template <class Real, auto Double, auto Single, class... Arguments>
-void launch_in(Device& device, const Teams& teams, Arguments&&... arguments) {
-  if constexpr (std::is_same_v<Real, double>) {
-    launch<Double>(device, teams, arguments...);
-  } else {
-    launch<Single>(device, teams, arguments...);
-  }
-}
-
 template <class Real>
 std::array<Real, 3> rounded(std::array<double, 3> values) {
   return {static_cast<Real>(values[0]), static_cast<Real>(values[1]), static_cast<Real>(values[2])};

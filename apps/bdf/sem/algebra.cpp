@@ -43,8 +43,38 @@ void combine(const Space& space, double keep, double sign, const Field& set, Fie
                           space.layout(), keep, sign, count, coefficients, set, field);
 }
 
+void add_scaled_field(const Space& space, double factor, const Field& other, Field& field,
+                      int components) {
+  launch<add_multiple>(space.device(), space.batches_of(components), space.layout(), components,
+                       factor, other, field);
+}
+
+void clear_field(const Space& space, Field& field, int components) {
+  launch<fill_zeros>(space.device(), space.batches_of(components), space.layout(), components,
+                     field);
+}
+
+void add_uniform_load(const Space& space, const Field& mass, Point vector, const Field& scalar,
+                      Field& load) {
+  launch<add_buoyancy>(space.device(), space.batches(), space.layout(), vector[0], vector[1],
+                       vector[2], mass, scalar, load);
+}
+
+void scale_into_set(const Space& space, double factor, Field& field, Field& set, int place) {
+  launch<scale_and_append>(space.device(), moving(space, 3, field, field, set), space.layout(),
+                           factor, place, field, set);
+}
+
 void copy_scaled(const Space& space, double factor, const Field& from, Field& to) {
   launch<scale_into>(space.device(), moving(space, 2, from, to), space.layout(), factor, from, to);
+}
+
+void add_to_checksum(const Space& space, const Field& field, int component, int number,
+                     Checksum& sum) {
+  const Nodes& nodes = space.nodes();
+  const std::vector<double> values = space.download(field, component);
+  nodes.for_each_point(
+      [&](ElementPoint at) { sum.add(number, nodes.global_index(at), values[nodes.place(at)]); });
 }
 
 void subtract_mean(Space& space, const Field& weights, double divisor, Field& field,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/bdf/sem/space.h"
+#include "common/reduce/checksum.h"
 
 namespace tercet::bdf {
 
@@ -26,7 +27,24 @@ const Buffer<double>& product_terms(Space& space, const Field& weights, const Fi
 void combine(const Space& space, double keep, double sign, const Field& set, Field& field,
              int count = 1, const Buffer<double>& coefficients = {});
 
+// field += factor other
+void add_scaled_field(const Space& space, double factor, const Field& other, Field& field,
+                      int components = 1);
+
+void clear_field(const Space& space, Field& field, int components = 1);
+
+// load += mass scalar vector, for three components.
+void add_uniform_load(const Space& space, const Field& mass, Point vector, const Field& scalar,
+                      Field& load);
+
+// Scales a field, and makes it component `place` of a set.
+void scale_into_set(const Space& space, double factor, Field& field, Field& set, int place);
+
 void copy_scaled(const Space& space, double factor, const Field& from, Field& to);
+
+// One component, as field `number` of a checksum.
+void add_to_checksum(const Space& space, const Field& field, int component, int number,
+                     Checksum& sum);
 
 // Subtracts the weighted sum of a field, over `divisor`. `totals` has room for two values.
 void subtract_mean(Space& space, const Field& weights, double divisor, Field& field,

@@ -58,24 +58,6 @@ Quadrature gauss_lobatto(int degree) {
   return rule;
 }
 
-Matrix interpolation(const Quadrature& from, const Quadrature& to) {
-  return {to.size(), from.size(), [&](int r, int c) {
-            double product = 1;
-            for (int m = 0; m < from.size(); ++m) {
-              if (m != c) product *= (to.node(r) - from.node(m)) / (from.node(c) - from.node(m));
-            }
-            return product;
-          }};
-}
-
-Matrix product(const Matrix& a, const Matrix& b) {
-  return {a.rows(), b.columns(), [&](int r, int c) {
-            double sum = 0;
-            for (int k = 0; k < a.columns(); ++k) sum += a(r, k) * b(k, c);
-            return sum;
-          }};
-}
-
 // The first half of the rows, each as its action on the even and then the odd part of a line.
 Matrix folded(const Matrix& m) {
   const int last = m.columns() - 1;
@@ -98,6 +80,29 @@ std::vector<double> table_of(int n, std::initializer_list<std::pair<int, Matrix>
 
 }  // namespace
 
+Matrix product(const Matrix& a, const Matrix& b) {
+  return {a.rows(), b.columns(), [&](int r, int c) {
+            double sum = 0;
+            for (int k = 0; k < a.columns(); ++k) sum += a(r, k) * b(k, c);
+            return sum;
+          }};
+}
+
+// Each pass takes the fastest direction and makes it the slowest.
+std::vector<Point> tensor_product(std::array<const Matrix*, 3> matrices, std::vector<Point> grid) {
+  for (const Matrix* matrix : matrices) {
+    std::vector<Point> next;
+    for (int r = 0; r < matrix->rows(); ++r) {
+      for (auto value = grid.begin(); value != grid.end();) {
+        Point& sum = next.emplace_back();
+        for (int c = 0; c < matrix->columns(); ++c) sum = sum + (*matrix)(r, c) * *value++;
+      }
+    }
+    grid = std::move(next);
+  }
+  return grid;
+}
+
 Basis::Basis(int degree) : Quadrature(gauss_lobatto(degree)), derivative(degree + 1, degree + 1) {
   for (int i = 0; i <= degree; ++i) {
     for (int j = 0; j <= degree; ++j) {
@@ -107,6 +112,37 @@ Basis::Basis(int degree) : Quadrature(gauss_lobatto(degree)), derivative(degree 
       derivative(i, i) -= derivative(i, j);
     }
   }
+}
+
+Matrix Basis::interpolation(std::span<const double> places) const {
+  return {static_cast<int>(places.size()), size(), [&](int r, int c) {
+            const double x = places[static_cast<std::size_t>(r)];
+            double value = 1;
+            for (int m = 0; m < size(); ++m) {
+              if (m != c) value *= (x - node(m)) / (node(c) - node(m));
+            }
+            return value;
+          }};
+}
+
+Matrix Basis::filter(std::span<const double> damping, bool keeps_ends) const {
+  const int n = size();
+  const Matrix modes(n, n, [&](int i, int k) { return legendre(k, node(i)).value; });
+  // The P_k are orthogonal under the quadrature.
+  Matrix amplitudes(n, n, [&](int k, int j) {
+    double square = 0;
+    for (int i = 0; i < n; ++i) square += weight(i) * modes(i, k) * modes(i, k);
+    return weight(j) * modes(j, k) / square;
+  });
+  for (int k = n - 3; k >= 0 && keeps_ends; --k) {
+    for (int j = 0; j < n; ++j) amplitudes(k, j) += amplitudes(k + 2, j);
+  }
+  const Matrix damped(n, n, [&](int i, int k) {
+    return damping[static_cast<std::size_t>(k)] *
+           (modes(i, k) - (keeps_ends && k >= 2 ? modes(i, k - 2) : 0));
+  });
+  const Matrix removed = product(damped, amplitudes);
+  return {n, n, [&](int i, int j) { return (i == j ? 1 : 0) - removed(i, j); }};
 }
 
 double Basis::point_weight(int point) const {
@@ -123,7 +159,7 @@ std::vector<double> Basis::derivative_table() const {
 std::vector<double> Basis::interpolation_table() const {
   const int n = size();
   const Quadrature fine = gauss(BDF_FINE(n));
-  const Matrix raise = interpolation(*this, fine);
+  const Matrix raise = interpolation(fine.nodes);
   const Matrix lower(n, fine.size(), [&](int r, int c) { return raise(c, r) * fine.weight(c); });
   return table_of(
       n,

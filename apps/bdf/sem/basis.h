@@ -1,7 +1,10 @@
 // The Lagrange basis of one degree on the Gauss-Lobatto-Legendre nodes of [-1, 1].
 #pragma once
 
+#include <span>
 #include <vector>
+
+#include "common/mesh/point.h"
 
 namespace tercet::bdf {
 
@@ -35,6 +38,11 @@ class Matrix {
   std::vector<double> values_;
 };
 
+Matrix product(const Matrix& a, const Matrix& b);
+
+// Applies one matrix along each direction of a grid of points, which has x fastest.
+std::vector<Point> tensor_product(std::array<const Matrix*, 3> matrices, std::vector<Point> grid);
+
 struct Quadrature {
   std::vector<double> nodes;
   std::vector<double> weights;
@@ -46,6 +54,13 @@ struct Quadrature {
 
 struct Basis : Quadrature {
   explicit Basis(int degree);
+
+  // From values at the nodes to values at these places.
+  [[nodiscard]] Matrix interpolation(std::span<const double> places) const;
+
+  // Scales mode k by 1 - damping[k]. The modes are Legendre's P_k, or if the ends are to keep their
+  // values, P_0, P_1 and P_k - P_(k-2).
+  [[nodiscard]] Matrix filter(std::span<const double> damping, bool keeps_ends) const;
 
   // W at a point of an element, with x fastest.
   [[nodiscard]] double point_weight(int point) const;

@@ -35,8 +35,8 @@ Geometry::Geometry(Space& space) {
   std::array<Values, 9> c;
   std::array<Values, 6> g;
   Values jacobians, masses, diagonals, volumes;
-  for (Index e = space.first_element(); e < space.end_element(); ++e) {
-    const ElementShape element(space.box(), space.basis(), e);
+  for (int e = 0; e < space.layout().elements; ++e) {
+    const ElementShape element(space.nodes(), e);
     least_spacing = std::min(least_spacing, element.least_spacing());
     volumes.push_back(0);
     for (int point = 0; point < space.layout().points; ++point) {
@@ -61,16 +61,8 @@ Geometry::Geometry(Space& space) {
   inverse_jacobian = field_of(space, inverses(jacobians));
   mass = field_of(space, masses);
   diagonal = field_of(space, summed_over_copies(space, diagonals));
-  const Values shares = inverses(summed_over_copies(space, Values(masses.size(), 1)));
-  share = field_of(space, shares);
-  Values weights = inverses(summed_over_copies(space, masses));
-  inverse_mass = field_of(space, weights);
-  std::size_t k = 0;
-  space.for_each_point([&](ElementPoint at) {
-    weights[k] *= space.box().is_on_wall(at) ? 0 : shares[k];
-    ++k;
-  });
-  free_weights = field_of(space, weights);
+  share = field_of(space, inverses(summed_over_copies(space, Values(masses.size(), 1))));
+  inverse_mass = field_of(space, inverses(summed_over_copies(space, masses)));
 }
 
 }  // namespace tercet::bdf

@@ -9,7 +9,7 @@ struct Geometry {
   // Collective.
   explicit Geometry(Space& space);
 
-  static constexpr int components = 21;  // of all the fields below
+  static constexpr int components = 20;  // of all the fields below
 
   Field cofactors;         // C_a, as components 3a to 3a + 2
   Field stiffness;         // G_11, G_22, G_33, G_12, G_13, G_23
@@ -18,7 +18,6 @@ struct Geometry {
   Field inverse_mass;      // 1/Bbar, where Bbar is B summed over a node's copies
   Field diagonal;          // of A, summed over a node's copies
   Field share;             // 1 over a node's number of copies
-  Field free_weights;      // share/Bbar, but 0 on walls
   double volume = 0;
   double least_spacing = INFINITY;  // between adjacent nodes, over the whole mesh
 };

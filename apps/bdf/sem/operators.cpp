@@ -1,10 +1,8 @@
 #include "apps/bdf/sem/operators.h"
 
-#include <fmt/format.h>
-
 #include "common/base/arithmetic.h"
-#include "common/base/text.h"
 #include "common/device/launch.h"
+#include "modules/bdf_boundaries_module.h"
 #include "modules/bdf_conjugate_gradients_module.h"
 #include "modules/bdf_elements.h"
 #include "modules/bdf_vectors_module.h"
@@ -12,11 +10,11 @@
 
 namespace tercet::bdf {
 
-Operators::Operators(Device& device, const Communicator& world, const HexBoxShape& shape)
-    : space_(device, world, shape),
-      kernels_(bdf_elements_variant(shape.degree)),
-      one_gradient_(plan_gradients(1)),
-      three_gradients_(plan_gradients(3)),
+Operators::Operators(Device& device, const Communicator& world, const Nodes& nodes)
+    : space_(device, world, nodes),
+      kernels_(bdf_elements_variant(nodes.degree())),
+      one_gradient_(space_.plan_gradients(1)),
+      three_gradients_(space_.plan_gradients(3)),
       geometry_(space_),
       derivatives_(device, space_.basis().derivative_table()),
       interpolations_(device, space_.basis().interpolation_table()),
@@ -24,44 +22,10 @@ Operators::Operators(Device& device, const Communicator& world, const HexBoxShap
 
 std::vector<const KernelModule*> Operators::modules(int degree) {
   return {&bdf_elements_variant(degree)(), &bdf_vectors_module(), &bdf_conjugate_gradients_module(),
-          &gather_module()};
+          &bdf_boundaries_module(), &gather_module()};
 }
 
-Operators::Plan Operators::plan(int planes, const std::function<Index(int)>& packs_for) const {
-  const Device& device = space_.device();
-  const DeviceShape& shape = device.shape();
-  const auto scratch_for = [&](int slab) { return packs_for(slab) * shape.pack_width; };
-  // Thick slabs keep many lanes busy, as long as a unit still holds several teams.
-  constexpr Index resident_teams = 4;
-  const Index budget = std::min(shape.max_team_scratch, shape.scratch_per_unit / resident_teams);
-  Plan plan{space_.batches(), space_.layout()};
-  int& slab = plan.layout.slab;
-  for (int slabs = planes; shape.many_lanes && slabs >= 1; --slabs) {
-    const auto thicker = static_cast<int>(divide_up(planes, slabs));
-    if (scratch_for(thicker) <= budget) slab = thicker;
-  }
-  constexpr Index most_lanes = 256;
-  plan.teams.size = static_cast<int>(std::min(round_up(slab * planes, shape.warp), most_lanes));
-  plan.teams.scratch = scratch_for(slab);
-  space_.world().together([&] {
-    if (plan.teams.scratch <= shape.max_team_scratch) return;
-    const auto bytes = [](Index doubles) { return format_bytes(8 * static_cast<double>(doubles)); };
-    throw InputError(fmt::format(
-        "degree {} needs {} of local memory, and {} has {}: lower mesh.degree, or use {}",
-        space_.basis().size() - 1, bytes(plan.teams.scratch), device.info().name,
-        bytes(shape.max_team_scratch),
-        shape.many_lanes ? "--backend cpu" : "--team-size 32, which needs less"));
-  });
-  return plan;
-}
-
-Operators::Plan Operators::plan_gradients(int fields) const {
-  const int n = space_.basis().size(), width = space_.device().shape().pack_width;
-  const Index tall = fields == 3 && BDF_SPILLS_CURL(n, width) ? 0 : BDF_TALL_PACKS(n);
-  return plan(n, [&](int slab) { return fields * (tall + BDF_SLAB_PACKS(n, slab, width)); });
-}
-
-Operators::Plan Operators::plan_dealiasing() {
+Plan Operators::plan_dealiasing() {
   Device& device = space_.device();
   const DeviceShape& shape = device.shape();
   const int n = space_.basis().size(), fine = BDF_FINE(n);
@@ -70,7 +34,7 @@ Operators::Plan Operators::plan_dealiasing() {
   const auto packs_for = [&](int slab) {
     return fields * BDF_RAISED_PACKS(n, holds_lines ? fine : slab, shape.pack_width);
   };
-  Plan chosen = plan(fine, packs_for);
+  Plan chosen = space_.plan(fine, packs_for);
   Teams& teams = chosen.teams;
   if (holds_lines) {
     teams.size = static_cast<int>(round_up(fine * fine, shape.warp));

@@ -16,7 +16,7 @@ struct Helmholtz {
 class Operators {
  public:
   // Throws SharedError if the device has too little local memory for the degree. Collective.
-  Operators(Device& device, const Communicator& world, const HexBoxShape& shape);
+  Operators(Device& device, const Communicator& world, const Nodes& nodes);
 
   // The kernels that these and the solvers use.
   static std::vector<const KernelModule*> modules(int degree);
@@ -52,15 +52,6 @@ class Operators {
                               const Halt& halt = {});
 
  private:
-  // How one kind of kernel is launched.
-  struct Plan {
-    Teams teams;
-    Layout layout;
-  };
-
-  // For kernels that work through `planes` planes, and need packs_for(slab) of scratch.
-  [[nodiscard]] Plan plan(int planes, const std::function<Index(int)>& packs_for) const;
-  [[nodiscard]] Plan plan_gradients(int fields) const;
   [[nodiscard]] Plan plan_dealiasing();  // and makes room for its fine arrays
 
   // How many teams share the components of a batch in the Helmholtz kernels.

@@ -3,51 +3,60 @@
 #include <fmt/format.h>
 
 #include "apps/bdf/flow/updates.h"
+#include "common/base/text.h"
 
 namespace tercet::bdf {
 namespace {
 
-Layout layout_of(Index elements, int points, int width) {
-  const Index stride = padded_stride(round_up(elements, width) * points);
-  return {.stride = stride, .elements = static_cast<int>(elements), .points = points, .slab = 1};
+template <class Real>
+constexpr int values_in_double = sizeof(double) / sizeof(Real);
+
+template <class Real>
+Layout layout_of(const Nodes& nodes, int width) {
+  constexpr Index ratio = values_in_double<Real>;
+  const Index values = round_up(nodes.elements(), width) * nodes.points();
+  return {.stride = ratio * padded_stride(divide_up(values, ratio)),
+          .elements = nodes.elements(),
+          .points = nodes.points(),
+          .slab = 1};
 }
 
 }  // namespace
 
-Space::Space(Device& device, const Communicator& world, const HexBoxShape& shape)
+template <class Real>
+SpaceOf<Real>::SpaceOf(Device& device, const Communicator& world, const Nodes& nodes)
     : device_(device),
       world_(world),
-      basis_(shape.degree),
-      box_(shape, basis_.nodes),
-      split_{shape.element_count(), world.size()},
-      first_element_(split_.first(world.rank())),
-      width_(device.shape().pack_width),
-      layout_(layout_of(split_.size(world.rank()), shape.element_points(), width_)),
-      gather_scatter_(device, world, shared_nodes(), layout_.stride),
-      reducer_(device, world),
-      maxima_(device, layout_.elements) {}
+      nodes_(nodes),
+      width_(device.shape().pack_width == 1 ? 1
+                                            : device.shape().pack_width * values_in_double<Real>),
+      layout_(layout_of<Real>(nodes, width_)),
+      gather_scatter_(device, world, find_shared_nodes(), layout_.stride) {}
 
-SharedNodes Space::shared_nodes() const {
-  SharedNodes nodes(world_.rank());
+template <class Real>
+SharedNodes SpaceOf<Real>::find_shared_nodes() {
+  const HexTopology& topology = nodes_.topology();
+  SharedNodes shared(world_.rank());
   std::vector<ElementPoint> copies;
   std::vector<NodeCopy> node;
-  const auto is_mine = [&](ElementPoint at) {
-    return at.element >= first_element_ && at.element < end_element();
-  };
-  for_each_point([&](ElementPoint at) {
-    box_.find_copies(at, copies);
-    if (copies.size() == 1 || *std::ranges::find_if(copies, is_mine) != at) return;
+  const auto is_own = [&](ElementPoint at) { return topology.is_own(at); };
+  nodes_.for_each_point([&](ElementPoint at) {
+    topology.find_copies(at, nodes_.degree(), copies);
+    if (copies.front() == at) ++node_count_;
+    if (copies.size() == 1 || *std::ranges::find_if(copies, is_own) != at) return;
     node.clear();
     for (const ElementPoint copy : copies) {
-      node.push_back({split_.owner(copy.element), copy.element * layout_.points + copy.point,
-                      is_mine(copy) ? address(copy) : 0});
+      node.push_back({topology.element(copy.element).rank, nodes_.global_index(copy),
+                      is_own(copy) ? address(copy) : 0});
     }
-    nodes.add(node);
+    shared.add(node);
   });
-  return nodes;
+  world_.sum({&node_count_, 1});
+  return shared;
 }
 
-Teams Space::batches(double array_share) const {
+template <class Real>
+Teams SpaceOf<Real>::batches(double array_share) const {
   const Index count = divide_up(layout_.elements, width_);
   const Index points = count * width_ * layout_.points;
   return {.count = count,
@@ -56,46 +65,93 @@ Teams Space::batches(double array_share) const {
               array_share * static_cast<double>(points) / static_cast<double>(layout_.stride)};
 }
 
-std::vector<double> Space::download(const Field& field, int component) const {
-  std::vector<double> stored(static_cast<std::size_t>(layout_.stride));
+template <class Real>
+Index SpaceOf<Real>::scratch_of(Index packs) const {
+  return divide_up(packs * width_, values_in_double<Real>);
+}
+
+template <class Real>
+Teams SpaceOf<Real>::batches_with(Index packs, Index items) const {
+  constexpr Index most_lanes = 256;
+  const DeviceShape& shape = device_.shape();
+  Teams teams = batches();
+  teams.size = static_cast<int>(std::min(round_up(items, shape.warp), most_lanes));
+  teams.scratch = scratch_of(packs);
+  world_.together([&] {
+    if (teams.scratch <= shape.max_team_scratch) return;
+    const auto bytes = [](Index doubles) { return format_bytes(8 * static_cast<double>(doubles)); };
+    throw InputError(fmt::format(
+        "degree {} needs {} of local memory, and {} has {}: lower mesh.degree, or use {}",
+        nodes_.degree(), bytes(teams.scratch), device_.info().name, bytes(shape.max_team_scratch),
+        shape.many_lanes ? "--backend cpu" : "--team-size 32, which needs less"));
+  });
+  return teams;
+}
+
+template <class Real>
+Plan SpaceOf<Real>::plan(int planes, const std::function<Index(int)>& packs_for) const {
+  const DeviceShape& shape = device_.shape();
+  // Thick slabs keep many lanes busy, as long as a unit still holds several teams.
+  constexpr Index resident_teams = 4;
+  const Index budget = std::min(shape.max_team_scratch, shape.scratch_per_unit / resident_teams);
+  Layout layout = layout_;
+  for (int slabs = planes; shape.many_lanes && slabs >= 1; --slabs) {
+    const auto thicker = static_cast<int>(divide_up(planes, slabs));
+    if (scratch_of(packs_for(thicker)) <= budget) layout.slab = thicker;
+  }
+  return {batches_with(packs_for(layout.slab), Index{layout.slab} * planes), layout};
+}
+
+template <class Real>
+Plan SpaceOf<Real>::plan_gradients(int fields) const {
+  const int n = basis().size();
+  const Index tall = fields == 3 && BDF_SPILLS_CURL(n, width_) ? 0 : BDF_TALL_PACKS(n);
+  return plan(n, [&](int slab) { return fields * (tall + BDF_SLAB_PACKS(n, slab, width_)); });
+}
+
+template <class Real>
+std::vector<double> SpaceOf<Real>::download(const Buffer<Real>& field, int component) const {
+  std::vector<Real> stored(static_cast<std::size_t>(layout_.stride));
   field.read(stored, component * layout_.stride);
   std::vector<double> values;
   values.reserve(stored.size());
-  for_each_point(
+  nodes_.for_each_point(
       [&](ElementPoint at) { values.push_back(stored[static_cast<std::size_t>(address(at))]); });
   return values;
 }
 
-void Space::upload(std::span<const double> values, Field& field, int component) const {
-  std::vector<double> stored(static_cast<std::size_t>(layout_.stride));
+template <class Real>
+void SpaceOf<Real>::upload(std::span<const double> values, Buffer<Real>& field,
+                           int component) const {
+  std::vector<Real> stored(static_cast<std::size_t>(layout_.stride));
   std::size_t next = 0;
-  for_each_point(
-      [&](ElementPoint at) { stored[static_cast<std::size_t>(address(at))] = values[next++]; });
+  nodes_.for_each_point([&](ElementPoint at) {
+    stored[static_cast<std::size_t>(address(at))] = static_cast<Real>(values[next++]);
+  });
   field.write(stored, component * layout_.stride);
 }
 
+template class SpaceOf<double>;
+template class SpaceOf<float>;
+
+Space::Space(Device& device, const Communicator& world, const Nodes& nodes)
+    : SpaceOf(device, world, nodes), reducer_(device, world), maxima_(device, nodes.elements()) {}
+
 void Space::sample(const FieldFormula& formulas, double time, Field& field) const {
-  world_.together([&] {
+  world().together([&] {
     std::vector<double> values;
     int component = 0;
     for (const Formula& formula : formulas) {
       values.clear();
-      for_each_point(
-          [&](ElementPoint at) { values.push_back(formula(box_.node_position(at), time)); });
+      nodes().for_each_point(
+          [&](ElementPoint at) { values.push_back(formula(nodes().node_position(at), time)); });
       upload(values, field, component++);
     }
   });
 }
 
 Buffer<double>& Space::element_sums(int parts) {
-  return sums_.try_emplace(parts, device_, Index{parts} * layout_.elements).first->second;
-}
-
-void require_addressable(const HexBoxShape& shape, int ranks, const std::string& origin) {
-  constexpr Index most_points = 2'000'000'000;
-  if (divide_up(shape.element_count(), ranks) * shape.element_points() <= most_points) return;
-  throw InputError(
-      fmt::format("{} gives a rank more than {} points: use more ranks", origin, most_points));
+  return sums_.try_emplace(parts, device(), Index{parts} * layout().elements).first->second;
 }
 
 }  // namespace tercet::bdf

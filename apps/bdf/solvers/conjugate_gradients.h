@@ -1,28 +1,19 @@
-// Preconditioned conjugate gradients for gs(H x) = b. All components form one system.
+// Preconditioned conjugate gradients. All components form one system.
 #pragma once
 
-#include "apps/bdf/sem/operators.h"
-#include "apps/bdf/solvers/diagonalisation.h"
+#include "apps/bdf/solvers/linear_system.h"
 #include "kernels/bdf/cg_state.h"
 
 namespace tercet::bdf {
 
-struct Convergence {
-  int iterations = 0;
-  double residual = 0;  // sqrt(sum of weights r^2/V)
-};
-
-class ConjugateGradients {
+class ConjugateGradients final : public LinearSolver {
  public:
-  // `weights` define the residual's norm, and are 0 where the solution is given. The preconditioner
-  // is the diagonalisation if there is one, and otherwise Jacobi's.
-  ConjugateGradients(Operators& operators, int components, const Field& weights,
-                     Diagonalisation* diagonalisation = nullptr);
+  // The arguments must outlive the solver. Only a scaling can precondition several components.
+  ConjugateGradients(Operator& system, Preconditioner& preconditioner);
 
-  // Improves `solution`, given its assembled `residual`, until that is within the tolerance, is not
-  // finite, or the iterations run out. Collective.
-  Convergence solve(Helmholtz h, double tolerance, int most_iterations, Field& solution,
-                    Field& residual);
+  Convergence solve(double tolerance, int most_iterations, Field& solution,
+                    Field& residual) override;
+  [[nodiscard]] Field& spare() override { return image; }
 
   // sqrt(sum of weights field^2/V), over all components. Collective.
   double norm_of(const Field& weights, const Field& field);
@@ -31,25 +22,22 @@ class ConjugateGradients {
   Field direction, image;
 
  private:
-  void prepare_jacobi(Helmholtz h);
-
   // Queues one iteration, whose kernels do nothing if the solve is already done.
-  void iterate(Helmholtz h, const CgGoal& goal, Field& solution, Field& residual);
+  void iterate(const CgGoal& goal, Field& solution, Field& residual);
 
   // Totals the `parts` of a stage's terms over all ranks, and advances the state.
   void advance(const CgGoal& goal, int stage, const Buffer<double>& terms, int parts);
 
-  [[nodiscard]] bool is_jacobi() const { return diagonalisation_ == nullptr; }
-  [[nodiscard]] const Field& jacobi_share() const {
-    return is_jacobi() ? operators_.geometry().share : none_;
-  }
+  [[nodiscard]] bool is_jacobi() const { return scaling_ != &none_; }
+  [[nodiscard]] const Field& jacobi_share() const { return is_jacobi() ? geometry_.share : none_; }
 
-  Operators& operators_;
+  Operator& system_;
+  Preconditioner& preconditioner_;
+  Space& space_;
+  const Geometry& geometry_;
   int components_;
   const Field& weights_;
-  Diagonalisation* diagonalisation_;
-  Field inverse_diagonal_;
-  std::optional<Helmholtz> inverted_;  // the operator whose diagonal that is
+  const Field* scaling_ = nullptr;  // of this solve's preconditioner, or else none_
   Field none_;
   Buffer<CgState> state_;
   Halt halt_;

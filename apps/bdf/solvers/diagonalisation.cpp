@@ -7,8 +7,9 @@
 
 namespace tercet::bdf {
 
-Diagonalisation::Diagonalisation(const Space& space)
+Diagonalisation::Diagonalisation(const Space& space, HexBox box)
     : space_(space),
+      box_(std::move(box)),
       rank_(space.world().rank()),
       x_(side_of(0)),
       y_(side_of(1)),
@@ -28,12 +29,14 @@ Diagonalisation::Diagonalisation(const Space& space)
 Diagonalisation::Side Diagonalisation::side_of(std::size_t direction) const {
   const Communicator& world = space_.world();
   Device& device = space_.device();
-  const int nodes = space_.box().shape().nodes(direction);
+  const int nodes = box_.nodes(direction, space_.nodes().degree());
   const auto pitch = static_cast<int>(round_up(nodes, device.shape().pack_width));
+  Line line{.is_periodic = box_.is_periodic(direction)};
+  for (int e = 0; e < box_.elements[direction]; ++e)
+    line.lengths.push_back(box_.element_length(direction, e));
   // Modes of equal eigenvalue are not unique, so one rank finds them for all.
-  const std::vector<double> found =
-      world.gather(world.is_root() ? line_modes(space_.box(), space_.basis(), direction).values()
-                                   : std::vector<double>());
+  const std::vector<double> found = world.gather(
+      world.is_root() ? line_modes(line, space_.basis()).values() : std::vector<double>());
   const auto table = [&](int rows, int first, int row_step, int column_step) {
     const Matrix padded(rows, pitch, [&](int r, int c) {
       const int index = first + r * row_step + c * column_step;
@@ -47,31 +50,43 @@ Diagonalisation::Side Diagonalisation::side_of(std::size_t direction) const {
 
 // The grid takes each node from one of its copies, and gives it back to all of them.
 Moves Diagonalisation::element_moves(bool to_grid) const {
-  const HexBox& box = space_.box();
-  const HexBoxShape& shape = box.shape();
-  const Index layer = Index{shape.elements[0]} * shape.elements[1];
+  const int degree = space_.nodes().degree(), points = space_.layout().points;
+  const EvenSplit split{box_.element_count(), space_.world().size()};
+  const Index layer = Index{box_.elements[0]} * box_.elements[1];
   const Index first_plane = z_planes_.first(rank_);
   Moves moves(rank_);
   const auto add_element = [&](Index element) {
-    const int owner = space_.split().owner(element);
-    for (ElementPoint at{element, 0}; at.point < shape.element_points(); ++at.point) {
-      if (to_grid && !box.is_first_copy(at)) continue;
-      const auto [i, j, k] = box.node(at);
-      const Place copy{owner, owner == rank_ ? space_.address(at) : 0};
+    const int owner = split.owner(element);
+    const Triple indices = box_.element_indices(element);
+    const auto is_first_copy = [&](Triple point) {
+      for (std::size_t d = 0; d < 3; ++d) {
+        if (point[d] == degree && (box_.is_periodic(d) || indices[d] + 1 < box_.elements[d]))
+          return false;
+      }
+      return true;
+    };
+    for (int point = 0; point < points; ++point) {
+      const Triple at = point_indices(point, degree + 1);
+      if (to_grid && !is_first_copy(at)) continue;
+      const auto [i, j, k] = box_.node(element, at, degree);
+      const Place copy{owner,
+                       owner == rank_
+                           ? space_.address({static_cast<int>(element - split.first(rank_)), point})
+                           : 0};
       const Place node{z_planes_.owner(k), ((k - first_plane) * y_.nodes + j) * x_.pitch + i};
       if (copy.rank != rank_ && node.rank != rank_) continue;
       moves.add(to_grid ? copy : node, to_grid ? node : copy);
     }
   };
-  for (int level = 0; level < shape.elements[2]; ++level) {
+  for (int level = 0; level < box_.elements[2]; ++level) {
     Index first = level * layer, end = first + layer;
     bool meets_my_planes = false;
-    for (int k = level * shape.degree; k <= (level + 1) * shape.degree; ++k) {
+    for (int k = level * degree; k <= (level + 1) * degree; ++k) {
       meets_my_planes |= z_planes_.owner(k % z_.nodes) == rank_;
     }
     if (!meets_my_planes) {
-      first = std::max(first, space_.first_element());
-      end = std::min(end, space_.end_element());
+      first = std::max(first, split.first(rank_));
+      end = std::min(end, split.first(rank_ + 1));
     }
     for (Index element = first; element < end; ++element) add_element(element);
   }
@@ -149,7 +164,7 @@ void Diagonalisation::transpose(std::optional<Redistribution>& plan) {
   std::swap(grid_, spare_);
 }
 
-void Diagonalisation::solve(Field& residual, Field& result, const Halt& halt) {
+void Diagonalisation::apply(Field& residual, Field& result, const Halt& halt) {
   to_grid_.run(residual, grid_, halt);
   transform_x(x_.modes, halt);
   transform_y(y_.transposed, halt);

@@ -7,18 +7,18 @@
 #include <array>
 #include <optional>
 
-#include "apps/bdf/sem/space.h"
+#include "apps/bdf/solvers/linear_system.h"
 #include "common/halo/redistribution.h"
 
 namespace tercet::bdf {
 
-class Diagonalisation {
+class Diagonalisation final : public Preconditioner {
  public:
-  // Collective, as is solve().
-  explicit Diagonalisation(const Space& space);
+  // The ranks must have the box's elements in runs. Collective.
+  Diagonalisation(const Space& space, HexBox box);
 
   // Solves gs(A result) = residual on the undeformed box, up to a constant.
-  void solve(Field& residual, Field& result, const Halt& halt);
+  void apply(Field& residual, Field& result, const Halt& halt) override;
 
  private:
   // Rows are padded as the grid's are.
@@ -41,6 +41,7 @@ class Diagonalisation {
   void transpose(std::optional<Redistribution>& plan);
 
   const Space& space_;
+  HexBox box_;
   int rank_;
   Side x_, y_, z_;
   EvenSplit y_planes_, z_planes_;

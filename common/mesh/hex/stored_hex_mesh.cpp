@@ -11,12 +11,6 @@
 namespace tercet {
 namespace {
 
-// What a part needs for as long as it lives.
-struct HexGeometry {
-  HexShapes shapes;
-  std::vector<Index> tags;
-};
-
 std::string hex_checksum(const HexShapes& shapes, const HexJoints& joints) {
   Checksum sum;
   Index index = 0;
@@ -63,10 +57,17 @@ Adjacency elements_at_vertices(const std::vector<int>& classes) {
 }  // namespace
 
 struct StoredHexMesh::Whole {
-  std::shared_ptr<const HexGeometry> geometry;
+  // What a part needs for as long as it lives.
+  struct Geometry {
+    HexShapes shapes;
+    std::vector<Index> tags;
+  };
+
+  std::shared_ptr<const Geometry> geometry;
   HexJoints joints;
   std::string checksum;
   bool is_nek_file = false;
+  std::map<std::string, std::string> first_elements;  // by face
 };
 
 StoredHexMesh::StoredHexMesh(std::string_view bytes, const std::string& name,
@@ -74,8 +75,15 @@ StoredHexMesh::StoredHexMesh(std::string_view bytes, const std::string& name,
   HexFile file = read_hex_file(bytes, name, request);
   Whole whole{.joints = join_faces(file, request.periodic), .is_nek_file = file.is_nek_file};
   whole.checksum = hex_checksum(file.shapes, whole.joints);
-  whole.geometry =
-      std::make_shared<HexGeometry>(HexGeometry{std::move(file.shapes), std::move(file.tags)});
+  for (std::size_t face = 0; face < whole.joints.faces.size(); ++face) {
+    const int number = whole.joints.faces[face];
+    if (number == HexElement::inner_face) continue;
+    std::string& first =
+        whole.first_elements[whole.joints.face_names[static_cast<std::size_t>(number)]];
+    if (first.empty()) first = file.describe(face / 6);
+  }
+  whole.geometry = std::make_shared<Whole::Geometry>(
+      Whole::Geometry{std::move(file.shapes), std::move(file.tags)});
   whole_ = std::make_shared<Whole>(std::move(whole));
 }
 
@@ -90,6 +98,10 @@ const std::vector<std::string>& StoredHexMesh::face_names() const {
 
 const std::vector<std::string>& StoredHexMesh::periodic_names() const {
   return whole_->joints.periodic_names;
+}
+
+const std::string& StoredHexMesh::first_element_on(const std::string& face) const {
+  return whole_->first_elements.at(face);
 }
 
 HexMesh StoredHexMesh::part(int rank, int ranks) const {

@@ -42,6 +42,9 @@ class StoredHexMesh {
   [[nodiscard]] const std::vector<std::string>& face_names() const;
   [[nodiscard]] const std::vector<std::string>& periodic_names() const;
 
+  // "element 7 at (1, 0.5, 2)", for one of face_names().
+  [[nodiscard]] const std::string& first_element_on(const std::string& face) const;
+
   // 16 hexadecimal digits, of the elements' shapes, classes and face names.
   [[nodiscard]] const std::string& checksum() const;
 

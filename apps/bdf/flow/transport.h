@@ -1,0 +1,58 @@
+// The velocity or the scalar, with what its equation needs.
+#pragma once
+
+#include "apps/bdf/boundary/boundary_terms.h"
+#include "apps/bdf/flow/updates.h"
+#include "apps/bdf/solvers/conjugate_gradients.h"
+#include "apps/bdf/solvers/discretisation.h"
+#include "apps/bdf/solvers/helmholtz.h"
+
+namespace tercet::bdf {
+
+struct Transport {
+  // What the faces say of one equation.
+  struct Conditions {
+    std::vector<FaceMask> masks;
+    FieldFormula Face::* values;
+    FieldFormula Face::* fluxes;
+    double flux_factor;  // makes those a load per area
+  };
+
+  // All but the conditions must outlive it. Collective, as is assemble_load().
+  Transport(const Equation& its_equation, History<double>& its_history, Discretisation& shared,
+            std::span<const Face> faces, const Conditions& conditions)
+      : equation(its_equation),
+        history(its_history),
+        space(shared.operators.space()),
+        load(space.zeros(history.components)),
+        walls(space, FaceValues::given(shared.mesh, space.world(), faces, conditions.masks,
+                                       conditions.values)),
+        fluxes(space, FaceValues::loads(shared.mesh, space.world(), faces, conditions.fluxes,
+                                        conditions.flux_factor)),
+        flux_factor(conditions.flux_factor),
+        constraints(space, shared.operators.geometry(), conditions.masks,
+                    Constraints::Norm::per_mass),
+        system(shared.operators, constraints),
+        jacobi(system),
+        iteration(system, jacobi) {}
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+
+  void assemble_load() {
+    space.sum_copies(load, history.components);
+    constraints.clear(load);
+  }
+
+  const Equation& equation;
+  History<double>& history;
+  Space& space;
+  Field load;  // the right-hand side, and then the residual
+  PlacedValues walls, fluxes;
+  double flux_factor;
+  Constraints constraints;
+  HelmholtzOperator system;
+  Jacobi jacobi;
+  ConjugateGradients iteration;
+};
+
+}  // namespace tercet::bdf

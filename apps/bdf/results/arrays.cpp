@@ -1,0 +1,170 @@
+#include "apps/bdf/results/arrays.h"
+
+#include <fmt/format.h>
+
+namespace tercet::bdf {
+namespace {
+
+// For `count` items in each element.
+ArrayLayout layout_by_element(const Nodes& nodes, Index count) {
+  std::vector<ArrayLayout::Run> runs;
+  for (int element = 0; element < nodes.elements(); ++element) {
+    const Index first = nodes.topology().element(element).number * count;
+    if (runs.empty() || runs.back().global + runs.back().count != first)
+      runs.push_back({first, element * count, 0});
+    runs.back().count += count;
+  }
+  return {{nodes.all_elements() * count}, std::move(runs)};
+}
+
+// These tell a plain box. Any other mesh has its corners saved too.
+std::vector<double> numbers_of(const MeshSource& mesh) {
+  const MeshConfig& config = mesh.config();
+  const auto degree = static_cast<double>(config.degree);
+  if (!config.is_plain_box()) return {degree, static_cast<double>(mesh.element_count())};
+  const HexBox& box = config.box;
+  std::vector<double> numbers{degree, box.deformation};
+  for (std::size_t d = 0; d < 3; ++d) {
+    numbers.insert(numbers.end(), {static_cast<double>(box.elements[d]), box.lower[d], box.upper[d],
+                                   box.is_periodic(d) ? 1.0 : 0.0, box.grading[d]});
+  }
+  return numbers;
+}
+
+std::vector<double> corners_of(const Nodes& nodes) {
+  std::vector<double> corners;
+  for (int element = 0; element < nodes.elements(); ++element) {
+    for (int corner = 0; corner < 8; ++corner) {
+      const int point = nodes.degree() * point_at(point_indices(corner, 2), nodes.basis().size());
+      std::ranges::copy(nodes.position({element, point}), std::back_inserter(corners));
+    }
+  }
+  return corners;
+}
+
+}  // namespace
+
+std::vector<double> interleaved(int components,
+                                const std::function<std::vector<double>(int)>& component) {
+  std::vector<double> values;
+  for (int c = 0; c < components; ++c) {
+    const std::vector<double> own = component(c);
+    values.resize(own.size() * static_cast<std::size_t>(components));
+    for (auto place = static_cast<std::size_t>(c); const double value : own) {
+      values[place] = value;
+      place += static_cast<std::size_t>(components);
+    }
+  }
+  return values;
+}
+
+void save_field(ArrayWriter& checkpoint, const Space& space, const std::string& name,
+                const Field& field, int components) {
+  const ArrayLayout layout = layout_by_element(space.nodes(), space.layout().points);
+  for (int c = 0; c < components; ++c)
+    checkpoint.write(fmt::format("{}_{}", name, c), layout, space.download(field, c));
+}
+
+void load_field(const ArrayReader& checkpoint, const Space& space, const std::string& name,
+                Field& field, int components) {
+  const Nodes& nodes = space.nodes();
+  const ArrayLayout layout = layout_by_element(nodes, nodes.points());
+  std::vector<double> values(nodes.place({nodes.elements(), 0}));
+  for (int c = 0; c < components; ++c) {
+    checkpoint.read(fmt::format("{}_{}", name, c), layout, values);
+    space.upload(values, field, c);
+  }
+}
+
+void save_state(ArrayWriter& checkpoint, const MeshSource& mesh, Solver& solver) {
+  const Space& space = solver.operators().space();
+  State& state = solver.state();
+  checkpoint.write("mesh", numbers_of(mesh));
+  if (!mesh.config().is_plain_box())
+    checkpoint.write("corners", layout_by_element(space.nodes(), 8), corners_of(space.nodes()), 3);
+  checkpoint.write("earlier_steps", state.clock.earlier_steps);
+  checkpoint.write("last_step", state.last_step.numbers());
+  checkpoint.write("iteration_tally", state.iteration_tally);
+  checkpoint.set("driving_force", state.driving_force);
+  checkpoint.set("time_residue", state.clock.time_residue);
+  checkpoint.set("projection_count", Index{state.projection.count});
+  for (const auto& [name, field, components] : state.fields())
+    save_field(checkpoint, space, name, field, components);
+}
+
+void load_state(const ArrayReader& checkpoint, const MeshSource& mesh, Solver& solver) {
+  const Space& space = solver.operators().space();
+  State& state = solver.state();
+  if (checkpoint.read("mesh") != numbers_of(mesh))
+    checkpoint.refuse("it is for another mesh than this deck's " + mesh.description());
+  if (!mesh.config().is_plain_box()) {
+    checkpoint.require_mesh("corners", layout_by_element(space.nodes(), 8),
+                            corners_of(space.nodes()), 3,
+                            1e-6 * solver.operators().geometry().least_spacing);
+  }
+  if (checkpoint.has_array("iteration_tally")) {  // which the first releases did not save
+    const std::vector<double> tally = checkpoint.read("iteration_tally");
+    state.iteration_tally = {tally.at(0), tally.at(1)};
+    state.driving_force = checkpoint.get<double>("driving_force");
+  }
+  const std::vector<double> steps = checkpoint.read("earlier_steps");
+  state.clock = {checkpoint.get<Index>("step"),
+                 checkpoint.get<double>("time"),
+                 checkpoint.get<double>("time_residue"),
+                 {steps.at(0), steps.at(1)}};
+  const std::vector<double> last = checkpoint.read("last_step");
+  state.last_step = {last.at(0), last.at(1), last.at(2), last.at(3), last.at(4)};
+  const Index room = state.projection.solutions.size() / space.layout().stride;
+  state.projection.count =
+      static_cast<int>(std::min(checkpoint.get<Index>("projection_count"), room));
+  for (const auto& [name, field, components] : state.fields())
+    load_field(checkpoint, space, name, field, components);
+}
+
+FieldMesh field_mesh_of(const Space& space) {
+  const Nodes& nodes = space.nodes();
+  const int degree = nodes.degree();
+  const int n = degree + 1;
+  FieldMesh mesh{.points = layout_by_element(nodes, space.layout().points),
+                 .cells = layout_by_element(nodes, Index{degree} * degree * degree),
+                 .corners_per_cell = 8};
+  const auto elements = static_cast<std::size_t>(space.layout().elements);
+  mesh.positions.reserve(elements * static_cast<std::size_t>(3 * n * n * n));
+  mesh.corners.reserve(elements * static_cast<std::size_t>(8 * degree * degree * degree));
+  nodes.for_each_point([&](ElementPoint at) {
+    std::ranges::copy(nodes.position(at), std::back_inserter(mesh.positions));
+    if (std::ranges::max(point_indices(at.point, n)) == degree) return;
+    for (const int above : {0, n * n}) {
+      for (const int beside : {0, 1, n + 1, n})
+        mesh.corners.push_back(static_cast<double>(nodes.global_index(at) + above + beside));
+    }
+  });
+  return mesh;
+}
+
+std::vector<FieldSource> field_sources(Solver& solver) {
+  const State& state = solver.state();
+  Operators& operators = solver.operators();
+  Space& space = operators.space();
+  const auto velocity = [&] {
+    return interleaved(3, [&](int c) { return space.download(state.velocity.q, c); });
+  };
+  const auto vorticity = [&] {
+    operators.averaged_curl(state.velocity.q, solver.spare_vector());
+    return interleaved(3, [&](int c) { return space.download(solver.spare_vector(), c); });
+  };
+  const auto pressure = [&] {
+    const double datum = solver.pressure_datum();
+    std::vector<double> values = space.download(state.pressure);
+    for (double& value : values) value -= datum;
+    return values;
+  };
+  std::vector<FieldSource> sources{{"velocity", Centre::point, 3, velocity},
+                                   {"pressure", Centre::point, 1, pressure},
+                                   {"vorticity", Centre::point, 3, vorticity}};
+  if (state.scalar.components > 0)
+    sources.push_back({"scalar", Centre::point, 1, [&] { return space.download(state.scalar.q); }});
+  return sources;
+}
+
+}  // namespace tercet::bdf

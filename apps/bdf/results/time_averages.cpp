@@ -1,0 +1,107 @@
+#include "apps/bdf/results/time_averages.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "apps/bdf/results/arrays.h"
+#include "apps/bdf/sem/algebra.h"
+#include "common/device/launch.h"
+#include "common/reduce/checksum.h"
+#include "modules/bdf_measurements.h"
+
+namespace tercet::bdf {
+
+TimeAverages::TimeAverages(Averaging settings, Solver& solver, std::vector<std::string> names,
+                           Reader read)
+    : settings_(settings),
+      solver_(solver),
+      space_(solver.operators().space()),
+      names_(std::move(names)),
+      read_(std::move(read)),
+      components_(components(solver.state().scalar.components > 0)),
+      result_sums_(names_.size()),
+      sums_(space_.zeros(components_)) {}
+
+std::vector<std::string> TimeAverages::names(std::span<const std::string> averaged) {
+  std::vector<std::string> names{"average.duration"};
+  for (const std::string& name : averaged) names.push_back("average." + name);
+  return names;
+}
+
+void TimeAverages::add_fields(double weight, Field& sums) {
+  const State& state = solver_.state();
+  launch<add_to_averages>(space_.device(), space_.batches(), space_.layout(), weight,
+                          solver_.pressure_datum(), state.velocity.q, state.pressure,
+                          state.scalar.q, sums);
+}
+
+// A step counts if most of it lies after the start.
+void TimeAverages::add_last_step() {
+  const double dt = solver_.state().last_step.dt;
+  if (solver_.clock().time - dt / 2 <= settings_.from) return;
+  add_fields(dt, sums_);
+  for (auto sum = result_sums_.begin(); const double value : read_()) *sum++ += dt * value;
+  duration_ += dt;
+}
+
+std::vector<double> TimeAverages::results() {
+  std::vector<double> means = is_empty() ? read_() : result_sums_;
+  for (double& mean : means) mean /= is_empty() ? 1 : duration_;
+  means.insert(means.begin(), duration_);
+  return means;
+}
+
+std::vector<double> TimeAverages::mean_of(int component) {
+  if (is_empty()) {
+    add_fields(1, sums_);
+    std::vector<double> values = space_.download(sums_, component);
+    clear_field(space_, sums_, components_);
+    return values;
+  }
+  std::vector<double> values = space_.download(sums_, component);
+  for (double& value : values) value /= duration_;
+  return values;
+}
+
+std::vector<FieldSource> TimeAverages::fields() {
+  std::vector<FieldSource> sources;
+  const auto add = [&](const char* name, int first, int width) {
+    sources.push_back({name, Centre::point, width, [this, first, width] {
+                         return interleaved(width, [&](int c) { return mean_of(first + c); });
+                       }});
+  };
+  add("average_velocity", SUM_VELOCITY, 3);
+  add("average_uu_vv_ww", SUM_SQUARES, 3);
+  add("average_uv_uw_vw", SUM_PRODUCTS, 3);
+  add("average_pressure", SUM_PRESSURE, 1);
+  if (components_ > SUM_SCALAR) add("average_scalar", SUM_SCALAR, 1);
+  return sources;
+}
+
+// The names are hashed, since an attribute has little room.
+std::string TimeAverages::purpose() const {
+  Checksum sum;
+  for (Index place = 0; const char letter : fmt::format("{}", fmt::join(names_, "\n")))
+    sum.add(components_, place++, static_cast<unsigned char>(letter));
+  return fmt::format("from {}, of {}", settings_.from, sum.of_this_rank());
+}
+
+void TimeAverages::save(ArrayWriter& checkpoint) {
+  if (is_empty()) return;
+  checkpoint.set("average", purpose());
+  checkpoint.set("average_duration", duration_);
+  checkpoint.write("average_result_sums", result_sums_);
+  save_field(checkpoint, space_, "average_sums", sums_, components_);
+}
+
+bool TimeAverages::load(const ArrayReader& checkpoint) {
+  if (!checkpoint.has("average") || checkpoint.get<std::string>("average") != purpose())
+    return false;
+  duration_ = checkpoint.get<double>("average_duration");
+  result_sums_ = checkpoint.read("average_result_sums");
+  if (result_sums_.size() != names_.size()) checkpoint.refuse("it has other averages than it says");
+  load_field(checkpoint, space_, "average_sums", sums_, components_);
+  return true;
+}
+
+}  // namespace tercet::bdf

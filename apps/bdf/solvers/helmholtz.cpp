@@ -1,0 +1,35 @@
+#include "apps/bdf/solvers/helmholtz.h"
+
+#include <utility>
+
+#include "common/device/launch.h"
+#include "modules/bdf_conjugate_gradients.h"
+
+namespace tercet::bdf {
+
+const Buffer<double>& HelmholtzOperator::apply(const Field& field, Field& image, const Halt& halt) {
+  const Buffer<double>& energies = operators_.apply(h, constraints_.components, field, image, halt);
+  constraints_.clear(image);
+  return energies;
+}
+
+const Field* Jacobi::scaling() {
+  const Helmholtz h = system_.h;
+  if (std::exchange(inverted_, h) == h) return &inverse_diagonal_;
+  const Constraints& constraints = system_.constraints();
+  const Space& space = constraints.space;
+  launch<invert_diagonal>(space.device(), space.batches(), space.layout(), h.h1, h.h2,
+                          constraints.geometry.diagonal, constraints.geometry.inverse_mass,
+                          constraints.weights, inverse_diagonal_);
+  return &inverse_diagonal_;
+}
+
+// This is the first direction of conjugate gradients, which an empty state stands for.
+void Jacobi::apply(Field& residual, Field& result, const Halt& /*halt*/) {
+  const Constraints& constraints = system_.constraints();
+  const Space& space = constraints.space;
+  launch<cg_direction>(space.device(), space.batches_of(constraints.components), space.layout(),
+                       constraints.components, Buffer<CgState>(), 1, *scaling(), residual, result);
+}
+
+}  // namespace tercet::bdf

@@ -1,0 +1,39 @@
+// The system mask gs(H x) = b, and its diagonal as a preconditioner.
+#pragma once
+
+#include "apps/bdf/sem/operators.h"
+#include "apps/bdf/solvers/linear_system.h"
+
+namespace tercet::bdf {
+
+class HelmholtzOperator final : public Operator {
+ public:
+  // The first two must outlive it.
+  HelmholtzOperator(Operators& operators, const Constraints& constraints, Helmholtz factors = {})
+      : h(factors), operators_(operators), constraints_(constraints) {}
+
+  [[nodiscard]] const Constraints& constraints() const override { return constraints_; }
+  const Buffer<double>& apply(const Field& field, Field& image, const Halt& halt) override;
+
+  Helmholtz h;  // may change between solves
+
+ private:
+  Operators& operators_;
+  const Constraints& constraints_;
+};
+
+class Jacobi final : public Preconditioner {
+ public:
+  explicit Jacobi(const HelmholtzOperator& system)
+      : system_(system), inverse_diagonal_(system.constraints().space.zeros()) {}
+
+  void apply(Field& residual, Field& result, const Halt& halt) override;
+  [[nodiscard]] const Field* scaling() override;
+
+ private:
+  const HelmholtzOperator& system_;
+  Field inverse_diagonal_;
+  std::optional<Helmholtz> inverted_;  // the operator whose diagonal that is
+};
+
+}  // namespace tercet::bdf

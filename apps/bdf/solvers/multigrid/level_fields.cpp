@@ -1,0 +1,49 @@
+#include "apps/bdf/solvers/multigrid/level_fields.h"
+
+#include "common/device/launch.h"
+#include "modules/bdf_transfers.h"
+
+namespace tercet::bdf {
+
+LevelFields::LevelFields(Device& device, const Communicator& world, const Nodes& nodes,
+                         const FaceMask& mask)
+    : space(device, world, nodes),
+      weights(space.zeros()),
+      residual(space.zeros()),
+      direction(space.zeros()) {
+  std::vector<double> values(nodes.place({nodes.elements(), 0}), 1);
+  space.upload(values, weights);
+  space.sum_copies(weights);
+  values = space.download(weights);
+  nodes.for_each_point([&](ElementPoint at) {
+    const bool is_masked = mask.covers(at, nodes.degree());
+    has_mask |= is_masked;
+    double& value = values[nodes.place(at)];
+    value = is_masked ? 0 : 1 / value;
+  });
+  space.upload(values, weights);
+}
+
+Transfer::Transfer(LevelFields& fine, LevelFields& coarse) : fine_(fine), coarse_(coarse) {
+  const Matrix up = coarse.space.basis().interpolation(fine.space.basis().nodes);
+  const Matrix down(up.columns(), up.rows(), [&](int r, int c) { return up(c, r); });
+  up_ = singles_of(fine.space.device(), up.values());
+  down_ = singles_of(fine.space.device(), down.values());
+  teams_ =
+      fine.space.batches_with(2 * Index{fine.space.layout().points}, Index{up.rows()} * up.rows());
+}
+
+void Transfer::restrict_residual() {
+  launch<change_degree>(fine_.space.device(), teams_, coarse_.space.basis().size(),
+                        fine_.space.basis().size(), down_, Singles(), fine_.residual,
+                        coarse_.weights, coarse_.residual);
+  coarse_.space.sum_copies(coarse_.residual);
+}
+
+void Transfer::prolong() {
+  launch<change_degree>(fine_.space.device(), teams_, fine_.space.basis().size(),
+                        coarse_.space.basis().size(), up_, coarse_.weights, coarse_.direction,
+                        Singles(), fine_.direction);
+}
+
+}  // namespace tercet::bdf

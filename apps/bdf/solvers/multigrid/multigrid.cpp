@@ -1,0 +1,76 @@
+#include "apps/bdf/solvers/multigrid/multigrid.h"
+
+#include "modules/bdf_coarse_module.h"
+#include "modules/bdf_precision_module.h"
+#include "modules/bdf_smoother_module.h"
+#include "modules/bdf_transfers_module.h"
+#include "modules/halo_single_module.h"
+
+namespace tercet::bdf {
+
+std::vector<int> Multigrid::smoothed_degrees(int degree) {
+  constexpr std::array<int, highest_degree + 1> middle{0, 0, 0, 0, 2, 3, 3, 3, 5, 5, 6, 6, 7, 7};
+  const int next = middle[static_cast<std::size_t>(degree)];
+  if (next == 0) return {degree};
+  return {degree, next};
+}
+
+std::vector<const KernelModule*> Multigrid::modules(int degree) {
+  std::vector<const KernelModule*> all{&bdf_coarse_module(), &bdf_precision_module(),
+                                       &bdf_transfers_module(),
+                                       &tercet::in_single::halo_single_module()};
+  for (const int level : smoothed_degrees(degree)) all.push_back(&bdf_smoother_variant(level)());
+  return all;
+}
+
+double Multigrid::bytes_per_point(int degree) {
+  constexpr int fields = 10, lists = 1;  // the stiffness, the weights and three vectors
+  double singles = 0;
+  for (const int level : smoothed_degrees(degree)) {
+    const int n = level + 1;
+    singles += (fields + lists) * n * n * n + 3 * BDF_MODE_PACKS(n);
+  }
+  return sizeof(float) * singles / std::pow(degree + 1, 3);
+}
+
+Multigrid::Multigrid(Space& space, const Geometry& geometry, const FaceMask& mask,
+                     Smoothing smoothing, CoarseLimits limits)
+    : space_(space) {
+  Device& device = space.device();
+  const Nodes& finest = space.nodes();
+  const double unit = std::cbrt(geometry.volume / static_cast<double>(finest.all_elements()));
+  if (finest.degree() == 1)
+    smoothing.smoother = Smoother::jacobi;  // there is no inner layer to overlap
+  const std::vector<Point> lengths =
+      smoothing.smoother == Smoother::schwarz ? box_lengths(finest, unit) : std::vector<Point>();
+  const SmoothedLevel::Setup setup{mask, smoothing, unit, lengths};
+  levels_.emplace_back(space, geometry, setup);
+  if (const int middle = smoothed_degrees(finest.degree()).back(); middle != finest.degree()) {
+    Space doubles(device, space.world(), nodes_.emplace_back(finest, middle));
+    levels_.emplace_back(doubles, Geometry(doubles), setup);
+    transfers_.emplace_back(levels_.front(), levels_.back());
+  }
+  coarse_ =
+      std::make_unique<CoarseLevel>(space, nodes_.emplace_back(finest, 1), mask, unit, limits);
+  transfers_.emplace_back(levels_.back(), *coarse_);
+  const bool stays_on_device = space.world().size() == 1 && !coarse_->uses_host();
+  graph_ = stays_on_device ? device.make_graph() : std::make_unique<Graph>();
+}
+
+void Multigrid::apply(Field& residual, Field& result, const Halt& /*halt*/) {
+  graph_->run([&] {
+    narrow_into(space_, residual, levels_.front());
+    for (std::size_t level = 0; level < levels_.size(); ++level) {
+      levels_[level].smooth_before();
+      transfers_[level].restrict_residual();
+    }
+    coarse_->solve();
+    for (std::size_t level = levels_.size(); level-- > 0;) {
+      transfers_[level].prolong();
+      levels_[level].smooth_after();
+    }
+    widen_from(space_, levels_.front(), result);
+  });
+}
+
+}  // namespace tercet::bdf

@@ -1,0 +1,44 @@
+// Solvers for a sparse matrix that every rank knows whole, on vectors whose rows are dealt to the
+// ranks. No result depends on how they are dealt. Every call is collective.
+#pragma once
+
+#include <memory>
+
+#include "apps/bdf/solvers/multigrid/sparse_matrix.h"
+#include "common/base/communicator.h"
+#include "common/device/buffer.h"
+
+namespace tercet::bdf {
+
+// The rank of each row. A rank keeps its rows in order.
+using Dealt = std::vector<int>;
+
+// In rows. Above the first two, algebraic multigrid coarsens the matrix to the third.
+struct CoarseLimits {
+  int factors = 10'000;
+  int dense_inverse = 3'000;  // for a GPU
+  int coarsest = 1'000;
+};
+
+class RowSolver {
+ public:
+  virtual ~RowSolver() = default;
+
+  // It may overwrite the right-hand side.
+  virtual void solve(Buffer<double>& right_side, Buffer<double>& solution) = 0;
+
+  // Whether values pass through the host even on one rank.
+  [[nodiscard]] virtual bool uses_host() const = 0;
+};
+
+// The matrix must be symmetric and positive definite.
+std::unique_ptr<RowSolver> make_row_solver(Device& device, const Communicator& world,
+                                           const SparseMatrix& matrix, const Dealt& dealt,
+                                           CoarseLimits limits);
+
+// An exact solve, after gathering the right-hand side on every rank.
+std::unique_ptr<RowSolver> make_direct_solver(Device& device, const Communicator& world,
+                                              const SparseMatrix& matrix, const Dealt& dealt,
+                                              CoarseLimits limits);
+
+}  // namespace tercet::bdf

@@ -1,0 +1,63 @@
+// Kernels that go through lists of points on the boundary. A list holds each point's components
+// together, and no address twice.
+#pragma once
+
+#include "kernels/bdf/batch.h"
+
+TERCET_KERNELS_BEGIN(tercet::bdf)
+
+// Writes values into a field, or adds them to it. These addresses, and the next kernel's, may lie
+// in any component.
+TERCET_KERNEL put_values(Team team, Index count, int add, TERCET_IN(Index) addresses,
+                         TERCET_IN(double) values, TERCET_OUT(double) field) {
+  TERCET_FOR_SHARE(team, k, count) {
+    field[addresses[k]] = add != 0 ? field[addresses[k]] + values[k] : values[k];
+  }
+}
+
+TERCET_KERNEL clear_values(Team team, Index count, TERCET_IN(Index) addresses,
+                           TERCET_OUT(double) field) {
+  TERCET_FOR_SHARE(team, k, count) field[addresses[k]] = 0;
+}
+
+// source -= factor nA . field
+TERCET_KERNEL subtract_wall_flux(Team team, Layout layout, Index count, double factor,
+                                 TERCET_IN(int) addresses, TERCET_IN(double) areas,
+                                 TERCET_IN(double) field, TERCET_INOUT(double) source) {
+  TERCET_FOR_SHARE(team, k, count) {
+    double flux = 0;
+    TERCET_UNROLL
+    for (int c = 0; c < 3; ++c) flux += areas[3 * k + c] * field[c * layout.stride + addresses[k]];
+    source[addresses[k]] -= factor * flux;
+  }
+}
+
+// 1 - tanh x = 2/(2 + m), with m = exp(2x) - 1 from a series at 2x/1024 that is doubled ten times.
+TERCET_INLINE double one_less_tanh(double x) {
+  const double y = (x > 20 ? 20 : x < -20 ? -20 : x) / 512;
+  double m = 0;
+  for (int k = 9; k > 0; --k) m = y / k * (1 + m);
+  for (int k = 0; k < 10; ++k) m *= m + 2;
+  return 2 / (2 + m);
+}
+
+// p -= (rho/4) |u|^2 (1 - tanh(n . u/U_b)), where `normals` are n/U_b. Component c of u is the last
+// step's, unless bit c of `given` says that the boundary sets it.
+TERCET_KERNEL subtract_backflow(Team team, Layout layout, Index count, double density,
+                                TERCET_IN(int) addresses, TERCET_IN(int) given,
+                                TERCET_IN(double) normals, TERCET_IN(double) velocity,
+                                TERCET_IN(double) last_velocity, TERCET_INOUT(double) pressure) {
+  TERCET_FOR_SHARE(team, k, count) {
+    double square = 0, outward = 0;
+    TERCET_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const Index at = c * layout.stride + addresses[k];
+      const double u = (given[k] >> c & 1) != 0 ? velocity[at] : last_velocity[at];
+      square += u * u;
+      outward += normals[3 * k + c] * u;
+    }
+    pressure[addresses[k]] -= density / 4 * square * one_less_tanh(outward);
+  }
+}
+
+TERCET_KERNELS_END

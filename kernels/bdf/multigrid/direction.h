@@ -1,0 +1,16 @@
+// Chebyshev's next direction, which both smoothers end with.
+#pragma once
+
+#include "kernels/bdf/batch.h"
+
+TERCET_KERNELS_BEGIN(tercet::bdf)
+
+// direction = keep direction + gain S r, plus the solution unless that is empty.
+TERCET_INLINE void store_direction(Index at, float keep, float gain, Pack smoothed,
+                                   TERCET_IN(float) solution, TERCET_INOUT(float) direction) {
+  Pack sum = gain * smoothed;
+  if (keep != 0) sum = fma(splat(keep), load_pack(direction, at), sum);
+  store_pack(direction, at, is_given(solution) ? sum + load_pack(solution, at) : sum);
+}
+
+TERCET_KERNELS_END

@@ -1,0 +1,33 @@
+// Between fields of doubles and of floats. A team has one batch of the doubles, which on a CPU is
+// half a batch of the floats.
+#pragma once
+
+#include "common/device/language/singles.h"
+#include "kernels/bdf/batch.h"
+
+TERCET_KERNELS_BEGIN(tercet::bdf)
+
+TERCET_INLINE Index single_address(Team team, Layout layout, int point) {
+  const Index ratio = TERCET_PACK_WIDTH > 1 ? 2 : 1, batch = team_index(team);
+  return ((batch / ratio * layout.points + point) * ratio + batch % ratio) * TERCET_PACK_WIDTH;
+}
+
+TERCET_KERNEL narrow_field(Team team, Layout layout, TERCET_IN(double) field,
+                           TERCET_OUT(float) singles) {
+  const Index start = batch_start(layout, team_index(team));
+  TERCET_FOR_EACH(team, p, 0, layout.points) {
+    store_singles(singles, single_address(team, layout, p), narrowed(BDF_GET(field, start, p)));
+  }
+}
+
+// field = weights singles
+TERCET_KERNEL widen_field(Team team, Layout layout, TERCET_IN(float) weights,
+                          TERCET_IN(float) singles, TERCET_OUT(double) field) {
+  const Index start = batch_start(layout, team_index(team));
+  TERCET_FOR_EACH(team, p, 0, layout.points) {
+    const Index at = single_address(team, layout, p);
+    BDF_PUT(field, start, p, widened(load_singles(weights, at) * load_singles(singles, at)));
+  }
+}
+
+TERCET_KERNELS_END

@@ -1,0 +1,69 @@
+// One level's smoother in single precision, built once for each degree. A team has one batch of
+// elements. `weights` are 1 over a node's number of copies, and 0 where it is masked.
+#pragma once
+
+#include "common/device/language/in_singles.h"
+#include "kernels/bdf/helmholtz.h"
+#include "kernels/bdf/multigrid/direction.h"
+#include "kernels/bdf/multigrid/schwarz.h"
+
+TERCET_KERNELS_BEGIN(tercet::bdf)
+
+enum { SINGLE_DERIVATIVES_SIZE = BDF_DERIVATIVE_SLOTS * BDF_SLOT(NODES) / 2 };
+
+// Each element's own direction, which is still to be summed over copies and weighted.
+TERCET_KERNEL schwarz_direction(Team team, Layout layout, float keep, float gain,
+                                TERCET_IN(float) modes, TERCET_IN(Layer) layers,
+                                TERCET_IN(float) residual, TERCET_IN(float) solution,
+                                TERCET_INOUT(float) direction) {
+  const Index start = batch_start(layout, team_index(team));
+  solve_extended(team, start, modes, layers, residual);
+  TERCET_FOR_EACH(team, line, 0, FACE) {
+    Pack x[NODES];
+    read_line(team, own_point(line), WIDE_PLANE, NODES, x);
+    BDF_UNROLLED(k, NODES) {
+      store_direction(field_point(start, k, line), keep, gain, x[k], solution, direction);
+    }
+  }
+}
+
+// solution += direction and residual -= A direction, which leaves the residual unassembled. A
+// direction or residual that is summed over copies is weighted first.
+TERCET_KERNEL smoothing_step(Team team, Layout layout, int is_first, int is_direction_summed,
+                             int is_residual_summed, int has_mask,
+                             TERCET_TABLE(SINGLE_DERIVATIVES_SIZE) basis,
+                             TERCET_IN(float) stiffness, TERCET_IN(float) weights,
+                             TERCET_INOUT(float) direction, TERCET_INOUT(float) solution,
+                             TERCET_INOUT(float) residual) {
+  const Index start = batch_start(layout, team_index(team));
+  TERCET_FOR_EACH(team, line, 0, FACE) {
+    // All loads come before any store, so that a GPU waits for them once.
+    Pack w[NODES], d[NODES], x[NODES], r[NODES];
+    BDF_UNROLLED(k, NODES) {
+      const Index at = field_point(start, k, line);
+      w[k] = load_pack(weights, at);
+      d[k] = load_pack(direction, at);
+      x[k] = is_first != 0 ? splat(0) : load_pack(solution, at);
+      r[k] = load_pack(residual, at);
+    }
+    BDF_UNROLLED(k, NODES) {
+      const Index at = field_point(start, k, line);
+      if (is_direction_summed != 0) store_pack(direction, at, d[k] *= w[k]);
+      store_pack(solution, at, x[k] + d[k]);
+      if (is_residual_summed != 0) store_pack(residual, at, r[k] * w[k]);
+    }
+  }
+  team_array_barrier(team);
+  apply_helmholtz(team, layout, start, 0, -1, 0, true, basis, stiffness, weights, direction,
+                  residual);
+  if (has_mask == 0) return;
+  TERCET_FOR_EACH(team, line, 0, FACE) {
+    BDF_UNROLLED(k, NODES) {
+      const Index at = field_point(start, k, line);
+      store_pack(residual, at,
+                 choose(load_pack(weights, at) > splat(0), load_pack(residual, at), splat(0)));
+    }
+  }
+}
+
+TERCET_KERNELS_END

@@ -1,0 +1,42 @@
+// The cycle's kernels for any degree, in single precision. A team has one batch of elements.
+// `weights` are 1 over a node's number of copies, and 0 where it is masked.
+#pragma once
+
+#include "common/device/language/in_singles.h"
+#include "kernels/bdf/multigrid/direction.h"
+#include "kernels/bdf/tensor_product.h"
+
+TERCET_KERNELS_BEGIN(tercet::bdf)
+
+// From `columns` nodes along an edge to `rows`. Either set of weights may be empty: those of the
+// source multiply it, and those of the result only mask it.
+TERCET_KERNEL change_degree(Team team, int rows, int columns, TERCET_IN(float) matrix,
+                            TERCET_IN(float) source_weights, TERCET_IN(float) source,
+                            TERCET_IN(float) weights, TERCET_OUT(float) result) {
+  const Scratch scratch = team_scratch(team);
+  const int given = columns * columns * columns, wanted = rows * rows * rows;
+  const Index from = team_index(team) * given * TERCET_PACK_WIDTH;
+  const Index to = team_index(team) * wanted * TERCET_PACK_WIDTH;
+  TERCET_FOR_EACH(team, p, 0, given) {
+    const Pack value = BDF_GET(source, from, p);
+    BDF_PUT(scratch, 0, p,
+            is_given(source_weights) ? BDF_GET(source_weights, from, p) * value : value);
+  }
+  const int product = tensor_product(team, matrix, rows, columns);
+  TERCET_FOR_EACH(team, p, 0, wanted) {
+    Pack value = BDF_GET(scratch, 0, product + p);
+    if (is_given(weights)) value = choose(BDF_GET(weights, to, p) > splat(0), value, splat(0));
+    BDF_PUT(result, to, p, value);
+  }
+}
+
+TERCET_KERNEL jacobi_direction(Team team, Layout layout, float keep, float gain,
+                               TERCET_IN(float) inverse_diagonal, TERCET_IN(float) residual,
+                               TERCET_IN(float) solution, TERCET_INOUT(float) direction) {
+  BDF_FOR_POINTS(team, layout, at) {
+    store_direction(at, keep, gain, load_pack(inverse_diagonal, at) * load_pack(residual, at),
+                    solution, direction);
+  }
+}
+
+TERCET_KERNELS_END
