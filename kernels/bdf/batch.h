@@ -13,6 +13,13 @@
 #define BDF_PUT(array, start, index, value) \
   store_pack(array, (start) + (Index)(index) * TERCET_PACK_WIDTH, value)
 
+// A thread asks for a Pack that it will need soon. A GPU has other teams to run while it waits.
+#if TERCET_PACK_WIDTH > 1
+#define BDF_FETCH(array, index) fetch_ahead(array, index)
+#else
+#define BDF_FETCH(array, index) (void)(index)
+#endif
+
 // The lanes share out the points of the team's batch. `at` is a point's place in component 0.
 #define BDF_FOR_POINTS(team, layout, at)                                   \
   for (Index at = batch_start(layout, team_index(team)) + team_lane(team), \
@@ -34,6 +41,12 @@ typedef struct {
 
 TERCET_INLINE Index batch_start(Layout layout, Index batch) {
   return batch * layout.points * TERCET_PACK_WIDTH;
+}
+
+// From the batch that begins at `start` to the next, or 0 from the last.
+TERCET_INLINE Index step_to_next_batch(Layout layout, Index start) {
+  const Index step = batch_start(layout, 1);
+  return start + step < (Index)layout.elements * layout.points ? step : 0;
 }
 
 TERCET_INLINE Vector vector_of(Pack x, Pack y, Pack z) {

@@ -206,7 +206,7 @@ TERCET_KERNEL helmholtz_residual(Team team, Layout layout, int components, doubl
                                  TERCET_INOUT(double) load) {
   const Components own = components_of(team, components);
   for (int c = own.first; c < own.end; ++c) {
-    apply_helmholtz(team, layout, batch_start(layout, own.batch), c * layout.stride, -h1, -h2, true,
+    apply_helmholtz(team, layout, batch_start(layout, own.batch), c, components, -h1, -h2, true,
                     basis, stiffness, mass, field, load);
   }
 }
@@ -221,8 +221,8 @@ TERCET_KERNEL helmholtz(Team team, Layout layout, int components, double h1, dou
   const Components own = components_of(team, components);
   Pack energy = splat(0);
   for (int c = own.first; c < own.end; ++c) {
-    energy += apply_helmholtz(team, layout, batch_start(layout, own.batch), c * layout.stride, h1,
-                              h2, false, basis, stiffness, mass, field, image);
+    energy += apply_helmholtz(team, layout, batch_start(layout, own.batch), c, components, h1, h2,
+                              false, basis, stiffness, mass, field, image);
   }
   reduce_elements(team, layout, own.batch, energy, false, energies, own.first);
 }

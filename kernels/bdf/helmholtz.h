@@ -6,12 +6,15 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// Stores, or adds, H q = h1 A q + h2 B q for the component `offset` after the first. Returns this
-// lane's part of q . H q.
-TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, Index offset, Real h1,
-                                   Real h2, bool add, TableView basis, TERCET_IN(Real) stiffness,
-                                   TERCET_IN(Real) mass, TERCET_IN(Real) field,
-                                   TERCET_OUT(Real) result) {
+// Stores, or adds, H q = h1 A q + h2 B q for component c of `components`. Returns this lane's part
+// of q . H q. A thread meanwhile asks for the component that it takes next, and for a share of the
+// next batch's geometry, so that memory is busy while it computes.
+TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, int c, int components,
+                                   Real h1, Real h2, bool add, TableView basis,
+                                   TERCET_IN(Real) stiffness, TERCET_IN(Real) mass,
+                                   TERCET_IN(Real) field, TERCET_OUT(Real) result) {
+  const Index offset = c * layout.stride, to_next_batch = step_to_next_batch(layout, start);
+  const Index to_next = c + 1 < components ? offset + layout.stride : to_next_batch;
   const Slot slot = only_slot(layout);
   Pack energy = splat(0);
   differentiate_z(team, basis, field, start + offset, slot.z);
@@ -20,6 +23,9 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, Index 
     team_barrier(team);
     BDF_FOR_SLAB(team, layout, k, p) {
       const Slot here = slot_point(slot, k, p);
+      for (int g = c; g < 3; g += components)
+        BDF_FETCH(stiffness, field_point(start, k, p) + to_next_batch + g * layout.stride);
+      BDF_FETCH(field, field_point(start, k, p) + to_next);
       const Vector d = read_slot(team, here);
       const Vector flux =
           scaled(splat(h1), stiffness_flux(layout, stiffness, field_point(start, k, p), d));
@@ -33,7 +39,11 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, Index 
       const Index at = field_point(start, k, p);
       const Vector weak = read_slot(team, slot_point(slot, k, p));
       Pack sum = weak.x + weak.y;
+      for (int g = c + 3; g < 6; g += components)
+        BDF_FETCH(stiffness, at + to_next_batch + g * layout.stride);
+      BDF_FETCH(result, at + to_next);
       if (h2 != 0) {
+        if (c == 0) BDF_FETCH(mass, at + to_next_batch);
         const Pack value = load_pack(field, at + offset);
         const Pack inertia = h2 * load_pack(mass, at) * value;
         sum += inertia;

@@ -40,7 +40,7 @@ SharedNodes SpaceOf<Real>::find_shared_nodes() {
   std::vector<ElementPoint> copies;
   std::vector<NodeCopy> node;
   const auto is_own = [&](ElementPoint at) { return topology.is_own(at); };
-  nodes_.for_each_point([&](ElementPoint at) {
+  const auto add_node = [&](ElementPoint at) {
     topology.find_copies(at, nodes_.degree(), copies);
     if (copies.front() == at) ++node_count_;
     if (copies.size() == 1 || *std::ranges::find_if(copies, is_own) != at) return;
@@ -50,7 +50,14 @@ SharedNodes SpaceOf<Real>::find_shared_nodes() {
                       is_own(copy) ? address(copy) : 0});
     }
     shared.add(node);
-  });
+  };
+  // In the order of addresses, so that the elements of a batch use each cache line in turn.
+  for (int first = 0; first < layout_.elements; first += width_) {
+    for (int point = 0; point < layout_.points; ++point) {
+      for (int element = first; element < std::min(first + width_, layout_.elements); ++element)
+        add_node({element, point});
+    }
+  }
   world_.sum({&node_count_, 1});
   return shared;
 }

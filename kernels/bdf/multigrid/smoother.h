@@ -54,7 +54,7 @@ TERCET_KERNEL smoothing_step(Team team, Layout layout, int is_first, int is_dire
     }
   }
   team_array_barrier(team);
-  apply_helmholtz(team, layout, start, 0, -1, 0, true, basis, stiffness, weights, direction,
+  apply_helmholtz(team, layout, start, 0, 1, -1, 0, true, basis, stiffness, weights, direction,
                   residual);
   if (has_mask == 0) return;
   TERCET_FOR_EACH(team, line, 0, FACE) {
