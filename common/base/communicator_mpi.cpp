@@ -88,6 +88,7 @@ std::string Communicator::broadcast(std::string text, int from_rank) const {
 
 std::vector<double> Communicator::gather(std::span<const double> values) const {
   if (size_ == 1) return {values.begin(), values.end()};
+  tally_->reductions += 2;  // of the counts, and of the values
   const int mine = count(values);
   std::vector<int> counts(static_cast<std::size_t>(size_));
   MPI_Allgather(&mine, 1, MPI_INT, counts.data(), 1, MPI_INT, handles_->world);

@@ -26,10 +26,13 @@ std::string grounds_of(const Report& report) {
   return fmt::format("against {}", fmt::join(sources, " and "));
 }
 
-// GROUP.NAME.QUANTITY is nested. NAME is the user's, and may hold dots.
+// GROUP.NAME.QUANTITY is nested, and so is any name after "average.". NAME is the user's, and may
+// hold dots.
 void add_nested(Json& object, const Quantity& quantity) {
   const auto& [name, value] = quantity;
   const std::size_t first = name.find('.');
+  if (name.starts_with("average."))
+    return add_nested(object["average"], {name.substr(first + 1), value});
   const std::size_t last = name.rfind('.');
   Json& group = object[name.substr(0, first)];
   (first == last ? group : group[name.substr(first + 1, last - first - 1)][name.substr(last + 1)]) =

@@ -45,6 +45,30 @@ def bdf(
     )
 
 
+def bdf_multigrid(
+    side: int, ranks: int, pressure: float, velocity: float, scalar: float, degree: int = 7
+) -> Traffic:
+    """The same box with multigrid, on a cube of ranks. The degree must be 7 or 1."""
+    along = round(ranks ** (1 / 3))
+    touching, facing = (26, 6) if along > 2 else (7, 3)
+    surface = 6 * (side / along) ** 2  # faces of elements
+    fine, middle = (degree + 1) ** 2, 16 if degree > 1 else 0  # points on such a face
+    smoothed_sums, layers = (15, 8) if degree > 1 else (7, 0)
+    # Each algebraic level has about 1/3.2 of the rows of the last, and exchanges six times. Together
+    # they send about 12 values a face. Both figures are fitted to counters.
+    levels = math.log(side**3 / 1000, 3.2) if side**3 > 10_000 else 0
+    doubles = (11 + pressure + 3 * velocity + scalar) * fine + pressure * (12 if levels else 0)
+    singles = pressure * ((11 if degree > 1 else 7) * fine + 12 * middle + 2 * 4)
+    sums = 6 + velocity + scalar + pressure * (3 + smoothed_sums + 6 * levels)
+    # A node on an edge of the rank's block goes to three ranks, where two faces count it twice.
+    edges = 1 + 2 * along / (side * (degree + 1))
+    return Traffic(
+        surface * edges * (8 * doubles + 4 * singles),
+        sums * touching + pressure * layers * facing,
+        10.5 + 4 * pressure + 2 * (velocity + scalar),
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="project-scaling", description=__doc__)
     parser.add_argument("--gpus", type=int, default=1000)
@@ -58,7 +82,7 @@ def main() -> int:
     options = parser.parse_args()
     if min(options.gpus - 1, options.memory, options.link) <= 0:
         parser.error("there must be at least two GPUs, and positive rates")
-    side = round(16 * options.gpus ** (1 / 3))
+    side, larger_side = (round(own * options.gpus ** (1 / 3)) for own in (16, 20))
     # The bytes that the kernels move for a cell, point or element are those of --profile.
     apps = [
         ("hydro, 7680² cells", 7680**2 * 96, hydro(7680)),
@@ -66,6 +90,11 @@ def main() -> int:
             "BDF, 16³ elements",
             side**3 / options.gpus * 512 * 2500,
             bdf(side, options.gpus, 1, 2, 2),
+        ),
+        (
+            "BDF with multigrid, 20³ elements",
+            larger_side**3 / options.gpus * 512 * 5450,
+            bdf_multigrid(larger_side, options.gpus, 2.1, 3.2, 4.1),
         ),
         ("VMS, 6 x 200³ tetrahedra", 6 * 200**3 * 350, vms(200)),
     ]

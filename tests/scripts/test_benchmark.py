@@ -173,9 +173,16 @@ class Benchmark(WorkspaceTest):
             scaling_model.vms(24, 3),
             on(8, "vms", "--set=mesh.cells=[48,48,48]", "--set=time.steps=3"),
         )
-        for side, ranks in [(6, 3), (3, 9)]:
+        for model, method, side, ranks, degree in [
+            (scaling_model.bdf, "fdm", 6, 3, 7),
+            (scaling_model.bdf, "fdm", 3, 9, 7),
+            (scaling_model.bdf_multigrid, "multigrid", 6, 8, 7),
+            (scaling_model.bdf_multigrid, "multigrid", 24, 8, 1),
+        ]:
             settings = [
                 f"--set=mesh.elements={[side] * 3}",
+                f"--set=mesh.degree={degree}",
+                f"--set=solver.preconditioner={method}",
                 "--set=time.steps=4",
                 "--set=output.history_every=1",
             ]
@@ -184,7 +191,7 @@ class Benchmark(WorkspaceTest):
                 line.split(",")[-3:] for line in (self.here / "history.csv").read_text().split()[2:]
             ]
             iterations = [sum(map(float, column)) / 4 for column in zip(*rows)]
-            self.assert_model_holds(scaling_model.bdf(side, ranks, *iterations), report)
+            self.assert_model_holds(model(side, ranks, *iterations, degree), report)
 
     @unittest.skipUnless(shutil.which("oclgrind"), "needs Oclgrind")
     def test_declared_flops_match_those_that_oclgrind_counts(self):

@@ -9,7 +9,7 @@ namespace tercet::bdf {
 namespace {
 
 std::string bytes_of(const MeshFile& file) {
-  constexpr std::size_t longest_mesh_file = std::size_t{8} << 30;
+  constexpr std::size_t longest_mesh_file = std::size_t{16} << 30;
   return read_file(file.path, longest_mesh_file);
 }
 

@@ -22,12 +22,19 @@ inline std::map<std::string_view, double> flops_per_point(int degree) {
   const double speeds = 12 * lines * up + 18 * fine_points + 21;
   const double field =
       (lines + n * n + 2 * n * m + 2 * m * m) * up + lines * down + 5 * fine_points;
+  // To the modes of the extended element, a division, and back to the element's own nodes.
+  const double w = BDF_WIDE(n);
+  const double schwarz =
+      ((2 * w - 1) * (3 * w * w * w + n * (w * w + n * w + n * n)) + 2 * w * w * w) / (n * n * n) +
+      2;
   return {{"convect", (speeds + 4 * field) / 4},
           {"curl", 9 * derivative + 43},
           {"pressure_source", 6 * derivative + 42},
           {"subtract_gradient", 3 * derivative + 21},
           {"helmholtz", 6 * derivative + 31},
           {"helmholtz_residual", 6 * derivative + 24},
+          {"smoothing_step", 6 * derivative + 23},
+          {"schwarz_direction", schwarz},
           {"transform_lines", 2},
           {"cg_update", 7},
           {"cg_direction", 3},
