@@ -25,11 +25,18 @@ add_executable(tercet-tests
   apps/all/memory_test.cpp
   apps/all/outputs_test.cpp
   apps/all/verdict_test.cpp
+  apps/bdf/basis_test.cpp
+  apps/bdf/cases_test.cpp
   apps/bdf/coarsening_test.cpp
   apps/bdf/command_test.cpp
   apps/bdf/convergence_test.cpp
+  apps/bdf/exact_flows_test.cpp
+  apps/bdf/invariance_test.cpp
+  apps/bdf/operators_test.cpp
   apps/bdf/parallel_test.cpp
+  apps/bdf/refusals_test.cpp
   apps/bdf/scales_test.cpp
+  apps/bdf/solvers_test.cpp
   apps/hydro/command_test.cpp
   apps/hydro/deck_test.cpp
   apps/hydro/output_test.cpp
