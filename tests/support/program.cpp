@@ -68,6 +68,15 @@ FlatJson::FlatJson(const std::string& text) {
   }
 }
 
+double FlatJson::result(const std::string& name) const {
+  for (const auto& [path, value] : *this) {
+    std::string dotted = path;
+    std::ranges::replace(dotted, '/', '.');
+    if (dotted == ".results." + name) return std::stod(value);
+  }
+  throw std::out_of_range("the report has no result " + name);
+}
+
 Workspace::Workspace() {
   std::string pattern = (fs::temp_directory_path() / "tercet-test-XXXXXX").string();
   if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);

@@ -33,6 +33,9 @@ class FlatJson : public std::map<std::string, std::string> {
  public:
   explicit FlatJson(const std::string& text);
   [[nodiscard]] double number(const std::string& path) const { return std::stod(at(path)); }
+
+  // By the name that the program prints, such as "faces.wall.area".
+  [[nodiscard]] double result(const std::string& name) const;
 };
 
 class Workspace {

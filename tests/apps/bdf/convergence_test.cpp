@@ -164,7 +164,8 @@ TEST(BdfFlow, DependsOnTheDensityOnlyThroughThePressure) {
     const FlatJson dense = run(deck, options + "--set fluid.density=2.5 --set scalar.density=4");
     for (const auto& [key, value] : plain) {
       if (!key.starts_with("/results/")) continue;
-      const double factor = key.starts_with("/results/pressure") ? 2.5 : 1;
+      const bool is_pressure = key.starts_with("/results/pressure") && !key.ends_with("iterations");
+      const double factor = is_pressure ? 2.5 : 1;
       EXPECT_NEAR(dense.number(key), factor * std::stod(value), 1e-9) << deck << key;
     }
   }

@@ -19,7 +19,7 @@ class BdfFromRest : public ::testing::Test {
     here.expect_no_warning(bdf() + "deck.toml --json report.json");
     const FlatJson report(here.read("report.json"));
     for (const auto& [name, value] : expected)
-      EXPECT_NEAR(report.number("/results/" + name), value, tolerance) << name;
+      EXPECT_NEAR(report.result(name), value, tolerance) << name;
   }
 
   // The faces in, out and walls bound 2 x 1 x 0.5, where u = 4 y (1 - y).
@@ -33,14 +33,14 @@ class BdfFromRest : public ::testing::Test {
       time.end = 4)toml",
                    {{"volume", 1},
                     {"kinetic_energy", 4.0 / 15},
-                    {"faces/in/flow_rate", -1.0 / 3},
-                    {"faces/out/flow_rate", 1.0 / 3},
-                    {"faces/in/pressure", 33},
-                    {"faces/W/area", 2},
-                    {"faces/W/force_x", 16},
-                    {"probes/centre/u", 1},
-                    {"probes/centre/p", 25},
-                    {"probes/centre/p_difference", 16}});
+                    {"faces.in.flow_rate", -1.0 / 3},
+                    {"faces.out.flow_rate", 1.0 / 3},
+                    {"faces.in.pressure", 33},
+                    {"faces.W.area", 2},
+                    {"faces.W.force_x", 16},
+                    {"probes.centre.u", 1},
+                    {"probes.centre.p", 25},
+                    {"probes.centre.p_difference", 16}});
   }
 
   // Two faces W, of area 1 each, lie 1 apart in y. The force is 12 nu U, with U = 2.
@@ -51,10 +51,10 @@ class BdfFromRest : public ::testing::Test {
       probe.centre.at = [0.3, 0.5, 0.2]
       time.end = 2)toml",
                    {{"driving_force", 12},
-                    {"faces/W/force_x", 3 * 12 * 0.6},
-                    {"faces/W/force_z", 3 * 12 * 0.8},
-                    {"probes/centre/u", 1.5 * 1.2},
-                    {"probes/centre/w", 1.5 * 1.6}});
+                    {"faces.W.force_x", 3 * 12 * 0.6},
+                    {"faces.W.force_z", 3 * 12 * 0.8},
+                    {"probes.centre.u", 1.5 * 1.2},
+                    {"probes.centre.w", 1.5 * 1.6}});
   }
 
   Workspace here;
@@ -121,12 +121,12 @@ TEST_F(BdfFromRest, AHeatedLidLeavesTheFluidStratified) {
     probe.high = {at = [0.7, 0.8, 0.5], against = [1.2, 0, 0.5]}
     time.end = 8)toml",
                  {{"kinetic_energy", 0},
-                  {"faces/lid/scalar", 0.5},
-                  {"faces/lid/scalar_inflow", 6},
-                  {"faces/floor/scalar_inflow", -6},
-                  {"faces/sides/scalar_inflow", 0},
-                  {"probes/high/s", 0.4},
-                  {"probes/high/p_difference", 1.6}});
+                  {"faces.lid.scalar", 0.5},
+                  {"faces.lid.scalar_inflow", 6},
+                  {"faces.floor.scalar_inflow", -6},
+                  {"faces.sides.scalar_inflow", 0},
+                  {"probes.high.s", 0.4},
+                  {"probes.high.p_difference", 1.6}});
 }
 
 // u = 1 - cos(2 pi t). The first step has first order, which leaves u too large by 2 pi^2 dt^2 or
@@ -139,7 +139,7 @@ TEST_F(BdfFromRest, AnOscillationAveragesOverWholePeriods) {
     probe.any.at = [0.1, 0.2, 0.3]
     average = {from = 0.25, profile = "z"}
     time = {dt_max = 0.005, end = 2.25})toml",
-      {{"average/duration", 2}, {"average/probes/any/u", 1}, {"average/kinetic_energy", 0.75}},
+      {{"average.duration", 2}, {"average.probes.any.u", 1}, {"average.kinetic_energy", 0.75}},
       1e-3);
   EXPECT_THAT(here.table("profile.csv").at("uu"),
               ::testing::Each(::testing::DoubleNear(0.5, 1e-3)));
@@ -158,7 +158,7 @@ TEST_F(HeavyBdfFromRest, PlaneAveragesAreThoseOfAForcedVortex) {
     initial.velocity = [0, 0, 1]
     average = {from = 5, profile = "y"}
     time.end = 6)toml",
-                 {{"average/kinetic_energy", 0.875}}, 1e-6);
+                 {{"average.kinetic_energy", 0.875}}, 1e-6);
   const auto profile = here.table("profile.csv");
   ASSERT_EQ(profile.at("y").size(), 32);
   for (std::size_t row = 0; const double y : profile.at("y")) {

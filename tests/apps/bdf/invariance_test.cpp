@@ -46,8 +46,7 @@ TEST(BdfInvariance, HoldsWhenElementsAreTurnedAndShuffled) {
     const FlatJson report = here.report_of(duct_from_file(here, mesh));
     expect_ten_digits(report, expected);
     // A smoother that mistook its neighbours' orientation would only slow the solve.
-    EXPECT_NEAR(report.number("/results/pressure_iterations"),
-                expected.number("/results/pressure_iterations"), 1);
+    EXPECT_NEAR(report.result("pressure_iterations"), expected.result("pressure_iterations"), 1);
   }
 }
 
@@ -127,8 +126,8 @@ class HeavyBdfRestart : public ::testing::Test {
     (void)here.report_of(mpirun(2) + command + "--set time.steps=5 --checkpoint-every 0");
     const FlatJson report = here.report_of(mpirun(3) + command + "--restart checkpoint.h5");
     EXPECT_EQ(report.number("/first_step"), 5);
-    EXPECT_GT(report.number("/results/pressure_iterations"), 0);
-    EXPECT_GT(report.number("/results/average/duration"), 0);
+    EXPECT_GT(report.result("pressure_iterations"), 0);
+    EXPECT_GT(report.result("average.duration"), 0);
     expect_same_answer(report, expected);
     EXPECT_EQ(here.run("cat *.csv").out, tables);
   }

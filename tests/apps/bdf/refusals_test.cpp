@@ -52,9 +52,10 @@ TEST_F(BdfRefuses, AMapThatBreaksPeriodicity) {
                  "two sides of a periodic face different shapes");
 }
 
+// It takes a solve to find this out, which --check does not make.
 TEST_F(BdfRefuses, AMeanVelocityThatWallsBlock) {
-  expect_refused(bdf("pipe") + "--set fluid.mean_velocity=[1,0,0]",
-                 "no flow can pass along fluid.mean_velocity");
+  here.expect_failure(bdf("pipe") + "--set fluid.mean_velocity=[1,0,0]", 2,
+                      "no flow can pass along fluid.mean_velocity");
 }
 
 TEST_F(BdfRefuses, AMeanVelocityWithAnOutflow) {
@@ -66,6 +67,7 @@ TEST_F(BdfRefuses, TheFastDiagonalisationWhereItCannotServe) {
   expect_refused(duct_from_file(here) + fdm, "takes only a box");
   expect_refused(duct_as_box(here) + fdm, "takes no outflow");
   expect_refused(bdf("tgv") + "--set mesh.elements=[300,1,1] " + fdm, "at most 2048 nodes");
+  here.expect_no_warning(bdf("tgv") + "--set mesh.elements=[300,1,1] --set time.steps=1");
 }
 
 TEST_F(BdfRefuses, ATruncatedMesh) {

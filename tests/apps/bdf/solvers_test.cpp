@@ -97,23 +97,22 @@ TEST_F(BdfSolvers, ArnoldiFindsTheLargestEigenvalue) {
                                 problem.space.upload(values, field);
                               });
   };
-  EXPECT_NEAR(ritz_value({1, -7, 3}, 10), 7, 1e-10);
+  EXPECT_NEAR(ritz_value({1, -7, 3}, 10), 7, 1e-5);  // it serves single precision
   std::vector<double> spread(100);
   std::iota(spread.begin(), spread.end(), 1);
   EXPECT_THAT(ritz_value(spread, 10), ::testing::AllOf(::testing::Gt(95), ::testing::Le(100)));
 }
 
-class HeavyBdfMultigrid : public ::testing::TestWithParam<int> {};
-INSTANTIATE_TEST_SUITE_P(, HeavyBdfMultigrid, ::testing::Range(1, highest_degree + 1),
+class BdfMultigrid : public ::testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(, BdfMultigrid, ::testing::Range(1, highest_degree + 1),
                          ::testing::PrintToStringParamName());
 
-TEST_P(HeavyBdfMultigrid, ConvergesWithinOneRestartAtThisDegree) {
+TEST_P(BdfMultigrid, ConvergesAsQuicklyAtEveryDegree) {
   const std::unique_ptr<Device> device = testing::open_cpu();
   for (const char* sides : {"walls", ""}) {
     const int iterations =
         NoisyPoisson(*device, GetParam(), {3, 3, 2}, sides).multigrid_iterations();
-    std::cout << "ITER " << iterations << "\n";
-    EXPECT_LE(iterations, Gmres::restart) << sides;
+    EXPECT_LE(iterations, 9) << sides;
   }
 }
 
@@ -127,7 +126,6 @@ TEST_P(HeavyBdfAlgebraicLevels, CostFewIterationsMoreThanADirectSolve) {
     NoisyPoisson problem(device(), 3, {9, 8, 7}, sides);
     const int direct = problem.multigrid_iterations();
     const int algebraic = problem.multigrid_iterations({}, small);
-    std::cout << "ITER " << direct << " " << algebraic << "\n";
     EXPECT_LE(algebraic, direct + 3) << sides;
   }
 }
@@ -138,9 +136,8 @@ TEST_F(BdfSolvers, SmallLimitsReplaceTheDirectSolve) {
   NoisyPoisson vertices(*device, 1, {10, 9, 8});
   const int direct = vertices.multigrid_iterations();
   const int algebraic = vertices.multigrid_iterations({}, {.factors = 50, .coarsest = 20});
-  std::cout << "ITER " << direct << " " << algebraic << "\n";
   EXPECT_GT(algebraic, direct);
-  EXPECT_LE(algebraic, Gmres::restart);
+  EXPECT_LE(algebraic, 9);
 }
 
 }  // namespace
