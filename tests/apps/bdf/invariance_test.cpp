@@ -101,9 +101,15 @@ TEST_F(HeavyBdfMultigridMpi, GivesTheSameBitsWithAMeanVelocity) {
   expect_same_on({3}, bdf("pipe") + "--set mesh.degree=3 --set time.steps=4");
 }
 
+// Ranks that disagreed on the size of the projection's set would wait for each other for ever.
 TEST_F(HeavyBdfMultigridMpi, LeavesRanksIdleOnATinyMesh) {
-  expect_same_on({5}, duct_from_file(here, duct_mesh({3, 1, 1})) + perturbed);
-  expect_same_on({3}, duct_as_box(here) + perturbed + "--set mesh.elements=[2,1,1]");
+  const std::string limit = "timeout 20 ";
+  for (const char* projection : {"--set solver.projection=0 ", "--set solver.projection=8 "}) {
+    SCOPED_TRACE(projection);
+    const std::string options = perturbed + projection;
+    expect_same_on({5}, limit + duct_from_file(here, duct_mesh({3, 1, 1})) + options);
+    expect_same_on({3}, limit + duct_as_box(here) + options + "--set mesh.elements=[2,1,1]");
+  }
 }
 
 // Its 23^3 inner vertices are too many for a direct coarse solve.
