@@ -26,7 +26,9 @@ MeshSource::MeshSource(MeshConfig config, HexBox::Shares shares)
 
 bool MeshSource::holds(const MeshConfig& other) const {
   if (other != config_) return false;
-  return !other.file || !config_.file || other.file->path == config_.file->path ||
+  if (!other.file || !config_.file || other.file->path == config_.file->path) return true;
+  std::error_code ignored;
+  return file_size(other.file->path, ignored) == file_size(config_.file->path, ignored) &&
          bytes_of(*other.file) == bytes_of(*config_.file);
 }
 
