@@ -67,7 +67,7 @@ TEST_F(BdfRefuses, TheFastDiagonalisationWhereItCannotServe) {
   expect_refused(duct_from_file(here) + fdm, "takes only a box");
   expect_refused(duct_as_box(here) + fdm, "takes no outflow");
   expect_refused(bdf("tgv") + "--set mesh.elements=[300,1,1] " + fdm, "at most 2048 nodes");
-  here.expect_no_warning(bdf("tgv") + "--set mesh.elements=[300,1,1] --set time.steps=1");
+  here.expect_no_warning(bdf("tgv") + "--set mesh.elements=[300,1,1] --check");
 }
 
 TEST_F(BdfRefuses, ATruncatedMesh) {
