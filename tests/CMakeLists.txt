@@ -31,10 +31,12 @@ add_executable(tercet-tests
   apps/bdf/command_test.cpp
   apps/bdf/convergence_test.cpp
   apps/bdf/exact_flows_test.cpp
+  apps/bdf/general_devices_test.cpp
   apps/bdf/invariance_test.cpp
   apps/bdf/operators_test.cpp
   apps/bdf/parallel_test.cpp
   apps/bdf/refusals_test.cpp
+  apps/bdf/safeguards_test.cpp
   apps/bdf/scales_test.cpp
   apps/bdf/solvers_test.cpp
   apps/hydro/command_test.cpp

@@ -1,5 +1,7 @@
 #include "apps/bdf/flow_case.h"
 
+#include <fmt/format.h>
+
 #include "apps/bdf/deck/deck.h"
 #include "apps/bdf/deck/faces.h"
 #include "apps/bdf/flow/simulation.h"
@@ -22,6 +24,26 @@ void rehearse(const Flow& flow, Discretisation& shared) {
   } catch (const SharedError&) {
     return;  // the run itself reports any failure that it meets
   }
+}
+
+// The solvers slow down on flat elements, which the one layer of a 2D mesh need not have.
+void check_depth(const RankMesh& part, const RunContext& run) {
+  const int last = part.nodes.degree(), n = last + 1;
+  double width = 0, depth = 0;
+  for (int element = 0; element < part.nodes.elements(); ++element) {
+    const auto distance_to = [&](Triple at) {
+      return norm(part.nodes.position({element, point_at(at, n)}) -
+                  part.nodes.position({element, 0}));
+    };
+    width = std::max(width, distance_to({last, last, 0}));
+    depth = distance_to({0, 0, last});
+  }
+  width = run.world.max(width);
+  if (width <= 5 * run.world.max(depth)) return;
+  run.console.warn(
+      fmt::format("the 2D mesh has elements {:.3g} wide, which is far more than its depth: set "
+                  "mesh.depth near that, or the solvers will be slow. Forces grow with the depth",
+                  width));
 }
 
 class FlowCase final : public MeshCase {
@@ -66,7 +88,12 @@ class FlowCase final : public MeshCase {
     return files;
   }
 
-  [[nodiscard]] Physics physics() const override { return physics_of(config().flow); }
+  [[nodiscard]] Physics physics() const override {
+    Physics physics = physics_of(config().flow);
+    for (const InputFile& file : mesh()->source().input_files())
+      physics["mesh.file"] = "checksum " + file.checksum;
+    return physics;
+  }
 
   void prepare(const RunContext& run) override {
     const Flow& flow = config().flow;
@@ -74,6 +101,7 @@ class FlowCase final : public MeshCase {
     const RankMesh& part = mesh()->part(run.world);
     require_aligned_symmetry(part, flow.faces, run.world);
     find_sites(part.nodes, flow.probes, run.world);
+    if (mesh()->source().is_plane()) check_depth(part, run);
     constexpr int many_ranks = 16;
     if (flow.pressure.method == PressureMethod::fdm && run.world.size() >= many_ranks) {
       run.console.warn(

@@ -83,7 +83,7 @@ TERCET_KERNEL extend_projection(Team team, Layout layout, int count, TERCET_IN(d
   for (int j = 0; j < count; ++j) removed += second_parts[j] * second_parts[j];
   const bool is_new = energy[0] > 1e-14 * removed;
   if (team_index(team) == 0 && team_lane(team) == 0) new_count[0] = is_new ? count + 1 : count;
-  if (!is_new) return;
+  if (!is_new || layout.elements == 0) return;
   const Pack factor = 1.0 / sqrt(splat(energy[0]));
   BDF_FOR_POINTS(team, layout, at) {
     store_pack(solutions, at + count * layout.stride, factor * load_pack(solution, at));

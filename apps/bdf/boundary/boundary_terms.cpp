@@ -90,6 +90,18 @@ void Outflow::find_backflow_points(const RankMesh& mesh, std::span<const Face> f
   normals_ = {space_.device(), normals};
 }
 
+double Outflow::range_at(double time) {
+  if (range_ && !given_.values.varies_in_time()) return *range_;
+  double greatest = -HUGE_VAL, least = HUGE_VAL;
+  for (const double value : given_.values.at(time)) {
+    greatest = std::max(greatest, value);
+    least = std::min(least, value);
+  }
+  greatest = space_.world().max(greatest);
+  least = -space_.world().max(-least);
+  return range_.emplace(greatest - least + 1e-12 * std::abs(greatest));
+}
+
 void Outflow::impose(double time, const Field& velocity, const Field& last_velocity,
                      Field& pressure) {
   given_.write_into(pressure, time);

@@ -51,8 +51,8 @@ class Outflow {
   // The faces' values are in `velocity`, and the last step's in `last_velocity`.
   void impose(double time, const Field& velocity, const Field& last_velocity, Field& pressure);
 
-  // The largest magnitude of a given pressure.
-  [[nodiscard]] double largest_at(double time) { return given_.values.largest_at(time); }
+  // The greatest given pressure less the least, but never below what rounding leaves of their size.
+  [[nodiscard]] double range_at(double time);
 
  private:
   void find_backflow_points(const RankMesh& mesh, std::span<const Face> faces);
@@ -60,6 +60,7 @@ class Outflow {
   Space& space_;
   double density_;
   PlacedValues given_;
+  std::optional<double> range_;
   // As subtract_backflow() takes them.
   Buffer<int> addresses_, given_components_;
   Buffer<double> normals_;

@@ -70,8 +70,11 @@ void require_in_mesh(const Face& table, const MeshSource& mesh) {
                                  table.origin.text, quote(table.name)));
   }
   const std::vector<std::string_view> known(names.begin(), names.end());
+  const std::string hint = mesh.is_nek_file()
+                               ? "; with a scalar, and only then, a name holds its code too"
+                               : suggestion(table.name, known);
   throw InputError(fmt::format("{}: the mesh has no face {}{} (it has {})", table.origin.text,
-                               quote(table.name), suggestion(table.name, known),
+                               quote(table.name), hint,
                                names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "))));
 }
 
@@ -131,6 +134,12 @@ void match_faces(FlowConfig& config, const MeshSource& mesh) {
           fmt::format("the face {0} is insulated, though its code asks for boundary.{0}.{1}", name,
                       name.ends_with("_t") ? "scalar" : "scalar_flux"));
     }
+  }
+  if (const Index pieces = mesh.piece_count(); pieces > 1) {
+    config.warnings.push_back(
+        fmt::format("{} is in {} pieces that no flow can pass between: if they should be "
+                    "one, merge their nodes and take the name off the seam",
+                    flow.mesh.size_origin.text, pieces));
   }
   if (flow.mean_velocity && flow.has_face(FaceType::outflow)) {
     const Face& outflow = *std::ranges::find(flow.faces, FaceType::outflow, &Face::type);

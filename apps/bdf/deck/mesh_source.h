@@ -21,6 +21,8 @@ class MeshSource {
   [[nodiscard]] std::vector<std::string> face_names() const;  // in order
   [[nodiscard]] bool is_periodic(const std::string& face) const;
   [[nodiscard]] bool is_nek_file() const { return stored_ && stored_->is_nek_file(); }
+  [[nodiscard]] bool is_plane() const { return stored_ && stored_->is_plane(); }
+  [[nodiscard]] Index piece_count() const { return stored_ ? stored_->piece_count() : 1; }
   [[nodiscard]] std::vector<InputFile> input_files() const;
 
   // "8 x 8 x 8 elements of degree 7"

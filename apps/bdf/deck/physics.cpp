@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "apps/bdf/deck/deck.h"
 #include "apps/bdf/deck/faces.h"
@@ -48,6 +49,8 @@ Physics physics_of(const Flow& flow) {
     set("filter.modes", flow.filter.modes);
     set("filter.weight", flow.filter.weight);
   }
+  if (flow.mesh.names_faces && !flow.mesh.file)
+    set("mesh.sides", fmt::format("[{}]", fmt::join(flow.mesh.box.sides, ", ")));
   for (const Face& face : flow.faces) {
     if (!flow.mesh.names_faces) break;
     const std::string table = fmt::format("boundary.{}.", face.name);

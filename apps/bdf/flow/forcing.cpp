@@ -32,7 +32,7 @@ double Forcing::coming_acceleration(double time, double dt, bool is_first, Field
   };
   const Point answered = is_first ? Point{} : peaks_of(force_);
   double largest = 0;
-  for (const double fraction : {1.0, 0.62, 0.24}) {
+  for (const double fraction : step_fractions) {
     if (varies_in_time_) space_.sample(flow_.force, time + fraction * dt, spare);
     largest =
         std::max(largest, std::ranges::max(peaks_of(varies_in_time_ ? spare : force_) - answered));

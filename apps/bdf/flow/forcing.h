@@ -8,6 +8,9 @@ namespace tercet::bdf {
 
 class Forcing {
  public:
+  // Where a coming step is sampled, out of time with any period.
+  static constexpr std::array step_fractions{1.0, 0.62, 0.24};
+
   // The arguments must outlive it.
   Forcing(const Flow& flow, Space& space, const Geometry& geometry);
 

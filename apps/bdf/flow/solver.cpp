@@ -29,18 +29,10 @@ std::vector<bool> outflows_of(const Flow& flow) {
   return outflows;
 }
 
-// Whether faces with a given velocity may meet. Only a plain box can tell that they do not.
+// Whether a face with a given velocity may meet another. Only a plain box can tell that none does.
 bool may_have_corners(const Flow& flow) {
-  const auto is_given = [](const Face& face) {
-    return face.type == FaceType::wall || face.type == FaceType::velocity;
-  };
-  if (!flow.mesh.is_plain_box()) return std::ranges::any_of(flow.faces, is_given);
-  std::set<std::size_t> directions;
-  for (std::size_t side = 0; side < 6; ++side) {
-    const auto face = std::ranges::find(flow.faces, flow.mesh.box.sides[side], &Face::name);
-    if (face != flow.faces.end() && is_given(*face)) directions.insert(side / 2);
-  }
-  return directions.size() >= 2;
+  if (!flow.has_face(FaceType::wall) && !flow.has_face(FaceType::velocity)) return false;
+  return !flow.mesh.is_plain_box() || std::ranges::count(flow.mesh.box.sides, "") < 4;
 }
 
 }  // namespace
@@ -195,6 +187,7 @@ double Solver::find_explicit_terms(double time) {
 // period.
 double Solver::choose_step(double rate) {
   const Clock& clock = state_.clock;
+  if (!flow_.time.dt) rate = std::max(rate, buoyancy_frequency());
   return next_step_size(flow_.time, clock, rate, [&](double dt) {
     constexpr int samples = 16;
     const bool walls_change =
@@ -209,24 +202,44 @@ double Solver::choose_step(double rate) {
   });
 }
 
+// After the first step only growth counts, since the flow has answered the rest.
 double Solver::rate_from_forces(double dt) {
-  const Clock& clock = state_.clock;
-  const Geometry& geometry = operators_.geometry();
-  double acceleration =
-      forcing_.coming_acceleration(clock.time, dt, clock.step == 0, spare_vector());
-  if (clock.step > 0) return acceleration * dt / geometry.least_spacing;
-  acceleration += outflow_acceleration(clock.time + dt);
+  const double now = clock().time, spacing = operators_.geometry().least_spacing;
+  const bool is_first = clock().step == 0;
+  const auto growth_of = [&](const std::function<double(double)>& size_at) {
+    const double answered = is_first ? 0 : size_at(now);
+    double growth = 0;
+    for (const double fraction : Forcing::step_fractions)
+      growth = std::max(growth, size_at(now + fraction * dt) - answered);
+    return growth;
+  };
+  double acceleration = forcing_.coming_acceleration(now, dt, is_first, spare_vector()) +
+                        growth_of([&](double time) { return outflow_acceleration(time); });
   if (flow_.buoyancy && scalar_) {
+    Transport& scalar = *scalar_;
+    const double flux =
+        growth_of([&](double time) { return scalar.fluxes.values.largest_at(time); });
+    const double given =
+        growth_of([&](double time) { return scalar.walls.values.largest_at(time); });
     acceleration +=
-        norm(*flow_.buoyancy) * std::max(moments_of(space_, geometry.mass, state_.scalar.q).largest,
-                                         scalar_->walls.values.largest_at(clock.time + dt));
+        norm(*flow_.buoyancy) * (given + flux * dt / (scalar.equation.density * spacing));
   }
-  return (acceleration * dt + norm(flow_.mean_velocity.value_or(Point{}))) / geometry.least_spacing;
+  return (acceleration * dt + (is_first ? norm(flow_.mean_velocity.value_or(Point{})) : 0)) /
+         spacing;
+}
+
+// No gradient is steeper than the scalar's whole spread over the least spacing.
+double Solver::buoyancy_frequency() {
+  if (!flow_.buoyancy) return 0;
+  const Geometry& geometry = operators_.geometry();
+  const double mean = moments_of(space_, geometry.mass, state_.scalar.q).sum / geometry.volume;
+  const double spread = moments_of(space_, geometry.mass, state_.scalar.q, 0, {}, mean).largest;
+  return std::sqrt(norm(*flow_.buoyancy) * spread / geometry.least_spacing);
 }
 
 double Solver::outflow_acceleration(double time) {
   if (!flow_.has_face(FaceType::outflow)) return 0;
-  return outflow_.largest_at(time) / (flow_.velocity.density * mesh_length());
+  return outflow_.range_at(time) / (flow_.velocity.density * mesh_length());
 }
 
 // Where walls meet, third-order extrapolation in that term is unstable once nu dt/h^2 exceeds 1.
@@ -321,13 +334,15 @@ int Solver::solve_to(Tolerance wanted, const std::function<double()>& unit, cons
     }
     return convergence.iterations;
   }
+  const bool has_smoother =
+      std::string_view(name) == "pressure" && flow_.pressure.method == PressureMethod::multigrid;
   const std::string cause =
       std::isfinite(convergence.residual)
           ? fmt::format(
                 "is still {:.3g} after {}: raise solver.{}_tolerance from {:.3g}, or "
-                "solver.max_iterations; if the flow has run away,",
+                "solver.max_iterations{}; if the flow has run away,",
                 convergence.residual, count_of(convergence.iterations, "iteration"), name,
-                tolerance)
+                tolerance, has_smoother ? ", or on very flat elements solver.smoothing" : "")
           : "is not finite:";
   throw SharedError(ExitStatus::run_failed,
                     fmt::format("at step {}, time {}, the {} residual {} lower {} or refine the "

@@ -26,8 +26,9 @@ class Solver {
   // What the user should know of the steps so far. Each comes once.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
-  // A restart may overwrite it between steps.
+  // A restart may overwrite it between steps, and must then call the second.
   [[nodiscard]] State& state() { return state_; }
+  void adopt_loaded_state() { pressure_solver_.adopt(state_.projection); }
   [[nodiscard]] const Clock& clock() const { return state_.clock; }
 
   // The level that the pressure is reported from: 0 with an outflow, and otherwise its mean.
@@ -48,8 +49,11 @@ class Solver {
 
   [[nodiscard]] double choose_step(double rate);
 
-  // The CFL number of a unit step at the speed that forces alone would give within `dt`.
+  // The CFL number of a unit step at the speed that new forces alone would give within `dt`.
   double rate_from_forces(double dt);
+
+  // A bound on the frequency of buoyancy's waves, sqrt(|b| |grad s|).
+  double buoyancy_frequency();
 
   // The order for the velocity in the curl-curl term.
   [[nodiscard]] int curl_order(int order, double dt) const;
@@ -70,7 +74,7 @@ class Solver {
   // What the faces' fluxes add to a field in this step.
   [[nodiscard]] double gain_from_fluxes(Transport& transport) const;
 
-  // The most by which the outflows' pressures can accelerate the whole flow.
+  // How fast the differences among the outflows' pressures accelerate the whole flow.
   [[nodiscard]] double outflow_acceleration(double time);
 
   [[nodiscard]] double mesh_length() const { return std::cbrt(operators_.geometry().volume); }

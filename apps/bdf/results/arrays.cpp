@@ -17,7 +17,7 @@ ArrayLayout layout_by_element(const Nodes& nodes, Index count) {
   return {{nodes.all_elements() * count}, std::move(runs)};
 }
 
-// These tell a plain box. Any other mesh has its corners saved too.
+// These tell a plain box. Any other mesh has its landmarks saved too.
 std::vector<double> numbers_of(const MeshSource& mesh) {
   const MeshConfig& config = mesh.config();
   const auto degree = static_cast<double>(config.degree);
@@ -31,15 +31,20 @@ std::vector<double> numbers_of(const MeshSource& mesh) {
   return numbers;
 }
 
-std::vector<double> corners_of(const Nodes& nodes) {
-  std::vector<double> corners;
+// Each element's corners, and the nodes nearest the middles of its edges and faces.
+constexpr int landmarks = 27;
+
+std::vector<double> landmarks_of(const Nodes& nodes) {
+  std::vector<double> positions;
   for (int element = 0; element < nodes.elements(); ++element) {
-    for (int corner = 0; corner < 8; ++corner) {
-      const int point = nodes.degree() * point_at(point_indices(corner, 2), nodes.basis().size());
-      std::ranges::copy(nodes.position({element, point}), std::back_inserter(corners));
+    for (int landmark = 0; landmark < landmarks; ++landmark) {
+      Triple at = point_indices(landmark, 3);
+      for (int& index : at) index = index * nodes.degree() / 2;
+      std::ranges::copy(nodes.position({element, point_at(at, nodes.basis().size())}),
+                        std::back_inserter(positions));
     }
   }
-  return corners;
+  return positions;
 }
 
 }  // namespace
@@ -81,7 +86,8 @@ void save_state(ArrayWriter& checkpoint, const MeshSource& mesh, Solver& solver)
   State& state = solver.state();
   checkpoint.write("mesh", numbers_of(mesh));
   if (!mesh.config().is_plain_box())
-    checkpoint.write("corners", layout_by_element(space.nodes(), 8), corners_of(space.nodes()), 3);
+    checkpoint.write("landmarks", layout_by_element(space.nodes(), landmarks),
+                     landmarks_of(space.nodes()), 3);
   checkpoint.write("earlier_steps", state.clock.earlier_steps);
   checkpoint.write("last_step", state.last_step.numbers());
   checkpoint.write("iteration_tally", state.iteration_tally);
@@ -98,8 +104,8 @@ void load_state(const ArrayReader& checkpoint, const MeshSource& mesh, Solver& s
   if (checkpoint.read("mesh") != numbers_of(mesh))
     checkpoint.refuse("it is for another mesh than this deck's " + mesh.description());
   if (!mesh.config().is_plain_box()) {
-    checkpoint.require_mesh("corners", layout_by_element(space.nodes(), 8),
-                            corners_of(space.nodes()), 3,
+    checkpoint.require_mesh("landmarks", layout_by_element(space.nodes(), landmarks),
+                            landmarks_of(space.nodes()), 3,
                             1e-6 * solver.operators().geometry().least_spacing);
   }
   if (checkpoint.has_array("iteration_tally")) {  // which the first releases did not save
@@ -119,6 +125,7 @@ void load_state(const ArrayReader& checkpoint, const MeshSource& mesh, Solver& s
       static_cast<int>(std::min(checkpoint.get<Index>("projection_count"), room));
   for (const auto& [name, field, components] : state.fields())
     load_field(checkpoint, space, name, field, components);
+  solver.adopt_loaded_state();
 }
 
 FieldMesh field_mesh_of(const Space& space) {

@@ -100,11 +100,29 @@ void PressureSolver::extend(ProjectionSet& set) {
   Field& image = iteration_->spare();
   space_.reducer().sums_into(system_.apply(correction_, image, {}), 1, totals_);
   // Of the 2 + 2 projection components that it is given, it moves four.
-  launch<extend_projection>(space_.device(), space_.batches(2.0 / (1 + flow_.pressure.projection)),
-                            space_.layout(), set.count, removed_[0], removed_[1], totals_,
-                            correction_, image, set.solutions, set.images, new_count_);
+  Teams teams = space_.batches(2.0 / (1 + flow_.pressure.projection));
+  teams.count = std::max<Index>(teams.count, 1);  // a rank without elements needs the count too
+  launch<extend_projection>(space_.device(), teams, space_.layout(), set.count, removed_[0],
+                            removed_[1], totals_, correction_, image, set.solutions, set.images,
+                            new_count_);
   count_readback_.request(new_count_);
   is_count_awaited_ = true;
+}
+
+// Its first solution x must still have the stored image, and x . K x = 1.
+void PressureSolver::adopt(ProjectionSet& set) {
+  if (set.count == 0) return;
+  constexpr double rounding = 1e-6;
+  const Field& weights = constraints_.weights;
+  Field& image = iteration_->spare();
+  combine(space_, 0, 1, set.solutions, correction_);
+  system_.apply(correction_, image, {});
+  const double energy =
+      space_.reducer().sums(product_terms(space_, weights, correction_, image)).front();
+  const double error = moments_of(space_, weights, image, 0, set.images).squares;
+  const bool fits = std::abs(energy - 1) < rounding &&
+                    error < rounding * rounding * moments_of(space_, weights, image).squares;
+  if (!fits) set.count = 0;
 }
 
 void PressureSolver::finish(ProjectionSet& set) {

@@ -22,6 +22,9 @@ class PressureSolver {
   // The same without projection, for a source that has nothing to do with the others.
   Convergence solve(double tolerance, Field& source, Field& pressure);
 
+  // Empties a checkpoint's set if it was made for another density, mesh or mask.
+  void adopt(ProjectionSet& set);
+
   // Brings the set's count up to date. Call it after each solve, once other work is queued.
   void finish(ProjectionSet& set);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/mesh/disjoint_sets.h"
 #include "common/mesh/hex/hex_file.h"
 #include "common/mesh/hex/hex_joints.h"
 #include "common/mesh/partition.h"
@@ -88,6 +89,20 @@ StoredHexMesh::StoredHexMesh(std::string_view bytes, const std::string& name,
 }
 
 Index StoredHexMesh::element_count() const { return std::ssize(whole_->geometry->tags); }
+
+Index StoredHexMesh::piece_count() const {
+  const Adjacency elements_at = elements_at_vertices(whole_->joints.classes);
+  DisjointSets pieces(whole_->geometry->tags.size());
+  for (std::size_t vertex = 0; vertex < elements_at.size(); ++vertex) {
+    for (const int element : elements_at[vertex])
+      pieces.unite(element, elements_at[vertex].front());
+  }
+  Index count = 0;
+  for (int element = 0; const int least : std::move(pieces).least_members())
+    count += least == element++ ? 1 : 0;
+  return count;
+}
+
 bool StoredHexMesh::is_plane() const { return whole_->geometry->shapes.is_plane; }
 bool StoredHexMesh::is_nek_file() const { return whole_->is_nek_file; }
 const std::string& StoredHexMesh::checksum() const { return whole_->checksum; }

@@ -35,8 +35,9 @@ class StoredHexMesh {
   StoredHexMesh(std::string_view bytes, const std::string& name, const HexFileRequest& request);
 
   [[nodiscard]] Index element_count() const;
-  [[nodiscard]] bool is_plane() const;     // a 2D file
-  [[nodiscard]] bool is_nek_file() const;  // whose names W, O and SYM have a meaning
+  [[nodiscard]] Index piece_count() const;  // of elements that are joined to each other
+  [[nodiscard]] bool is_plane() const;      // a 2D file
+  [[nodiscard]] bool is_nek_file() const;   // whose names W, O and SYM have a meaning
 
   // In order: the names of the open faces, and those of faces that became periodic.
   [[nodiscard]] const std::vector<std::string>& face_names() const;

@@ -115,6 +115,9 @@ TERCET_INLINE void transform_along(Team team, int a, bool is_back) {
       BDF_UNROLLED(l, LINES) {
         divide_by_eigenvalues(team, line[l] % WIDE, line[l] / WIDE, y + l * WIDE, x + l * WIDE);
       }
+      // Nothing reads this. A store makes a GPU load the modes again, and not hold them all in
+      // registers.
+      if (LINES > 1) write_line(team, first[0], step, 1, x);
     }
     if (is_back || a == 2) {
       to_nodes(team, a, x, y);

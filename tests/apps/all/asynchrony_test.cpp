@@ -148,6 +148,16 @@ TEST_F(SimulatedCuda, RunsAnIterationOfCgAsOneGraphWithoutDraining) {
   EXPECT_EQ(counts.drains, 0);
 }
 
+TEST_F(SimulatedCuda, RunsACycleOfMultigridAsOneGraphAndDrainsOnce) {
+  const std::string bps5 =
+      bdf() + "--set mode=bps5 --set mesh.elements=[6,2,2] --set mesh.degree=2 ";
+  const Counts counts = in_ten_more(bps5, "bps5.solves");
+  const double iterations = FlatJson(here.read("report.json")).result("iterations");
+  ASSERT_THAT(iterations, ::testing::AllOf(::testing::Gt(3), ::testing::Lt(15)));  // no restart
+  EXPECT_EQ(counts.graphs, 10 * iterations);
+  EXPECT_EQ(counts.drains, 10 * (iterations + 2));  // the first norm, and the end of the step
+}
+
 TEST_F(SimulatedCuda, SeldomDrainsTheQueueInAStep) {
   const std::string absorbing =
       vms("pipe") + "--set boundary.outlet.absorbing=true --set output.history_every=0 ";
@@ -164,6 +174,11 @@ TEST_F(SimulatedCuda, ProfilesWithoutDrainingTheQueue) {
 }
 
 TEST_F(SimulatedCuda, FitsEveryDegreeOfBdfIn48KiB) {
+  // Multigrid and the filters need most at the highest degree.
+  EXPECT_EQ(here.run("TERCET_EXECUTOR_SHARED_BYTES=49152 " + bdf("pipe") +
+                     "--set mesh.degree=13 --check" + on_cuda)
+                .status,
+            0);
   for (int degree = 2; degree <= 13; ++degree) {
     SCOPED_TRACE(degree);
     const std::string command =

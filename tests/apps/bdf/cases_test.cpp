@@ -76,6 +76,8 @@ TEST_F(HeavyBdfCases, Poiseuille) { expect_verifies_itself("poiseuille"); }
 TEST_F(LongBdfCases, Cavity) { expect_verifies_itself("cavity"); }
 TEST_F(LongBdfCases, Turek2d) { expect_verifies_itself("turek2d"); }
 TEST_F(LongBdfCases, Turek3d) { expect_verifies_itself("turek3d"); }
+TEST_F(LongBdfCases, Shedding) { expect_verifies_itself("shedding"); }
+TEST_F(LongBdfCases, Channel) { expect_verifies_itself("channel"); }
 
 TEST_F(HeavyBdfCases, CylinderFromRe2) {
   expect_verified_from_re2(

@@ -1,0 +1,88 @@
+// Flows that would go wrong in silence but for a limit on the step, a check or a warning.
+#include <gmock/gmock.h>
+
+#include "tests/apps/bdf/commands.h"
+#include "tests/support/re2_writer.h"
+
+namespace tercet::testing {
+namespace {
+
+class BdfSafeguards : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    here.write("open.toml", R"toml(
+      mesh = {elements = [2, 2, 1], degree = 4, sides = ["a", "b", "W", "W", "periodic", "periodic"]}
+      fluid.kinematic_viscosity = 1
+      boundary = {W.type = "wall", a = {type = "outflow", pressure = 8}, b.type = "outflow"})toml");
+    here.write("closed.toml", R"toml(
+      mesh = {elements = [2, 2, 1], degree = 5, sides = ["periodic", "periodic", "W", "W", "periodic", "periodic"]}
+      boundary.W.type = "wall")toml");
+  }
+
+  [[nodiscard]] double energy_of(const std::string& command) const {
+    return here.report_of(command).result("kinetic_energy");
+  }
+
+  const std::string open = bdf() + "open.toml ", closed = bdf() + "closed.toml ";
+  Workspace here;
+};
+
+// u = 4 y (1 - y)/nu, whose enstrophy is 8/(3 nu^2).
+TEST_F(BdfSafeguards, StaysStableWhereAWallMeetsAnOutflow) {
+  const FlatJson report = here.report_of(
+      open +
+      "--set fluid.kinematic_viscosity=100 --set time.steps=400 --set initial.perturbation=0.01");
+  EXPECT_NEAR(report.result("enstrophy"), 8e-4 / 3, 1e-9);
+}
+
+TEST_F(BdfSafeguards, StepsFollowAPulsingOutflow) {
+  const std::string pulse = open +
+                            "--set fluid.kinematic_viscosity=0.01 --set time.end=0.5 --set "
+                            "'boundary.a.pressure=20*sin(10*pi*t)^2' ";
+  EXPECT_NEAR(energy_of(pulse) / energy_of(pulse + "--set time.dt=1e-3"), 1, 0.1);
+}
+
+TEST_F(BdfSafeguards, AStablyLayeredFluidStaysAtRest) {
+  // The wave starts with a potential energy of 400 x 1e-8/8.
+  EXPECT_LT(energy_of(closed +
+                      "--set fluid.buoyancy=[0,400,0] --set fluid.kinematic_viscosity=1e-3 --set "
+                      "'initial.scalar=y+1e-4*sin(2*pi*x)*sin(pi*y)' --set boundary.W.scalar=y "
+                      "--set time.end=3"),
+            5e-7);
+}
+
+TEST_F(BdfSafeguards, StepsFollowHeatingFromRest) {
+  const std::string heated =
+      closed +
+      "--set fluid.buoyancy=[0,1000,0] --set fluid.kinematic_viscosity=0.02 --set "
+      "'boundary.W.scalar_flux=(1-y)*(1+sin(2*pi*x))' --set time.end=0.1 ";
+  EXPECT_NEAR(energy_of(heated) / energy_of(heated + "--set time.dt=1e-3"), 1, 0.15);
+}
+
+TEST_F(BdfSafeguards, ARestartDropsTheCorrectionsOfAnotherOperator) {
+  const std::string stirred = open + "--set initial.perturbation=0.1 --set time.dt=1e-3 ";
+  ASSERT_EQ(here.run(stirred + "--set time.steps=4 --checkpoint-every 0 --output-dir first").status,
+            0);
+  for (const char* change : {"--set fluid.density=2 ", "--set boundary.W.type=outflow "}) {
+    const std::string restart =
+        stirred + change + "--restart first/checkpoint.h5 --set time.steps=6 ";
+    EXPECT_NEAR(energy_of(restart) / energy_of(restart + "--set solver.projection=0"), 1, 1e-8)
+        << change;
+  }
+}
+
+TEST_F(BdfSafeguards, WarnsOfAMeshInPiecesAndOfAThinLayer) {
+  Re2Mesh mesh = re2_box({1, 1, 1}, {100, 100, 1}, {"W", "W", "W", "W", "", ""});
+  mesh.dimension = 2;
+  mesh.elements.push_back(mesh.elements.front());
+  for (Point& corner : mesh.elements.back().corners) corner[0] += 200;
+  here.write("two.re2", re2_bytes(mesh));
+  const std::string check = bdf() + "--set mesh.file=two.re2 --check ";
+  EXPECT_THAT(here.run(check).err, ::testing::AllOf(::testing::HasSubstr("in 2 pieces"),
+                                                    ::testing::HasSubstr("mesh.depth")));
+  EXPECT_THAT(here.run(check + "--set mesh.depth=100").err,
+              ::testing::Not(::testing::HasSubstr("mesh.depth")));
+}
+
+}  // namespace
+}  // namespace tercet::testing
