@@ -54,8 +54,8 @@ def bdf_multigrid(
     surface = 6 * (side / along) ** 2  # faces of elements
     fine, middle = (degree + 1) ** 2, 16 if degree > 1 else 0  # points on such a face
     smoothed_sums, layers = (15, 8) if degree > 1 else (7, 0)
-    # Each algebraic level has about 1/3.2 of the rows of the last, and exchanges six times. Together
-    # they send about 12 values a face. Both figures are fitted to counters.
+    # Each algebraic level has about 1/3.2 of the rows of the last, and exchanges six times.
+    # Together they send about 12 values a face. Both figures are fitted to counters.
     levels = math.log(side**3 / 1000, 3.2) if side**3 > 10_000 else 0
     doubles = (11 + pressure + 3 * velocity + scalar) * fine + pressure * (12 if levels else 0)
     singles = pressure * ((11 if degree > 1 else 7) * fine + 12 * middle + 2 * 4)

@@ -52,11 +52,11 @@ TEST_F(BdfSafeguards, AStablyLayeredFluidStaysAtRest) {
 }
 
 TEST_F(BdfSafeguards, StepsFollowHeatingFromRest) {
-  const std::string heated =
-      closed +
-      "--set fluid.buoyancy=[0,1000,0] --set fluid.kinematic_viscosity=0.02 --set "
-      "'boundary.W.scalar_flux=(1-y)*(1+sin(2*pi*x))' --set time.end=0.1 ";
-  EXPECT_NEAR(energy_of(heated) / energy_of(heated + "--set time.dt=1e-3"), 1, 0.15);
+  const std::string heated = closed +
+                             "--set mesh.degree=9 --set fluid.buoyancy=[0,100,0] --set "
+                             "fluid.kinematic_viscosity=0.2 --set "
+                             "'boundary.W.scalar_flux=(1-y)*(1+sin(2*pi*x))' --set time.end=0.1 ";
+  EXPECT_NEAR(energy_of(heated) / energy_of(heated + "--set time.dt=2e-3"), 1, 0.01);
 }
 
 TEST_F(BdfSafeguards, ARestartDropsTheCorrectionsOfAnotherOperator) {
@@ -64,9 +64,9 @@ TEST_F(BdfSafeguards, ARestartDropsTheCorrectionsOfAnotherOperator) {
   ASSERT_EQ(here.run(stirred + "--set time.steps=4 --checkpoint-every 0 --output-dir first").status,
             0);
   for (const char* change : {"--set fluid.density=2 ", "--set boundary.W.type=outflow "}) {
-    const std::string restart =
+    const std::string resumed =
         stirred + change + "--restart first/checkpoint.h5 --set time.steps=6 ";
-    EXPECT_NEAR(energy_of(restart) / energy_of(restart + "--set solver.projection=0"), 1, 1e-8)
+    EXPECT_NEAR(energy_of(resumed) / energy_of(resumed + "--set solver.projection=0"), 1, 1e-8)
         << change;
   }
 }

@@ -30,7 +30,8 @@ double Multigrid::bytes_per_point(int degree) {
     const int n = level + 1;
     singles += (fields + lists) * n * n * n + 3 * BDF_MODE_PACKS(n);
   }
-  return sizeof(float) * singles / std::pow(degree + 1, 3);
+  constexpr double left_in_heap = 100;  // by the set-up, as measured
+  return sizeof(float) * singles / std::pow(degree + 1, 3) + left_in_heap;
 }
 
 Multigrid::Multigrid(Space& space, const Geometry& geometry, const FaceMask& mask,
