@@ -33,7 +33,7 @@ TEST_P(HeavyBdfGeneralDevices, AgreeToElevenDigits) {
                      1e-11);
 }
 
-TEST(HeavyOclgrind, FindsNothingInTheKernelsOfGeneralMeshes) {
+TEST(LongOclgrind, FindsNothingInTheKernelsOfGeneralMeshes) {
   const Workspace here;
   if (!here.has_oclgrind()) GTEST_SKIP() << "needs Oclgrind and a build with OpenCL";
   const std::string duct =
