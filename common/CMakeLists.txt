@@ -9,6 +9,7 @@ add_library(tercet_common STATIC
   deck/toml_limits.cpp
   device/backends.cpp
   device/control_groups.cpp
+  device/cores.cpp
   device/cpu/driver.cpp
   device/device.cpp
   device/host.cpp
@@ -50,7 +51,10 @@ add_library(tercet_common STATIC
   mesh/wall_flux.cpp
   reduce/checksum.cpp
   reduce/reducer.cpp
+  run/announcements.cpp
   run/app.cpp
+  run/burn_in.cpp
+  run/burn_in_findings.cpp
   run/console.cpp
   run/driver.cpp
   run/ensemble.cpp
@@ -58,6 +62,7 @@ add_library(tercet_common STATIC
   run/memory.cpp
   run/options.cpp
   run/outputs.cpp
+  run/rank_map.cpp
   run/recorder.cpp
   run/report.cpp
   run/resources.cpp

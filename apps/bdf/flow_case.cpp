@@ -165,7 +165,9 @@ class FlowCase final : public MeshCase {
 std::unique_ptr<Case> read_flow_case(TomlDeck& deck, const std::string& name) {
   FlowConfig config = read_flow(deck, name);
   deck.require_all_taken();  // before a large file is read
-  auto mesh = std::make_shared<SharedMesh>(config.flow);
+  const bool has_multigrid = config.flow.pressure.method == PressureMethod::multigrid;
+  auto mesh = std::make_shared<SharedMesh>(
+      config.flow.mesh, has_multigrid ? HexBox::Shares::blocks : HexBox::Shares::runs);
   match_faces(config, mesh->source());
   return std::make_unique<FlowCase>(std::move(config), std::move(mesh));
 }

@@ -1,5 +1,7 @@
 #include "apps/bdf/mesh_case.h"
 
+#include <fmt/format.h>
+
 #include "apps/bdf/flow/filter.h"
 #include "apps/bdf/sem/flops.h"
 #include "apps/bdf/solvers/gmres.h"
@@ -7,11 +9,6 @@
 #include "apps/bdf/solvers/multigrid/multigrid.h"
 
 namespace tercet::bdf {
-
-SharedMesh::SharedMesh(const Flow& flow)
-    : source_(flow.mesh, flow.pressure.method == PressureMethod::multigrid ? HexBox::Shares::blocks
-                                                                           : HexBox::Shares::runs) {
-}
 
 const RankMesh& SharedMesh::part(const Communicator& world) {
   return part_ ? *part_ : part_.emplace(source_, world);
@@ -34,6 +31,16 @@ MemoryExtras MeshCase::memory_extras(int rank, int ranks) const {
                      ? coarse_bytes_per_element * elements + memory_bytes(rank, ranks) / 4
                      : 0,
       .largest_array = (uses_multigrid() ? Gmres::restart : cofactors) * field_bytes(rank, ranks)};
+}
+
+void MeshCase::require_size(int ranks) const {
+  constexpr Index most_with_multigrid =
+      250'000'000;  // its coarse level numbers all corners in 32 bits
+  const Index elements = mesh_->source().element_count();
+  require_addressable(config_.flow.mesh, elements / ranks);
+  if (!uses_multigrid() || elements <= most_with_multigrid) return;
+  throw InputError(fmt::format("{} gives more than the {} elements that multigrid takes",
+                               config_.flow.mesh.size_origin.text, most_with_multigrid));
 }
 
 // One element of the degree needs as many lanes and as much local memory as any mesh.

@@ -11,7 +11,7 @@ namespace tercet::bdf {
 class SharedMesh {
  public:
   // Throws InputError.
-  explicit SharedMesh(const Flow& flow);
+  SharedMesh(const MeshConfig& config, HexBox::Shares shares) : source_(config, shares) {}
 
   [[nodiscard]] const MeshSource& source() const { return source_; }
 
@@ -31,6 +31,7 @@ class MeshCase : public Case {
  public:
   [[nodiscard]] double memory_bytes(int rank, int ranks) const final;
   [[nodiscard]] MemoryExtras memory_extras(int rank, int ranks) const override;
+  void require_size(int ranks) const final;
   void try_device(const RunContext& run, Device& device) const final;
   void prepare(const RunContext& run) override { mesh_->part(run.world); }
 
@@ -38,7 +39,7 @@ class MeshCase : public Case {
   MeshCase(FlowConfig config, std::shared_ptr<SharedMesh> mesh)
       : config_(std::move(config)), mesh_(std::move(mesh)) {}
   explicit MeshCase(const FlowConfig& config)
-      : MeshCase(config, std::make_shared<SharedMesh>(config.flow)) {}
+      : MeshCase(config, std::make_shared<SharedMesh>(config.flow.mesh, HexBox::Shares::blocks)) {}
 
   [[nodiscard]] const FlowConfig& config() const { return config_; }
   [[nodiscard]] const std::shared_ptr<SharedMesh>& mesh() const { return mesh_; }

@@ -36,6 +36,8 @@ struct Problem {
   double timestep_rise = 1.5;
   double end_time = 10;
   int end_step = 640000;
+  double noise = 0;     // the most by which a cell's density and energy differ, as a fraction
+  int noise_cells = 0;  // it is mirrored after so many, unless this is 0
   EnsembleRequest ensemble;
 
   [[nodiscard]] double dx() const { return (xmax - xmin) / x_cells; }

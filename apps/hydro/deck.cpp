@@ -280,8 +280,10 @@ Physics physics_of(const Config& config) {
       if (!value.empty()) physics[fmt::format("state.{}.{}", number, keyword.name)] = value;
     }
   }
-  for (const char* name : {"initial_timestep", "max_timestep", "timestep_rise"}) {
-    physics[name] = known_keyword(deck_keywords(), name, "").get(config);
+  for (const char* name :
+       {"initial_timestep", "max_timestep", "timestep_rise", "noise", "noise_cells"}) {
+    const std::string value = known_keyword(deck_keywords(), name, "").get(config);
+    if (!value.empty()) physics[name] = value;
   }
   return physics;
 }

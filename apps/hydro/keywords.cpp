@@ -50,6 +50,11 @@ double non_negative(const std::string& value) {
   throw InputError(fmt::format("must not be negative, but is {}", quote(value)));
 }
 
+double fraction(const std::string& value) {
+  if (const double number = non_negative(value); number < 1) return number;
+  throw InputError(fmt::format("must be less than 1, not {}", quote(value)));
+}
+
 template <int Least, int Most>
 int whole(const std::string& value) {
   const std::optional<double> number = number_in(value);
@@ -145,6 +150,13 @@ Keyword<Config> tiles(std::string_view name, int Controls::* member) {
           }};
 }
 
+// A keyword that CloverLeaf lacks, which a deck that we write has only if it matters.
+Keyword<Config> extension(const Keyword<Config>& keyword) {
+  return {keyword.name, keyword.set, [get = keyword.get](const Config& config) {
+            return get(config) == get({}) ? "" : get(config);
+          }};
+}
+
 // Another name, which a deck that we write leaves out.
 Keyword<Config> alias(std::string_view name, const Keyword<Config>& keyword) {
   return {name, keyword.set, ignored(name, false).get};
@@ -165,6 +177,8 @@ std::span<const Keyword<Config>> deck_keywords() {
       setting("timestep_rise", &Problem::timestep_rise, positive),
       setting("end_time", &Problem::end_time, non_negative),
       setting("end_step", &Problem::end_step, whole<0, largest_integer>),
+      extension(setting("noise", &Problem::noise, fraction)),
+      extension(setting("noise_cells", &Problem::noise_cells, whole<0, most_cells>)),
       setting("summary_frequency", &Controls::summary_frequency, whole<0, largest_integer>),
       setting("visit_frequency", &Controls::visit_frequency, whole<0, largest_integer>),
       setting("test_problem", &Controls::test_problem, test_problem),

@@ -92,6 +92,9 @@ void Solver::paint() {
                         state_[density], state_[energy], state_[xvel], state_[yvel], team_flags);
     if (reducer_.max(team_flags) <= 0) idle_states_.push_back(number);
   }
+  if (problem_.noise == 0) return;
+  launch<add_noise>(device_, Range(device_, block_.cells()), block_.grid(), problem_.noise,
+                    problem_.noise_cells, state_[density], state_[energy]);
 }
 
 void Solver::save(ArrayWriter& checkpoint) const {

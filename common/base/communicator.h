@@ -21,12 +21,16 @@ struct Traffic {
   double messages = 0;
   double wait_seconds = 0;
   double reductions = 0;
+  double reduction_seconds = 0;
 };
 
 class Communicator {
  public:
   // Starts MPI if a launcher started several tasks, so a process may make only one.
   Communicator();
+  // This rank as a job of its own.
+  struct Alone {};
+  explicit Communicator(Alone /*tag*/);
   ~Communicator();
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
@@ -47,6 +51,8 @@ class Communicator {
   [[nodiscard]] std::string broadcast(std::string text, int from_rank = 0) const;
   // The values of each rank, one after another.
   [[nodiscard]] std::vector<double> gather(std::span<const double> values) const;
+  // Each rank's text, for the root alone. The others get none.
+  [[nodiscard]] std::vector<std::string> gather_at_root(const std::string& text) const;
   // The bytes of each rank of this node, one after another. All must give equally many.
   [[nodiscard]] std::vector<std::byte> gather_on_node(std::span<const std::byte> bytes) const;
 

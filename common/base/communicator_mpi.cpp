@@ -28,6 +28,20 @@ int words_in(const Transfers::Message& message) {
   return static_cast<int>(message.bytes.size() / sizeof(std::int32_t));
 }
 
+void reduce_in_place(void* values, int size, MPI_Datatype type, MPI_Op operation, MPI_Comm ranks,
+                     Traffic& tally) {
+  const Stopwatch waiting;
+  MPI_Allreduce(MPI_IN_PLACE, values, size, type, operation, ranks);
+  tally.reduction_seconds += waiting.seconds();
+}
+
+// Where each rank's values begin, and then their end.
+std::vector<int> offsets_of(const std::vector<int>& counts) {
+  std::vector<int> offsets(counts.size() + 1);
+  std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
+  return offsets;
+}
+
 }  // namespace
 
 bool mpi_is_built_in() { return true; }
@@ -49,6 +63,8 @@ Communicator::Communicator() : handles_(std::make_unique<Handles>()) {
   MPI_Comm_size(handles_->node, &node_size_);
 }
 
+Communicator::Communicator(Alone /*tag*/) : handles_(std::make_unique<Handles>()) {}
+
 Communicator::~Communicator() {
   if (handles_->node == MPI_COMM_NULL) return;
   MPI_Comm_free(&handles_->node);
@@ -61,19 +77,19 @@ void Communicator::barrier() const {
 
 double Communicator::max(double value) const {
   ++tally_->reductions;
-  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handles_->world);
+  if (size_ > 1) reduce_in_place(&value, 1, MPI_DOUBLE, MPI_MAX, handles_->world, *tally_);
   return value;
 }
 
 void Communicator::sum(std::span<std::int64_t> values) const {
   ++tally_->reductions;
   if (size_ == 1) return;
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), count(values), MPI_INT64_T, MPI_SUM, handles_->world);
+  reduce_in_place(values.data(), count(values), MPI_INT64_T, MPI_SUM, handles_->world, *tally_);
 }
 
 std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const {
   ++tally_->reductions;
-  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handles_->world);
+  if (size_ > 1) reduce_in_place(&value, 1, MPI_UINT64_T, MPI_SUM, handles_->world, *tally_);
   return value;
 }
 
@@ -89,15 +105,31 @@ std::string Communicator::broadcast(std::string text, int from_rank) const {
 std::vector<double> Communicator::gather(std::span<const double> values) const {
   if (size_ == 1) return {values.begin(), values.end()};
   tally_->reductions += 2;  // of the counts, and of the values
+  const Stopwatch waiting;
   const int mine = count(values);
   std::vector<int> counts(static_cast<std::size_t>(size_));
   MPI_Allgather(&mine, 1, MPI_INT, counts.data(), 1, MPI_INT, handles_->world);
-  std::vector<int> offsets(counts.size() + 1);
-  std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
+  const std::vector<int> offsets = offsets_of(counts);
   std::vector<double> all(static_cast<std::size_t>(offsets.back()));
   MPI_Allgatherv(values.data(), mine, MPI_DOUBLE, all.data(), counts.data(), offsets.data(),
                  MPI_DOUBLE, handles_->world);
+  tally_->reduction_seconds += waiting.seconds();
   return all;
+}
+
+std::vector<std::string> Communicator::gather_at_root(const std::string& text) const {
+  if (size_ == 1) return {text};
+  const int mine = count(std::span(text));
+  std::vector<int> counts(static_cast<std::size_t>(is_root() ? size_ : 0));
+  MPI_Gather(&mine, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, handles_->world);
+  const std::vector<int> offsets = offsets_of(counts);
+  std::string all(static_cast<std::size_t>(offsets.back()), ' ');
+  MPI_Gatherv(text.data(), mine, MPI_CHAR, all.data(), counts.data(), offsets.data(), MPI_CHAR, 0,
+              handles_->world);
+  std::vector<std::string> texts;
+  for (std::size_t k = 0; k < counts.size(); ++k)
+    texts.emplace_back(all.begin() + offsets[k], all.begin() + offsets[k + 1]);
+  return texts;
 }
 
 std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {
@@ -111,9 +143,10 @@ std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> b
 std::vector<std::vector<double>> Communicator::exchange(
     std::vector<std::vector<double>> lists) const {
   if (size_ == 1) return lists;
-  std::vector<std::uint64_t> sizes(lists.size());
-  std::ranges::transform(lists, sizes.begin(), &std::vector<double>::size);
-  MPI_Alltoall(MPI_IN_PLACE, 0, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, handles_->world);
+  // In place, MPICH would take a time that grows as the square of the ranks.
+  std::vector<std::uint64_t> sent_sizes(lists.size()), sizes(lists.size());
+  std::ranges::transform(lists, sent_sizes.begin(), &std::vector<double>::size);
+  MPI_Alltoall(sent_sizes.data(), 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, handles_->world);
   std::vector<std::vector<double>> received(lists.size());
   std::vector<Transfers::Message> receives, sends;
   for (int other = 0; other < size_; ++other) {

@@ -10,6 +10,7 @@ bool mpi_is_built_in() { return false; }
 struct Communicator::Handles {};
 
 Communicator::Communicator() = default;
+Communicator::Communicator(Alone /*tag*/) {}
 Communicator::~Communicator() = default;
 
 void Communicator::barrier() const {}
@@ -20,6 +21,10 @@ std::string Communicator::broadcast(std::string text, int /*from_rank*/) const {
 
 std::vector<double> Communicator::gather(std::span<const double> values) const {
   return {values.begin(), values.end()};
+}
+
+std::vector<std::string> Communicator::gather_at_root(const std::string& text) const {
+  return {text};
 }
 
 std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {

@@ -1,9 +1,7 @@
-// The host's processors and memory.
+// The host's memory.
 #pragma once
 
 #include <cstddef>
-
-#include "common/base/communicator.h"
 
 namespace tercet {
 
@@ -13,10 +11,6 @@ std::size_t host_memory_bytes();
 
 // What `ulimit -v` allows this one process.
 std::size_t address_space_bytes();
-
-// How many cores this rank has to itself: those it may run on, shared fairly with the node's other
-// ranks, and held to its control group's quota. 0 if ranks outnumber cores. Collective.
-int cores_per_rank(const Communicator& world);
 
 // Zeroed memory for arrays that kernels stream through.
 class HostMemory {

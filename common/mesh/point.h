@@ -56,7 +56,8 @@ struct Bounds {
 
   [[nodiscard]] bool holds(Point point) const {
     for (std::size_t d = 0; d < 3; ++d) {
-      if (!(point[d] >= lower[d] && point[d] <= upper[d])) return false;
+      const bool is_between = point[d] >= lower[d] && point[d] <= upper[d];
+      if (!is_between) return false;
     }
     return true;
   }

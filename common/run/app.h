@@ -113,6 +113,10 @@ class Case {
   [[nodiscard]] virtual double memory_bytes(int rank, int ranks) const = 0;
   [[nodiscard]] virtual MemoryExtras memory_extras(int /*rank*/, int /*ranks*/) const { return {}; }
 
+  // Throws InputError if the problem is beyond a limit of the app's on this many ranks. It must be
+  // quick.
+  virtual void require_size(int /*ranks*/) const {}
+
   // The app's own files, wherever these options put them.
   [[nodiscard]] virtual std::vector<Output> outputs(const Options& /*options*/) const { return {}; }
 

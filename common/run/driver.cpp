@@ -10,6 +10,8 @@
 #include "common/base/stopwatch.h"
 #include "common/base/text.h"
 #include "common/device/processor.h"
+#include "common/run/announcements.h"
+#include "common/run/burn_in.h"
 #include "common/run/ensemble.h"
 #include "common/run/inputs.h"
 #include "common/run/memory.h"
@@ -81,58 +83,34 @@ void run_alone(const RunContext& run, Simulation& simulation, Meter& meter, Reco
   recorder.record_end(simulation, report);
 }
 
-void verify(const std::optional<Reference>& reference, Report& report) {
-  if (reference) {
-    std::vector<Quantity> values = report.results;
-    values.push_back({"steps", static_cast<double>(report.steps)});
-    values.push_back({"time", report.time});
-    std::ranges::copy(reference->compare(values, report.checksum),
-                      std::back_inserter(report.checks));
-    report.unchecked_samples = 0;  // the means cover them all
-  }
-  const auto finished = std::ranges::count(report.samples, "", &SampleReport::failure);
-  if (finished < std::ssize(report.samples) && !report.checks.empty()) {
-    report.checks.push_back({"finished_samples", static_cast<double>(finished),
-                             static_cast<double>(report.samples.size()), 0, "the list of samples"});
-  }
+EnsembleRequest request_of(const Case& problem, const Options& options) {
+  EnsembleRequest request = problem.facts().ensemble;
+  for (const Override& fixed : options.overrides) request.fix(fixed.key);
+  request.merge(options.ensemble);
+  return request;
 }
 
-// On the root rank: verifies the run, and tells the user.
-Verdict publish(const RunContext& run, const std::optional<Reference>& reference, Report& report) {
-  verify(reference, report);
-  if (!report.kernels.empty()) run.console.say(kernel_table(report));
-  run.console.say(to_text(report));
-  for (const Check& check : report.checks) {
-    if (!check.passed()) run.console.fail("verification failed: " + check.describe());
-  }
-  write_report(run.options, to_json(report));
-  return verdict_of(report);
-}
-
-void introduce(const RunContext& run, const Report& report, const Case::Facts& facts,
-               double memory) {
-  Console& console = run.console;
-  for (const std::string& warning : facts.warnings) console.warn(warning);
-  if (report.device.backend == Backend::cpu && !run.options.team_sizes.empty()) {
-    console.warn("--team-size has no effect on the cpu backend");
-  }
-  if (!report.device.is_gpu) check_cores(run);
-  console.say(fmt::format("{}: {}", program_version(report.app), report.deck));
-  console.say(fmt::format("{}, in {} of memory", facts.description, format_bytes(memory)));
-  console.say(fmt::format("{} backend on {}: {}, {} each", backend_name(report.device.backend),
-                          report.device.name, count_of(report.ranks, "rank"),
-                          count_of(report.threads, "thread")));
-  if (report.device.is_gpu && report.ranks > 1) {
-    console.say(report.route == Route::staged ? "halos pass through host memory"
-                                              : "halos go straight from the GPU to MPI");
-  }
+// For a login node, which may have neither the job's devices nor its memory.
+ExitStatus size_case(const App& app, const RunContext& run, int ranks) {
+  const std::optional<DeckText> deck = read_deck(app, run);
+  run.world.together([&] {
+    const std::unique_ptr<Case> problem = app.read_case(deck, run.options.overrides);
+    const Case::Facts facts = problem->facts();
+    for (const std::string& warning : facts.warnings) run.console.warn(warning);
+    const bool is_ensemble = !draw_samples(request_of(*problem, run.options)).empty();
+    const int batch_width = !is_ensemble ? 0 : run.options.in_turn ? 1 : facts.batch_width;
+    run.console.say(facts.description + "\n" +
+                    size_for_ranks(run.options, *problem, ranks, batch_width));
+  });
+  return ExitStatus::done;
 }
 
 // `options` is what `run` refers to. Its output folder may change.
 ExitStatus run_case(const App& app, const RunContext& run, Options& options,
-                    DeviceOptions device_options) {
+                    DeviceOptions device_options, const CoreShare& cores) {
   const Stopwatch setup;
   const Communicator& world = run.world;
+  const Cores own_cores = pin_rank(options, world, cores, run.threads);
   Console& console = run.console;
   const std::optional<DeckText> deck = read_deck(app, run);
   std::unique_ptr<Device> device;  // outlives all that has memory on it
@@ -147,10 +125,9 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
   world.together([&] {
     problem = app.read_case(deck, options.overrides);
     report.device = choose_device(options.backend, options.device, device_options);
-    EnsembleRequest request = problem->facts().ensemble;
-    for (const Override& fixed : options.overrides) request.fix(fixed.key);
-    request.merge(options.ensemble);
+    const EnsembleRequest request = request_of(*problem, options);
     samples = draw_samples(request);
+    if (options.burn_in && !samples.empty()) throw InputError("--burn-in takes no ensemble");
     if (!world.is_root()) return;
     std::optional<std::filesystem::path> path = options.reference;
     if (!path && options.same_bits)
@@ -183,11 +160,15 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
   const int batch_width = ensemble ? ensemble->width() : 0;
   const double memory = require_memory(run, report.device, *problem, batch_width);
   report.route = choose_route(run, report.device);
-  introduce(run, report, facts, memory);
+  report.per_rank = gather_ranks(world, report.device, own_cores);
+  introduce(run, report, facts, memory, cores);
+  std::optional<BurnInRun> burn_in;
   if (ensemble) {
     console.say(
         fmt::format("{}, {} at a time", count_of(std::ssize(samples), "sample"), batch_width));
     ensemble->prepare();
+  } else if (options.burn_in) {
+    burn_in.emplace(run).prepare(*problem);
   } else {
     problem->prepare(run);
     provenance.physics = problem->physics();
@@ -208,6 +189,19 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
     return ExitStatus::done;
   }
 
+  if (report.device.backend == Backend::cpu) pin_threads(run, cores);
+  report.work = facts.work;
+  report.work_unit = facts.work_unit;
+  report.flops = facts.flops;
+  if (burn_in) {
+    world.together([&] {
+      if (world.is_root() && options.report) require_writable(*options.report);
+    });
+    report.setup_seconds = world.max(setup.seconds());
+    burn_in->run(*problem, *device, report);
+    return conclude_job(run, reference, report);
+  }
+
   std::optional<FolderClaim> claim;
   if (facts.has_state)
     options.output_dir = claim.emplace(options.output_dir, world, console).folder();
@@ -221,9 +215,6 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
       warn_of_splicing(options, outputs, options.output_dir / Recorder::checkpoint_name, console);
   });
   Recorder recorder(run, provenance, facts.has_state);
-  report.work = facts.work;
-  report.work_unit = facts.work_unit;
-  report.flops = facts.flops;
   if (ensemble) {
     report.setup_seconds = world.max(setup.seconds());
     Meter meter(world, *device, profile);
@@ -239,12 +230,7 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
     report.setup_seconds = world.max(setup.seconds());
     run_alone(run, *simulation, meter, recorder, report);
   }
-
-  bool failed = false;
-  world.together([&] {
-    if (run.world.is_root()) failed = publish(run, reference, report) == Verdict::failed;
-  });
-  return world.max(failed ? 1 : 0) > 0 ? ExitStatus::verification_failed : ExitStatus::done;
+  return conclude_job(run, reference, report);
 }
 
 ExitStatus run_command(const App& app, const Communicator& world, int argc,
@@ -255,13 +241,15 @@ ExitStatus run_command(const App& app, const Communicator& world, int argc,
     if (world.is_root()) set_earlier_report_aside(report_options(argc, argv));
     options = parse_options(app.usage, argc, argv);
   });
-  const DeviceOptions device_options{choose_threads(world), world.node_rank(), options.team_sizes};
+  const CoreShare cores = share_cores(world);
+  const DeviceOptions device_options{choose_threads(cores), world.node_rank(), options.team_sizes};
   if (options.reply.empty() && !options.list_devices) {
     Console console(world.is_root(), options.quiet);
     check_launcher(world, console);
     const std::unique_ptr<ArrayReader> restart = open_restart(app.usage.name, options, world);
-    return run_case(app, {options, world, console, device_options.threads, restart.get()}, options,
-                    device_options);
+    const RunContext run{options, world, console, device_options.threads, restart.get()};
+    if (options.for_ranks) return size_case(app, run, static_cast<int>(*options.for_ranks));
+    return run_case(app, run, options, device_options, cores);
   }
   if (world.is_root()) {
     std::fputs((options.reply.empty() ? device_listing(device_options) : options.reply).c_str(),

@@ -10,4 +10,8 @@ namespace tercet {
 double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem,
                       int batch_width);
 
+// For --for-ranks: a line that says what each would need. Throws InputError if that is more than
+// the options say they have. It asks nothing of this machine.
+std::string size_for_ranks(const Options& options, const Case& problem, int ranks, int batch_width);
+
 }  // namespace tercet

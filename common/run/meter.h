@@ -47,11 +47,17 @@ class Meter {
     device_.pause_timers(true);
   }
 
-  // Each figure is the largest on any rank. Collective.
+  // Each figure is the largest on any rank, but for those of Report::per_rank. Collective.
   void add_to(Report& report) const {
     report.step_seconds = world_.max(seconds_);
     report.traffic = {world_.max(traffic_.bytes), world_.max(traffic_.messages),
                       world_.max(traffic_.wait_seconds), world_.max(traffic_.reductions)};
+    const double waiting = traffic_.wait_seconds + traffic_.reduction_seconds;
+    const std::vector<double> times = world_.gather(std::array{seconds_ - waiting, waiting});
+    for (auto next = times.begin(); RankRecord & rank : report.per_rank) {
+      rank.compute_seconds = *next++;
+      rank.wait_seconds = *next++;
+    }
     if (profile_) report.kernels = device_.timers();
   }
 

@@ -45,6 +45,13 @@ Index parse_whole(const std::string& option, const std::string& text, Index leas
   return static_cast<Index>(number);
 }
 
+double parse_positive(const std::string& option, const std::string& text, double most) {
+  const double number = parse_number(text).value_or(0);
+  if (number > 0 && number <= most) return number;
+  throw InputError(
+      fmt::format("{} {}: expected a number above 0, and at most {}", option, quote(text), most));
+}
+
 // In reverse, as CLI11 takes them. Any other word after --profile is the deck.
 std::vector<std::string> arguments_of(int argc, const char* const* argv) {
   std::vector<std::string> words;
@@ -154,6 +161,35 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   add_whole("--seed", options.ensemble.seed, "The seed of the draws (default 0)");
   parser.add_flag("--in-turn", options.in_turn, "Run samples one at a time, in less memory");
   parser.add_flag("--check", options.check, "Validate the deck, print the memory needed and stop");
+  const auto add_positive = [&](const std::string& name, const char* kind, auto& number,
+                                const std::string& help, double most) {
+    const auto read = [=, &number](const std::string& text) {
+      number = parse_positive(name, text, most);
+    };
+    return parser.add_option_function<std::string>(name, read, help)->type_name(kind);
+  };
+  add_whole("--for-ranks", options.for_ranks,
+            "With --check: only size the deck for this many ranks, on any machine", 1, 10'000'000);
+  parser.get_option("--for-ranks")->needs("--check");
+  add_positive("--device-memory", "GIB", options.device_memory,
+               "What each of those ranks' GPUs has", 1e9)
+      ->needs("--for-ranks");
+  add_positive("--host-memory", "GIB", options.host_memory,
+               "What each of those ranks has of its host's", 1e9)
+      ->needs("--for-ranks");
+  CLI::Option* burn_in = add_positive(
+      "--burn-in", "SECONDS", options.burn_in,
+      "Each rank runs the deck alone, again and again; they compare checksums and speeds", 1e7);
+  for (const char* other :
+       {"--fields-every", "--checkpoint-every", "--restart", "--vary", "--samples"})
+    burn_in->excludes(other);
+  add_positive("--slow-limit", "PERCENT", options.slow_limit,
+               "How far below the median a burn-in's rank may be (default 10)", 100)
+      ->needs(burn_in);
+  parser
+      .add_option("--pin", options.pin,
+                  "Whether several ranks keep to their own cores (default true)")
+      ->type_name("true|false");
   bool profile = false;
   const CLI::Option* profile_flag = parser.add_flag(
       "--profile", profile, "Time each kernel and print a table; true or false may follow");
@@ -172,6 +208,8 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
     if (backend == row.name) options.backend = row.backend;
   }
   if (profile_flag->count() > 0) options.profile = profile;
+  if (options.burn_in && profile)
+    throw InputError("--burn-in excludes --profile, which would slow the rounds");
   if (staging != "auto") options.route = staging == "true" ? Route::staged : Route::direct;
   for (const std::string& text : overrides)
     options.overrides.push_back(parse_override("--set", text));

@@ -27,6 +27,11 @@ struct Options {
   std::optional<Index> checkpoint_every;
   std::optional<std::filesystem::path> restart;
   EnsembleRequest ensemble;
+  std::optional<double> burn_in;  // seconds
+  double slow_limit = 10;         // per cent
+  std::optional<Index> for_ranks;
+  std::optional<double> device_memory, host_memory;  // GiB for each of those
+  bool pin = true;
   bool in_turn = false;
   bool list_devices = false;
   bool check = false;

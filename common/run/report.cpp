@@ -65,6 +65,33 @@ Json json_of(const Check& check) {
   return json;
 }
 
+Json place_of(const Report& report, int rank) {
+  const RankRecord& record = report.per_rank[static_cast<std::size_t>(rank)];
+  return {{"rank", rank}, {"host", record.host}, {"device", record.device}};
+}
+
+Json json_of(const Report& report, const BurnIn& findings) {
+  Json json = {{"seconds", findings.seconds},
+               {"rounds", findings.rounds()},
+               {"mismatches", Json::array()},
+               {"slow_ranks", findings.slow_ranks},
+               {"sinking_ranks", findings.sinking_ranks}};
+  for (const BurnIn::Mismatch& odd : findings.mismatches)
+    json["mismatches"]
+        .emplace_back(place_of(report, odd.rank))
+        .update({{"round", odd.round}, {"checksum", odd.outcome}});
+  for (int number = 0; const RankRounds& rank : findings.ranks) {
+    json["ranks"]
+        .emplace_back(place_of(report, number++))
+        .update({{"rounds", rank.rounds},
+                 {"speed", rank.speed.median},
+                 {"noise", rank.speed.noise},
+                 {"times", rank.times},
+                 {"speeds", rank.speeds}});
+  }
+  return json;
+}
+
 double flops_of(const Report& report, std::string_view kernel, const KernelTimer& timer) {
   return report.flops.contains(kernel) ? report.flops.at(kernel) * timer.points : 0;
 }
@@ -116,6 +143,16 @@ std::string to_json(const Report& report) {
         {"reductions", report.traffic.reductions},
         {"staging_buffer", report.route == Route::staged}}},
       {"build", {{"compiler", build_compiler}, {"flags", build_flags}, {"commit", build_commit}}}};
+  for (int number = 0; const RankRecord& rank : report.per_rank) {
+    json["per_rank"]
+        .emplace_back(place_of(report, number++))
+        .update({{"backend", rank.backend},
+                 {"uuid", rank.uuid},
+                 {"cores", list_of_numbers(rank.cores)},
+                 {"compute_seconds", rank.compute_seconds},
+                 {"wait_seconds", rank.wait_seconds}});
+  }
+  if (report.burn_in) json["burn_in"] = json_of(report, *report.burn_in);
   for (const SampleReport& sample : report.samples) json["samples"].push_back(json_of(sample));
   for (const auto& [kind, quantities] : report.statistics) {
     for (const Quantity& quantity : quantities)

@@ -6,6 +6,8 @@
 
 #include "common/base/communicator.h"
 #include "common/device/device.h"
+#include "common/run/burn_in_findings.h"
+#include "common/run/rank_map.h"
 #include "common/run/sampling.h"
 #include "common/run/verification.h"
 
@@ -46,6 +48,8 @@ struct Report {
   KernelTimers kernels;                      // the root rank's; empty unless the run was profiled
   std::map<std::string_view, double> flops;  // by kernel, for each of its points
   Traffic traffic;
+  std::vector<RankRecord> per_rank;  // on the root
+  std::optional<BurnIn> burn_in;
   Route route = Route::staged;
   std::vector<SampleReport> samples;
   std::map<std::string_view, std::vector<Quantity>> statistics;  // of the results, by their kind

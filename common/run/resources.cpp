@@ -8,15 +8,38 @@
 
 #include "common/base/launcher.h"
 #include "common/base/text.h"
-#include "common/device/host.h"
 #include "modules/halo_module.h"
 #include "modules/reduce_module.h"
 
 namespace tercet {
 
-int choose_threads(const Communicator& world) {
-  const int cores = cores_per_rank(world);
-  return std::getenv("OMP_NUM_THREADS") != nullptr ? omp_get_max_threads() : std::max(cores, 1);
+namespace {
+
+// A lone process cannot know what else runs on its node. OpenMP's own binding is right unless the
+// launcher left several ranks the same cores.
+bool wants_pinning(const Options& options, const Communicator& world, const CoreShare& cores) {
+  const bool has_own_cores = cores.count > 0 && cores.own == cores.usable;
+  return options.pin && world.size() > 1 &&
+         !(has_own_cores && omp_get_proc_bind() != omp_proc_bind_false);
+}
+
+}  // namespace
+
+int choose_threads(const CoreShare& cores) {
+  return std::getenv("OMP_NUM_THREADS") != nullptr ? omp_get_max_threads()
+                                                   : std::max(cores.count, 1);
+}
+
+Cores pin_rank(const Options& options, const Communicator& world, const CoreShare& cores,
+               int threads) {
+  if (!wants_pinning(options, world, cores)) return cores.usable;
+  confine_threads(cores.own, threads, false);
+  return cores.own;
+}
+
+void pin_threads(const RunContext& run, const CoreShare& cores) {
+  if (wants_pinning(run.options, run.world, cores) && run.threads <= cores.count)
+    confine_threads(cores.own, run.threads, true);
 }
 
 void check_launcher(const Communicator& world, Console& console) {
@@ -29,9 +52,8 @@ void check_launcher(const Communicator& world, Console& console) {
                                              : "this build has no MPI"));
 }
 
-void check_cores(const RunContext& run) {
-  const int cores = cores_per_rank(run.world);
-  if (run.threads <= std::max(cores, 1)) return;
+void check_cores(const RunContext& run, const CoreShare& cores) {
+  if (run.threads <= std::max(cores.count, 1)) return;
   run.console.warn(fmt::format(
       "{} threads per rank outnumber the cores that they may run on, which is slow: lower "
       "OMP_NUM_THREADS, or give each rank more cores (mpirun --bind-to none, or --map-by "

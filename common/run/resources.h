@@ -2,18 +2,27 @@
 #pragma once
 
 #include "common/device/backends.h"
+#include "common/device/cores.h"
 #include "common/run/app.h"
 
 namespace tercet {
 
 // OMP_NUM_THREADS if it is set, otherwise this rank's share of the cores.
-int choose_threads(const Communicator& world);
+int choose_threads(const CoreShare& cores);
+
+// Keeps each of several ranks, with all that it starts, to its own cores. Returns those that it may
+// use.
+Cores pin_rank(const Options& options, const Communicator& world, const CoreShare& cores,
+               int threads);
+
+// The same for its threads, which must not start others afterwards.
+void pin_threads(const RunContext& run, const CoreShare& cores);
 
 // Warns if a launcher started several tasks that have not become the ranks of one run.
 void check_launcher(const Communicator& world, Console& console);
 
 // Warns if threads would compete for cores.
-void check_cores(const RunContext& run);
+void check_cores(const RunContext& run, const CoreShare& cores);
 
 // The route that --staging-buffer asks for, or the best that the backend and the MPI library have.
 // Throws if they cannot take the one that was asked for.

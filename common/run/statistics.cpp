@@ -18,18 +18,25 @@ double variance_of(double squares, Index count) {
   return count > 1 ? squares / static_cast<double>(count - 1) : 0;
 }
 
+double quantile_of(const std::vector<double>& sorted, double level) {
+  const double place = level * static_cast<double>(sorted.size() - 1);
+  return std::lerp(sorted[static_cast<std::size_t>(place)],
+                   sorted[static_cast<std::size_t>(std::ceil(place))], place - std::floor(place));
+}
+
 }  // namespace
+
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return quantile_of(values, 0.5);
+}
 
 std::array<double, 9> statistics_of(std::vector<double> values) {
   double mean = 0;
   double squares = 0;
   for (Index count = 0; const double value : values) add_value(value, ++count, mean, squares);
   std::ranges::sort(values);
-  const auto quantile = [&](double level) {
-    const double place = level * static_cast<double>(values.size() - 1);
-    return std::lerp(values[static_cast<std::size_t>(place)],
-                     values[static_cast<std::size_t>(std::ceil(place))], place - std::floor(place));
-  };
+  const auto quantile = [&](double level) { return quantile_of(values, level); };
   return {mean,           std::sqrt(variance_of(squares, std::ssize(values))),
           quantile(0),    quantile(0.05),
           quantile(0.25), quantile(0.5),

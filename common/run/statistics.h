@@ -14,6 +14,8 @@ inline constexpr std::array<std::string_view, 9> statistic_names{
 // In the order of those names. The deviation divides by n - 1, and quantiles interpolate linearly.
 std::array<double, 9> statistics_of(std::vector<double> values);
 
+double median_of(std::vector<double> values);
+
 // The mean and variance of each field, updated sample by sample (Welford 1962). Every call is
 // collective.
 class FieldMoments {

@@ -43,9 +43,10 @@ constexpr auto note_keys =
 
 // With the notes, "steps", "time" and "results", these are all the keys of a run report.
 constexpr auto report_keys = std::to_array<std::string_view>(
-    {"schema", "backend", "device", "driver", "ranks", "threads", "first_step", "steps_taken",
-     "work", "step_seconds", "setup_seconds", "verdict", "checks", "communication", "build",
-     "samples", "statistics", "rates", "kernels"});
+    {"schema",     "backend",       "device", "driver",       "ranks",         "threads",
+     "first_step", "steps_taken",   "work",   "step_seconds", "setup_seconds", "verdict",
+     "checks",     "communication", "build",  "samples",      "statistics",    "rates",
+     "kernels",    "per_rank",      "burn_in"});
 
 using Entries = std::vector<std::pair<std::string, json>>;
 

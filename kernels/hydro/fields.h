@@ -51,6 +51,26 @@ TERCET_KERNEL paint_state(Team team, TERCET_IN(Box) tiles, Grid grid, Paint pain
   store_team_max(team, painted, team_flags, 0);
 }
 
+// The index that a cell has in the first `period` cells, which the others mirror in turn.
+TERCET_INLINE Index mirrored(int index, int period) {
+  if (period == 0) return index;
+  return index / period % 2 == 0 ? index % period : period - 1 - index % period;
+}
+
+// Scales each cell by 1 + size r, with r from -1 to 1. Squaring modulo a prime makes r random.
+TERCET_KERNEL add_noise(Team team, TERCET_IN(Box) tiles, Grid grid, double size, int period,
+                        TERCET_INOUT(double) density, TERCET_INOUT(double) energy) {
+  const Box tile = tiles[team_index(team)];
+  const Index prime = 2147483647;
+  TERCET_FOR_BOX(team, tile, i, j) {
+    const Index x = (mirrored(i, period) * 1103515245 + 12345) % prime;
+    const Index seed = (x * x + mirrored(j, period) * 1664525) % prime;
+    const Index first = (seed * seed + 1013904223) % prime, second = (first * first + seed) % prime;
+    density[element(grid, i, j)] *= 1 + size * (2 * (double)first / (double)prime - 1);
+    energy[element(grid, i, j)] *= 1 + size * (2 * (double)second / (double)prime - 1);
+  }
+}
+
 // Runs over ghost points, each of which copies a real one.
 TERCET_KERNEL reflect_walls(Team team, TERCET_IN(Box) tiles, Grid grid, int kind,
                             TERCET_INOUT(double) field) {

@@ -14,7 +14,7 @@ namespace {
 constexpr std::array<std::string_view, 3> precision_names{"double", "single", "both"};
 
 // A result passes through at most 13 roundings of half an epsilon, its coefficient's included.
-constexpr double tolerance = 6.5;
+constexpr double allowed_epsilons = 6.5;
 
 struct UpdateSettings {
   Index points = 4'000'000;
@@ -104,7 +104,7 @@ class UpdateSimulation final : public Simulation {
       report.rates.push_back({result_name(row, "gb_per_second"), own});
       report.rates.push_back({result_name(row, "stream_gb_per_second"), stream});
       report.checks.push_back(
-          {result_name(row, "error"), error, 0, tolerance, "an evaluation in long double"});
+          {result_name(row, "error"), error, 0, allowed_epsilons, "an evaluation in long double"});
       report.summary += fmt::format("\n{:<24}{:>9.1f}{:>13.0f}{:>15.2f}", row.name, own,
                                     100 * own / stream, error);
     }

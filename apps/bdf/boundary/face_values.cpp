@@ -36,6 +36,7 @@ FaceMask mask_where(const RankMesh& mesh, std::span<const Face> faces, const Set
 
 std::vector<FaceMask> velocity_masks(const RankMesh& mesh, std::span<const Face> faces) {
   std::vector<FaceMask> masks;
+  masks.reserve(3);
   for (std::size_t c = 0; c < 3; ++c) {
     masks.push_back(mask_where(mesh, faces, [&](const Face& face, int element, std::size_t side) {
       if (face.type == FaceType::symmetry) return normal_axis(mesh.nodes, element, side) == c;

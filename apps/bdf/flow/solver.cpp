@@ -25,6 +25,7 @@ State empty_state(const Flow& flow, const Space& space) {
 
 std::vector<bool> outflows_of(const Flow& flow) {
   std::vector<bool> outflows;
+  outflows.reserve(flow.faces.size());
   for (const Face& face : flow.faces) outflows.push_back(face.type == FaceType::outflow);
   return outflows;
 }

@@ -21,13 +21,15 @@ std::optional<Point> reference_point(const Nodes& nodes, int element, Point want
   for (int step = 0; step < most_newton_steps; ++step) {
     const auto at = [&](std::size_t d) { return basis.interpolation({&r[d], 1}); };
     const std::array values{at(0), at(1), at(2)};
+    const auto& [along_r, along_s, along_t] = values;
+    const std::array factors{&along_r, &along_s, &along_t};
     const auto tangent = [&](std::size_t d) {
       const Matrix slope = product(values[d], basis.derivative);
-      std::array matrices{&values[0], &values[1], &values[2]};
+      std::array matrices = factors;
       matrices[d] = &slope;
       return tensor_product(matrices, offsets).front();
     };
-    const Point miss = tensor_product({&values[0], &values[1], &values[2]}, offsets).front();
+    const Point miss = tensor_product(factors, offsets).front();
     const Point a = tangent(0), b = tangent(1), c = tangent(2);
     const Point change =
         1 / dot(a, cross(b, c)) *

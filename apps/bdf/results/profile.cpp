@@ -22,6 +22,7 @@ void write_profile(const std::filesystem::path& path, const HexBox& box, std::si
     std::vector<double> means;
     for (const std::vector<std::size_t>& plane : planes) {
       std::vector<double> terms;
+      terms.reserve(2 * plane.size());
       for (const std::size_t place : plane) terms.push_back(masses[place] * values[place]);
       for (const std::size_t place : plane) terms.push_back(masses[place]);
       const std::vector<double> sums = space.reducer().sums({space.device(), terms}, 2);
@@ -42,6 +43,7 @@ void write_profile(const std::filesystem::path& path, const HexBox& box, std::si
   CsvFile file(space.world(), path, names);
   for (std::size_t plane = 0; plane < planes.size(); ++plane) {
     std::vector<double> row;
+    row.reserve(columns.size());
     for (const std::vector<double>& column : columns) row.push_back(column[plane]);
     for (std::size_t k = 1 + SUM_SQUARES; const auto [i, j] : pairs)
       row[k++] -= row[1 + i] * row[1 + j];

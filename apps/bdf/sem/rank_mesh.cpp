@@ -8,20 +8,10 @@ namespace tercet::bdf {
 namespace {
 
 HexMesh addressable_part(const MeshSource& source, const Communicator& world) {
-  const MeshConfig& config = source.config();
-  const auto require_addressable = [&](Index elements) {
-    constexpr Index most_points = 2'000'000'000;  // addresses have 32 bits
-    constexpr Index least_per_element = 64;       // and so have those of the topology
-    if (elements * std::max<Index>(config.element_points(), least_per_element) <= most_points)
-      return;
-    throw InputError(fmt::format("{} gives a rank more than {} points: use more ranks",
-                                 config.size_origin.text, most_points));
-  };
   HexMesh part;
   world.together([&] {
-    require_addressable(source.element_count() / world.size());
     part = source.part(world.rank(), world.size());
-    require_addressable(part.own_count);
+    require_addressable(source.config(), part.own_count);
   });
   return part;
 }
@@ -76,6 +66,14 @@ SurfacePoint surface_point(const Nodes& nodes, const ElementShape& shape, int el
 }
 
 }  // namespace
+
+void require_addressable(const MeshConfig& config, Index elements) {
+  constexpr Index most_points = 2'000'000'000;  // addresses have 32 bits
+  constexpr Index least_per_element = 64;       // and so have those of the topology
+  if (elements * std::max<Index>(config.element_points(), least_per_element) <= most_points) return;
+  throw InputError(fmt::format("{} gives a rank more than {} points: use more ranks",
+                               config.size_origin.text, most_points));
+}
 
 RankMesh::RankMesh(const MeshSource& its_source, const Communicator& world)
     : source(its_source),

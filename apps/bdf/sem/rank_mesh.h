@@ -15,6 +15,9 @@ struct SurfacePoint {
   std::array<Point, 3> per_spacing;  // C_a/(J dr_a)
 };
 
+// Throws InputError if a rank cannot hold so many.
+void require_addressable(const MeshConfig& config, Index elements);
+
 struct RankMesh {
   // Throws SharedError if the mesh is folded, or too large for the ranks. Collective.
   RankMesh(const MeshSource& its_source, const Communicator& world);

@@ -9,7 +9,7 @@ namespace tercet::bdf {
 namespace {
 
 template <class Real>
-constexpr int values_in_double = sizeof(double) / sizeof(Real);
+constexpr int values_in_double = std::is_same_v<Real, float> ? 2 : 1;
 
 template <class Real>
 Layout layout_of(const Nodes& nodes, int width) {

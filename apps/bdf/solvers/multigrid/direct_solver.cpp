@@ -34,6 +34,7 @@ class DirectSolver final : public RowSolver {
     if (!is_dense_) {
       const Eigen::VectorXd all = factors_.solve(gathered(right_side));
       std::vector<double> own;
+      own.reserve(own_.size());
       for (const int row : own_) own.push_back(all(row));
       solution.write(own);
       return;

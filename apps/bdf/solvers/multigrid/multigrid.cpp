@@ -28,7 +28,8 @@ double Multigrid::bytes_per_point(int degree) {
   double singles = 0;
   for (const int level : smoothed_degrees(degree)) {
     const int n = level + 1;
-    singles += (fields + lists) * n * n * n + 3 * BDF_MODE_PACKS(n);
+    const int modes = 3 * BDF_MODE_PACKS(n);
+    singles += (fields + lists) * n * n * n + modes;
   }
   constexpr double left_in_heap = 100;  // by the set-up, as measured
   return sizeof(float) * singles / std::pow(degree + 1, 3) + left_in_heap;
