@@ -1,192 +1,102 @@
-"""Measures each device with each app, or compares the results of earlier runs.
+"""Measures each device with each app, burns a cluster in, or compares the results of earlier runs.
 
-Exit status: 0 if all passed, 1 if a run failed or --fail-on-slowdown found one, 2 on bad input.
+Exit status: 0 if all passed; 1 if a run failed, a dry run's job was refused, or --fail-on-slowdown
+found one; 2 on bad input.
 """
 
+from __future__ import annotations
+
 import argparse
-import csv
 import datetime
 import json
-import shlex
 from pathlib import Path
 
-from .benchmark_page import change_of, comparison, label_of, write_page
-from .benchmark_runs import Runner
-from .folders import ROOT, prepare_programs
-from .machine import describe_host, find_devices
-from .reference import is_finite
-from .tool import (
-    InputError,
-    Json,
-    blaming,
-    read_json,
-    refuse_to_overwrite,
-    replacing,
-    write_text,
+from .benchmark_burn_in import burn_in
+from .benchmark_comparison import has_slowdown, print_changes, require_pairs
+from .benchmark_dry_run import show_jobs
+from .benchmark_options import parse_options
+from .benchmark_page import write_page
+from .benchmark_plan import Planner
+from .benchmark_programs import Programs, launch_words
+from .benchmark_references import References
+from .benchmark_results import (
+    failures_of,
+    headline_scores,
+    label_of,
+    name_of_score,
+    read_results,
+    write_csv,
 )
-from .workloads import WORKLOADS
-
-COLUMNS = [
-    "device",
-    "workload",
-    "study",
-    "copies",
-    "ranks",
-    "verdict",
-    "score",
-    "least",
-    "most",
-    "unit",
-    "joules",
-    "failure",
-]
+from .benchmark_runs import Runner, measure_roof
+from .folders import prepare_programs
+from .machine import describe_host, find_devices, stated_device
+from .tool import InputError, Json, refuse_to_overwrite, write_text
 
 
-def count(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError
-    return int(text)
+def choose_devices(options: argparse.Namespace) -> list[Json]:
+    """A login node may lack the backends asked for. Then the launcher's first node is asked."""
 
+    def wanted(devices: list[Json]) -> list[Json]:
+        return [d for d in devices if not options.backend or d["backend"] in options.backend]
 
-def counts(text: str) -> list[int]:
-    return [count(word) for word in text.split(",")]
-
-
-def command(text: str) -> str:
-    shlex.split(text)  # a ValueError for an open quotation
-    return text
-
-
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="benchmark", description=__doc__)
-    add = parser.add_argument
-    add(
-        "results",
-        type=Path,
-        nargs="*",
-        help="results.json files to compare with the first; nothing is run",
-    )
-    add("--preset", choices=["quick", "full"], default="quick")
-    add("--output-dir", type=Path, default=Path("benchmark-results"))
-    add("--backend", action="append", choices=["cpu", "opencl", "cuda", "hip"], help="default: all")
-    add("--workload", action="append", choices=[w.name for w in WORKLOADS], help="default: all")
-    add("--repeats", type=count, help="timed runs (quick: 3, full: 5)")
-    add(
-        "--sweep",
-        type=counts,
-        metavar="1,2,4",
-        help="sizes, in copies of each deck (full: 1,2,4,8)",
-    )
-    add("--ranks", type=counts, default=[], metavar="1,2,4", help="for strong and weak scaling")
-    add(
-        "--launcher",
-        type=command,
-        default="mpirun --bind-to none",
-        help="gets -n RANKS (default: %(default)s)",
-    )
-    add("--threads-per-rank", type=count, default=1)
-    add("--timeout", type=count, default=3600, help="seconds for one run")
-    add("--references", type=Path, default=ROOT / "reference_outputs", help="another such folder")
-    add("--fail-on-slowdown", action="store_true", help="beyond the noise, when comparing")
-    options = parser.parse_args()
-    if options.fail_on_slowdown and len(options.results) < 2:
-        parser.error("--fail-on-slowdown needs two results.json files to compare")
-    is_full = options.preset == "full"
-    options.repeats = options.repeats or (5 if is_full else 3)
-    options.sweep = options.sweep or ([1, 2, 4, 8] if is_full else [])
-    return options
+    if options.device_memory:
+        devices = [stated_device(b, options.device_memory) for b in options.backend or ["cuda"]]
+    else:
+        devices = wanted(find_devices())
+    if not devices and options.ranks and not options.dry_run:
+        devices = wanted(find_devices(launch_words(options, 1)))
+    if not devices:
+        advice = ", and --device-memory stands in for it" if options.dry_run else ""
+        raise InputError(f"there is no such device: tercet-roof --list-devices says why{advice}")
+    for device in devices:
+        peers = [d for d in devices if d["backend"] == device["backend"]]
+        device["label"] = f"{device['backend']} {device['index']}"
+        device["leads_backend"] = device is max(peers, key=lambda peer: bool(peer["is_gpu"]))
+    return devices
 
 
 def describe(row: Json) -> str:
-    if row["verdict"] != "passed":
-        return f"{label_of(row):<50} FAILED  {row['failure']}"
-    spread = f"{row['least']:.4g} to {row['most']:.4g}"
-    return f"{label_of(row):<50} passed  {row['score']:.4g} {row['unit']} ({spread})"
+    if row["verdict"] == "passed":
+        spread = f"{row['least']:.4g} to {row['most']:.4g}"
+        outcome = f"passed  {row['score']:.4g} {row['unit']} ({spread})"
+    else:
+        outcome = f"FAILED  {row['failure']}"
+    remarks = filter(None, [row["note"], *row.get("warnings", [])])
+    return "\n    ".join([f"  {label_of(row):<50} {outcome}", *remarks])
+
+
+def measure_device(options: argparse.Namespace, device: Json, references: References) -> list[Json]:
+    """Adds the roof to the device, and returns its rows."""
+    planner, programs = Planner(options, device), Programs(options, device)
+    device |= measure_roof(programs, planner.roof_arguments())
+    roof = device.get("roof")
+    limits = (
+        f"{roof['gb_per_second']:.0f} GB/s, {roof['peak_gflop_per_second']:.0f} GFLOP/s"
+        if roof
+        else device["failure"]
+    )
+    print(f"{device['label']}: {device['name']}: {limits}", flush=True)
+    runner, rows = Runner(programs, references), []
+    for job in planner.jobs():
+        rows.append(burn_in(programs, job) if options.burn_in else runner.measure(job))
+        print(describe(rows[-1]), flush=True)
+    return rows
 
 
 def measure_machine(options: argparse.Namespace) -> Json:
     prepare_programs()
-    host = describe_host()
-    devices = [d for d in find_devices() if d["backend"] in (options.backend or [d["backend"]])]
-    if not devices:
-        raise InputError("there is no such device: tercet-roof --list-devices says why")
-    rows = []
-    for device in devices:
-        runner = Runner(options, device, host["last_cache_megabytes"])
-        device |= {"label": runner.label} | runner.roof()
-        roof = device.get("roof")
-        limits = (
-            f"{roof['gb_per_second']:.0f} GB/s, {roof['peak_gflop_per_second']:.0f} GFLOP/s"
-            if roof
-            else device["failure"]
-        )
-        print(f"{runner.label}: {device['name']}: {limits}", flush=True)
-        for workload in WORKLOADS:
-            if workload.name not in (options.workload or [workload.name]):
-                continue
-            copies = runner.copies_for(workload.megabytes)
-            plan = [("single", copies, 0), *(("sweep", size, 0) for size in options.sweep)]
-            if not options.ranks or device["index"] == 0:
-                plan += [("strong", copies, ranks) for ranks in options.ranks]
-                plan += [
-                    ("weak", ranks * (copies if device["is_gpu"] else 1), ranks)
-                    for ranks in options.ranks
-                ]
-            for study, size, ranks in plan:
-                rows.append(runner.measure(workload, study, size, ranks))
-                print("  " + describe(rows[-1]), flush=True)
-    date = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
+    devices, references = choose_devices(options), References(options)
+    rows = [row for device in devices for row in measure_device(options, device, references)]
     return {
         "schema": 1,
-        "date": date,
-        "preset": options.preset,
-        "repeats": options.repeats,
-        "launcher": options.launcher,
-        "host": host,
+        "date": datetime.datetime.now().astimezone().isoformat(timespec="seconds"),
+        **{key: vars(options)[key] for key in ("preset", "repeats", "launcher", "fill", "seconds")},
+        "burn_in_seconds": options.burn_in,
+        "host": describe_host(),
         "devices": devices,
+        "scores": headline_scores(rows),
         "rows": rows,
     }
-
-
-def write_csv(path: Path, rows: list[Json]) -> None:
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
-        writer.writeheader()
-        for row in rows:
-            # A failure begins with words of our own, so no spreadsheet takes it for a formula.
-            writer.writerow(row | {"joules": row.get("joules") or "not available"})
-
-
-def read_results(path: Path) -> Json:
-    results = read_json(path)
-    with blaming(path, "this is not a results.json of the benchmark"):
-        for row in results["rows"]:
-            label, _unit, score = label_of(row), row["unit"], row["score"]
-            speeds = [score, row["least"], row["most"]] if row["verdict"] == "passed" else []
-            if not all(is_finite(speed) and speed > 0 for speed in speeds):
-                raise InputError(f"{path}: the score and spread of {label} must be numbers above 0")
-    return results | {"file": str(path)}
-
-
-def compare_results(results: list[Json]) -> bool:
-    """Prints each change from the first file, and returns whether any is for the worse."""
-    worse = False
-    for label, (base, *others) in comparison(results).items():
-        changes = [change_of(base, row) for row in others]
-        print(f"{label:<50}", "  ".join(f"{text:<18}" for text, _ in changes))
-        worse |= any(is_worse for _, is_worse in changes)
-    return worse
-
-
-def require_pairs(results: list[Json]) -> None:
-    """A file that shares no verified row with the first could never be found slower."""
-    verified = {label_of(row) for row in results[0]["rows"] if row["verdict"] == "passed"}
-    for result in results[1:]:
-        if not verified & {label_of(row) for row in result["rows"]}:
-            raise InputError(
-                f"{result['file']}: no row pairs up with a verified one of {results[0]['file']},"
-                " so --fail-on-slowdown has nothing to judge"
-            )
 
 
 def compare_files(options: argparse.Namespace, page: Path) -> bool:
@@ -197,10 +107,13 @@ def compare_files(options: argparse.Namespace, page: Path) -> bool:
     results = [read_results(path) for path in paths]
     page.parent.mkdir(parents=True, exist_ok=True)
     write_page(page, results)
-    is_worse = compare_results(results)
-    if options.fail_on_slowdown and not is_worse:
-        require_pairs(results)
-    return is_worse and bool(options.fail_on_slowdown)
+    print_changes(results)
+    if not options.fail_on_slowdown:
+        return False
+    if has_slowdown(results):
+        return True
+    require_pairs(results)
+    return False
 
 
 def measure_into_files(options: argparse.Namespace, page: Path) -> bool:
@@ -211,13 +124,18 @@ def measure_into_files(options: argparse.Namespace, page: Path) -> bool:
         path.replace(f"{path}.previous")
     result = measure_machine(options)
     write_text(record, json.dumps(result, indent=1) + "\n")
-    write_csv(table, result["rows"])
+    write_csv(table, result)
     write_page(page, [result | {"file": str(record)}])
-    return any("failure" in entry for entry in result["rows"] + result["devices"])
+    for score in result["scores"]:
+        print(f"{score['device']}, {name_of_score(score)}: {score['score']:.4g} {score['unit']}")
+    return bool(failures_of(result))
 
 
 def main() -> int:
-    options = parse_options()
+    options = parse_options(__doc__)
+    if options.dry_run:
+        prepare_programs()
+        return 0 if show_jobs(options, choose_devices(options)) else 1
     page = options.output_dir / ("comparison.html" if options.results else "results.html")
     failed = (compare_files if options.results else measure_into_files)(options, page)
     print(f"{'FAILED' if failed else 'Done'}. See {page}")

@@ -1,166 +1,174 @@
-"""The benchmark's results as one self-contained HTML page."""
+"""The benchmark's results as one self-contained HTML page, with the verdict and scores first."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from html import escape
+from collections.abc import Callable
 from pathlib import Path
 
+from .benchmark_burn_in_plots import burn_in_plots
+from .benchmark_comparison import Column, columns_of, has_slowdown, runs_of
+from .benchmark_html import STYLE, Styled, bullets, element, folded, table, text_of
 from .benchmark_plots import roofline, scaling
+from .benchmark_results import (
+    NOT_RESULTS,
+    build_of,
+    failures_of,
+    headline_scores,
+    label_of,
+    name_of_score,
+    run_of,
+)
 from .tool import Json, blaming, write_text
 
-STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; max-width: 66em; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse; margin: .8em 0; font-variant-numeric: tabular-nums }
-th, td { padding: .2em .7em; border-bottom: 1px solid #ddd; text-align: left; vertical-align: top }
-th { background: #f3f4f6 } .number { text-align: right } img { max-width: 100% }
-.passed { color: #06702f } .failed { color: #b3261e; font-weight: bold } summary { cursor: pointer }
-"""
+
+def spread_of(row: Json) -> str:
+    return f"{text_of(float(row['least']))} to {text_of(float(row['most']))}"
 
 
-def table(headings: list[str], rows: Sequence[Sequence[object]]) -> str:
-    def cell(value: object) -> str:
-        if isinstance(value, float):
-            return (
-                f'<td class="number">{value:,.0f}'
-                if value >= 1000
-                else f'<td class="number">{value:.3g}'
-            )
-        if isinstance(value, int):
-            return f'<td class="number">{value:,}'
-        style = f' class="{value}"' if value in ("passed", "failed") else ""
-        return f"<td{style}>{escape(str(value))}"
-
-    head = "".join(f"<th>{escape(heading)}" for heading in headings)
-    return (
-        f"<table><tr>{head}"
-        + "".join("<tr>" + "".join(map(cell, row)) for row in rows)
-        + "</table>"
-    )
+def score_table(result: Json) -> str:
+    names = {device["label"]: device["name"] for device in result["devices"]}
+    lines = [
+        [
+            f"{score['device']}: {names.get(score['device'], '')}",
+            name_of_score(score),
+            Styled(score["score"], "score"),
+            score["unit"],
+            spread_of(score),
+        ]
+        for score in headline_scores(result["rows"])
+    ]
+    if lines:
+        return table(["Device", "Headline", "Score", "Unit", "Spread"], lines, is_fixed=True)
+    if result.get("burn_in_seconds"):
+        return ""
+    return element("p", "No headline score: it needs hydro-fused, bdf-multigrid and vms verified.")
 
 
-def label_of(row: Json) -> str:
-    detail = {"single": "", "sweep": f", size {row['copies']}"}
-    return f"{row['device']}, {row['workload']}" + detail.get(
-        row["study"], f", {row['study']} on {row['ranks']} ranks"
-    )
+def verdict_section(result: Json) -> str:
+    rows, failures = result["rows"], failures_of(result)
+    passed = sum(row["verdict"] == "passed" for row in rows)
+    findings = [row["burn_in"] for row in rows if "burn_in" in row]
+    has_laggards = any(found["slow_ranks"] or found["sinking_ranks"] for found in findings)
+    verdict, style = "Passed", "passed"
+    if failures:
+        verdict, style = "FAILED", "failed"
+    elif has_laggards:
+        verdict, style = "Passed, with slow or sinking ranks", "warned"
+    place = f"{result['host']['name']}, {result['date']}"
+    remarks = [
+        f"{label_of(row)}: {remark}"
+        for row in rows
+        for remark in filter(None, [row.get("note"), *row.get("warnings", [])])
+    ]
+    warnings = bullets(remarks, "warned")
+    if len(remarks) > 6 and not has_laggards:
+        warnings = folded(f"{len(remarks)} warnings and notes", warnings)
+    headline = f"{verdict}: {passed} of {len(rows)} runs verified on {place}"
+    banner = element("p", headline, f"verdict {style}")
+    return banner + bullets(failures, "failed") + score_table(result) + warnings
 
 
-def comparison(results: list[Json]) -> dict[str, list[Json | None]]:
-    """Each label's row in each file."""
-    by_label = [{label_of(row): row for row in result["rows"]} for result in results]
-    return {label: [rows.get(label) for rows in by_label] for rows in by_label for label in rows}
+def comparison_section(columns: list[Column], names_files: bool) -> str:
+    def title(column: Column) -> str:
+        return f"{column.file}\n{column.device}" if names_files else column.device
 
-
-def change_of(base: Json | None, row: Json | None) -> tuple[str, bool]:
-    """In words, and whether it is worse: over 5% slower, with spreads that do not overlap."""
-    if row and row["verdict"] != "passed":
-        return "failed", True
-    if not row or not base or base["verdict"] != "passed":
-        return "no pair", False
-    ratio = row["score"] / base["score"]
-    is_slower = ratio < 0.95 and row["most"] < base["least"]
-    return f"{ratio:.2f}x" + (", SLOWER" if is_slower else ""), is_slower
-
-
-def comparison_section(results: list[Json]) -> str:
-    headings = ["Run", "Unit", results[0]["file"]]
-    for result in results[1:]:
-        headings += [result["file"], "Change"]
+    headings = ["Run", "Unit"]
+    for column in columns:
+        headings += [title(column), *([f"over {title(column.base)}"] if column.base else [])]
     lines = []
-    for label, rows in comparison(results).items():
-        line = [label, next(row["unit"] for row in rows if row)]
-        for place, row in enumerate(rows):
-            line.append(row["score"] or "failed" if row else "")
-            if place > 0:
-                line.append(change_of(rows[0], row)[0])
+    for run in runs_of(columns):
+        line: list[object] = [run, next(c.rows[run]["unit"] for c in columns if run in c.rows)]
+        for column in columns:
+            row, change = column.rows.get(run), column.change(run)
+            line.append(row and (row["score"] or Styled("failed", "failed")))
+            if column.base:
+                line.append(Styled(change.text, "slower" if change.is_worse else ""))
         lines.append(line)
     return "<h2>Side by side</h2>" + table(headings, lines)
 
 
-def score_table(rows: list[Json]) -> str:
+def run_table(rows: list[Json]) -> str:
+    meters = {"cpu_joules": "CPU joules", "gpu_joules": "GPU joules"}
+    if not any("cpu_joules" in row for row in rows):
+        meters = {"joules": "Joules"}
+    meters = {key: name for key, name in meters.items() if any(row.get(key) for row in rows)}
     lines = []
     for row in rows:
-        line = [row["workload"], row["study"], row["copies"], row["ranks"], row["verdict"]]
-        if row["verdict"] == "passed":
-            spread = f"{row['least']:.4g} to {row['most']:.4g}"
-            lines.append(
-                [*line, row["score"], row["unit"], spread, row["joules"] or "not available"]
-            )
-        else:
-            lines.append([*line, "", "", row["failure"], ""])
-    return table(
-        [
-            "Workload",
-            "Study",
-            "Copies",
-            "Ranks",
-            "Verdict",
-            "Score",
-            "Unit",
-            "Spread",
-            "Joules per run",
-        ],
-        lines,
-    )
+        is_passed = row["verdict"] == "passed"
+        lines.append(
+            [
+                run_of(row),
+                Styled(row["verdict"], "passed" if is_passed else "failed"),
+                row["score"],
+                row["unit"],
+                spread_of(row) if is_passed else None,
+                *(row.get(key) for key in ("copies", "steps", "step_seconds", *meters)),
+            ]
+        )
+    headings = ["Run", "Verdict", "Score", "Unit", "Spread", "Copies", "Steps", "Seconds"]
+    return table([*headings, *meters.values()], lines)
 
 
 def kernel_table(row: Json, roof: Json | None, cache_megabytes: float) -> str:
     lines: list[list[object]] = []
     for name, kernel in sorted(row["kernels"].items(), key=lambda item: -item[1]["seconds"]):
-        seconds = kernel["seconds"]
+        seconds = max(kernel["seconds"], 1e-9)
         bandwidth, rate = 1e-9 * kernel["bytes"] / seconds, 1e-9 * kernel["flops"] / seconds
-        share: object = ""
+        share, remark = None, None
         if roof and row["ranks"] == 1:
             share = round(
                 100 * max(bandwidth / roof["gb_per_second"], rate / roof["peak_gflop_per_second"])
             )
             if kernel["bytes"] / kernel["calls"] < 2 * cache_megabytes * 2**20:
-                share = f"{share} (may be in cache)"
-        lines.append([name, kernel["calls"], seconds, bandwidth, rate or "", share])
+                remark = "may be in cache"
+        lines.append([name, kernel["calls"], seconds, bandwidth, rate or None, share, remark])
     traffic = row["communication"]
-    lines.append(
-        [
-            "waiting for halos",
-            int(traffic["halo_messages"]),
-            traffic["halo_wait_seconds"],
-            "",
-            "",
-            "",
-        ]
+    waiting = ["waiting for halos", int(traffic["halo_messages"]), traffic["halo_wait_seconds"]]
+    lines.append(waiting + [None] * 4)
+    headings = ["Kernel", "Calls", "Seconds", "GB/s", "GFLOP/s", "% of roof", ""]
+    return folded(f"Kernels of {label_of(row)}", table(headings, lines, is_fixed=True))
+
+
+def burn_in_section(row: Json) -> str:
+    found = row["burn_in"]
+    hosts = len({rank["host"] for rank in found["ranks"]})
+    summary = (
+        f"{found['seconds']:g} s on {hosts} host{'s' * (hosts > 1)}, with at least"
+        f" {found['rounds']} rounds of {row['steps']} steps on each rank."
     )
-    body = table(["Kernel", "Calls", "Seconds", "GB/s", "GFLOP/s", "% of roof"], lines)
-    state = " open" if row["study"] == "single" else ""
-    return f"<details{state}><summary>{escape(label_of(row))}</summary>{body}</details>"
+    return element("h4", label_of(row)) + element("p", summary) + burn_in_plots(row)
 
 
 def device_section(result: Json, device: Json) -> str:
     rows = [row for row in result["rows"] if row["device"] == device["label"]]
-    passed = [row for row in rows if row["verdict"] == "passed"]
+    timed = [row for row in rows if row["verdict"] == "passed" and "burn_in" not in row]
     roof = device.get("roof")
-    html = f"<h3>{escape(device['label'])}: {escape(device['name'])}</h3>" + score_table(rows)
+    html = element("h3", f"{device['label']}: {device['name']}") + run_table(rows)
+    html += "".join(burn_in_section(row) for row in rows if "burn_in" in row)
     if roof:
-        html += (
-            f"<p>The roof is {roof['gb_per_second']:.0f} GB/s"
+        html += element(
+            "p",
+            f"The roof is {roof['gb_per_second']:.0f} GB/s"
             f" (triad: {roof['triad_gb_per_second']:.0f})"
-            f" and {roof['peak_gflop_per_second']:.0f} GFLOP/s.</p>"
-        ) + roofline(roof, [row for row in passed if row["study"] == "single"])
-    else:
-        html += f'<p class="failed">The roof was not measured: {escape(device["failure"])}</p>'
+            f" and {roof['peak_gflop_per_second']:.0f} GFLOP/s.",
+        ) + roofline(roof, [row for row in timed if row["study"] == "single"])
     cache = 50 if device["is_gpu"] else result["host"]["last_cache_megabytes"]
-    return html + scaling(passed) + "".join(kernel_table(row, roof, cache) for row in passed)
+    return html + scaling(timed) + "".join(kernel_table(row, roof, cache) for row in timed)
+
+
+def method_of(result: Json) -> str:
+    method = f"medians of {result['repeats']} runs after one to warm up"
+    if result.get("burn_in_seconds"):
+        method = f"a burn-in of {result['burn_in_seconds']:g} s for each app"
+    options = [f"--{key} {result[key]}" for key in ("preset", "fill", "seconds") if result.get(key)]
+    return f"{method}; {' '.join(options)}"
 
 
 def machine_section(result: Json) -> str:
     host, devices = result["host"], result["devices"]
-    build: Json = next((device["build"] for device in devices if "build" in device), {})
-    failures = sum(row["verdict"] != "passed" for row in result["rows"])
     facts = [
-        ["Runs", f"{len(result['rows']) - failures} passed, {failures} failed"],
-        [
-            "Method",
-            f"preset {result['preset']}; medians of {result['repeats']} runs after one to warm up",
-        ],
+        ["Method", method_of(result)],
+        ["Launcher", result["launcher"]],
         [
             "System",
             f"{host['system']}; {len(host['cores'])} cores,"
@@ -174,23 +182,33 @@ def machine_section(result: Json) -> str:
             ]
             for d in devices
         ),
-        *([key.capitalize(), value or "unknown"] for key, value in build.items()),
+        *([key.capitalize(), value or "unknown"] for key, value in build_of(result).items()),
     ]
-    sections = "".join(device_section(result, device) for device in devices)
     return (
-        f"<h2>{escape(host['name'])}, {escape(result['date'])}</h2>" + table([], facts) + sections
+        element("h2", f"{host['name']}, {result['date']}")
+        + folded("The machine and the method", table([], facts))
+        + "".join(device_section(result, device) for device in devices)
     )
 
 
 def write_page(path: Path, results: list[Json]) -> None:
-    body = comparison_section(results) if len(results) > 1 else ""
-    for result in results:
-        with blaming(Path(result["file"]), "this is not a results.json of the benchmark"):
-            body += machine_section(result)
+    def section_of_each(section: Callable[[Json], str]) -> str:
+        html = ""
+        for result in results:
+            with blaming(Path(result["file"]), NOT_RESULTS):
+                html += section(result)
+        return html
+
+    body = section_of_each(verdict_section)
+    if has_slowdown(results):
+        warning = f"Slower than {results[0]['file']}, or failed: see the red cells"
+        body = element("p", warning, "verdict failed") + body
+    if len(columns := columns_of(results)) > 1:
+        body += comparison_section(columns, names_files=len(results) > 1)
     write_text(
         path,
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width">'
         f"<title>Tercet benchmark</title><style>{STYLE}</style>"
-        f"<h1>Tercet benchmark</h1>{body}</html>\n",
+        f"<h1>Tercet benchmark</h1>{body}{section_of_each(machine_section)}</html>\n",
     )

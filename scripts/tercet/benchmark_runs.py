@@ -1,145 +1,97 @@
-"""Running the benchmark's programs, and turning their reports into rows."""
+"""Timing the benchmark's jobs on one device, and turning their reports into rows."""
 
 from __future__ import annotations
 
-import argparse
-import json
 import math
-import os
-import shlex
-import statistics
-import subprocess
-import tempfile
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from .folders import PROGRAMS
-from .machine import EnergyMeter
-from .tool import InputError, Json, read_json
-from .workloads import Workload
+from .benchmark_plan import Job
+from .benchmark_programs import FAILURES, Programs, RunError
+from .benchmark_references import References
+from .machine import JOULES
+from .tool import Json
+
+KEPT_FROM_REPORT = (
+    *("work", "steps", "step_seconds", "threads", "checksum", "communication", "warnings"),
+    *JOULES,
+)
 
 
-class RunError(Exception):
-    """A run that gave no verified answer."""
+def steps_lasting(seconds: float, trial: Json, most: int) -> int:
+    return min(math.ceil(seconds * trial["steps"] / max(trial["step_seconds"], 1e-9)), most)
+
+
+def facts_of(report: Json) -> Json:
+    hosts = dict.fromkeys(rank["host"] for rank in report.get("per_rank", []))
+    return {key: report[key] for key in KEPT_FROM_REPORT} | {"hosts": list(hosts)}
+
+
+def failure_of(cause: object) -> Json:
+    return {"verdict": "failed", "score": None, "failure": str(cause)}
+
+
+def measure_roof(programs: Programs, arguments: list[str]) -> Json:
+    try:
+        report = programs.run("roof", arguments)
+    except FAILURES as error:
+        return {"failure": str(error)}
+    rates = report["rates"]
+    bandwidth = max(rate for name, rate in rates.items() if name.endswith("gb_per_second"))
+    return {"roof": rates | {"gb_per_second": bandwidth}} | {
+        key: report[key] for key in ("driver", "build", "threads")
+    }
 
 
 @dataclass
 class Runner:
-    options: argparse.Namespace
-    device: Json
-    cache_megabytes: float
+    programs: Programs
+    references: References
+    steps: dict[tuple[object, ...], int] = field(default_factory=dict)
+    first_bits: dict[tuple[object, ...], tuple[str, int]] = field(default_factory=dict)
 
-    @property
-    def label(self) -> str:
-        return f"{self.device['backend']} {self.device['index']}"
-
-    def copies_for(self, megabytes: int) -> int:
-        """Eight times the last cache, and enough to fill a GPU, in at most a quarter of memory."""
-        wanted = 4000 if self.device["is_gpu"] else 8 * self.cache_megabytes
-        copies = math.ceil(wanted / megabytes)
-        if self.options.preset == "full":
-            copies = max(4, 2 * copies)
-        elif not self.device["is_gpu"]:  # a few cores may see a whole socket's cache
-            copies = min(copies, len(os.sched_getaffinity(0)) // 2)
-        # The fast diagonalisation takes at most 2048 nodes along a side, which is 18 copies.
-        return max(1, min(copies, 16, int(self.device["megabytes"] / 4 / megabytes)))
-
-    def run(
-        self, app: str, arguments: list[str], ranks: int = 0, reference: Json | None = None
-    ) -> Json:
-        """With `ranks`, through the launcher. Raises RunError unless the verdict is passed."""
-        command = [str(PROGRAMS / f"tercet-{app}"), *arguments, "--backend", self.device["backend"]]
-        environment = dict(os.environ)
-        if ranks:
-            command = [*shlex.split(self.options.launcher), "-n", str(ranks), *command]
-            environment["OMP_NUM_THREADS"] = str(self.options.threads_per_rank)
-        if not (ranks and self.device["is_gpu"]):  # ranks share out a node's GPUs by themselves
-            command += ["--device", str(self.device["index"])]
-        # In the output folder, which a cluster's other nodes can reach too.
-        with tempfile.TemporaryDirectory(dir=self.options.output_dir) as name:
-            folder = Path(name).resolve()
-            command += [
-                "--quiet",
-                "--output-dir",
-                str(folder),
-                "--json",
-                str(folder / "report.json"),
-            ]
-            if reference is not None:
-                (folder / "reference.json").write_text(json.dumps(reference))
-                command += ["--reference", str(folder / "reference.json")]
-            meter = EnergyMeter()
-            try:
-                done = subprocess.run(
-                    command,
-                    env=environment,
-                    capture_output=True,
-                    text=True,
-                    errors="replace",
-                    timeout=self.options.timeout,
-                )
-            except (OSError, subprocess.TimeoutExpired) as error:
-                raise RunError(str(error)) from error
-            if done.returncode != 0:
-                raise RunError(f"exit status {done.returncode}: {done.stderr.strip()[:2000]}")
-            report = read_json(folder / "report.json") | {"joules": meter.joules()}
-        if report["verdict"] != "passed" or report["ranks"] != max(ranks, 1):
-            raise RunError(f"the verdict is {report['verdict']}, on {report['ranks']} ranks")
+    def run(self, job: Job, steps: int, *extra: str) -> Json:
+        """Every run of one problem must have the bits of the first, whatever its ranks."""
+        workload = job.workload
+        arguments = [*workload.arguments(job.shape, steps), *extra]
+        reference = self.references.of(workload, job.shape, steps)
+        report = self.programs.run(workload.app, arguments, job.ranks, reference)
+        bits = (report["checksum"], report["ranks"])
+        checksum, ranks = self.first_bits.setdefault((workload.name, job.shape, steps), bits)
+        if report["checksum"] != checksum:
+            raise RunError(
+                f"the checksum is {report['checksum']}, but an earlier run of this problem"
+                f" on {ranks} rank{'s' * (ranks > 1)} gave {checksum}"
+            )
         return report
 
-    def roof(self) -> Json:
-        try:
-            report = self.run("roof", [f"--set=points={self.copies_for(800) << 25}"])
-        except RunError as error:
-            return {"failure": str(error)}
-        rates = report["rates"]
-        bandwidth = max(rate for name, rate in rates.items() if name.endswith("gb_per_second"))
-        return {"roof": rates | {"gb_per_second": bandwidth}} | {
-            k: report[k] for k in ("driver", "build", "threads")
-        }
+    def steps_for(self, job: Job) -> int:
+        """A scaling study keeps one count, so that its rows can be compared."""
+        seconds, clock = self.programs.options.seconds, job.workload.clock
+        if not seconds:
+            return clock.steps
+        series = (job.workload.name, "weak" if job.study == "weak" else job.shape)
+        if series not in self.steps:
+            trial = self.run(job, clock.steps)
+            self.steps[series] = steps_lasting(seconds, trial, clock.most_steps)
+        return self.steps[series]
 
-    def measure(self, workload: Workload, study: str, copies: int, ranks: int = 0) -> Json:
-        """The first run warms up, and gives the kernels' table. The others give the score."""
-        row = {
-            "device": self.label,
-            "workload": workload.name,
-            "study": study,
-            "copies": copies,
-            "ranks": max(ranks, 1),
-            "unit": workload.unit,
-        }
-        arguments = workload.arguments(copies)
+    def measure(self, job: Job) -> Json:
+        """The first run warms up, and gives the kernels' table. The median run gives the rest."""
+        row, score = job.row(self.programs.device), job.workload.score
         try:
-            reference = (
-                None
-                if workload.checks_itself
-                else workload.reference(self.options.references, copies)
-            )
-            profile = self.run(workload.app, [*arguments, "--profile"], ranks, reference)
-            reports = [
-                self.run(workload.app, arguments, ranks, reference)
-                for _ in range(self.options.repeats)
-            ]
-        except (RunError, InputError, OSError) as error:
-            return row | {"verdict": "failed", "score": None, "failure": str(error)}
-        scores = [workload.score(report) for report in reports]
-        joules = [report["joules"] for report in reports]
+            steps = self.steps_for(job)
+            profile = self.run(job, steps, "--profile")
+            reports = [self.run(job, steps) for _ in range(self.programs.options.repeats)]
+        except FAILURES as error:
+            return row | failure_of(error)
+        reports.sort(key=score)
+        median = reports[(len(reports) - 1) // 2]
         return row | {
             "verdict": "passed",
-            "score": statistics.median(scores),
-            "least": min(scores),
-            "most": max(scores),
-            "joules": None if None in joules else statistics.median(joules),
-            **{
-                key: profile[key]
-                for key in (
-                    "work",
-                    "steps",
-                    "step_seconds",
-                    "threads",
-                    "checksum",
-                    "kernels",
-                    "communication",
-                )
-            },
+            "score": score(median),
+            "least": score(reports[0]),
+            "most": score(reports[-1]),
+            **facts_of(median),
+            "kernels": profile["kernels"],
+            "profile_seconds": profile["step_seconds"],
         }

@@ -6,18 +6,22 @@ import ctypes
 import os
 import platform
 import re
+import shlex
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from .folders import PROGRAMS
 from .tool import InputError, Json
 
+JOULES = ("joules", "cpu_joules", "gpu_joules")
 
-def find_devices() -> list[Json]:
-    command = [str(PROGRAMS / "tercet-roof"), "--list-devices"]
+
+def find_devices(launcher: Sequence[str] = ()) -> list[Json]:
+    command = [*launcher, str(PROGRAMS / "tercet-roof"), "--list-devices"]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, errors="replace")
     if done.returncode != 0:
-        raise InputError(f"{command[0]} --list-devices ended with status {done.returncode}")
+        raise InputError(f"{shlex.join(command)} ended with status {done.returncode}")
     listing = done.stdout
     units = {"MiB": 1, "GiB": 1024, "TiB": 1024**2}
     pattern = r"^(\w+) +(\d+): (.*) \((CPU|GPU), ([\d.]+) (\w+)\)$"
@@ -28,9 +32,22 @@ def find_devices() -> list[Json]:
             "name": name,
             "is_gpu": kind == "GPU",
             "megabytes": float(size) * units.get(unit, 0),
+            "is_remote": bool(launcher),
         }
         for backend, index, name, kind, size, unit in re.findall(pattern, listing, re.MULTILINE)
     ]
+
+
+def stated_device(backend: str, gibibytes: float) -> Json:
+    """One that this host need not have."""
+    return {
+        "backend": backend,
+        "index": 0,
+        "name": "as stated",
+        "is_gpu": backend != "cpu",
+        "megabytes": 1024 * gibibytes,
+        "is_remote": False,
+    }
 
 
 def last_cache_megabytes() -> float:
@@ -50,7 +67,7 @@ def describe_host() -> Json:
         "system": platform.platform(),
         "cores": sorted(os.sched_getaffinity(0)),
         "last_cache_megabytes": last_cache_megabytes(),
-        "thread_pinning": " ".join(pinning) or "none: the system places threads",
+        "thread_pinning": " ".join(pinning) or "not set: the programs choose",
     }
 
 
@@ -70,14 +87,15 @@ class EnergyMeter:
     def package_microjoules(self) -> list[int]:
         return [int((zone / "energy_uj").read_text()) for zone in self.zones]
 
-    def joules(self) -> float | None:
-        """A package's counter may have wrapped once, which takes several minutes."""
-        if not self.packages and not self.gpus:
-            return None
+    def joules(self) -> dict[str, float | None]:
+        """None where there is no counter. A package's may have wrapped once."""
         ranges = [int((zone / "max_energy_range_uj").read_text()) for zone in self.zones]
         readings = zip(self.package_microjoules(), self.packages, ranges)
         packages = sum((now - before) % span for now, before, span in readings)
-        return 1e-6 * packages + 1e-3 * (sum(gpu_millijoules()) - sum(self.gpus))
+        cpu = 1e-6 * packages if self.packages else None
+        gpu = 1e-3 * (sum(gpu_millijoules()) - sum(self.gpus)) if self.gpus else None
+        total = (cpu or 0) + (gpu or 0) if self.packages or self.gpus else None
+        return dict(zip(JOULES, (total, cpu, gpu)))
 
 
 def gpu_millijoules() -> list[int]:

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from .folders import PROGRAMS, ROOT, prepare_programs
 from .reference import entries_of, flattened, is_finite
-from .tool import InputError, Json, blaming, read_json, write_text
-from .workloads import WORKLOADS
+from .tool import InputError, Json, read_json, write_text
 
 REFERENCES = ROOT / "reference_outputs"
 
@@ -41,15 +40,6 @@ def update(path: Path, reference: Json) -> None:
             entry.set(results[entry.name])
     if "checksum" in reference:
         reference["checksum"] = results["checksum"]
-    if "per_copy" in reference:
-        workload = next((w for w in WORKLOADS if (w.app, w.deck) == (app, deck.name)), None)
-        if not workload:
-            raise InputError(f"{path}: 'per_copy' is only for the decks of the benchmark")
-        doubled = results_of(app, workload.arguments(2))
-        with blaming(path, "'per_copy' must name results of the deck"):
-            reference["per_copy"] = {
-                name: doubled[name] - results[name] for name in reference["per_copy"]
-            }
     lines = [f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in reference.items()]
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
 

@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import shlex
 import shutil
@@ -13,104 +12,22 @@ from workspace import MPIRUN, PROGRAMS, ROOT, WorkspaceTest
 sys.path.insert(0, str(ROOT / "scripts"))
 from tercet import machine, scaling_model
 
-# Stands in for every program: it lists one device, and passes at once.
-STAND_IN = """#!/bin/sh
-echo 'cpu 0: stand-in (CPU, 1 GiB)'
-echo 'hip    none: no AMD driver is installed'
-while [ $# -gt 1 ]; do [ "$1" != --json ] || cp "$(dirname "$0")/report.json" "$2"; shift; done
-"""
-REPORT = {
-    "verdict": "passed",
-    "checksum": "0" * 16,
-    "driver": "",
-    "build": {},
-    "kernels": {},
-    "rates": {"triad_gb_per_second": 1, "peak_gflop_per_second": 1},
-    "communication": {"halo_messages": 0, "halo_wait_seconds": 0},
-} | dict.fromkeys(("ranks", "threads", "work", "steps", "step_seconds"), 1)
-
-
-class BenchmarkFiles(WorkspaceTest):
-    MEASURE = ("benchmark", "--workload=vms", "--output-dir=out")
-
-    def setUp(self):
-        super().setUp()
-        (self.here / "report.json").write_text(json.dumps(REPORT))
-        for app in ("roof", "vms"):
-            (self.here / f"tercet-{app}").write_text(STAND_IN)
-            (self.here / f"tercet-{app}").chmod(0o755)
-        environment = patch.dict(os.environ, TERCET_BIN=str(self.here))
-        environment.start()
-        self.addCleanup(environment.stop)
-
-    def measure(self):
-        self.script(*self.MEASURE)
-        return json.loads((self.here / "out/results.json").read_text())
-
-    def names_in(self, folder):
-        return {path.name for path in (self.here / folder).iterdir()}
-
-    def test_a_closed_pipe_loses_no_file(self):
-        self.assertEqual(self.status_unread(*self.MEASURE), 0)
-        self.assertEqual(self.names_in("out"), {"results.json", "results.csv", "results.html"})
-
-    def test_a_failed_rerun_sets_the_earlier_results_aside(self):
-        results = self.measure()
-        set_aside = {f"{name}.previous" for name in self.names_in("out")}
-        self.assertIn("no such device", self.script(*self.MEASURE, "--backend=hip", status=2))
-        (self.here / "tercet-roof").write_text("#!/bin/sh\nexit 1")
-        self.assertIn("--list-devices", self.script(*self.MEASURE, status=2))
-        self.assertEqual(self.names_in("out"), set_aside)
-        self.assertEqual(json.loads((self.here / "out/results.json.previous").read_text()), results)
-
-    def test_fail_on_slowdown_needs_a_pair_in_each_file(self):
-        results = self.measure()
-        row = results["rows"][0]
-        for name, rows in [
-            ("other", [row | {"device": "cuda 0"}]),
-            ("empty", []),
-            ("failed", [row | {"verdict": "failed", "score": None, "failure": "diverged"}]),
-        ]:
-            (self.here / name).write_text(json.dumps(results | {"rows": rows}))
-        self.script("benchmark", "out", "out", "--fail-on-slowdown")
-        self.script("benchmark", "out", "other")
-        self.script("benchmark", "out", "failed", "--fail-on-slowdown", status=1)
-        for files in (["out", "out", "other"], ["out", "empty"], ["failed", "out"]):
-            output = self.script("benchmark", *files, "--fail-on-slowdown", status=2)
-            self.assertIn("no row pairs up", output)
-        self.script("benchmark", "out", "--fail-on-slowdown", status=2)
-
-    def test_bad_results_are_named_and_leave_no_earlier_page(self):
-        results = self.measure()
-        row = results["rows"][0]
-        page = self.here / "benchmark-results/comparison.html"
-        page.parent.mkdir()
-        bad_rows = [3, [{}], *([row | {"score": bad}] for bad in (0, "1", float("nan")))]
-        for change in [{"host": {}}, *({"rows": rows} for rows in bad_rows)]:
-            page.write_text("passed")
-            (self.here / "bad.json").write_text(json.dumps(results | change))
-            self.assertIn("bad.json", self.script("benchmark", "out", "bad.json", status=2))
-            self.assertFalse(page.exists())
-        shutil.copy(self.here / "out/results.json", page)
-        self.assertIn("would overwrite", self.script("benchmark", "out", page, status=2))
-        self.assertEqual(json.loads(page.read_text()), results)
+TINY = "--fill=1e-9"  # the least box of each workload
+LAUNCHER = f"--launcher={shlex.join(MPIRUN[:-2])}"
 
 
 class Benchmark(WorkspaceTest):
     def benchmark(self, *words, status):
-        self.script(
-            "benchmark", "--backend=cpu", "--repeats=1", "--output-dir=out", *words, status=status
-        )
+        self.script("benchmark", "--backend=cpu", "--output-dir=out", *words, status=status)
         return json.loads((self.here / "out/results.json").read_text())
 
     def test_a_wrong_reference_fails_its_row_and_the_rest_go_on(self):
         shutil.copytree(ROOT / "reference_outputs", self.here / "wrong")
-        path = self.here / "wrong/hydro/benchmark.json"
+        path = self.here / "wrong/hydro/benchmark_tiles.json"
         reference = json.loads(path.read_text())
         path.write_text(json.dumps(reference | {"mass": reference["mass"] * (1 + 1e-6)}))
-        results = self.benchmark(
-            "--workload=hydro-fused", "--workload=vms", "--references=wrong", status=1
-        )
+        workloads = ["--workload=hydro-fused", "--workload=vms", "--references=wrong"]
+        results = self.benchmark(*workloads, TINY, "--repeats=1", status=1)
         hydro, vms = results["rows"]
         self.assertEqual(
             (hydro["verdict"], hydro["score"], vms["verdict"]), ("failed", None, "passed")
@@ -130,12 +47,48 @@ class Benchmark(WorkspaceTest):
         )
         self.assertNotIn("<script>", (self.here / "benchmark-results/comparison.html").read_text())
 
-    def test_stretched_decks_verify_through_a_launcher(self):
-        workloads = ["--workload=hydro-fused", "--workload=bdf-solver", "--workload=vms"]
-        rows = self.benchmark(
-            *workloads, "--ranks=3", f"--launcher={shlex.join(MPIRUN[:-2])}", status=0
-        )["rows"]
-        self.assertEqual([row["copies"] for row in rows if row["study"] == "weak"], [3, 3, 3])
+    def test_scaled_jobs_verify_through_a_launcher(self):
+        workloads = [f"--workload={name}" for name in ("hydro-fused", "bdf-solver", "vms")]
+        rows = self.benchmark(*workloads, TINY, "--repeats=1", "--ranks=2", LAUNCHER, status=0)[
+            "rows"
+        ]
+        self.assertEqual(len(rows), 9)
+        for single, strong, weak in zip(rows[::3], rows[1::3], rows[2::3]):
+            self.assertEqual(strong["checksum"], single["checksum"])
+            self.assertEqual((weak["ranks"], weak["work"]), (2, 2 * single["work"]))
+
+    def test_a_timed_run_on_nine_ranks_verifies_and_has_eight_neighbours(self):
+        words = ["--workload=hydro-fused", TINY, "--repeats=1", "--ranks=9", LAUNCHER]
+        weak = self.benchmark(*words, "--seconds=0.02", status=0)["rows"][-1]
+        self.assertEqual(weak["tiles"], [3, 3])
+        self.assertGreaterEqual(weak["communication"]["halo_messages"], 8 * weak["steps"])
+
+    def test_a_burn_in_runs_every_app_on_every_rank(self):
+        rows = self.benchmark("--burn-in=0.1", TINY, "--ranks=2", LAUNCHER, status=0)["rows"]
+        self.assertEqual([row["workload"] for row in rows], ["hydro-fused", "bdf-multigrid", "vms"])
+        for row in rows:
+            self.assertEqual((len(row["burn_in"]["ranks"]), row["burn_in"]["mismatches"]), (2, []))
+        page = (self.here / "out/results.html").read_text()
+        self.assertEqual(page.count('alt="Speed by host and over time"'), 3)
+
+    def test_a_dry_run_for_4096_gpus_gives_only_jobs_that_the_programs_accept(self):
+        gibibytes = 80e9 / 2**30
+        words = ["--dry-run", f"--device-memory={gibibytes}", "--launcher=srun", "--backend=cuda"]
+        for extra, count in [([], 22), (["--fill=0.6"], 22), (["--fill=0.6", "--burn-in=9"], 3)]:
+            output = self.script("benchmark", *words, "--ranks=4096", *extra)
+            jobs = re.findall(r"^cuda 0, (.*?): .*\n  \$ (.*)\n(  shrunk)?", output, re.MULTILINE)
+            self.assertEqual(len(jobs), count)
+            for label, line, is_shrunk in jobs:
+                command = shlex.split(line)
+                ranks, program = (command[2], 5) if command[0] == "srun" else (1, 0)
+                check = ["--check", f"--for-ranks={ranks}", f"--device-memory={gibibytes}"]
+                answer = self.run_command(*command[program:], *check)
+                share = float(re.search(r"([\d.]+) GiB on its device", answer)[1]) / gibibytes
+                if extra and not is_shrunk and not re.search("roof|strong", label):
+                    self.assertTrue(0.5 < share <= 0.6, (label, share))
+        self.assertEqual(list(self.here.iterdir()), [])
+        refusal = self.script("benchmark", "--dry-run", "--device-memory=0.1", status=1)
+        self.assertIn("REFUSED", refusal)
 
     def test_energy_counts_packages_across_a_wrap(self):
         for zone, name in [("0", "package-0"), ("0:0", "core")]:
@@ -151,8 +104,11 @@ class Benchmark(WorkspaceTest):
         for counter in self.here.glob("*/energy_uj"):
             counter.write_text("2000000")
         if not meter.gpus:
-            self.assertEqual(meter.joules(), 3)
-            self.assertIsNone(machine.EnergyMeter(self.here / "none").joules())
+            self.assertEqual(meter.joules(), {"joules": 3, "cpu_joules": 3, "gpu_joules": None})
+            self.assertEqual(set(machine.EnergyMeter(self.here / "none").joules().values()), {None})
+        with patch.object(machine, "gpu_millijoules", side_effect=[[1000, 0], [3000, 5000]]):
+            joules = machine.EnergyMeter(self.here).joules()
+        self.assertEqual(joules, {"joules": 7, "cpu_joules": 0, "gpu_joules": 7})
 
     def assert_model_holds(self, model, report):
         counted = {key: value / report["steps"] for key, value in report["communication"].items()}

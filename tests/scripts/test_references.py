@@ -11,8 +11,6 @@ from workspace import PROGRAMS, ROOT, WorkspaceTest
 
 sys.path.insert(0, str(ROOT / "scripts"))
 from tercet.reference import read_values
-from tercet.tool import InputError
-from tercet.workloads import WORKLOADS
 
 DECK = """state 1 density=1 energy=1
 state 2 density=3 energy=1 geometry=rectangle xmin=0 xmax=2 ymin=1 ymax=9
@@ -196,16 +194,3 @@ class ShippedReferences(WorkspaceTest):
         before = self.write("sod_x.json", stale | {"masss": 1}).read_text()
         self.assertIn("'masss'", self.script("update-references", path, status=2))
         self.assertEqual(path.read_text(), before)
-
-    def test_a_stretched_reference_scales_its_values_and_drops_its_checksum(self):
-        one = {"checksum": OTHER_CHECKSUM, "per_copy": {"mass": 2, "volume": 5}}
-        one |= {"mass": {"value": 3, "rel_tol": 0}, "results": {"volume": 5}}
-        self.write("benchmark.json", one)
-        self.assertEqual(WORKLOADS[0].reference(self.here, 1), one)
-        three = WORKLOADS[0].reference(self.here, 3)
-        self.assertNotIn("checksum", three)
-        self.assertEqual((three["mass"]["value"], three["results"]["volume"]), (7, 15))
-        for per_copy in ({"masss": 1}, {"mass": "1"}, 1):
-            self.write("benchmark.json", one | {"per_copy": per_copy})
-            with self.assertRaisesRegex(InputError, "per_copy"):
-                WORKLOADS[0].reference(self.here, 2)

@@ -1,0 +1,196 @@
+"""The benchmark tool's plans, verdicts and files, without running the apps."""
+
+import csv
+import itertools
+import json
+import math
+import re
+import shutil
+import sys
+import unittest
+
+from stand_in import StandInTest
+from workspace import ROOT
+
+sys.path.insert(0, str(ROOT / "scripts"))
+from tercet.benchmark_plots import roofline_figure
+from tercet.benchmark_shapes import repeated, within_limits
+from tercet.workloads import BDF_MULTIGRID, BDF_SOLVER
+
+# Written by the tool at commit b162d9f. Never regenerate it.
+OLD_RESULTS = ROOT / "tests/scripts/data/results_v1.json"
+
+
+class Shapes(unittest.TestCase):
+    def test_jobs_grow_in_every_direction(self):
+        self.assertEqual(repeated((5, 5), 64), (40, 40))
+        self.assertEqual(repeated((1, 1, 2), 27), (3, 3, 6))
+        self.assertEqual(repeated((1, 1, 2), 4), (2, 2, 2))
+        for ranks in range(1, 200):
+            self.assertEqual(math.prod(repeated((2, 3, 4), ranks)), 24 * ranks)
+
+    def test_a_job_shrinks_to_just_under_a_ceiling(self):
+        for ranks in (59, 512, 4093, 4096, 100_000):
+            wanted = repeated((10, 10, 10), ranks)
+            direct = within_limits(wanted, ranks, BDF_SOLVER.limits)
+            self.assertTrue(1500 < 8 * 7 * max(direct) <= 2048, direct)
+            elements = 8**3 * math.prod(within_limits(wanted, ranks, BDF_MULTIGRID.limits))
+            self.assertTrue(6e6 < elements <= 8e6, elements)
+
+
+class Roofline(unittest.TestCase):
+    def test_labels_of_crowded_points_do_not_overlap(self):
+        kernel = {"flops": 1e9, "bytes": 1e9, "seconds": 0.1}
+        kernels = {f"kernel_number_{n}": kernel for n in range(8)}
+        rows = [{"workload": name, "step_seconds": 1, "kernels": kernels} for name in "abc"]
+        figure = roofline_figure({"gb_per_second": 50, "peak_gflop_per_second": 100}, rows)
+        figure.canvas.draw()
+        boxes = [label.get_window_extent() for label in figure.axes[0].texts]
+        self.assertEqual(len(boxes), 24)
+        self.assertFalse(any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2)))
+
+
+class BenchmarkFiles(StandInTest):
+    MEASURE = ("benchmark", "--workload=vms", "--output-dir=out")
+
+    def measure(self):
+        self.script(*self.MEASURE)
+        return json.loads((self.here / "out/results.json").read_text())
+
+    def names_in(self, folder):
+        return {path.name for path in (self.here / folder).iterdir()}
+
+    def test_a_closed_pipe_loses_no_file(self):
+        self.assertEqual(self.status_unread(*self.MEASURE), 0)
+        self.assertEqual(self.names_in("out"), {"results.json", "results.csv", "results.html"})
+
+    def test_a_failed_rerun_sets_the_earlier_results_aside(self):
+        results = self.measure()
+        set_aside = {f"{name}.previous" for name in self.names_in("out")}
+        self.assertIn("no such device", self.script(*self.MEASURE, "--backend=hip", status=2))
+        (self.here / "tercet-roof").write_text("#!/bin/sh\nexit 1")
+        self.assertIn("--list-devices", self.script(*self.MEASURE, status=2))
+        self.assertEqual(self.names_in("out"), set_aside)
+        self.assertEqual(json.loads((self.here / "out/results.json.previous").read_text()), results)
+
+    def test_fail_on_slowdown_needs_a_pair_in_each_file(self):
+        results = self.measure()
+        row = results["rows"][0]
+        for name, rows in [
+            ("other", [row | {"device": "cuda 0"}]),
+            ("empty", []),
+            ("failed", [row | {"verdict": "failed", "score": None, "failure": "diverged"}]),
+        ]:
+            (self.here / name).write_text(json.dumps(results | {"rows": rows}))
+        self.script("benchmark", "out", "out", "--fail-on-slowdown")
+        self.script("benchmark", "out", "other")
+        self.script("benchmark", "out", "failed", "--fail-on-slowdown", status=1)
+        for files in (["out", "out", "other"], ["out", "empty"], ["failed", "out"]):
+            output = self.script("benchmark", *files, "--fail-on-slowdown", status=2)
+            self.assertIn("no row pairs up", output)
+        self.script("benchmark", "out", "--fail-on-slowdown", status=2)
+
+    def test_bad_results_are_named_and_leave_no_earlier_page(self):
+        results = self.measure()
+        row = results["rows"][0]
+        page = self.here / "benchmark-results/comparison.html"
+        page.parent.mkdir()
+        bad_rows = [3, [{}], *([row | {"score": bad}] for bad in (0, "1", float("nan")))]
+        for change in [{"host": {}}, *({"rows": rows} for rows in bad_rows)]:
+            page.write_text("passed")
+            (self.here / "bad.json").write_text(json.dumps(results | change))
+            self.assertIn("bad.json", self.script("benchmark", "out", "bad.json", status=2))
+            self.assertFalse(page.exists())
+        shutil.copy(self.here / "out/results.json", page)
+        self.assertIn("would overwrite", self.script("benchmark", "out", page, status=2))
+        self.assertEqual(json.loads(page.read_text()), results)
+
+    def test_old_results_open_and_pair_with_new_ones(self):
+        self.script("benchmark", "--workload=hydro-fused", "--output-dir=out")
+        output = self.script("benchmark", OLD_RESULTS, "out", "--fail-on-slowdown", status=1)
+        self.assertRegex(output, "hydro-fused .*SLOWER, other deck")
+        page = (self.here / "benchmark-results/comparison.html").read_text()
+        for part in ('class="slower"', "step_limit", "73.5"):
+            self.assertIn(part, page)
+        self.assertNotIn("<details open", page)
+
+    def test_a_gpu_stands_beside_a_cpu(self):
+        results = self.measure()
+        row = results["rows"][0]
+        faster = {key: 40 * row[key] for key in ("score", "least", "most")}
+        gpu = results | {"rows": [row | faster | {"device": "cuda 0"}]}
+        (self.here / "gpu.json").write_text(json.dumps(gpu))
+        self.assertRegex(self.script("benchmark", "out", "gpu.json"), r"vms +40\.00x")
+
+    def test_a_row_is_its_median_run_and_the_headline_is_the_geometric_mean(self):
+        self.arrange("vms", *({"step_seconds": seconds} for seconds in (9, 0.5, 0.1, 0.125)))
+        others = ["--workload=hydro-fused", "--workload=bdf-multigrid"]
+        self.assertIn("device score: 2e-06", self.script(*self.MEASURE, *others))
+        with (self.here / "out/results.csv").open() as file:
+            row = list(csv.DictReader(file))[-1]
+        self.assertEqual((float(row["score"]), float(row["step_seconds"])), (8e-6, 0.125))
+        self.assertEqual((row["commit"], row["checksum"]), ("'=1+1", "0" * 16))
+        self.assertTrue(row["host"] and row["date"])
+        for key in ("joules", "cpu_joules", "gpu_joules"):
+            self.assertRegex(row[key], r"^[\d.e+-]*$")
+        self.arrange("vms", {"verdict": "failed"})
+        self.assertNotIn("score", self.script(*self.MEASURE, *others, status=1))
+
+    def test_a_trial_turns_seconds_into_steps(self):
+        trial = {"steps": 1, "step_seconds": 0.25, "rates": {"dof_iterations_per_second": 1}}
+        self.arrange("bdf", trial, trial, trial)
+        self.script("benchmark", "--workload=bdf-bp5", "--seconds=30", "--repeats=1")
+        log = (self.here / "tercet-bdf.log").read_text()
+        self.assertEqual(re.findall(r"bp5.solves=(\d+)", log), ["1", "120", "120"])
+
+    def test_a_repeat_or_a_rank_count_with_other_bits_fails(self):
+        odd = {"checksum": "1" * 16}
+        self.arrange("vms", {}, {}, odd)
+        self.assertIn("the checksum is 1111", self.script(*self.MEASURE, status=1))
+        self.write_program("launch", '#!/bin/sh\nshift 2; exec "$@"')
+        self.arrange("vms", {}, {}, odd, odd)
+        words = ["--repeats=1", "--ranks=1", "--launcher=./launch"]
+        output = self.script(*self.MEASURE, *words, status=1)
+        self.assertRegex(output, "strong on 1 rank +FAILED  the checksum is 1111")
+
+    def test_a_login_node_finds_and_runs_its_gpus_through_the_launcher(self):
+        self.write_program(
+            "launch", '#!/bin/sh\necho "$*" >>launched; shift 4; ON_A_GPU_NODE=1 exec "$@"'
+        )
+        words = ["--backend=cuda", "--ranks=1", "--launcher=./launch --host a,b", "--repeats=1"]
+        self.script(*self.MEASURE, *words)
+        launched = (self.here / "launched").read_text().splitlines()
+        self.assertEqual(len(launched), 8)  # the listing, the roof, and three rows of two runs
+        for line in launched:
+            self.assertTrue(line.startswith("--host a,b -n 1 env OMP_NUM_THREADS=1 "), line)
+
+    def test_a_burn_in_names_its_odd_slow_and_sinking_ranks(self):
+        ranks = [
+            {"rank": n, "host": f"<b>$^{n}^$", "device": "gpu", "speed": speed}
+            | {"times": [1, 2], "speeds": [speed, speed]}
+            for n, speed in enumerate([9e6, 6e6, 9e6])
+        ]
+        found = {"seconds": 2, "rounds": 9, "ranks": ranks, "mismatches": []}
+        found |= {"slow_ranks": [1], "sinking_ranks": [0]}
+        self.arrange("vms", {}, {}, {"burn_in": found})
+        output = self.script(*self.MEASURE, "--burn-in=2")
+        self.assertIn("slow: rank 1 on <b>$^1^$ (gpu), 33% below", output)
+        self.assertIn("sinking: rank 0", output)
+
+        found["mismatches"] = [ranks[2] | {"round": 7}]
+        self.arrange("vms", {}, {}, {"burn_in": found, "verdict": "failed"})
+        output = self.script(*self.MEASURE, "--burn-in=2", status=1)
+        self.assertIn("mismatch: rank 2 on <b>$^2^$ (gpu) in round 7", output)
+        page = (self.here / "out/results.html").read_text()
+        self.assertIn("Speed by host and over time", page)
+        self.assertNotIn("<b>", page)
+
+    def test_options_that_would_be_ignored_are_refused(self):
+        for words, cause in [
+            (["--fill=1.5"], "at most 1"),
+            (["--seconds=nan"], "above 0"),
+            (["--device-memory=80"], "needs --dry-run"),
+            (["--burn-in=1", "--launcher=srun"], "needs --ranks"),
+            (["--burn-in=1", "--workload=bdf-bp5"], "workloads of --burn-in"),
+        ]:
+            self.assertIn(cause, self.script("benchmark", *words, status=2))
