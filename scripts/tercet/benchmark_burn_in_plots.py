@@ -39,8 +39,10 @@ def draw_by_host(axes: Any, ranks: list[Json], states: list[str]) -> None:
         for place, own in enumerate(by_host.values())
         for k, n in enumerate(own)
     ]
-    places, speeds, colours = zip(*dots)
-    axes.scatter(places, speeds, 30 if len(ranks) <= 64 else 10, colours, zorder=3)
+    usual = COLOURS["usual"]
+    places, speeds, colours = zip(*sorted(dots, key=lambda dot: dot[2] != usual))  # odd ones on top
+    areas = [10 if colour == usual and len(ranks) > 64 else 40 for colour in colours]
+    axes.scatter(places, speeds, areas, colours, zorder=3)
     stride = math.ceil(len(by_host) / MOST_HOST_NAMES)
     names = [plain(host[:24]) for host in by_host][::stride]
     axes.set(title="each rank's median, by host", xlim=(-0.5, len(by_host) - 0.5))

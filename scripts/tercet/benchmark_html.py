@@ -9,9 +9,11 @@ from html import escape
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse; margin: .6em 0; font-variant-numeric: tabular-nums }
-th, td { padding: .2em .6em; border-bottom: 1px solid #ddd; text-align: left; vertical-align: top }
-th { background: #f3f4f6; white-space: pre-line } .number { text-align: right }
-td.number { white-space: nowrap } img { max-width: 100% } summary { cursor: pointer }
+th, td { padding: .2em .6em; border-bottom: 1px solid #ddd; text-align: left }
+th { background: #f3f4f6; white-space: pre-line; vertical-align: bottom }
+.number { text-align: right }
+td { white-space: nowrap; vertical-align: baseline } .fixed td, details td { white-space: normal }
+img { max-width: 100% } summary { cursor: pointer }
 .table { overflow-x: auto } li { overflow-wrap: anywhere } details { margin: .3em 0 }
 .fixed table { table-layout: fixed; width: 100%; min-width: 56em }
 .fixed th:first-child { width: 22% }

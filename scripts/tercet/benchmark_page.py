@@ -70,7 +70,8 @@ def verdict_section(result: Json) -> str:
 
 def comparison_section(columns: list[Column], names_files: bool) -> str:
     def title(column: Column) -> str:
-        return f"{column.file}\n{column.device}" if names_files else column.device
+        file = column.file.replace("/", "/\N{ZERO WIDTH SPACE}")  # where a long path may break
+        return f"{file}\n{column.device}" if names_files else column.device
 
     headings = ["Run", "Unit"]
     for column in columns:

@@ -4,6 +4,7 @@ import base64
 import io
 import itertools
 import math
+from collections import Counter
 from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -27,9 +28,10 @@ def plain(text: str) -> str:
 
 
 def label_points(axes: Any, points: list[tuple[str, float, float, str]]) -> None:
-    """Each label takes the nearest place that is inside the axes and clear of dots and labels."""
+    """Each label takes the nearest place in the axes that is clear of the roof, dots and labels."""
     renderer = FigureCanvasAgg(axes.figure).get_renderer()
     frame = axes.get_window_extent(renderer)
+    roof = axes.transData.transform_path(axes.lines[0].get_path())
     dots = [axes.transData.transform((x, y)) for _, x, y, _ in points]
     taken = [Bbox.from_bounds(x - 7, y - 7, 14, 14) for x, y in dots]
     for (name, x, y, colour), (left, bottom) in zip(points, dots):
@@ -39,7 +41,8 @@ def label_points(axes: Any, points: list[tuple[str, float, float, str]]) -> None
             across, up = math.cos(turn * math.pi / 8), -math.sin(turn * math.pi / 8)
             centre = left + across * (distance + width / 2), bottom + up * (distance + height / 2)
             box = Bbox.from_bounds(centre[0] - width / 2, centre[1] - height / 2, width, height)
-            if box.count_overlaps(taken) == 0 and all(frame.contains(*c) for c in box.corners()):
+            is_clear = not box.count_overlaps(taken) and not roof.intersects_bbox(box, filled=False)
+            if is_clear and all(frame.contains(*c) for c in box.corners()):
                 break
         taken.append(box)
         to_data = axes.transData.inverted().transform
@@ -87,7 +90,9 @@ def roofline(roof: Json, rows: list[Json]) -> str:
 
 def scaling(rows: list[Json]) -> str:
     """Each study's scores, over that of its first run."""
-    studies = [s for s in ("sweep", "strong", "weak") if any(row["study"] == s for row in rows)]
+    runs_in = Counter((row["study"], row["workload"]) for row in rows)
+    with_curves = {study for (study, _), count in runs_in.items() if count > 1}
+    studies = [study for study in ("sweep", "strong", "weak") if study in with_curves]
     if not studies:
         return ""
     figure = Figure(figsize=(4.2 * len(studies), 3.6), constrained_layout=True)
