@@ -14,6 +14,7 @@ add_executable(tercet-tests
   common/host_test.cpp
   common/mesh_test.cpp
   common/msh_test.cpp
+  common/ranks_test.cpp
   common/reduce_test.cpp
   common/run_test.cpp
   kernels/hydro/walls_test.cpp
@@ -21,6 +22,7 @@ add_executable(tercet-tests
   kernels/vms/schedule_test.cpp
   apps/all/asynchrony_test.cpp
   apps/all/checkpoint_test.cpp
+  apps/all/cluster_test.cpp
   apps/all/ensemble_test.cpp
   apps/all/memory_test.cpp
   apps/all/outputs_test.cpp
@@ -95,6 +97,9 @@ endfunction()
 add_script_test(setup heavy)
 if(TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)
   add_script_test(benchmark heavy matplotlib)
+  add_script_test(benchmark_tool heavy matplotlib)
+  add_script_test(burn_in heavy h5py)
+  add_script_test(burn_in_trials long h5py)
   add_script_test(fields heavy h5py matplotlib vtkmodules.vtkIOXdmf2)
   add_script_test(import_simvascular heavy vtkmodules.util.numpy_support)
   add_script_test(references heavy h5py)

@@ -105,12 +105,10 @@ void BurnInRun::run(const Case& problem, Device& device, Report& report) {
         clock.seconds());
   }
   mine.set_speeds(times, speeds);
-  const std::vector<double> all_computing = job_.world.gather({&computing, 1});
+  gather_seconds(job_.world, computing, 0, report.per_rank);
   std::vector<RankRounds> all = gather_rounds(job_.world, mine);
   if (!job_.world.is_root()) return;
 
-  for (std::size_t rank = 0; rank < all.size(); ++rank)
-    report.per_rank[rank].compute_seconds = all_computing[rank];
   const BurnIn& findings =
       report.burn_in.emplace(seconds, std::move(all), options_.slow_limit / 100);
   report.steps = report.steps_taken = usual.steps;

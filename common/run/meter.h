@@ -53,11 +53,7 @@ class Meter {
     report.traffic = {world_.max(traffic_.bytes), world_.max(traffic_.messages),
                       world_.max(traffic_.wait_seconds), world_.max(traffic_.reductions)};
     const double waiting = traffic_.wait_seconds + traffic_.reduction_seconds;
-    const std::vector<double> times = world_.gather(std::array{seconds_ - waiting, waiting});
-    for (auto next = times.begin(); RankRecord & rank : report.per_rank) {
-      rank.compute_seconds = *next++;
-      rank.wait_seconds = *next++;
-    }
+    gather_seconds(world_, seconds_ - waiting, waiting, report.per_rank);
     if (profile_) report.kernels = device_.timers();
   }
 

@@ -61,6 +61,14 @@ std::vector<RankRecord> gather_ranks(const Communicator& world, const DeviceInfo
   return ranks;
 }
 
+void gather_seconds(const Communicator& world, double computing, double waiting,
+                    std::span<RankRecord> ranks) {
+  const std::vector<std::string> texts =
+      world.gather_at_root(fmt::format("{} {}", computing, waiting));
+  for (auto text = texts.begin(); RankRecord & rank : ranks)
+    std::istringstream(*text++) >> rank.compute_seconds >> rank.wait_seconds;
+}
+
 std::string list_of_numbers(std::vector<int> numbers) {
   std::ranges::sort(numbers);
   std::vector<std::string> runs;

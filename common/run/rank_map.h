@@ -22,6 +22,10 @@ struct RankRecord {
 std::vector<RankRecord> gather_ranks(const Communicator& world, const DeviceInfo& device,
                                      const Cores& cores);
 
+// Gives the root's records each rank's times. Collective.
+void gather_seconds(const Communicator& world, double computing, double waiting,
+                    std::span<RankRecord> ranks);
+
 // "0-3,8"
 std::string list_of_numbers(std::vector<int> numbers);
 

@@ -55,4 +55,7 @@ class WorkspaceTest(unittest.TestCase):
 
     def report_of(self, app, *words, launcher=()):
         self.run_command(*launcher, PROGRAMS / f"tercet-{app}", "--json", "report.json", *words)
+        return self.read_report()
+
+    def read_report(self):
         return json.loads((self.here / "report.json").read_text())

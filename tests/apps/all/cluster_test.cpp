@@ -1,0 +1,87 @@
+// What serves the acceptance of a cluster: burn-ins, pinning, and sizing from a login node.
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <regex>
+
+#include "tests/apps/all/runs.h"
+
+namespace tercet::testing {
+namespace {
+
+class Clusters : public AppFileTest {};
+TERCET_ON_EVERY_APP(Clusters);
+
+TEST_P(Clusters, BurnInWithTheAnswerOfAPlainRunAndLeaveNoFiles) {
+  const FlatJson burnt = here.report_of(mpirun(2) + app.to_step(3) + "--burn-in 0.01");
+  EXPECT_FALSE(here.exists(app.log()));
+  EXPECT_GE(burnt.number("/burn_in/rounds"), 3);
+  EXPECT_FALSE(burnt.contains("/burn_in/mismatches/0/rank"));
+  EXPECT_EQ(burnt.at("/verdict"), "passed");
+  expect_same_answer(burnt, here.report_of(app.to_step(3)));
+}
+
+TEST_P(Clusters, NameARankThatAlwaysDiffers) {
+  if (mpirun(3).empty()) GTEST_SKIP() << "built without MPI";
+  const std::string command = app.to_step(3) + "--burn-in 0.01 --json r.json --set " + app.varied;
+  here.expect_failure(
+      mpirun(1) + command + "=0.5 : -n 1 " + command + "=0.7 : -n 1 " + command + "=0.5", 1,
+      "mismatch: rank 1 (");
+  const FlatJson report(here.read("r.json"));
+  EXPECT_EQ(report.at("/verdict"), "failed");
+  EXPECT_EQ(report.number("/burn_in/mismatches/0/round"), 1);
+  EXPECT_EQ(report.at("/burn_in/mismatches/0/host"), report.at("/per_rank/1/host"));
+}
+
+TEST_P(Clusters, RefuseOptionsThatCannotWork) {
+  here.expect_failure(app.command + "--burn-in 0", 2, "expected a number above 0");
+  here.expect_failure(app.command + "--burn-in 1 --checkpoint-every 1", 2, "excludes");
+  here.expect_failure(app.command + "--for-ranks 8", 2, "requires --check");
+}
+
+TEST(Pinning, GivesRanksCoresOfTheirOwn) {
+  if (mpirun(2).empty() || omp_get_num_procs() < 2) GTEST_SKIP() << "needs MPI and two cores";
+  const Workspace here;
+  for (const std::string variables : {"", "OMP_PROC_BIND=true "}) {
+    const FlatJson report = here.report_of(variables + mpirun(2) + hydro("sod_x"));
+    EXPECT_NE(report.at("/per_rank/0/cores"), report.at("/per_rank/1/cores"));
+    EXPECT_GT(report.number("/per_rank/1/compute_seconds"), 0);
+    EXPECT_GT(report.number("/per_rank/1/wait_seconds"), 0);
+  }
+  const FlatJson unpinned = here.report_of(mpirun(2) + hydro("sod_x") + "--pin false");
+  EXPECT_EQ(unpinned.at("/per_rank/0/cores"), unpinned.at("/per_rank/1/cores"));
+  here.expect_warning(mpirun(2) + "taskset -c 0 " + hydro("sod_x"), "ranks 0-1 share core 0");
+}
+
+// Eight fields of doubles are 64 bytes a cell.
+TEST(Sizing, NeedsNeitherTheDevicesNorTheirMemory) {
+  const Workspace here;
+  const std::string command =
+      hydro("sod_x") + "--set x_cells=1048576 --set y_cells=1048576 --check --for-ranks 4096 ";
+  const std::string said = here.run(command).out;
+  std::smatch host;
+  ASSERT_TRUE(std::regex_search(said, host, std::regex("([0-9.]+) GiB on its host"))) << said;
+  EXPECT_NEAR(std::stod(host[1]), 16, 1);
+  here.expect_no_warning(command + "--host-memory 20");
+  here.expect_failure(command + "--host-memory 10", 2, "on the host for each rank");
+}
+
+TEST(HydroNoise, IsMirroredSoThatCopiesHaveEqualTotals) {
+  const Workspace here;
+  const auto run = [&](const std::string& launcher, int across, int up) {
+    here.write("noise.in",
+               fmt::format(
+                   "*clover\nstate 1 density=1 energy=2.5\nnoise=0.2\nnoise_cells=16\nend_step=10\n"
+                   "x_cells={0}\nxmax={0}\ny_cells={1}\nymax={1}\n*endclover\n",
+                   16 * across, 16 * up));
+    return here.report_of(launcher + hydro() + "noise.in");
+  };
+  const double energy = run("", 1, 1).result("kinetic_energy");
+  EXPECT_GT(energy, 0.01);
+  const FlatJson copies = run("", 3, 2);
+  EXPECT_NEAR(copies.result("kinetic_energy") / energy, 6, 1e-10);
+  expect_same_answer(run(mpirun(3), 3, 2), copies);
+}
+
+}  // namespace
+}  // namespace tercet::testing
