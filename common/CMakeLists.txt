@@ -19,6 +19,7 @@ add_library(tercet_common STATIC
   halo/gather_scatter.cpp
   halo/halo_exchange.cpp
   halo/redistribution.cpp
+  halo/remote_values.cpp
   io/array_reader.cpp
   io/array_writer.cpp
   io/csv.cpp
@@ -45,11 +46,17 @@ add_library(tercet_common STATIC
   mesh/msh_reader.cpp
   mesh/partition.cpp
   mesh/point.cpp
+  mesh/tet/face_patch.cpp
+  mesh/tet/file_tet_mesh.cpp
+  mesh/tet/indexed_format.cpp
+  mesh/tet/indexed_tet_mesh.cpp
+  mesh/tet/indexed_writer.cpp
   mesh/tet/stored_tet_mesh.cpp
   mesh/tet/tet_part.cpp
   mesh/tet/tet_topology.cpp
   mesh/wall_flux.cpp
   reduce/checksum.cpp
+  reduce/host_sums.cpp
   reduce/reducer.cpp
   run/announcements.cpp
   run/app.cpp

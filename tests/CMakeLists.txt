@@ -46,8 +46,10 @@ add_executable(tercet-tests
   apps/hydro/solver_test.cpp
   apps/vms/command_test.cpp
   apps/vms/flow_test.cpp
+  apps/vms/indexed_mesh_test.cpp
   apps/vms/input_test.cpp
   apps/vms/parallel_test.cpp
+  apps/vms/scaling_test.cpp
   apps/vms/waveform_test.cpp)
 tercet_add_kernels(tercet-tests vms_shapes tercet::vms tests/kernels/vms/shape_kernels.h)
 tercet_add_kernels(tercet-tests probe tercet::testing tests/common/probe_kernels.h)
@@ -58,7 +60,7 @@ target_compile_options(tercet-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # b
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
 tercet_unite_sources(tercet-tests)
-add_dependencies(tercet-tests tercet-bdf tercet-hydro tercet-roof tercet-vms)
+add_dependencies(tercet-tests tercet-bdf tercet-hydro tercet-roof tercet-vms tercet-vms-mesh)
 install(TARGETS tercet-tests DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 if(TERCET_WITH_MPI)
   set_source_files_properties(support/program.cpp PROPERTIES

@@ -4,6 +4,7 @@ add_library(tercet_vms STATIC
   block_lists.cpp
   boundary.cpp
   deck.cpp
+  developed_flow.cpp
   diagnostics.cpp
   domain.cpp
   exact_errors.cpp
@@ -16,6 +17,8 @@ add_library(tercet_vms STATIC
   scales.cpp
   simulation.cpp
   solver.cpp
+  sorted_rows.cpp
+  spread_matrix.cpp
   stepper.cpp
   sum_plan.cpp
   waveform.cpp)
@@ -28,4 +31,9 @@ tercet_unite_sources(tercet_vms)
 
 add_executable(tercet-vms main.cpp)
 target_link_libraries(tercet-vms PRIVATE tercet_vms)
-install(TARGETS tercet-vms DESTINATION bin)
+
+add_executable(tercet-vms-mesh mesh_main.cpp)
+target_link_libraries(tercet-vms-mesh PRIVATE tercet_common CLI11::CLI11)
+target_compile_options(tercet-vms-mesh PRIVATE -O0)  # only parses the command line
+
+install(TARGETS tercet-vms tercet-vms-mesh DESTINATION bin)

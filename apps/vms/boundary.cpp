@@ -9,36 +9,49 @@
 namespace tercet::vms {
 namespace {
 
-Surface surface_of(const TetMesh& mesh, const TetPart& part, const std::string& name) {
-  Surface surface;
-  std::map<int, SurfaceNode> nodes;
-  mesh.for_each_triangle(name, [&](const Triangle& triangle) {
-    const Point area = area_vector(mesh.positions(triangle));
-    surface.area += norm(area);
-    for (const Index mesh_node : triangle) {
-      const auto local = part.local_node.find(mesh_node);
-      if (local == part.local_node.end()) continue;
-      SurfaceNode& at = nodes[local->second];
-      at = {local->second, at.normal + 1.0 / 3 * area, at.area + norm(area) / 3};
+Surface surface_of(const FacePatch& patch) {
+  Surface surface{.area = patch.area()};
+  surface.nodes.resize(patch.near().mesh_nodes.size());
+  for (const Facet& facet : patch.near().facets) {
+    for (const std::size_t node : facet.nodes) {
+      SurfaceNode& at = surface.nodes[node];
+      at = {patch.part_node(node), at.normal + 1.0 / 3 * facet.area,
+            at.area + norm(facet.area) / 3};
     }
-  });
-  for (const auto& [node, at] : nodes) surface.nodes.push_back(at);
+  }
+  std::erase_if(surface.nodes, [](const SurfaceNode& at) { return at.node < 0; });
+  std::ranges::sort(surface.nodes, {}, &SurfaceNode::node);
   return surface;
 }
 
 }  // namespace
 
-Boundary::Boundary(const std::vector<Face>& faces, const TetMesh& mesh, const TetPart& part)
+Boundary::Boundary(const std::vector<Face>& faces, const TetMesh& mesh, const TetPart& part,
+                   const Communicator& world)
     : faces_(faces) {
+  Inflows inflows(faces.size());
+  for (std::size_t k = 0; k < faces.size(); ++k) {
+    const FacePatch patch(mesh, part, faces[k].name, world);
+    surfaces_.push_back(surface_of(patch));
+    if (faces[k].type != FaceType::inflow) continue;
+    for (std::size_t node = 0; const Point velocity : inflow_profile(patch, faces[k])) {
+      if (const int in_part = patch.part_node(node++); in_part >= 0)
+        inflows[k].emplace_back(in_part, velocity);
+    }
+  }
+  world.together([&] { choose_terms(part, inflows); });
+}
+
+void Boundary::choose_terms(const TetPart& part, const Inflows& inflows) {
   struct Term {
     std::size_t face;
     Point vector;
   };
   std::multimap<int, Term> terms;  // by node
   const auto offer = [&](int node, const Term& term) {
-    const FaceType type = faces[term.face].type;
+    const FaceType type = faces_[term.face].type;
     if (const auto held = terms.find(node); held != terms.end()) {
-      const FaceType held_type = faces[held->second.face].type;
+      const FaceType held_type = faces_[held->second.face].type;
       if (type < held_type) {
         terms.erase(node);
       } else if (held_type != FaceType::outflow) {
@@ -47,17 +60,13 @@ Boundary::Boundary(const std::vector<Face>& faces, const TetMesh& mesh, const Te
     }
     terms.emplace(node, term);
   };
-  for (std::size_t k = 0; k < faces.size(); ++k) {
-    const Face& face = faces[k];
-    surfaces_.push_back(surface_of(mesh, part, face.name));
+  for (std::size_t k = 0; k < faces_.size(); ++k) {
+    const Face& face = faces_[k];
     if (face.type == FaceType::inflow) {
-      for (const auto& [mesh_node, velocity] : inflow_profile(mesh, face)) {
-        const auto local = part.local_node.find(mesh_node);
-        if (local != part.local_node.end()) offer(local->second, {k, velocity});
-      }
+      for (const auto& [node, velocity] : inflows[k]) offer(node, {k, velocity});
       continue;
     }
-    for (const SurfaceNode& at : surfaces_.back().nodes) {
+    for (const SurfaceNode& at : surfaces_[k].nodes) {
       const Point position = part.positions[static_cast<std::size_t>(at.node)];
       offer(at.node, {k, face.type == FaceType::outflow ? at.normal : face.velocity(position, 0)});
     }
@@ -69,7 +78,7 @@ Boundary::Boundary(const std::vector<Face>& faces, const TetMesh& mesh, const Te
   terms_.vectors.resize(4 * terms.size());
   std::size_t index = 0;
   for (const auto& [node, term] : terms) {
-    if (faces[term.face].velocity.varies_in_time()) {
+    if (faces_[term.face].velocity.varies_in_time()) {
       varying_.push_back({index, part.positions[static_cast<std::size_t>(node)]});
     }
     set_point(terms_.vectors, 4 * index++, term.vector);

@@ -25,8 +25,9 @@ struct BoundaryTerms {
 
 class Boundary {
  public:
-  // Throws InputError.
-  Boundary(const std::vector<Face>& faces, const TetMesh& mesh, const TetPart& part);
+  // Collective, and throws SharedError.
+  Boundary(const std::vector<Face>& faces, const TetMesh& mesh, const TetPart& part,
+           const Communicator& world);
 
   [[nodiscard]] const std::vector<Surface>& surfaces() const { return surfaces_; }  // by face
 
@@ -43,6 +44,11 @@ class Boundary {
     std::size_t term;
     Point position;
   };
+
+  // Of each inlet, by face: nodes of the part, with their velocities.
+  using Inflows = std::vector<std::vector<std::pair<int, Point>>>;
+
+  void choose_terms(const TetPart& part, const Inflows& inflows);
 
   const std::vector<Face>& faces_;
   std::vector<Surface> surfaces_;

@@ -103,6 +103,7 @@ struct Config {
   std::string name;
   Problem problem;
   std::filesystem::path mesh_file;  // if there is no box
+  bool is_mesh_read_whole = false;  // by every rank. open_mesh() finds out
   std::string mesh_origin;
   bool has_shared_dt = false;  // an ensemble has set time.dt
   Index history_every = 10;

@@ -17,6 +17,17 @@ TetPart part_of(const Config& config, const TetMesh& mesh, int rank) {
   }
 }
 
+std::vector<double> initial_state_of(const Problem& problem, const TetPart& part) {
+  std::vector<double> state(STATE_SIZE * part.node_count());
+  const auto& [velocity, pressure] = problem.initial;
+  for (std::size_t node = 0; node < part.node_count(); ++node) {
+    const Point at = part.positions[node];
+    if (velocity) set_point(state, STATE_SIZE * node, (*velocity)(at, 0));
+    if (pressure) state[STATE_SIZE * node + 3] = (*pressure)(at, 0) / problem.fluid.density;
+  }
+  return state;
+}
+
 }  // namespace
 
 void SharedMesh::shrink() {
@@ -24,33 +35,19 @@ void SharedMesh::shrink() {
   if (part) part->local_node = decltype(part->local_node)();
 }
 
-Domain::Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part)
-    : part(its_part),
-      boundary(config.problem.faces, mesh, part),
-      initial_state(STATE_SIZE * part.node_count()) {
-  const auto& [velocity, pressure] = config.problem.initial;
-  for (std::size_t node = 0; node < part.node_count(); ++node) {
-    const Point at = part.positions[node];
-    if (velocity) set_point(initial_state, STATE_SIZE * node, (*velocity)(at, 0));
-    if (pressure)
-      initial_state[STATE_SIZE * node + 3] = (*pressure)(at, 0) / config.problem.fluid.density;
-  }
+Domain::Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part,
+               const Communicator& world)
+    : part(its_part), boundary(config.problem.faces, mesh, part, world) {
+  world.together([&] { initial_state = initial_state_of(config.problem, part); });
 }
 
 std::shared_ptr<const Domain> make_domain(const Config& config, SharedMesh& mesh,
                                           const Communicator& world) {
-  if (mesh.whole->element_count() / world.size() > TetPart::most_elements) {
-    throw SharedError(ExitStatus::bad_input,
-                      fmt::format("{}: a rank can hold at most {} tetrahedra: use more ranks",
-                                  config.mesh_origin, TetPart::most_elements));
+  if (!mesh.part) {
+    mesh.whole->distribute(world);
+    world.together([&] { mesh.part = part_of(config, *mesh.whole, world.rank()); });
   }
-  if (!mesh.part) mesh.whole->distribute(world);
-  std::shared_ptr<const Domain> domain;
-  world.together([&] {
-    if (!mesh.part) mesh.part = part_of(config, *mesh.whole, world.rank());
-    domain = std::make_shared<Domain>(config, *mesh.whole, *mesh.part);
-  });
-  return domain;
+  return std::make_shared<Domain>(config, *mesh.whole, *mesh.part, world);
 }
 
 }  // namespace tercet::vms

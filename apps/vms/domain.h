@@ -17,7 +17,9 @@ struct SharedMesh {
 };
 
 struct Domain {
-  Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part);
+  // Collective.
+  Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part,
+         const Communicator& world);
 
   const TetPart& part;
   Boundary boundary;

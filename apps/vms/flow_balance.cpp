@@ -57,14 +57,20 @@ double time_to_watch(const Problem& problem, const Scales& scales) {
   return time;
 }
 
-std::string faces_of_piece(const Problem& problem, const TetMesh& mesh, int piece) {
+std::string faces_of_piece(const Problem& problem, const Domain& domain, const TetMesh& mesh,
+                           std::size_t piece, const Communicator& world) {
+  std::vector<std::int64_t> nodes_in_piece;  // by face
+  nodes_in_piece.reserve(problem.faces.size());
+  for (const Surface& surface : domain.boundary.surfaces()) {
+    nodes_in_piece.push_back(std::ranges::count_if(surface.nodes, [&](const SurfaceNode& at) {
+      return piece_at(mesh, domain.part, static_cast<std::size_t>(at.node)) == piece;
+    }));
+  }
+  world.sum(nodes_in_piece);
   std::string names;
-  for (const Face& face : problem.faces) {
-    bool touches = false;
-    mesh.for_each_triangle(face.name, [&](const Triangle& corners) {
-      touches = touches || mesh.piece_of(corners[0]) == piece;
-    });
-    if (touches) names += fmt::format("{}'{}'", names.empty() ? "" : ", ", face.name);
+  for (std::size_t k = 0; const Face& face : problem.faces) {
+    if (nodes_in_piece[k++] > 0)
+      names += fmt::format("{}'{}'", names.empty() ? "" : ", ", face.name);
   }
   return names;
 }
@@ -108,7 +114,8 @@ void check_flow_balance(const Config& config, const Domain& domain, const TetMes
           : fmt::format(
                 "the mesh is in {} unjoined pieces, and the one with the faces {} has no outlet",
                 balances.size(),
-                faces_of_piece(problem, mesh, static_cast<int>(worst - balances.begin())));
+                faces_of_piece(problem, domain, mesh,
+                               static_cast<std::size_t>(worst - balances.begin()), run.world));
   run.console.warn(fmt::format(
       "{}: {}, but its faces {}. The flow has no way out, so the answer will be wrong: {}",
       config.name, place, worst->describe(),

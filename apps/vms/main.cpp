@@ -6,6 +6,7 @@
 #include "apps/vms/mesh_source.h"
 #include "apps/vms/physics.h"
 #include "apps/vms/simulation.h"
+#include "common/base/text.h"
 #include "modules/vms_batch_elements_module.h"
 #include "modules/vms_batch_nodes_module.h"
 #include "modules/vms_elements_module.h"
@@ -53,19 +54,32 @@ class VmsCase final : public Case {
 
   // The measured peaks, with the host's lists.
   [[nodiscard]] double memory_bytes(int /*rank*/, int ranks) const override {
-    return 275 * static_cast<double>(elements_) / ranks;
+    return 275 * static_cast<double>(mesh_->whole->largest_part(ranks));
   }
   [[nodiscard]] double batch_memory_factor() const override { return 5.5; }
 
-  // In measured bytes for each element. A node has about six, and every rank reads a whole file.
+  void require_size(int ranks) const override {
+    const Index largest = mesh_->whole->largest_part(ranks);
+    if (largest <= TetPart::most_elements) return;
+    throw InputError(fmt::format(
+        "{}: a rank can hold at most {} tetrahedra, and on {} one would have {}: use more ranks",
+        config_.mesh_origin, TetPart::most_elements, count_of(ranks, "rank"), largest));
+  }
+
+  // In measured bytes for each element. A node has about six. A rank stores all of a Gmsh file, its
+  // own part of an indexed one, and nothing of a box.
   [[nodiscard]] MemoryExtras memory_extras(int /*rank*/, int ranks) const override {
-    const double own = static_cast<double>(elements_) / ranks;
-    const double stored = config_.problem.box ? 0 : static_cast<double>(elements_);
-    std::error_code unknown;
-    const std::uintmax_t file = file_size(config_.mesh_file, unknown);
-    return {.reading = std::max((unknown ? 0 : static_cast<double>(file)) + 50 * stored,
-                                50 * stored + 60 * own),
-            .whole_mesh = 30 * stored,
+    const auto own = static_cast<double>(mesh_->whole->largest_part(ranks));
+    double stored = config_.problem.box ? 0 : own;
+    double text = 0;
+    if (config_.is_mesh_read_whole) {
+      stored = static_cast<double>(elements_);
+      std::error_code unknown;
+      const std::uintmax_t bytes = file_size(config_.mesh_file, unknown);
+      if (!unknown) text = static_cast<double>(bytes);
+    }
+    return {.reading = 50 * stored + std::max(text, 60 * own),
+            .whole_mesh = (config_.is_mesh_read_whole ? 30 : 40) * stored,
             .field_mesh = 36 * own,
             .fields = 10 * own,
             .field_buffer = 20 * own,
@@ -86,6 +100,10 @@ class VmsCase final : public Case {
 
   // A sample makes its domain again when its turn comes, since there may be thousands.
   void prepare(const RunContext& run) override {
+    if (const auto advice = advice_on_reading(config_, elements_, run.world.size());
+        advice && !mesh_->part) {
+      run.console.warn(*advice);
+    }
     domain_ = make_domain(config_, *mesh_, run.world);
     scales_ = choose_scales(config_, *domain_, run.world, run.console);
     check_flow_balance(config_, *domain_, *mesh_->whole, scales_, run);
@@ -102,6 +120,7 @@ class VmsCase final : public Case {
       const std::optional<DeckText>& deck, const std::vector<Override>& overrides) const override {
     const DeckText text = text_or_empty(deck);
     Config config = parse_deck(text.text, text.name, overrides);
+    config.is_mesh_read_whole = config_.is_mesh_read_whole;
     Timing timing = config.problem.time;
     timing.ramp = config_.problem.time.ramp;
     if (timing != config_.problem.time)

@@ -9,12 +9,11 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/mesh/tet/box_tet_mesh.h"
+#include "common/mesh/tet/indexed_tet_mesh.h"
 #include "common/mesh/tet/stored_tet_mesh.h"
 
 namespace tercet::vms {
 namespace {
-
-constexpr std::size_t longest_mesh_file = std::size_t{16} << 30;
 
 std::string listed(const std::vector<std::string>& names) {
   std::string text;
@@ -63,8 +62,13 @@ std::unique_ptr<TetMesh> open_box(const Config& config, const BoxConfig& box) {
 std::unique_ptr<TetMesh> open_mesh(Config& config) {
   if (config.problem.box) return open_box(config, *config.problem.box);
   const std::string name = config.mesh_file.string();
-  MeshFile file = parse_msh(read_file(name, longest_mesh_file), name);
-  auto mesh = std::make_unique<StoredTetMesh>(std::move(file));
+  config.is_mesh_read_whole = !is_indexed_mesh(config.mesh_file);
+  std::unique_ptr<FileTetMesh> mesh;
+  if (config.is_mesh_read_whole) {
+    mesh = std::make_unique<StoredTetMesh>(read_msh(config.mesh_file));
+  } else {
+    mesh = std::make_unique<IndexedTetMesh>(config.mesh_file);
+  }
   const std::vector<std::string> offered = mesh->face_names();
   refuse_any(mesh->faces_beyond(used_faces(config, offered)), config, offered);
   if (!mesh->inner_faces().empty()) {
@@ -75,11 +79,24 @@ std::unique_ptr<TetMesh> open_mesh(Config& config) {
   return mesh;
 }
 
+std::optional<std::string> advice_on_reading(const Config& config, Index elements, int ranks) {
+  constexpr Index large_mesh = 1'000'000;
+  constexpr int many_ranks = 4;
+  if (!config.is_mesh_read_whole || elements < large_mesh || ranks < many_ranks) return {};
+  std::filesystem::path indexed = config.mesh_file;
+  return fmt::format(
+      "{0}: each of the {1} ranks reads all {2} tetrahedra. To have each read only its part, run "
+      "tercet-vms-mesh {0} {3} once, and give that file as mesh.file",
+      config.mesh_file.string(), ranks, elements,
+      indexed.replace_extension(indexed_mesh_extension).string());
+}
+
 bool same_mesh_file(const Config& a, const Config& b) {
   if (a.mesh_file.empty() || b.mesh_file.empty()) return a.mesh_file == b.mesh_file;
   std::error_code ignored;
+  if (equivalent(a.mesh_file, b.mesh_file, ignored)) return true;
   return file_size(a.mesh_file, ignored) == file_size(b.mesh_file, ignored) &&
-         read_file(a.mesh_file, longest_mesh_file) == read_file(b.mesh_file, longest_mesh_file);
+         read_file(a.mesh_file, longest_msh_file) == read_file(b.mesh_file, longest_msh_file);
 }
 
 }  // namespace tercet::vms

@@ -12,6 +12,9 @@ namespace tercet::vms {
 // warnings and input files.
 std::unique_ptr<TetMesh> open_mesh(Config& config);
 
+// What to tell a user whose ranks each read a large Gmsh file whole.
+std::optional<std::string> advice_on_reading(const Config& config, Index elements, int ranks);
+
 // Whether two decks name files with the same contents, or none.
 bool same_mesh_file(const Config& a, const Config& b);
 

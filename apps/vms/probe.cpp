@@ -1,5 +1,6 @@
 #include "apps/vms/probe.h"
 
+#include "common/halo/remote_values.h"
 #include "kernels/vms/types.h"
 
 namespace tercet::vms {
@@ -75,7 +76,8 @@ std::vector<double> probe_rows(const ProbeLine& line, const TetPart& part,
     if (depth > -slack)
       mine.insert(mine.end(), {point, depth, block, values[0], values[1], values[2], values[3]});
   }
-  const std::vector<double> all = world.gather(mine);
+  const std::vector<double> all = values_at_root(mine, world);
+  if (!world.is_root()) return {};
   for (std::size_t k = 0; k < all.size(); k += find_size) {
     const Find find{
         all[k], all[k + 1], all[k + 2], {all[k + 3], all[k + 4], all[k + 5], all[k + 6]}};

@@ -7,6 +7,7 @@
 #include "apps/vms/arrays.h"
 #include "apps/vms/exact_errors.h"
 #include "apps/vms/probe.h"
+#include "apps/vms/sorted_rows.h"
 #include "common/base/text.h"
 #include "common/io/csv.h"
 #include "common/reduce/checksum.h"
@@ -147,14 +148,8 @@ class VmsSimulation final : public Simulation {
       mine.insert(mine.end(), {number, x[0], x[1], x[2], at.wall.area, at.shear[0], at.shear[1],
                                at.shear[2], norm(at.shear)});
     }
-    const std::vector<double> all = run_.world.gather(mine);
-    std::vector<std::span<const double>> rows;
-    for (std::size_t k = 0; k < all.size(); k += columns.size())
-      rows.emplace_back(&all[k], columns.size());
-    std::ranges::sort(rows, {}, [](auto row) { return row.front(); });
-    std::vector<double> sorted;
-    for (const auto row : rows) sorted.insert(sorted.end(), row.begin(), row.end());
-    CsvFile(run_.world, run_.options.output_dir / "wall_shear.csv", columns).write(sorted);
+    CsvFile(run_.world, run_.options.output_dir / "wall_shear.csv", columns)
+        .write_in_rank_order(sorted_over_ranks(mine, columns.size(), run_.world));
   }
 
   void write_probes() {

@@ -22,9 +22,11 @@ Fastest fastest_node(const TetPart& part, const std::vector<double>& state,
     worst = std::max(
         worst, {finite ? speed : INFINITY, -static_cast<double>(part.node_numbers[node]), x, y, z});
   }
-  const std::vector<double> all = world.gather(worst);
-  for (std::size_t k = 0; k < all.size(); k += worst.size()) {
-    worst = std::max(worst, {all[k], all[k + 1], all[k + 2], all[k + 3], all[k + 4]});
+  // The ranks that tie on all earlier entries decide the next.
+  for (bool leads = true; double& entry : worst) {
+    const double largest = world.max(leads ? entry : -HUGE_VAL);
+    leads = leads && entry == largest;
+    entry = largest;
   }
   return worst;
 }

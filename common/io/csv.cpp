@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "common/base/arithmetic.h"
 #include "common/base/text.h"
 
 namespace tercet {
@@ -20,6 +21,15 @@ std::string line_of(std::span<const std::string> cells) {
     line += &cell == &cells.back() ? '\n' : ',';
   }
   return line;
+}
+
+std::string lines_of(std::span<const double> values, std::size_t columns) {
+  std::string lines;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (!std::isnan(values[k])) fmt::format_to(std::back_inserter(lines), "{}", values[k]);
+    lines += (k + 1) % columns == 0 ? '\n' : ',';
+  }
+  return lines;
 }
 
 // The bytes of an earlier history that come before a step.
@@ -56,12 +66,33 @@ CsvFile::CsvFile(const Communicator& world, const std::filesystem::path& path,
 void CsvFile::write(std::span<const double> values) {
   world_.together([&] {
     if (!file_) return;
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      if (!std::isnan(values[k])) file_->write(fmt::format("{}", values[k]));
-      file_->write((k + 1) % columns_ == 0 ? "\n" : ",");
-    }
+    file_->write(lines_of(values, columns_));
     file_->flush();
   });
+}
+
+void CsvFile::write_in_rank_order(std::span<const double> values) {
+  std::string lines = lines_of(values, columns_);
+  const std::vector<std::string> lengths = world_.gather_at_root(std::to_string(lines.size()));
+  Transfers transfers(world_);
+  const auto message_for = [&](int rank, Index length) {
+    lines.resize(static_cast<std::size_t>(round_up(length, sizeof(double))));  // in whole words
+    return std::array{Transfers::Message(rank, std::span(lines))};
+  };
+  if (file_) {
+    file_->write(lines);
+    for (int rank = 1; rank < world_.size(); ++rank) {
+      const Index length = std::stoll(lengths[static_cast<std::size_t>(rank)]);
+      if (length == 0) continue;
+      transfers.start(message_for(rank, length), {});
+      transfers.finish();
+      file_->write({lines.data(), static_cast<std::size_t>(length)});
+    }
+  } else if (!lines.empty()) {
+    transfers.start({}, message_for(0, std::ssize(lines)));
+    transfers.finish();
+  }
+  write({});  // reports a failure to all ranks
 }
 
 void CsvFile::write_text(std::span<const std::string> cells) {

@@ -22,6 +22,10 @@ class CsvFile {
   // Adds whole rows. Numbers round-trip, and a NaN leaves its cell empty.
   void write(std::span<const double> values);
 
+  // Adds each rank's rows after those of the lower ranks. Each formats its own, and the root holds
+  // one rank's text at a time.
+  void write_in_rank_order(std::span<const double> values);
+
   // Adds one row. A cell that a spreadsheet would take for a formula gets an apostrophe before it.
   void write_text(std::span<const std::string> cells);
 

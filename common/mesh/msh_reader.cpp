@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/base/files.h"
 #include "common/mesh/msh_parser.h"
 
 namespace tercet {
@@ -96,6 +97,10 @@ class MshTetParser : MshParser {
 
 MeshFile parse_msh(std::string_view bytes, const std::string& name) {
   return MshTetParser(bytes, name).parse();
+}
+
+MeshFile read_msh(const std::filesystem::path& path) {
+  return parse_msh(read_file(path, longest_msh_file), path.string());
 }
 
 }  // namespace tercet

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
@@ -24,5 +25,9 @@ struct MeshFile {
 
 // Throws InputError with the name, the line or byte, and the cause.
 MeshFile parse_msh(std::string_view bytes, const std::string& name);
+
+constexpr std::size_t longest_msh_file = std::size_t{16} << 30;
+
+MeshFile read_msh(const std::filesystem::path& path);
 
 }  // namespace tercet

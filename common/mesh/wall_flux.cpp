@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
+
+#include "common/reduce/host_sums.h"
 
 namespace tercet {
 
@@ -15,16 +18,13 @@ void WallFlux::add(Point area, Point velocity) {
 }
 
 void sum_over_ranks(std::span<WallFlux> fluxes, const Communicator& world) {
-  std::vector<double> mine;
-  for (WallFlux& flux : fluxes) {
-    mine.insert(mine.end(), {flux.in, flux.out, flux.scale});
-    flux = {};
+  HostSums sums(3 * fluxes.size());
+  for (std::size_t k = 0; const WallFlux& flux : fluxes) {
+    for (const double term : {flux.in, flux.out, flux.scale}) sums.add(k++, term);
   }
-  const std::vector<double> all = world.gather(mine);
-  for (std::size_t k = 0; k < all.size(); k += 3) {
-    WallFlux& flux = fluxes[k / 3 % fluxes.size()];
-    flux = {flux.in + all[k], flux.out + all[k + 1], flux.scale + all[k + 2]};
-  }
+  const std::vector<double> all = std::move(sums).over_all_ranks(world);
+  for (std::size_t k = 0; k < fluxes.size(); ++k)
+    fluxes[k] = {all[3 * k], all[3 * k + 1], all[3 * k + 2]};
 }
 
 void FluxBalance::add(const WallFlux& flux, double time) {

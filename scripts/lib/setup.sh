@@ -15,7 +15,7 @@ build_packages+=(libhypre-dev libblas-dev liblapack-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 tool_packages=(python3-h5py python3-matplotlib)
 venv_packages=(python3-venv libgl1 libxrender1)  # pip's VTK loads these libraries
-programs=(tercet-hydro tercet-bdf tercet-vms tercet-roof)
+programs=(tercet-hydro tercet-bdf tercet-vms tercet-vms-mesh tercet-roof)
 venv=$root/build/venv
 
 has() { command -v "$1" >/dev/null; }

@@ -115,7 +115,7 @@ TEST(Msh, OrientsElementsAndFacesAndDropsWhatIsUnused) {
     EXPECT_THAT(mesh.face_names(), ::testing::ElementsAre("2", "in let"));
     for (const auto& [face, outward] : {std::pair{"in let", -0.5}, {"2", 0.5}}) {
       Point area{};
-      mesh.for_each_triangle(face, [&](const Triangle& corners) {
+      mesh.for_each_triangle(face, 0, [&](Index /*number*/, const Triangle& corners) {
         area = area + area_vector(mesh.positions(corners));
       });
       EXPECT_EQ(area, (Point{0, 0, outward}));

@@ -92,7 +92,8 @@ void BoxTetMesh::blocks_at(Index node, std::vector<Index>& blocks) const {
 }
 
 // The grid of parts whose largest, with its cut surfaces, is smallest.
-void BoxTetMesh::split(int ranks) {
+Counts BoxTetMesh::parts_for(int ranks) const {
+  Counts best{1, 1, 1};
   Index least_cost = std::numeric_limits<Index>::max();
   for (Index x = 1; x <= std::min<Index>(ranks, bricks_[0]); ++x) {
     for (Index y = 1; y <= std::min(ranks / x, bricks_[1]); ++y) {
@@ -102,10 +103,19 @@ void BoxTetMesh::split(int ranks) {
       });
       if (const Index cost = size[0] * size[1] * size[2]; cost < least_cost) {
         least_cost = cost;
-        parts_ = parts;
+        best = parts;
       }
     }
   }
+  return best;
+}
+
+Index BoxTetMesh::largest_part(int ranks) const {
+  const Counts parts = parts_for(ranks);
+  const Counts size = by_axis([&](std::size_t d) {
+    return std::min(divide_up(bricks_[d], parts[d]) * brick_cells[d], cells_[d]);
+  });
+  return 6 * size[0] * size[1] * size[2];
 }
 
 int BoxTetMesh::owner(Index block) const {
@@ -114,20 +124,33 @@ int BoxTetMesh::owner(Index block) const {
       flat(by_axis([&](std::size_t d) { return brick[d] * parts_[d] / bricks_[d]; }), parts_));
 }
 
-std::vector<Index> BoxTetMesh::blocks_of(int rank) const {
-  std::vector<Index> blocks;
-  if (rank >= parts_[0] * parts_[1] * parts_[2]) return blocks;
+std::array<Counts, 2> BoxTetMesh::bricks_of(int rank) const {
+  if (rank >= parts_[0] * parts_[1] * parts_[2]) return {};
   const Counts part = unflat(rank, parts_);
   const auto cut = [&](Index offset) {
     return by_axis(
         [&](std::size_t d) { return divide_up((part[d] + offset) * bricks_[d], parts_[d]); });
   };
-  for_each_in(cut(0), cut(1), [&](Counts brick) { blocks.push_back(flat(brick, bricks_)); });
+  return {cut(0), cut(1)};
+}
+
+std::vector<Index> BoxTetMesh::blocks_of(int rank) const {
+  std::vector<Index> blocks;
+  const auto [first, end] = bricks_of(rank);
+  for_each_in(first, end, [&](Counts brick) { blocks.push_back(flat(brick, bricks_)); });
   return blocks;
 }
 
-void BoxTetMesh::for_each_triangle(const std::string& face,
-                                   const std::function<void(const Triangle&)>& visit) const {
+void BoxTetMesh::for_each_triangle(const std::string& face, int rank,
+                                   const TriangleVisit& visit) const {
+  const std::array<Counts, 2> own = bricks_of(rank);
+  if (own[0] == own[1]) return;
+  // The rank's cells, and one layer round them.
+  const Counts near_first =
+      by_axis([&](std::size_t d) { return std::max<Index>(own[0][d] * brick_cells[d] - 1, 0); });
+  const Counts near_end =
+      by_axis([&](std::size_t d) { return std::min(own[1][d] * brick_cells[d] + 1, cells_[d]); });
+  Index earlier_triangles = 0;
   for (std::size_t side = 0; side < sides_.size(); ++side) {
     if (sides_[side] != face) continue;
     const std::size_t axis = side / 2;
@@ -135,15 +158,17 @@ void BoxTetMesh::for_each_triangle(const std::string& face,
     // From a to b is anticlockwise as seen from outside.
     const Index a = strides_[(axis + (high ? 1 : 2)) % 3];
     const Index b = strides_[(axis + (high ? 2 : 1)) % 3];
-    Counts first{};
-    Counts end = cells_;
-    first[axis] = high ? cells_[axis] : 0;
-    end[axis] = first[axis] + 1;
+    Counts squares = cells_, first = near_first, end = near_end;
+    squares[axis] = 1;
+    first[axis] = 0;
+    end[axis] = (high ? own[1][axis] == bricks_[axis] : own[0][axis] == 0) ? 1 : 0;
     for_each_in(first, end, [&](Counts square) {
-      const Index low = flat(square, nodes_);
-      visit({low, low + a, low + a + b});
-      visit({low, low + a + b, low + b});
+      const Index number = earlier_triangles + 2 * flat(square, squares);
+      const Index low = flat(square, nodes_) + (high ? cells_[axis] * strides_[axis] : 0);
+      visit(number, {low, low + a, low + a + b});
+      visit(number + 1, {low, low + a + b, low + b});
     });
+    earlier_triangles += 2 * squares[0] * squares[1] * squares[2];
   }
 }
 

@@ -19,15 +19,20 @@ class BoxTetMesh final : public TetMesh {
   [[nodiscard]] Index node_number(Index node) const override { return node; }
   void block_elements(Index block, std::vector<Tetrahedron>& elements) const override;
   void blocks_at(Index node, std::vector<Index>& blocks) const override;
+  [[nodiscard]] Index largest_part(int ranks) const override;
   void distribute(const Communicator& world) override { split(world.size()); }
-  void split(int ranks);
+  void split(int ranks) { parts_ = parts_for(ranks); }
   [[nodiscard]] int owner(Index block) const override;
   [[nodiscard]] std::vector<Index> blocks_of(int rank) const override;
-  void for_each_triangle(const std::string& face,
-                         const std::function<void(const Triangle&)>& visit) const override;
+  void for_each_triangle(const std::string& face, int rank,
+                         const TriangleVisit& visit) const override;
 
  private:
   using Counts = std::array<Index, 3>;
+
+  [[nodiscard]] Counts parts_for(int ranks) const;
+  // A rank's first brick along each axis, and the end of its bricks. An idle rank's are equal.
+  [[nodiscard]] std::array<Counts, 2> bricks_of(int rank) const;
 
   Counts cells_;
   Counts nodes_;

@@ -7,7 +7,6 @@
 #include <set>
 #include <utility>
 
-#include "common/base/arithmetic.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/mesh/partition.h"
@@ -15,15 +14,37 @@
 #include "common/reduce/checksum.h"
 
 namespace tercet {
+namespace {
 
-StoredTetMesh::StoredTetMesh(MeshFile file) : file_(std::move(file)) {
+std::string checksum_of_mesh(const MeshFile& file) {
+  Checksum sum;
+  int field = 0;
+  const auto add = [&](const auto& items) {
+    for (Index index = 0; const auto& item : items) {
+      for (const auto value : item) sum.add(field, index++, static_cast<double>(value));
+    }
+    ++field;
+  };
+  add(file.positions);
+  add(file.tetrahedra);
+  for (const auto& [name, triangles] : file.faces) add(triangles);
+  return sum.of_this_rank();
+}
+
+}  // namespace
+
+StoredTetMesh::StoredTetMesh(MeshFile file) : FileTetMesh(file.name), file_(std::move(file)) {
   clean_nodes(file_);
   clean_tetrahedra(file_);
   sort_into_blocks(file_);
   orient_faces();
+  summarise_faces();
   pieces_ = pieces_of(file_);
-  piece_count_ = std::ranges::max(pieces_) + 1;
-  owners_.resize(static_cast<std::size_t>(divide_up(element_count(), BLOCK_ELEMENTS)));
+  summary_.elements = std::ssize(file_.tetrahedra);
+  summary_.nodes = std::ssize(file_.positions);
+  summary_.pieces = std::ranges::max(pieces_) + 1;
+  summary_.checksum = checksum_of_mesh(file_);
+  owners_.resize(static_cast<std::size_t>(block_count()));
   blocks_at_ = Adjacency(file_.positions.size(), [&](const auto& add) {
     std::vector<int> last_block(file_.positions.size(), -1);
     for (std::size_t element = 0; element < file_.tetrahedra.size(); ++element) {
@@ -50,9 +71,9 @@ void StoredTetMesh::orient_faces() {
       }
     }
     triangles.assign(outward.begin(), outward.end());
-    if (triangles.empty()) inner_faces_.push_back(name);
+    if (triangles.empty()) summary_.inner_faces.push_back(name);
   }
-  for (const std::string& name : inner_faces_) file_.faces.erase(name);
+  for (const std::string& name : inner_faces()) file_.faces.erase(name);
   if (unnamed.empty()) return;
   const auto [a, b, c] = unnamed.begin()->first;
   throw InputError(fmt::format(
@@ -62,47 +83,16 @@ void StoredTetMesh::orient_faces() {
       to_text(1.0 / 3 * (position(a) + position(b) + position(c)))));
 }
 
-std::vector<std::string> StoredTetMesh::face_names() const {
-  std::vector<std::string> names;
-  names.reserve(file_.faces.size());
-  for (const auto& [name, triangles] : file_.faces) names.push_back(name);
-  return names;
-}
-
-std::vector<std::string> StoredTetMesh::faces_beyond(const std::vector<std::string>& used) const {
-  std::map<std::array<int, 3>, const std::string*> users;
-  for (const std::string& name : used) {
-    for (const std::array<int, 3>& triangle : file_.faces.at(name)) {
-      const auto [user, is_first] = users.try_emplace(triangle, &name);
-      if (is_first) continue;
-      throw InputError(
-          fmt::format("{}: the faces {} and {} overlap, so only one may be in the deck", file_.name,
-                      quote(*user->second), quote(name)));
-    }
-  }
-  std::vector<std::string> beyond;
+void StoredTetMesh::summarise_faces() {
+  std::map<std::array<int, 3>, std::vector<int>> faces_of;
   for (const auto& [name, triangles] : file_.faces) {
-    const auto is_used = [&](const std::array<int, 3>& triangle) {
-      return users.contains(triangle);
-    };
-    if (!std::ranges::all_of(triangles, is_used)) beyond.push_back(name);
+    for (const std::array<int, 3>& triangle : triangles)
+      faces_of[triangle].push_back(static_cast<int>(summary_.faces.size()));
+    summary_.faces.push_back(name);
   }
-  return beyond;
-}
-
-std::string StoredTetMesh::checksum() const {
-  Checksum sum;
-  int field = 0;
-  const auto add = [&](const auto& items) {
-    for (Index index = 0; const auto& item : items) {
-      for (const auto value : item) sum.add(field, index++, static_cast<double>(value));
-    }
-    ++field;
-  };
-  add(file_.positions);
-  add(file_.tetrahedra);
-  for (const auto& [name, triangles] : file_.faces) add(triangles);
-  return sum.of_this_rank();
+  std::set<std::vector<int>> sets;
+  for (const auto& [triangle, faces] : faces_of) sets.insert(faces);
+  summary_.face_sets.assign(sets.begin(), sets.end());
 }
 
 int StoredTetMesh::piece_of(Index node) const { return pieces_[static_cast<std::size_t>(node)]; }
@@ -117,8 +107,7 @@ Index StoredTetMesh::node_number(Index node) const {
 
 void StoredTetMesh::block_elements(Index block, std::vector<Tetrahedron>& elements) const {
   elements.clear();
-  const Index end = std::min((block + 1) * BLOCK_ELEMENTS, element_count());
-  for (Index element = block * BLOCK_ELEMENTS; element < end; ++element) {
+  for (Index element = first_element(block); element < first_element(block + 1); ++element) {
     const auto [a, b, c, d] = file_.tetrahedra[static_cast<std::size_t>(element)];
     elements.push_back({a, b, c, d});
   }
@@ -150,9 +139,9 @@ std::vector<Index> StoredTetMesh::blocks_of(int rank) const {
   return blocks;
 }
 
-void StoredTetMesh::for_each_triangle(const std::string& face,
-                                      const std::function<void(const Triangle&)>& visit) const {
-  for (const auto& [a, b, c] : file_.faces.at(face)) visit({a, b, c});
+void StoredTetMesh::for_each_triangle(const std::string& face, int /*rank*/,
+                                      const TriangleVisit& visit) const {
+  for (Index number = 0; const auto& [a, b, c] : file_.faces.at(face)) visit(number++, {a, b, c});
 }
 
 }  // namespace tercet

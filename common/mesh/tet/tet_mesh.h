@@ -21,6 +21,8 @@ using Triangle = std::array<Index, 3>;     // whose area_vector() points out of 
 
 class TetMesh {
  public:
+  using TriangleVisit = std::function<void(Index number, const Triangle&)>;
+
   virtual ~TetMesh() = default;
 
   [[nodiscard]] virtual Index element_count() const = 0;
@@ -43,14 +45,23 @@ class TetMesh {
   // The blocks that use a node, in ascending order.
   virtual void blocks_at(Index node, std::vector<Index>& blocks) const = 0;
 
-  // Assigns the blocks to ranks. Collective, and needed before the next two.
+  // The most elements that distribute() would give one of this many ranks. It is quick.
+  [[nodiscard]] virtual Index largest_part(int ranks) const = 0;
+
+  // Assigns the blocks to ranks. Collective, and needed before all that follows.
   virtual void distribute(const Communicator& world) = 0;
   [[nodiscard]] virtual int owner(Index block) const = 0;
   [[nodiscard]] virtual std::vector<Index> blocks_of(int rank) const = 0;  // ascending
 
-  // Visits all triangles of a named part of the boundary, in a fixed order.
-  virtual void for_each_triangle(const std::string& face,
-                                 const std::function<void(const Triangle&)>& visit) const = 0;
+  // The one rank that answers for a node, given its blocks_at().
+  [[nodiscard]] int owner_of_node(std::span<const Index> blocks) const {
+    return owner(blocks.front());
+  }
+
+  // Visits the triangles of a named part of the boundary that touch a rank's nodes, and perhaps
+  // others, in the order of their numbers. Those count from 0 over the whole face.
+  virtual void for_each_triangle(const std::string& face, int rank,
+                                 const TriangleVisit& visit) const = 0;
 
   template <std::size_t Count>
   [[nodiscard]] std::array<Point, Count> positions(const std::array<Index, Count>& nodes) const {

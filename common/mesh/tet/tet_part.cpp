@@ -105,7 +105,7 @@ void TetPart::connect(const TetMesh& mesh, int rank) {
   for (std::size_t node = 0; node < node_count(); ++node) {
     const Index mesh_node = mesh_nodes[node];
     mesh.blocks_at(mesh_node, at_node);
-    owned.push_back(mesh.owner(at_node.front()) == rank);
+    owned.push_back(mesh.owner_of_node(at_node) == rank);
     std::set<int> sharers;
     auto next_own = own_partials[node].begin();
     for (const Index block : at_node) {

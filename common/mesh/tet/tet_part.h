@@ -15,8 +15,8 @@
 namespace tercet {
 
 struct TetPart {
-  // Keeps every offset within 32 bits.
-  static constexpr Index most_elements = 200'000'000;
+  // Keeps the count of corners, the largest offset that is stored, within 32 bits.
+  static constexpr Index most_elements = 500'000'000;
 
   // Throws InputError if an element is inverted or degenerate.
   TetPart(const TetMesh& mesh, int rank);

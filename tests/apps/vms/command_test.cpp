@@ -111,7 +111,8 @@ TEST_F(VmsCommand, RefusesABadDeck) {
   expect_refused("--set boundary.wall.type=wall",
                  "there is no [boundary.NAME] table for 'inlet', 'outlet'");
   expect_refused(cube(1), "has no node off its rim");
-  expect_refused(cube(100'000), "memory");
+  expect_refused(cube(100'000), "a rank can hold at most 500000000 tetrahedra");
+  expect_refused(cube(200) + "--check --for-ranks 1 --host-memory 1", "memory");
   expect_refused(R"(--set 'mesh.map=["-x","y","z"]')", "inverted");
   expect_refused(shipped_deck("vms/duct.toml") +
                      "--set boundary.wall.type=wall --set boundary.inlet.type=outflow --set "
