@@ -9,9 +9,9 @@
 namespace tercet::vms {
 namespace {
 
-TetPart part_of(const Config& config, const TetMesh& mesh, int rank) {
+std::unique_ptr<TetPart> part_of(const Config& config, const TetMesh& mesh, int rank) {
   try {
-    return {mesh, rank};
+    return std::make_unique<TetPart>(mesh, rank);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", config.mesh_origin, error.what()));
   }

@@ -10,7 +10,7 @@ namespace tercet::vms {
 // A mesh, and this rank's part of it once that is made. The samples of an ensemble share one.
 struct SharedMesh {
   std::unique_ptr<TetMesh> whole;
-  std::optional<TetPart> part;
+  std::unique_ptr<TetPart> part;
 
   // Frees what only make_domain() needs.
   void shrink();
