@@ -10,14 +10,16 @@ namespace tercet::vms {
 // A mesh, and this rank's part of it once that is made. The samples of an ensemble share one.
 struct SharedMesh {
   std::unique_ptr<TetMesh> whole;
-  std::optional<TetPart> part;
+  std::unique_ptr<TetPart> part;
 
   // Frees what only make_domain() needs.
   void shrink();
 };
 
 struct Domain {
-  Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part);
+  // Collective.
+  Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part,
+         const Communicator& world);
 
   const TetPart& part;
   Boundary boundary;
