@@ -176,8 +176,8 @@ VMS = Workload(
     limits=Limits(
         least_side=2,
         most_side=100_000 // 12,
-        most_per_rank=18_000,
-        reason="VMS takes at most 200 million elements on a rank, and 100,000 cells a side",
+        most_per_rank=48_000,
+        reason="VMS takes at most 500 million elements on a rank, and 100,000 cells a side",
     ),
 )
 

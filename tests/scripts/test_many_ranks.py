@@ -70,7 +70,7 @@ class ManyRanks(WorkspaceTest):
     def test_vms(self):
         def words_for(ranks, steps=1):
             side = 12 * round(ranks ** (1 / 3))
-            return [f"--set=mesh.cells={[side] * 3}", f"--set=time.steps={steps}"]
+            return [f"--set=mesh.cells=[{side},{side},{side}]", f"--set=time.steps={steps}"]
 
         self.assert_flat(self.costs_of("vms", words_for))
         report, _, _ = self.simulate(512, "vms", *words_for(512, 3))
@@ -79,7 +79,7 @@ class ManyRanks(WorkspaceTest):
     def test_bdf(self):
         def words_for(ranks, steps=0):
             side = 2 * round(ranks ** (1 / 3))
-            sizes = [f"--set=mesh.elements={[side] * 3}", f"--set=time.steps={steps}"]
+            sizes = [f"--set=mesh.elements=[{side},{side},{side}]", f"--set=time.steps={steps}"]
             return [*sizes, "--set=solver.preconditioner=multigrid", "--set=output.history_every=1"]
 
         self.assert_flat(self.costs_of("bdf", words_for))
