@@ -3,26 +3,35 @@ add_library(tercet_vms STATIC
   arrays.cpp
   block_lists.cpp
   boundary.cpp
+  cycles.cpp
   deck.cpp
   developed_flow.cpp
   diagnostics.cpp
   domain.cpp
   exact_errors.cpp
+  face_deck.cpp
   flow_balance.cpp
   forcing.cpp
   inflow_profile.cpp
   mesh_source.cpp
+  network.cpp
+  outlets.cpp
   physics.cpp
   probe.cpp
+  pulse.cpp
+  results.cpp
   scales.cpp
   simulation.cpp
   solver.cpp
   sorted_rows.cpp
   spread_matrix.cpp
+  step_cost.cpp
   stepper.cpp
   sum_plan.cpp
-  waveform.cpp)
-foreach(module batch_elements batch_nodes elements nodes)
+  walls.cpp
+  waveform.cpp
+  womersley_inlet.cpp)
+foreach(module batch_elements batch_nodes elements nodes openings walls)
   tercet_add_kernels(tercet_vms vms_${module} tercet::vms kernels/vms/${module}.h)
 endforeach()
 target_link_libraries(tercet_vms PUBLIC tercet_common)

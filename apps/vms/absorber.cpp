@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "common/device/launch.h"
-#include "modules/vms_nodes.h"
+#include "modules/vms_openings.h"
 
 namespace tercet::vms {
 

@@ -116,6 +116,16 @@ void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& st
   arrays.subscales.write(stored);
 }
 
+void shift_pressures(Stepper& stepper, double shift) {
+  for (const auto& [array, size] :
+       {std::pair<Buffer<double>*, std::size_t>{&stepper.arrays().state, STATE_SIZE},
+        {&stepper.arrays().nodes, NODE_SIZE}}) {
+    Values values = array->to_vector();
+    shift_pressures(values, size, shift);
+    array->write(values);
+  }
+}
+
 // Only a node's owner has its wall shear.
 FieldMesh field_mesh_of(const TetPart& part) {
   std::vector<Index> owned = part.mesh_nodes;
@@ -127,18 +137,49 @@ FieldMesh field_mesh_of(const TetPart& part) {
   return mesh;
 }
 
-std::vector<FieldSource> field_sources(const TetPart& part, Diagnostics& diagnostics) {
+std::vector<FieldSource> field_sources(const Solver& solver, int lane, Diagnostics& diagnostics) {
+  const Domain& domain = *solver.sample(lane).domain;
+  const std::vector<Face>& faces = solver.sample(lane).config.problem.faces;
+  const Walls& walls = solver.walls(lane);
   const auto wall_shear = [&] {
-    Values values(3 * part.node_count());
-    for (const auto& [node, at] : diagnostics.wall_shear())
-      set_point(values, 3 * static_cast<std::size_t>(node), at.shear);
+    Values values(3 * domain.part.node_count());
+    const WallShear shear = walls.now();
+    for (std::size_t k = 0; const SurfaceNode& at : walls.nodes())
+      set_point(values, 3 * static_cast<std::size_t>(at.node), shear.vector(k++));
     return values;
   };
-  return {{"velocity", Centre::point, 3,
-           [&] { return Columns{STATE_SIZE, 0, 3}.of(diagnostics.fields()); }},
-          {"pressure", Centre::point, 1,
-           [&] { return Columns{STATE_SIZE, 3, 1}.of(diagnostics.fields()); }},
-          {"wall_shear", Centre::point, 3, wall_shear}};
+  const auto face_numbers = [&] {
+    Values values(domain.part.node_count());
+    for (std::size_t face = 0; face < faces.size(); ++face) {
+      for (const SurfaceNode& at : domain.boundary.surfaces()[face].nodes) {
+        double& number = values[static_cast<std::size_t>(at.node)];
+        if (number == 0 || faces[face].type < faces[static_cast<std::size_t>(number) - 1].type)
+          number = static_cast<double>(face + 1);
+      }
+    }
+    return values;
+  };
+  std::vector<std::string> names(faces.size());
+  std::ranges::transform(faces, names.begin(), &Face::name);
+  std::vector<FieldSource> sources{
+      {"velocity", Centre::point, 3,
+       [&] { return Columns{STATE_SIZE, 0, 3}.of(diagnostics.fields()); }},
+      {"pressure", Centre::point, 1,
+       [&] { return Columns{STATE_SIZE, 3, 1}.of(diagnostics.fields()); }},
+      {"wall_shear", Centre::point, 3, wall_shear},
+      {"face", Centre::point, 1, face_numbers, names}};
+  const Cycles* cycles = solver.cycles(lane);
+  if (cycles == nullptr) return sources;
+  for (const WallIndex& index : wall_indices) {
+    sources.push_back({index.name, Centre::point, 1, [&, cycles] {
+                         Values values(domain.part.node_count());
+                         const WallShear shear = cycles->latest().shear;
+                         for (std::size_t k = 0; const SurfaceNode& at : walls.nodes())
+                           values[static_cast<std::size_t>(at.node)] = (shear.*index.at)(k++);
+                         return values;
+                       }});
+  }
+  return sources;
 }
 
 }  // namespace tercet::vms

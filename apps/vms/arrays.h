@@ -12,7 +12,10 @@ namespace tercet::vms {
 void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& stepper);
 void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& stepper);
 
+// Adds to every pressure of a single run.
+void shift_pressures(Stepper& stepper, double shift);
+
 FieldMesh field_mesh_of(const TetPart& part);
-std::vector<FieldSource> field_sources(const TetPart& part, Diagnostics& diagnostics);
+std::vector<FieldSource> field_sources(const Solver& solver, int lane, Diagnostics& diagnostics);
 
 }  // namespace tercet::vms

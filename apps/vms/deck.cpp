@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "apps/vms/face_deck.h"
+#include "apps/vms/pulse.h"
 #include "common/base/error.h"
 #include "common/base/files.h"
 
@@ -30,6 +32,9 @@ constexpr auto known_keys = std::to_array<std::string_view>({"define.*",
                                                              "time.cfl",
                                                              "time.dt",
                                                              "time.ramp",
+                                                             "time.period",
+                                                             "time.cycles",
+                                                             "time.cycle_tolerance",
                                                              "initial.velocity",
                                                              "initial.pressure",
                                                              "exact.velocity",
@@ -43,17 +48,24 @@ constexpr auto known_keys = std::to_array<std::string_view>({"define.*",
                                                              "boundary.*.pressure",
                                                              "boundary.*.absorbing",
                                                              "boundary.*.backflow",
+                                                             "boundary.*.fourier_modes",
+                                                             "boundary.*.resistance",
+                                                             "boundary.*.proximal_resistance",
+                                                             "boundary.*.capacitance",
+                                                             "boundary.*.distal_resistance",
+                                                             "boundary.*.distal_pressure",
+                                                             "boundary.*.initial_pressure",
+                                                             "output.frame_interval",
+                                                             "output.frames_per_cycle",
                                                              "output.history_every",
                                                              "probe.*.from",
                                                              "probe.*.to",
                                                              "probe.*.points"});
 
-constexpr std::array<std::string_view, 2> sign_names{"negative", "positive"};
-
 constexpr Index most_cells_per_side = 100'000;
 constexpr Index most_probe_points = 100'000;
 constexpr std::size_t longest_probe_name = 200;
-constexpr std::size_t longest_waveform = 16 << 20;
+constexpr Index most_cycles = 1'000'000;
 
 class DeckReader {
  public:
@@ -67,11 +79,10 @@ class DeckReader {
     read_time();
     config_.problem.initial = read_fields("initial");
     config_.problem.exact = read_fields("exact");
-    for (const auto& [name, place] : deck_.names_below("boundary")) read_face(name, place);
+    read_faces(deck_, config_);
     if (config_.problem.faces.empty() && config_.problem.box) pose_duct_flow(*config_.problem.box);
-    if (const auto* every = deck_.take("output.history_every")) {
-      config_.history_every = every->whole(0, most_steps);
-    }
+    settle_pulse(config_);
+    read_output();
     for (const auto& [name, place] : deck_.names_below("probe")) read_probe(name, place);
     config_.problem.ensemble = deck_.take_ensemble();
     deck_.require_all_taken();
@@ -79,11 +90,6 @@ class DeckReader {
   }
 
  private:
-  const DeckValue& require(const std::string& key, const std::string& place) {
-    if (const DeckValue* value = deck_.take(key)) return *value;
-    throw InputError(fmt::format("{}: {} is missing", place, key));
-  }
-
   std::optional<double> number(const std::string& key, double (DeckValue::*check)() const) {
     const DeckValue* value = deck_.take(key);
     return value != nullptr ? std::optional((value->*check)()) : std::nullopt;
@@ -92,12 +98,6 @@ class DeckReader {
   std::optional<VectorFormula> vector(const std::string& key) {
     const DeckValue* value = deck_.take(key);
     return value != nullptr ? std::optional(VectorFormula(*value)) : std::nullopt;
-  }
-
-  Formula function_of_time(const DeckValue& value) {
-    Formula formula(value);
-    if (formula.varies_in_space()) value.reject("may depend on t, but not on x, y or z");
-    return formula;
   }
 
   void read_mesh() {
@@ -148,7 +148,14 @@ class DeckReader {
     Timing& time = config_.problem.time;
     time.end = number("time.end", &DeckValue::positive);
     if (const DeckValue* steps = deck_.take("time.steps")) time.steps = steps->whole(0, most_steps);
-    if (!time.end && !time.steps) time.steps = default_steps;
+    time.period = number("time.period", &DeckValue::positive);
+    if (const DeckValue* cycles = deck_.take("time.cycles"))
+      time.cycles = cycles->whole(1, most_cycles);
+    if (const DeckValue* tolerance = deck_.take("time.cycle_tolerance")) {
+      if (!time.cycles) tolerance->reject("needs time.cycles, the most to run");
+      time.cycle_tolerance = tolerance->non_negative();
+    }
+    if (!time.end && !time.steps && !time.cycles) time.steps = default_steps;
     // A step size is used exactly as given, unless --set asks for a CFL number in its place.
     const DeckValue* dt = deck_.take("time.dt");
     const DeckValue* cfl = deck_.take("time.cfl");
@@ -160,67 +167,24 @@ class DeckReader {
     time.ramp = number("time.ramp", &DeckValue::non_negative);
   }
 
+  void read_output() {
+    if (const auto* every = deck_.take("output.history_every"))
+      config_.history_every = every->whole(0, most_steps);
+    const auto [interval, count] =
+        deck_.take_either("output.frame_interval", "output.frames_per_cycle");
+    if (interval != nullptr) config_.frame_interval = interval->positive();
+    if (count == nullptr) return;
+    const double period = config_.problem.pulse.period;
+    if (period == 0) count->reject("needs time.period or a waveform");
+    config_.frame_interval = period / static_cast<double>(count->whole(1, most_steps));
+  }
+
   Fields read_fields(const std::string& table) {
     Fields fields{.velocity = vector(table + ".velocity")};
     if (const DeckValue* pressure = deck_.take(table + ".pressure")) {
       fields.pressure.emplace(*pressure);
     }
     return fields;
-  }
-
-  void read_face(const std::string& name, const std::string& place) {
-    const std::string table = fmt::format("boundary.{}.", name);
-    Face face{.name = name, .origin = {place}};
-    face.type = static_cast<FaceType>(require(table + "type", place).choice(type_names));
-    if (face.type == FaceType::velocity) {
-      face.velocity = VectorFormula(require(table + "velocity", place));
-    } else if (face.type == FaceType::inflow) {
-      read_inflow(face, table);
-    } else if (face.type == FaceType::outflow) {
-      if (const auto* value = deck_.take(table + "pressure"))
-        face.pressure = function_of_time(*value);
-      if (const auto* value = deck_.take(table + "absorbing")) face.absorbing = value->truth();
-      if (const auto* value = deck_.take(table + "backflow")) face.backflow = value->truth();
-    }
-    config_.problem.faces.push_back(std::move(face));
-  }
-
-  void read_inflow(Face& face, const std::string& table) {
-    if (const DeckValue* profile = deck_.take(table + "profile")) {
-      face.profile = static_cast<Profile>(profile->choice(profile_names));
-    }
-    const auto [rate, file] = deck_.take_either(table + "flow_rate", table + "waveform");
-    const DeckValue* sign = deck_.take(table + "inflow_sign");
-    if (file == nullptr) {
-      if (rate == nullptr) {
-        throw InputError(
-            fmt::format("{}: {}flow_rate or waveform is missing", face.origin.text, table));
-      }
-      if (sign != nullptr && !rate->is_override) sign->reject("applies only to a waveform");
-      face.flow_rate = function_of_time(*rate);
-      if (!face.flow_rate.varies_in_time() && face.inflow_at(0) < 0) {
-        config_.warnings.push_back(rate->origin +
-                                   " is negative, so the flow leaves through an inlet");
-      }
-      return;
-    }
-    const std::size_t convention = sign != nullptr ? sign->choice(sign_names) : 0;
-    const std::string name = file->path().string();
-    const Waveform& waveform =
-        face.waveform.emplace(read_file(name, longest_waveform), name, convention == 0 ? -1 : 1);
-    config_.input_files.push_back({name, waveform.checksum()});
-    const double noticeable = 1e-3 * waveform.peak();
-    if (waveform.mean() < -noticeable) {
-      config_.warnings.push_back(
-          fmt::format("{}: the mean flow leaves through this inlet, since {} values are read as "
-                      "inflow; to flip "
-                      "them, set {}inflow_sign = \"{}\"",
-                      name, sign_names[convention], table, sign_names[1 - convention]));
-    }
-    if (std::abs(waveform.jump()) > noticeable) {
-      config_.warnings.push_back(
-          name + ": the last flow rate differs from the first, so each period begins with a jump");
-    }
   }
 
   // A box with no boundary conditions is a duct along z, with a mean speed of 1.
@@ -247,8 +211,8 @@ class DeckReader {
                       place, longest_probe_name));
     }
     const std::string table = fmt::format("probe.{}.", name);
-    ProbeLine probe{name, require(table + "from", place).point(),
-                    require(table + "to", place).point()};
+    ProbeLine probe{name, required_value(deck_, table + "from", place).point(),
+                    required_value(deck_, table + "to", place).point()};
     if (const auto* points = deck_.take(table + "points"))
       probe.points = points->whole(1, most_probe_points);
     config_.probes.push_back(probe);

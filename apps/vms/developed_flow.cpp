@@ -36,8 +36,73 @@ NodeValues conjugate_gradients(NodeValues residual, Index unknowns, const Times&
   return phi;
 }
 
-NodeValues solve_whole(const FacetMesh& face) {
-  const NodeValues off_rim = face.off_rim();
+NodeValues real_or_imaginary(const FaceFlow& values, bool is_imaginary) {
+  NodeValues parts(values.size());
+  std::ranges::transform(values, parts.begin(),
+                         [&](auto value) { return is_imaginary ? value.imag() : value.real(); });
+  return parts;
+}
+
+// Solves (K + i k M) phi = M 1, where the lumped masses M are the loads. With M as the
+// preconditioner and no conjugates, these are Lanczos's steps for a real matrix plus a shift, and
+// cannot break down.
+template <class Times, class Inner>
+FaceFlow shifted_conjugate_gradients(const NodeValues& masses, double frequency, Index unknowns,
+                                     const Times& times, const Inner& inner) {
+  using Complex = std::complex<double>;
+  const auto product = [&](const FaceFlow& a, const FaceFlow& b) {
+    const NodeValues ar = real_or_imaginary(a, false), ai = real_or_imaginary(a, true),
+                     br = real_or_imaginary(b, false), bi = real_or_imaginary(b, true);
+    const std::array sums{inner(ar, br), inner(ai, bi), inner(ar, bi), inner(ai, br)};
+    return Complex(sums[0] - sums[1], sums[2] + sums[3]);
+  };
+  const std::size_t size = masses.size();
+  FaceFlow phi(size), residual(masses.begin(), masses.end()), direction(size), scaled(size),
+      image(size);
+  Complex squared = 1;
+  double enough = 0;
+  for (Index iteration = 0; iteration < 100 + 10 * unknowns; ++iteration) {
+    for (std::size_t k = 0; k < size; ++k) scaled[k] = masses[k] > 0 ? residual[k] / masses[k] : 0;
+    const Complex previous = std::exchange(squared, product(residual, scaled));
+    if (iteration == 0) enough = 1e-20 * std::abs(squared);
+    if (std::abs(squared) <= enough) break;
+    const Complex kept = squared / previous;
+    for (std::size_t k = 0; k < size; ++k) direction[k] = scaled[k] + kept * direction[k];
+    const NodeValues real = times(real_or_imaginary(direction, false)),
+                     imaginary = times(real_or_imaginary(direction, true));
+    for (std::size_t k = 0; k < size; ++k)
+      image[k] = Complex(real[k], imaginary[k]) + Complex(0, frequency * masses[k]) * direction[k];
+    const Complex step = squared / product(direction, image);
+    for (std::size_t k = 0; k < size; ++k) {
+      phi[k] += step * direction[k];
+      residual[k] -= step * image[k];
+    }
+  }
+  return phi;
+}
+
+// `to_patch` takes the solver's values to the nodes of the patch.
+template <class Times, class Inner, class ToPatch>
+std::vector<FaceFlow> solve_each(const NodeValues& loads, Index unknowns,
+                                 std::span<const double> frequencies, const Times& times,
+                                 const Inner& inner, const ToPatch& to_patch) {
+  const NodeValues steady = to_patch(conjugate_gradients(loads, unknowns, times, inner));
+  std::vector<FaceFlow> flows{FaceFlow(steady.begin(), steady.end())};
+  for (const double frequency : frequencies) {
+    const FaceFlow phi = shifted_conjugate_gradients(loads, frequency, unknowns, times, inner);
+    const NodeValues real = to_patch(real_or_imaginary(phi, false)),
+                     imaginary = to_patch(real_or_imaginary(phi, true));
+    FaceFlow& flow = flows.emplace_back(real.size());
+    for (std::size_t k = 0; k < flow.size(); ++k) flow[k] = {real[k], imaginary[k]};
+  }
+  return flows;
+}
+
+std::vector<FaceFlow> solve_at_root(const FacePatch& patch, const NodeValues& near_off_rim,
+                                    std::span<const double> frequencies) {
+  const std::pair<FacetMesh, NodeValues> whole = patch.whole_at_root(near_off_rim);
+  const FacetMesh& face = whole.first;
+  const NodeValues& off_rim = whole.second;
   NodeValues loads(off_rim.size());
   for (const Facet& facet : face.facets) {
     for (const std::size_t node : facet.nodes) loads[node] += off_rim[node] * load_of(facet);
@@ -58,17 +123,13 @@ NodeValues solve_whole(const FacetMesh& face) {
   const auto inner = [](const NodeValues& a, const NodeValues& b) {
     return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
   };
-  return conjugate_gradients(std::move(loads), std::ssize(off_rim), times, inner);
-}
-
-NodeValues solve_at_root(const FacePatch& patch) {
-  const FacetMesh whole = patch.whole_at_root();
-  const NodeValues phi = solve_whole(whole);
   std::vector<RemoteValues::Address> addresses;
   addresses.reserve(patch.near().mesh_nodes.size());
   for (const Index node : patch.near().mesh_nodes) addresses.push_back({0, node});
-  const auto place_of = [&](Index node) { return whole.patch_nodes.at(node); };
-  return RemoteValues(patch.world(), addresses, place_of).fetch(phi);
+  const auto place_of = [&](Index node) { return face.patch_nodes.at(node); };
+  RemoteValues from_root(patch.world(), addresses, place_of);
+  return solve_each(loads, std::ssize(off_rim), frequencies, times, inner,
+                    [&](const NodeValues& phi) { return from_root.fetch(phi); });
 }
 
 // Those of the nodes that this rank owns. A row's entries and their order follow from the order of
@@ -97,7 +158,8 @@ std::vector<SpreadMatrix::Row> stiffness_rows(const FacePatch& patch,
 
 // The work grows as the cube of the inlet's width, as the mesh does, so all ranks share it and not
 // only those at the inlet.
-NodeValues solve_on_all_ranks(const FacePatch& patch, const NodeValues& off_rim) {
+std::vector<FaceFlow> solve_on_all_ranks(const FacePatch& patch, const NodeValues& off_rim,
+                                         std::span<const double> frequencies) {
   std::vector<std::size_t> own_nodes;
   for (std::size_t node = 0; node < off_rim.size(); ++node) {
     if (patch.owns(node) && off_rim[node] != 0) own_nodes.push_back(node);
@@ -117,16 +179,19 @@ NodeValues solve_on_all_ranks(const FacePatch& patch, const NodeValues& off_rim)
 
   SpreadMatrix matrix(stiffness_rows(patch, numbers, range.first, std::ssize(own_rows)), range,
                       patch.world());
-  const NodeValues phi = conjugate_gradients(
-      matrix.loads(), range.total, [&](const NodeValues& x) { return matrix.times(x); },
-      [&](const NodeValues& a, const NodeValues& b) { return matrix.inner(a, b); });
-  return at_all_nodes(matrix.values_in(own_rows, phi), 0);
+  return solve_each(
+      matrix.loads(), range.total, frequencies,
+      [&](const NodeValues& x) { return matrix.times(x); },
+      [&](const NodeValues& a, const NodeValues& b) { return matrix.inner(a, b); },
+      [&](const NodeValues& phi) { return at_all_nodes(matrix.values_in(own_rows, phi), 0); });
 }
 
 }  // namespace
 
-std::vector<double> developed_flow(const FacePatch& patch, const std::vector<double>& off_rim) {
-  return patch.is_small() ? solve_at_root(patch) : solve_on_all_ranks(patch, off_rim);
+std::vector<FaceFlow> developed_flows(const FacePatch& patch, const std::vector<double>& off_rim,
+                                      std::span<const double> frequencies) {
+  return patch.is_small() ? solve_at_root(patch, off_rim, frequencies)
+                          : solve_on_all_ranks(patch, off_rim, frequencies);
 }
 
 }  // namespace tercet::vms

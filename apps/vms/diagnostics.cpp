@@ -25,27 +25,20 @@ double Diagnostics::lumped_integral(const Term& term) {
   return reducer_.sums(Buffer<double>(device_, terms)).front();
 }
 
-Diagnostics::Diagnostics(const Problem& problem, const Domain& domain, const Stepper& stepper,
-                         int lane, Device& device, const Communicator& world)
-    : problem_(problem),
-      part_(domain.part),
-      stepper_(stepper),
+Diagnostics::Diagnostics(const Solver& solver, int lane, Device& device, const Communicator& world)
+    : solver_(solver),
+      problem_(solver.sample(lane).config.problem),
+      part_(solver.sample(lane).domain->part),
+      stepper_(solver.stepper()),
       lane_(lane),
       device_(device),
-      reducer_(device, world),
-      surfaces_(domain.boundary.surfaces()) {
-  for (std::size_t face = 0; face < surfaces_.size(); ++face) {
-    std::erase_if(surfaces_[face].nodes, [&](const SurfaceNode& at) {
-      return !part_.owned[static_cast<std::size_t>(at.node)];
-    });
-    const bool is_wall = problem.faces[face].type == FaceType::wall;
-    for (const SurfaceNode& at : surfaces_[face].nodes) {
-      WallNode& sum = walls_[at.node];
-      if (is_wall) sum.wall = {at.node, sum.wall.normal + at.normal, sum.wall.area + at.area};
-      sum.valid = sum.valid && is_wall;
-    }
+      reducer_(device, world) {
+  for (const Surface& surface : solver.sample(lane).domain->boundary.surfaces()) {
+    std::ranges::copy_if(
+        surface.nodes,
+        std::back_inserter(surfaces_.emplace_back(Surface{.area = surface.area}).nodes),
+        [&](const SurfaceNode& at) { return part_.owned[static_cast<std::size_t>(at.node)]; });
   }
-  std::erase_if(walls_, [](const auto& entry) { return !entry.second.valid; });
   volume_ = lumped_integral([](std::size_t /*node*/) { return 1; });
 }
 
@@ -68,61 +61,86 @@ double Diagnostics::kinetic_energy() {
 }
 
 double Diagnostics::pressure_level() {
-  if (std::ranges::count(problem_.faces, FaceType::outflow, &Face::type) > 0) return 0;
+  if (problem_.has_outlet()) return solver_.outlets().state(lane_).all.level;
   const std::vector<double> state = stepper_.state(lane_);
-  return lumped_integral([&](std::size_t node) { return state[STATE_SIZE * node + 3]; }) / volume_;
+  return -lumped_integral([&](std::size_t node) { return state[STATE_SIZE * node + 3]; }) / volume_;
 }
 
 std::vector<double> Diagnostics::fields() {
   const double level = pressure_level();
   std::vector<double> state = stepper_.state(lane_);
   for (std::size_t k = 3; k < state.size(); k += STATE_SIZE)
-    state[k] = problem_.fluid.density * (state[k] - level);
+    state[k] = problem_.fluid.density * (state[k] + level);
   return state;
 }
 
-// The reaction -Ru/a, less its part along the wall's normal.
-std::map<int, Diagnostics::WallNode> Diagnostics::wall_shear() const {
-  std::map<int, WallNode> walls = walls_;
-  std::vector<int> nodes;
-  nodes.reserve(walls.size());
-  for (const auto& [node, at] : walls) nodes.push_back(node);
-  const std::vector<double> samples = stepper_.sample(nodes, lane_);
-  std::size_t k = 0;
-  for (auto& [node, at] : walls) {
-    const Point normal = at.wall.normal;
-    const Point traction = -problem_.fluid.density / at.wall.area *
-                           point_at(samples, SAMPLE_SIZE * k++ + SAMPLE_RESIDUAL);
-    at.shear = traction - dot(traction, normal) / dot(normal, normal) * normal;
-  }
-  return walls;
+std::vector<double> Diagnostics::samples_on(std::size_t face) const {
+  std::vector<int> nodes(surfaces_[face].nodes.size());
+  std::ranges::transform(surfaces_[face].nodes, nodes.begin(), &SurfaceNode::node);
+  return stepper_.sample(nodes, lane_);
+}
+
+std::pair<double, double> Diagnostics::flow_and_pressure(std::size_t face, double level) {
+  const Surface& surface = surfaces_[face];
+  const std::vector<double> samples = samples_on(face);
+  std::vector<std::array<double, 2>> terms(surface.nodes.size());
+  for (std::size_t k = 0; k < terms.size(); ++k)
+    terms[k] = {dot(surface.nodes[k].normal, point_at(samples, SAMPLE_SIZE * k)),
+                surface.nodes[k].area * samples[SAMPLE_SIZE * k + 3]};
+  const auto [flow_rate, pressure] = sums(terms);
+  return {flow_rate, problem_.fluid.density * (pressure / surface.area + level)};
 }
 
 std::vector<double> Diagnostics::face_results() {
   const double level = pressure_level();
-  const std::map<int, WallNode> walls = wall_shear();
+  const Walls& walls = solver_.walls(lane_);
+  const WallShear shear = walls.now();
   std::vector<double> results;
   for (std::size_t face = 0; face < surfaces_.size(); ++face) {
-    const Surface& surface = surfaces_[face];
-    std::vector<int> nodes(surface.nodes.size());
-    std::ranges::transform(surface.nodes, nodes.begin(), &SurfaceNode::node);
-    const std::vector<double> samples = stepper_.sample(nodes, lane_);
-    std::vector<std::array<double, 4>> terms(nodes.size());
-    for (std::size_t k = 0; k < nodes.size(); ++k) {
-      const auto& [node, normal, area] = surface.nodes[k];
-      const auto wall = walls.find(node);
-      const bool has_shear = wall != walls.end();
-      terms[k] = {dot(normal, point_at(samples, SAMPLE_SIZE * k)),
-                  area * samples[SAMPLE_SIZE * k + 3],
-                  has_shear ? area * norm(wall->second.shear) : 0, has_shear ? area : 0};
-    }
-    const auto [flow_rate, pressure, shear, shear_area] = sums(terms);
-    results.push_back(flow_rate);
-    results.push_back(problem_.fluid.density * (pressure / surface.area - level));
+    const auto [flow_rate, pressure] = flow_and_pressure(face, level);
+    results.insert(results.end(), {flow_rate, pressure});
     if (problem_.faces[face].type == FaceType::wall)
-      results.push_back(shear_area > 0 ? shear / shear_area : 0);
+      results.push_back(walls.means(shear, face).reaction);
   }
   return results;
+}
+
+// Each face takes the pressure on its own area. Where the velocity is given, the rest of the
+// reaction -Ru is viscous, and is shared by area among the faces of the type that wins there.
+std::vector<Point> Diagnostics::forces() {
+  struct Corner {
+    Point normal{};
+    FaceType type = FaceType::rcr;
+    double area = 0;
+  };
+  std::map<int, Corner> corners;
+  for (std::size_t face = 0; face < surfaces_.size(); ++face) {
+    const FaceType type = problem_.faces[face].type;
+    for (const SurfaceNode& at : surfaces_[face].nodes) {
+      Corner& corner = corners[at.node];
+      if (type < corner.type) corner = {corner.normal, type, 0};
+      corner.normal = corner.normal + at.normal;
+      if (type == corner.type) corner.area += at.area;
+    }
+  }
+  const double level = pressure_level();
+  std::vector<Point> totals;
+  for (std::size_t face = 0; face < surfaces_.size(); ++face) {
+    const std::vector<double> samples = samples_on(face);
+    std::vector<std::array<double, 3>> terms;
+    for (std::size_t first = 0; const SurfaceNode& at : surfaces_[face].nodes) {
+      const Corner& corner = corners[at.node];
+      const double pressure = samples[first + 3];
+      Point force = (pressure + level) * at.normal;
+      if (problem_.faces[face].has_given_velocity() && problem_.faces[face].type == corner.type)
+        force = force - at.area / corner.area *
+                            (point_at(samples, first + SAMPLE_RESIDUAL) + pressure * corner.normal);
+      terms.push_back(problem_.fluid.density * force);
+      first += SAMPLE_SIZE;
+    }
+    totals.push_back({sums(terms)});
+  }
+  return totals;
 }
 
 }  // namespace tercet::vms

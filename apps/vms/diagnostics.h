@@ -13,14 +13,7 @@ std::vector<std::string> face_result_names(const Problem& problem);
 // Values are in the deck's units, and have the same bits on any ranks. Every call is collective.
 class Diagnostics {
  public:
-  struct WallNode {
-    SurfaceNode wall;   // over all walls at the node
-    bool valid = true;  // not so where the reaction also holds an inlet's or outlet's share
-    Point shear{};
-  };
-
-  Diagnostics(const Problem& problem, const Domain& domain, const Stepper& stepper, int lane,
-              Device& device, const Communicator& world);
+  Diagnostics(const Solver& solver, int lane, Device& device, const Communicator& world);
 
   [[nodiscard]] double volume() const { return volume_; }
   [[nodiscard]] double kinetic_energy();
@@ -32,8 +25,8 @@ class Diagnostics {
   // In the order of face_result_names().
   [[nodiscard]] std::vector<double> face_results();
 
-  // At the wall nodes that this rank owns, by node.
-  [[nodiscard]] std::map<int, WallNode> wall_shear() const;
+  // That of the fluid on each face.
+  [[nodiscard]] std::vector<Point> forces();
 
   // The exact sums over all ranks of the terms of each row.
   template <std::size_t Count>
@@ -50,8 +43,11 @@ class Diagnostics {
  private:
   template <class Term>
   double lumped_integral(const Term& term);
-  double pressure_level();
+  double pressure_level();  // what the state's pressures lack
+  std::pair<double, double> flow_and_pressure(std::size_t face, double level);
+  [[nodiscard]] std::vector<double> samples_on(std::size_t face) const;
 
+  const Solver& solver_;
   const Problem& problem_;
   const TetPart& part_;
   const Stepper& stepper_;
@@ -59,7 +55,6 @@ class Diagnostics {
   Device& device_;
   Reducer reducer_;
   std::vector<Surface> surfaces_;  // with only the nodes that this rank owns
-  std::map<int, WallNode> walls_;
   double volume_ = 0;
 };
 

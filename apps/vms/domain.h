@@ -21,6 +21,16 @@ struct Domain {
   Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part,
          const Communicator& world);
 
+  [[nodiscard]] double outlet_area(const Problem& problem) const;
+
+  // The mean by area of a value of each outlet, or 0 if there is none.
+  [[nodiscard]] double over_outlets(const Problem& problem,
+                                    const std::function<double(std::size_t face)>& value) const;
+
+  // The mean over the outlets of a state's pressure. Collective.
+  [[nodiscard]] double outlet_pressure(const Problem& problem, std::span<const double> state,
+                                       const Communicator& world) const;
+
   const TetPart& part;
   Boundary boundary;
   std::vector<double> initial_state;  // (u, p) at each node, before the boundary is applied

@@ -29,9 +29,10 @@ std::vector<GivenNode> nodes_of_closed_pieces(const Problem& problem, const Doma
     for (const SurfaceNode& at : surface.nodes) {
       const auto node = static_cast<std::size_t>(at.node);
       if (!domain.part.owned[node] || terms[node].empty()) continue;
-      if (problem.faces[static_cast<std::size_t>(terms[node].front())].type == FaceType::outflow) {
+      const Face& face = problem.faces[static_cast<std::size_t>(terms[node].front())];
+      if (face.is_outlet()) {
         ++outlet_nodes[piece_at(mesh, domain.part, node)];
-      } else {
+      } else if (face.has_given_velocity()) {
         areas[node] = areas[node] + at.normal;
       }
     }
@@ -48,7 +49,7 @@ std::vector<GivenNode> nodes_of_closed_pieces(const Problem& problem, const Doma
 
 // The run, or if its length is not known yet, a period or the time to cross the mesh.
 double time_to_watch(const Problem& problem, const Scales& scales) {
-  if (problem.time.end) return *problem.time.end;
+  if (const std::optional<double> end = problem.end_time()) return *end;
   if (problem.time.dt && problem.time.steps)
     return *problem.time.dt * static_cast<double>(*problem.time.steps);
   double time = scales.length / std::max(scales.speed, 0.1 * scales.sound_speed);

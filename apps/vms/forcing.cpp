@@ -24,7 +24,8 @@ double ramp_factor(double time, double ramp) {
 
 }  // namespace
 
-Forcing::Forcing(const Sample& sample, Stepper& stepper, int lane, const Communicator& world)
+Forcing::Forcing(const Sample& sample, Stepper& stepper, int lane, Device& device,
+                 const Communicator& world)
     : problem_(sample.config.problem),
       domain_(*sample.domain),
       scales_(sample.scales),
@@ -36,7 +37,11 @@ Forcing::Forcing(const Sample& sample, Stepper& stepper, int lane, const Communi
   stepper.set_fluid(lane, problem_.fluid.viscosity, scales_.sound_speed);
   Stepper::write(stepper.arrays().state, lane, domain_.initial_state);
   Stepper::write(stepper.arrays().term_vectors, lane, term_vectors_);
-  world.together([&] { set_force(0); });
+  world.together([&] {
+    set_force(0);
+    for (const InletShapes& shapes : domain_.boundary.womersley_inlets())
+      inlets_.emplace_back(problem_, shapes, stepper, lane, device);
+  });
 }
 
 void Forcing::start_absorbers(Device& device) {
@@ -75,13 +80,17 @@ void Forcing::apply(double dt, double end_time) {
     for (std::size_t k = 0; k < problem_.faces.size(); ++k) {
       const Face& face = problem_.faces[k];
       double* const record = &records[FACE_SIZE * k];
-      if (face.type == FaceType::outflow) {
-        record[FACE_IS_OUTLET] = 1;
-        record[FACE_VALUE] = face.pressure({}, middle) / problem_.fluid.density;
+      if (face.is_outlet()) {
+        record[FACE_KIND] = FACE_IS_OUTLET;
+        record[FACE_VALUE] = record[FACE_PRESSURE] =
+            face.pressure({}, middle) / problem_.fluid.density;
         record[FACE_BACKFLOW] = face.backflow ? 0.5 : 0;
+      } else if (face.type == FaceType::slip) {
+        record[FACE_KIND] = FACE_IS_SLIP;
       } else {
-        record[FACE_VALUE] = ramp_factor(end_time, scales_.ramp) *
-                             (face.type == FaceType::inflow ? face.inflow_at(end_time) : 1);
+        const bool is_scaled = face.type == FaceType::inflow && face.profile != Profile::womersley;
+        record[FACE_VALUE] =
+            ramp_factor(end_time, scales_.ramp) * (is_scaled ? face.inflow_at(end_time) : 1);
       }
     }
     if (force_varies(problem_)) set_force(middle);
@@ -89,6 +98,7 @@ void Forcing::apply(double dt, double end_time) {
       domain_.boundary.update_velocities(term_vectors_, end_time);
       Stepper::write(stepper_.arrays().term_vectors, lane_, term_vectors_);
     }
+    for (WomersleyInlet& inlet : inlets_) inlet.apply(end_time);
   };
   formulas_vary_ ? world_.together(evaluate) : evaluate();  // only a formula can fail
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/vms/absorber.h"
+#include "apps/vms/womersley_inlet.h"
 
 namespace tercet::vms {
 
@@ -15,7 +16,8 @@ struct Sample {
 class Forcing {
  public:
   // Gives a lane of the stepper its fluid and its initial state. The arguments must outlive it.
-  Forcing(const Sample& sample, Stepper& stepper, int lane, const Communicator& world);
+  Forcing(const Sample& sample, Stepper& stepper, int lane, Device& device,
+          const Communicator& world);
 
   // Sets the inputs of the step that ends at `end_time`.
   void apply(double dt, double end_time);
@@ -37,7 +39,8 @@ class Forcing {
   int lane_;
   const Communicator& world_;
   std::vector<Absorber> absorbers_;
-  std::vector<double> face_records_;  // as on the device, but for what absorbers add
+  std::vector<WomersleyInlet> inlets_;
+  std::vector<double> face_records_;  // as on the device, but for what the outlets' kernels add
   std::vector<double> term_vectors_;
   bool formulas_vary_;
 };

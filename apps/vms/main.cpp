@@ -5,12 +5,16 @@
 #include "apps/vms/flow_balance.h"
 #include "apps/vms/mesh_source.h"
 #include "apps/vms/physics.h"
+#include "apps/vms/results.h"
 #include "apps/vms/simulation.h"
+#include "apps/vms/step_cost.h"
 #include "common/base/text.h"
 #include "modules/vms_batch_elements_module.h"
 #include "modules/vms_batch_nodes_module.h"
 #include "modules/vms_elements_module.h"
 #include "modules/vms_nodes_module.h"
+#include "modules/vms_openings_module.h"
+#include "modules/vms_walls_module.h"
 
 namespace tercet::vms {
 namespace {
@@ -42,9 +46,12 @@ class VmsCase final : public Case {
             .result_names = result_names(config_.problem),
             .warnings = config_.warnings,
             .input_files = config_.input_files,
-            .modules = {&vms_elements_module(), &vms_nodes_module()},
+            .modules = {&vms_elements_module(), &vms_nodes_module(), &vms_openings_module(),
+                        &vms_walls_module()},
+            .wants_fields = config_.frame_interval > 0,
             .ensemble = config_.problem.ensemble,
-            .batch_width = BATCH_WIDTH,
+            // Samples that stop by themselves cannot step together.
+            .batch_width = config_.problem.time.cycle_tolerance > 0 ? 1 : BATCH_WIDTH,
             .batch_modules = {&vms_batch_elements_module(), &vms_batch_nodes_module()},
             .flops = {{"element_step", element_flops},
                       {"batch_element_step", element_flops - geometry_flops},
@@ -107,7 +114,16 @@ class VmsCase final : public Case {
     domain_ = make_domain(config_, *mesh_, run.world);
     scales_ = choose_scales(config_, *domain_, run.world, run.console);
     check_flow_balance(config_, *domain_, *mesh_->whole, scales_, run);
+    check_outlets(config_.problem, *domain_, run.world, run.console);
+    check_wall_layers(config_.problem, *domain_, run);
     is_sample_ ? domain_.reset() : mesh_->shrink();
+  }
+
+  void preview(const RunContext& run, Device& device) const override {
+    const Stepper stepper(domain_->part, domain_->boundary.terms(), 0, device, run.world,
+                          Stepper::Use::geometry);
+    announce_steps({config_, domain_, scales_},
+                   choose_schedule(config_, scales_, stepper.eigenvalue_bound()), stepper, run);
   }
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
@@ -125,6 +141,8 @@ class VmsCase final : public Case {
     timing.ramp = config_.problem.time.ramp;
     if (timing != config_.problem.time)
       throw InputError("samples step together, so of [time] only the ramp may vary");
+    if (timing.cycles && config.problem.pulse.period != config_.problem.pulse.period)
+      throw InputError("samples step together, so with time.cycles they must have one period");
     return fit_together(config, config_) ? std::make_unique<VmsCase>(std::move(config), mesh_)
                                          : nullptr;
   }
@@ -134,8 +152,9 @@ class VmsCase final : public Case {
     if (config_.problem.time.dt) return;
     const std::shared_ptr<const Domain> domain =
         make_domain(own(samples.front()).config_, *mesh_, run.world);
-    const double bound =
-        Stepper(domain->part, domain->boundary.terms(), 0, device, run.world).eigenvalue_bound();
+    const double bound = Stepper(domain->part, domain->boundary.terms(), 0, device, run.world,
+                                 Stepper::Use::geometry)
+                             .eigenvalue_bound();
     double dt = INFINITY;
     for (const auto& sample : samples)
       dt = std::min(dt, choose_schedule(own(sample).config_, own(sample).scales_, bound).dt);

@@ -22,6 +22,7 @@ Physics physics_of(const Problem& problem, const Scales& scales) {
   set_derived("fluid.reference_length", fluid.reference_length, scales.length);
   set_derived("time.ramp", problem.time.ramp, scales.ramp);
   set(problem.time.dt ? "time.dt" : "time.cfl", problem.time.dt.value_or(problem.time.cfl));
+  if (problem.time.period) set("time.period", *problem.time.period);
   if (fluid.force) set("fluid.force", text_of(fluid.force->components));
   if (problem.initial.velocity)
     set("initial.velocity", text_of(problem.initial.velocity->components));
@@ -34,14 +35,23 @@ Physics physics_of(const Problem& problem, const Scales& scales) {
     if (face.type == FaceType::inflow) {
       set(table + "profile", profile_names[static_cast<std::size_t>(face.profile)]);
       if (face.waveform) {
+        set(table + "fourier_modes", face.waveform->mode_count());
         set(table + "waveform", fmt::format("of mean {:.6g} and checksum {}", face.waveform->mean(),
                                             face.waveform->checksum()));
       } else {
         set(table + "flow_rate", face.flow_rate.text());
       }
     }
-    if (face.type != FaceType::outflow) continue;
-    set(table + "pressure", face.pressure.text());
+    if (!face.is_outlet()) continue;
+    set(table + (face.is_lumped() ? "distal_pressure" : "pressure"), face.pressure.text());
+    const Windkessel& model = face.windkessel;
+    if (face.type == FaceType::resistance) set(table + "resistance", model.proximal);
+    if (face.type == FaceType::rcr) {
+      set(table + "proximal_resistance", model.proximal);
+      set(table + "capacitance", model.capacitance);
+      set(table + "distal_resistance", model.distal);
+      if (model.initial_pressure) set(table + "initial_pressure", *model.initial_pressure);
+    }
     set(table + "absorbing", face.absorbing);
     set(table + "backflow", face.backflow);
   }

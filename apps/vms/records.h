@@ -15,4 +15,9 @@ inline void set_point(std::span<double> values, std::size_t first, Point point) 
   std::ranges::copy(point, values.subspan(first, 3).begin());
 }
 
+// Of records that begin with (u, p).
+inline void shift_pressures(std::span<double> values, std::size_t record_size, double shift) {
+  for (std::size_t k = 3; k < values.size(); k += record_size) values[k] += shift;
+}
+
 }  // namespace tercet::vms

@@ -38,22 +38,35 @@ double largest_boundary_speed(const Config& config, const Domain& domain,
   const bool unsteady = std::ranges::any_of(problem.faces, [](const Face& face) {
     return face.velocity.varies_in_time() || face.flow_rate.varies_in_time();
   });
-  if (unsteady && !problem.time.end && !problem.fluid.reference_speed) {
+  if (unsteady && !problem.end_time() && !problem.fluid.reference_speed) {
     refuse(config, "a boundary velocity depends on t, so give time.end or fluid.reference_speed");
   }
   double largest = 0;
   world.together([&] {
-    largest = domain.boundary.largest_speed(unsteady ? problem.time.end.value_or(0) : 0);
+    largest = domain.boundary.largest_speed(!unsteady             ? 0
+                                            : problem.time.cycles ? problem.pulse.period
+                                                                  : problem.time.end.value_or(0));
   });
   return world.max(largest);
 }
 
-double highest_frequency(const Problem& problem) {
-  double omega = 0;
-  for (const Face& face : problem.faces) {
-    if (face.waveform) omega = std::max(omega, 2 * std::numbers::pi / face.waveform->period());
-  }
-  return omega;
+// A pressure step of p starts a wave whose speed of flow is p/(rho c).
+void check_initial_pressure(const Problem& problem, const Domain& domain, const Scales& scales,
+                            const Communicator& world, Console& console) {
+  if (!problem.initial.pressure || problem.has_floating_level() || !problem.has_outlet()) return;
+  const double density = problem.fluid.density;
+  const double initial = density * domain.outlet_pressure(problem, domain.initial_state, world);
+  double given = 0;
+  world.together([&] {
+    given = domain.over_outlets(
+        problem, [&](std::size_t face) { return problem.faces[face].pressure({}, 0); });
+  });
+  if (std::abs(initial - given) <= 0.1 * density * scales.sound_speed * scales.sound_speed) return;
+  console.warn(
+      fmt::format("initial.pressure is {:.4g} at the outlets, whose own is {:.4g}, so the run "
+                  "starts with a blast and may "
+                  "diverge: make them agree, or leave it out",
+                  initial, given));
 }
 
 }  // namespace
@@ -63,7 +76,7 @@ Scales choose_scales(const Config& config, const Domain& domain, const Communica
   const Fluid& fluid = config.problem.fluid;
   const double initial_speed = world.max(largest_initial_speed(domain));
   const double boundary_speed = largest_boundary_speed(config, domain, world);
-  const double omega = fluid.angular_frequency.value_or(highest_frequency(config.problem));
+  const double omega = config.problem.pulse.omega;
   Scales scales{.speed = fluid.reference_speed.value_or(std::max(initial_speed, boundary_speed)),
                 .length = fluid.reference_length.value_or(diagonal_of(domain.part, world))};
   scales.sound_speed =
@@ -81,12 +94,15 @@ Scales choose_scales(const Config& config, const Domain& domain, const Communica
   }
   const double smooth_ramp =
       initial_speed == 0 && boundary_speed > 0 ? 4 * scales.length / scales.sound_speed : 0;
-  scales.ramp = config.problem.time.ramp.value_or(smooth_ramp);
+  // A quarter of a period keeps the start's acceleration to that of the pulse itself.
+  const double pulse_ramp = smooth_ramp > 0 && omega > 0 ? 0.5 * std::numbers::pi / omega : 0;
+  scales.ramp = config.problem.time.ramp.value_or(std::max(smooth_ramp, pulse_ramp));
   if (scales.ramp < smooth_ramp) {
     console.warn(fmt::format(
         "time.ramp is shorter than 4 L/c = {:.3g}, so the start will excite sound waves",
         smooth_ramp));
   }
+  check_initial_pressure(config.problem, domain, scales, world, console);
   return scales;
 }
 
@@ -95,17 +111,24 @@ double cfl_rate(const Config& config, const Scales& scales, double eigenvalue_bo
          config.problem.fluid.viscosity * eigenvalue_bound;
 }
 
-// The step of the deck's CFL number is shortened to divide the time evenly.
+// The step of the deck's CFL number is shortened to divide the period, or else the time, evenly.
 Schedule choose_schedule(const Config& config, const Scales& scales, double eigenvalue_bound,
                          Epoch epoch) {
   const Timing& time = config.problem.time;
   double dt = time.dt.value_or(time.cfl / cfl_rate(config, scales, eigenvalue_bound));
   auto steps = static_cast<double>(time.steps.value_or(most_steps + 1));
+  if (time.cycles) {
+    const double period = config.problem.pulse.period;
+    if (!time.dt) dt = period / std::ceil(period / dt);
+    const double to_last =
+        std::round((static_cast<double>(*time.cycles) * period - epoch.time) / dt);
+    steps = std::min(steps, static_cast<double>(epoch.step) + std::max(to_last, 0.0));
+  }
   if (time.end) {
     const double left =
         std::max(*time.end - epoch.time - 1e-13 * *time.end, 0.0);  // an end of N dt takes N steps
     const double to_end = std::ceil(left / dt);
-    if (!time.dt && to_end > 0) dt = (*time.end - epoch.time) / to_end;
+    if (!time.dt && !time.cycles && to_end > 0) dt = (*time.end - epoch.time) / to_end;
     steps = std::min(steps, static_cast<double>(epoch.step) + to_end);
   }
   const bool reaches_end = dt > 0 && steps <= most_steps;

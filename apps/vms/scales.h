@@ -31,6 +31,14 @@ struct Schedule {
   [[nodiscard]] double time_at(Index step) const {
     return epoch.time + static_cast<double>(step - epoch.step) * dt;
   }
+
+  // Whether a multiple of the interval is nearer to this step's time than to any other's.
+  [[nodiscard]] bool is_at_multiple(Index step, double interval) const {
+    const auto multiples = [&](Index by) {
+      return std::floor((time_at(by) + 0.5 * dt) / interval);
+    };
+    return multiples(step) > multiples(step - 1);
+  }
 };
 
 // The CFL number of a unit step. `eigenvalue_bound` is Lambda.

@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "apps/vms/arrays.h"
-#include "apps/vms/exact_errors.h"
 #include "apps/vms/probe.h"
+#include "apps/vms/results.h"
 #include "apps/vms/sorted_rows.h"
+#include "apps/vms/step_cost.h"
 #include "common/base/text.h"
 #include "common/io/csv.h"
 #include "common/reduce/checksum.h"
@@ -38,26 +39,14 @@ class VmsSimulation final : public Simulation {
         config_(solver_.sample(lane).config),
         part_(solver_.sample(lane).domain->part),
         run_(run),
-        diagnostics_(config_.problem, *solver_.sample(lane).domain, solver_.stepper(), lane, device,
-                     run.world),
+        diagnostics_(solver_, lane, device, run.world),
         history_(run.world, run.options.output_dir / "history.csv", history_columns(), step_) {
     run.world.together([&] {  // lest a run that fails leave an earlier one's beside its history
       for (const Output& table : final_tables(config_, run.options.output_dir)) {
         if (table.is_written && run.world.is_root()) remove_file(table.path);
       }
     });
-    const Schedule& schedule = solver_.schedule();
-    const Scales& scales = solver_.sample(lane).scales;
-    run.console.say(fmt::format("sound speed {:.4g}, reference speed {:.4g}, ramp {:.4g}; {} of {}",
-                                scales.sound_speed, scales.speed, scales.ramp,
-                                count_of(schedule.last_step, "step"), schedule.dt));
-    const double cfl =
-        schedule.dt * cfl_rate(config_, scales, solver_.stepper().eigenvalue_bound());
-    if (config_.problem.time.dt && !config_.has_shared_dt && cfl > 1 + 1e-12) {
-      run.console.warn(
-          fmt::format("time.dt is a CFL number of {:.3g}, and may be unstable above {:.3g}", cfl,
-                      schedule.dt / cfl));
-    }
+    announce_steps(solver_.sample(lane), solver_.schedule(), solver_.stepper(), run);
   }
 
   [[nodiscard]] Position position() const override {
@@ -68,21 +57,24 @@ class VmsSimulation final : public Simulation {
             solver_.schedule().dt};
   }
 
-  [[nodiscard]] bool finished() const override {
-    return solver_.step_number() >= solver_.schedule().last_step;
-  }
+  [[nodiscard]] bool finished() const override { return solver_.finished(); }
 
   void step() override { take_step(false); }
   void step_and_run_ahead() override { take_step(true); }
 
   [[nodiscard]] bool is_next_step_silent() const override {
-    return !has_history_row(solver_.step_number() + 1);
+    return !has_history_row(solver_.step_number() + 1) && !is_frame_due(solver_.step_number() + 1);
+  }
+
+  [[nodiscard]] bool is_frame_due(Index step) const override {
+    return config_.frame_interval > 0 &&
+           solver_.schedule().is_at_multiple(step, config_.frame_interval);
   }
 
   void save(ArrayWriter& checkpoint) override { solver_.save(checkpoint); }
   [[nodiscard]] FieldMesh field_mesh() override { return field_mesh_of(part_); }
   [[nodiscard]] std::vector<FieldSource> fields() override {
-    return field_sources(part_, diagnostics_);
+    return field_sources(solver_, lane_, diagnostics_);
   }
 
   void write_output() override {
@@ -91,18 +83,16 @@ class VmsSimulation final : public Simulation {
     std::vector<double> row = diagnostics_.face_results();
     row.insert(row.begin(), {static_cast<double>(step), solver_.time()});
     history_.write(row);
+    if (const Cycles* cycles = solver_.cycles(lane_);
+        solver_.ends_cycle(step) && cycles->count() > 1)
+      run_.console.say(
+          fmt::format("cycle {} changed by {:.2g}", cycles->count(), cycles->change()));
   }
 
   void conclude(Report& report) override {
     write_wall_shear();
     write_probes();
-    std::vector<double> values = diagnostics_.face_results();
-    values.insert(values.begin(), {diagnostics_.volume(), diagnostics_.kinetic_energy()});
-    const std::vector<double> errors =
-        exact_errors(config_.problem.exact, solver_.time(), part_, diagnostics_, run_.world);
-    values.insert(values.end(), errors.begin(), errors.end());
-    const std::vector<std::string> names = result_names(config_.problem);
-    for (std::size_t k = 0; k < names.size(); ++k) report.results.push_back({names[k], values[k]});
+    report.results = results_of(solver_, lane_, diagnostics_, run_);
 
     Checksum checksum;
     const std::vector<double> state = solver_.stepper().state(lane_);
@@ -127,8 +117,13 @@ class VmsSimulation final : public Simulation {
   }
 
   [[nodiscard]] bool has_history_row(Index step) const {
-    const Index every = config_.history_every;
-    return step == 0 || step >= solver_.schedule().last_step || (every > 0 && step % every == 0);
+    constexpr double usual_steps = 10, rows_per_cycle = 500;
+    const double cycle_steps =
+        config_.problem.time.cycles ? config_.problem.pulse.period / solver_.schedule().dt : 0;
+    const Index every = config_.history_every.value_or(
+        static_cast<Index>(std::clamp(cycle_steps / rows_per_cycle, usual_steps, 1e12)));
+    return step == 0 || solver_.ends_cycle(step) || step >= solver_.schedule().last_step ||
+           (every > 0 && step % every == 0);
   }
 
   [[nodiscard]] std::vector<std::string> history_columns() const {
@@ -139,14 +134,22 @@ class VmsSimulation final : public Simulation {
 
   void write_wall_shear() {
     if (!has_walls(config_.problem)) return;
-    const std::array<std::string, 9> columns{"node",    "x",       "y",       "z",    "area",
-                                             "shear_x", "shear_y", "shear_z", "shear"};
+    std::vector<std::string> columns{"node",    "x",       "y",       "z",    "area",
+                                     "shear_x", "shear_y", "shear_z", "shear"};
+    const Cycles* cycles = solver_.cycles(lane_);
+    const std::span<const WallIndex> indices =
+        std::span(wall_indices).first(cycles != nullptr ? wall_indices.size() : 0);
+    for (const WallIndex& index : indices) columns.emplace_back(index.name);
+    const WallShear shear = solver_.walls(lane_).now(),
+                    mean = cycles != nullptr ? cycles->latest().shear : WallShear();
     std::vector<double> mine;
-    for (const auto& [node, at] : diagnostics_.wall_shear()) {
-      const Point x = part_.positions[static_cast<std::size_t>(node)];
-      const auto number = static_cast<double>(part_.node_numbers[static_cast<std::size_t>(node)]);
-      mine.insert(mine.end(), {number, x[0], x[1], x[2], at.wall.area, at.shear[0], at.shear[1],
-                               at.shear[2], norm(at.shear)});
+    for (std::size_t k = 0; const SurfaceNode& at : solver_.walls(lane_).nodes()) {
+      const auto node = static_cast<std::size_t>(at.node);
+      const Point x = part_.positions[node], vector = shear.vector(k);
+      mine.insert(mine.end(), {static_cast<double>(part_.node_numbers[node]), x[0], x[1], x[2],
+                               at.area, vector[0], vector[1], vector[2], shear.size(k)});
+      for (const WallIndex& index : indices) mine.push_back((mean.*index.at)(k));
+      ++k;
     }
     CsvFile(run_.world, run_.options.output_dir / "wall_shear.csv", columns)
         .write_in_rank_order(sorted_over_ranks(mine, columns.size(), run_.world));
@@ -185,14 +188,6 @@ std::vector<Output> outputs_of(const Config& config, const std::filesystem::path
   outputs.push_back({folder / "history.csv"});
   outputs.push_back({folder, "probe_*.csv", false});
   return outputs;
-}
-
-std::vector<std::string> result_names(const Problem& problem) {
-  std::vector<std::string> names = face_result_names(problem);
-  names.insert(names.begin(), {"volume", "kinetic_energy"});
-  if (problem.exact.velocity) names.emplace_back("velocity_error");
-  if (problem.exact.pressure) names.emplace_back("pressure_error");
-  return names;
 }
 
 std::vector<std::unique_ptr<Simulation>> start_simulations(std::vector<Sample> samples,

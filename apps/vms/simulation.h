@@ -8,8 +8,6 @@ namespace tercet::vms {
 
 std::vector<Output> outputs_of(const Config& config, const std::filesystem::path& folder);
 
-std::vector<std::string> result_names(const Problem& problem);
-
 // The arguments must outlive the simulation. Collective.
 // One for each sample, all on one solver.
 std::vector<std::unique_ptr<Simulation>> start_simulations(std::vector<Sample> samples,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "apps/vms/arrays.h"
+#include "apps/vms/leader.h"
 #include "apps/vms/records.h"
 
 namespace tercet::vms {
@@ -22,13 +23,7 @@ Fastest fastest_node(const TetPart& part, const std::vector<double>& state,
     worst = std::max(
         worst, {finite ? speed : INFINITY, -static_cast<double>(part.node_numbers[node]), x, y, z});
   }
-  // The ranks that tie on all earlier entries decide the next.
-  for (bool leads = true; double& entry : worst) {
-    const double largest = world.max(leads ? entry : -HUGE_VAL);
-    leads = leads && entry == largest;
-    entry = largest;
-  }
-  return worst;
+  return largest_over_ranks(worst, world);
 }
 
 }  // namespace
@@ -38,11 +33,16 @@ Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& 
     : samples_(std::move(samples)),
       world_(world),
       stepper_(sample(0).domain->part, sample(0).domain->boundary.terms(),
-               sample(0).config.problem.faces.size(), device, world, samples_.size() > 1),
+               sample(0).config.problem.faces.size(), device, world,
+               samples_.size() > 1 ? Stepper::Use::batch : Stepper::Use::single),
+      outlets_(samples_, stepper_, device, world),
       schedule_(choose_schedule(sample(0).config, sample(0).scales, stepper_.eigenvalue_bound())),
       health_(samples_.size(), Health::calm) {
   for (int lane = 0; lane < std::ssize(samples_); ++lane) {
-    forcings_.emplace_back(sample(lane), stepper_, lane, world);
+    forcings_.emplace_back(sample(lane), stepper_, lane, device, world);
+    const Walls& walls = walls_.emplace_back(sample(lane), stepper_, lane, device, world);
+    if (sample(lane).config.problem.time.cycles)
+      cycles_.emplace_back(sample(lane).config.problem, walls, outlets_, lane);
     stepper_.set_speed_limit(lane, 0.5 * sample(lane).scales.sound_speed);
   }
   // Steps of no length. The first imposes the boundary, the second makes step -1 equal to step 0,
@@ -53,7 +53,18 @@ Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& 
   stepper_.element_pass(0);
   stepper_.node_pass(0);
   for (Forcing& forcing : forcings_) forcing.start_absorbers(device);
+  outlets_.start(restart != nullptr ? restart->get<double>("time") : 0);
   if (restart != nullptr) load(*restart);
+}
+
+bool Solver::ends_cycle(Index step) const {
+  return !cycles_.empty() && step > 0 &&
+         schedule_.is_at_multiple(step, sample(0).config.problem.pulse.period);
+}
+
+bool Solver::finished() const {
+  return step_ >= schedule_.last_step ||
+         (ends_cycle(step_) && std::ranges::all_of(cycles_, &Cycles::has_settled));
 }
 
 void Solver::begin_next_step() {
@@ -71,8 +82,13 @@ void Solver::begin_next_step() {
 
 void Solver::step(bool run_ahead) {
   if (!is_next_step_begun_) begin_next_step();
-  stepper_.node_pass(schedule_.dt);
   ++step_;
+  outlets_.load(schedule_.dt, time());
+  stepper_.node_pass(schedule_.dt);
+  for (Cycles& lane : cycles_) {
+    lane.add_step(schedule_.dt);
+    if (ends_cycle(step_)) lane.end_cycle(schedule_.dt);
+  }
   is_next_step_begun_ = run_ahead;
   if (run_ahead) begin_next_step();
   is_over_limit_ = stepper_.is_over_limit();
@@ -118,13 +134,35 @@ void Solver::save(ArrayWriter& checkpoint) const {
   checkpoint.set("epoch_step", schedule_.epoch.step);
   checkpoint.set("epoch_time", schedule_.epoch.time);
   checkpoint.write("mean_outflows", forcings_.front().mean_outflows());
+  if (sample(0).config.problem.has_floating_level())
+    checkpoint.write("outlets", outlets_.state(0).values());
+  if (!cycles_.empty()) cycles_.front().save(checkpoint);
   save_arrays(checkpoint, sample(0).domain->part, stepper_);
+}
+
+// The deck may have gained or lost a floating level, or outlets, since the checkpoint.
+void Solver::load_level(const ArrayReader& checkpoint) {
+  const Sample& own = sample(0);
+  const std::vector<double> stored =
+      checkpoint.has_array("outlets") ? checkpoint.read("outlets") : std::vector<double>();
+  Outlets::State state = outlets_.state(0);
+  if (!own.config.problem.has_floating_level()) {
+    if (!stored.empty()) shift_pressures(stepper_, stored.front());
+  } else if (stored.size() == state.values().size()) {
+    state.set_values(stored);
+    outlets_.set_state(0, state);
+  } else {
+    shift_pressures(stepper_,
+                    -own.domain->outlet_pressure(own.config.problem, stepper_.state(), world_));
+  }
 }
 
 // If the deck now gives another step size, that holds from here on.
 void Solver::load(const ArrayReader& checkpoint) {
   const Sample& own = sample(0);
   load_arrays(checkpoint, own.domain->part, stepper_);
+  load_level(checkpoint);
+  if (!cycles_.empty()) cycles_.front().load(checkpoint);
   forcings_.front().restore(checkpoint.read("mean_outflows"));
   step_ = checkpoint.get<Index>("step");
   const auto schedule_from = [&](const char* step, const char* time) {

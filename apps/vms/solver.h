@@ -1,9 +1,9 @@
 // The VMS scheme in time, for one sample or a batch of them.
 #pragma once
 
-#include "apps/vms/forcing.h"
-#include "common/io/array_reader.h"
-#include "common/io/array_writer.h"
+#include <deque>
+
+#include "apps/vms/cycles.h"
 
 namespace tercet::vms {
 
@@ -26,6 +26,18 @@ class Solver {
 
   void save(ArrayWriter& checkpoint) const;
 
+  [[nodiscard]] bool finished() const;
+  [[nodiscard]] bool ends_cycle(
+      Index step) const;  // the run may finish there, so it must not run ahead
+
+  [[nodiscard]] const Outlets& outlets() const { return outlets_; }
+  [[nodiscard]] const Walls& walls(int lane) const {
+    return walls_[static_cast<std::size_t>(lane)];
+  }
+  // Null unless the run is by cycles.
+  [[nodiscard]] const Cycles* cycles(int lane) const {
+    return cycles_.empty() ? nullptr : &cycles_[static_cast<std::size_t>(lane)];
+  }
   [[nodiscard]] Index step_number() const { return step_; }
   [[nodiscard]] double time() const { return schedule_.time_at(step_); }
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
@@ -38,13 +50,17 @@ class Solver {
   enum class Health { calm, fast, diverged };
 
   void load(const ArrayReader& checkpoint);
+  void load_level(const ArrayReader& checkpoint);
   void begin_next_step();
   void give_up(int lane);
 
   std::vector<Sample> samples_;
   const Communicator& world_;
   Stepper stepper_;
+  Outlets outlets_;
   Schedule schedule_;
+  std::deque<Walls> walls_;
+  std::vector<Cycles> cycles_;
   std::vector<Forcing> forcings_;
   std::vector<Health> health_;
   std::map<int, std::pair<Index, SharedError>> input_errors_;  // by lane, with their steps

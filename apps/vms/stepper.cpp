@@ -9,6 +9,7 @@
 #include "modules/vms_batch_nodes.h"
 #include "modules/vms_elements.h"
 #include "modules/vms_nodes.h"
+#include "modules/vms_openings.h"
 
 namespace tercet::vms {
 namespace {
@@ -74,7 +75,7 @@ void Stepper::sum_over_elements(Extra&&... extra) {
 }
 
 Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t face_count,
-                 Device& device, const Communicator& world, bool is_batch)
+                 Device& device, const Communicator& world, Use use)
     : device_(device),
       node_count_(std::ssize(part.positions)),
       elements_per_block_(static_cast<double>(part.partial_corners.size()) / 4 /
@@ -90,10 +91,12 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t fa
               .state = {device, node_count_ * STATE_SIZE}},
       halo_(std::make_unique<HaloExchange>(device, world, value_links(part.links, 1), 1)),
       reducer_(device, world),
-      masses_(part.node_count()) {
+      masses_(part.node_count()),
+      node_bounds_(part.node_count()) {
   find_masses(part, world);
+  if (use == Use::geometry) return;
   const Index elements = Index{part.blocks.back().first_group} * GROUP_ELEMENTS + FETCH_ELEMENTS;
-  if (is_batch) {
+  if (use == Use::batch) {
     width_ = BATCH_WIDTH;
     if (device.shape().many_lanes) {
       geometry_ = {device, places_of(part)};
@@ -131,10 +134,25 @@ void Stepper::find_masses(const TetPart& part, const Communicator& world) {
     const Point sums = point_at(samples, SAMPLE_SIZE * node + SAMPLE_RESIDUAL);
     masses_[node] = sums[0];
     nodes[NODE_SIZE * node + NODE_INVERSE_MASS] = 1 / sums[0];
-    eigenvalue_bound_ = std::max(eigenvalue_bound_, sums[1] / sums[0]);
+    node_bounds_[node] = sums[1] / sums[0];
+    eigenvalue_bound_ = std::max(eigenvalue_bound_, node_bounds_[node]);
   }
   eigenvalue_bound_ = world.max(eigenvalue_bound_);
   arrays_.nodes.write(nodes);
+}
+
+LaneLayout Stepper::layout() const {
+  return {node_count_, partial_size(width_), width_ > 1 ? Index{BATCH_ITEM} : Index{NODE_SIZE},
+          width_};
+}
+
+void Stepper::find_unloaded_flows(const Buffer<int>& items, const Buffer<double>& normals,
+                                  double dt, Buffer<double>& flow_terms) const {
+  const Index count = normals.size() / 4;
+  launch_on_sums<unloaded_flows>(count, count, items, normals, dt, first_term_, term_faces_,
+                                 arrays_.term_vectors, arrays_.faces, arrays_.faces.size() / width_,
+                                 arrays_.state, arrays_.nodes,
+                                 width_ > 1 ? arrays_.flows : arrays_.nodes, flow_terms);
 }
 
 void Stepper::set_force(int lane, std::span<const double> minus_force) {

@@ -5,7 +5,7 @@
 
 #include "apps/vms/block_lists.h"
 #include "apps/vms/boundary.h"
-#include "common/device/buffer.h"
+#include "common/device/launch.h"
 #include "common/reduce/reducer.h"
 #include "kernels/vms/types.h"
 
@@ -23,15 +23,22 @@ struct Arrays {
   Buffer<double> term_vectors;
 };
 
-// It steps one sample in lane 0, or a batch of BATCH_WIDTH lanes.
 class Stepper {
  public:
+  // It only finds the masses and Lambda, or steps one sample in lane 0, or a batch of BATCH_WIDTH
+  // lanes.
+  enum class Use { geometry, single, batch };
+
   // Finds the masses and Lambda. The fluid is at rest, and every face record is zero. Collective.
   Stepper(const TetPart& part, const BoundaryTerms& terms, std::size_t face_count, Device& device,
-          const Communicator& world, bool is_batch = false);
+          const Communicator& world, Use use = Use::single);
 
   [[nodiscard]] const std::vector<double>& masses() const { return masses_; }  // lumped, by node
   [[nodiscard]] double eigenvalue_bound() const { return eigenvalue_bound_; }
+  [[nodiscard]] const std::vector<double>& node_bounds() const {
+    return node_bounds_;
+  }  // whose largest is Lambda
+  [[nodiscard]] LaneLayout layout() const;
   [[nodiscard]] Arrays& arrays() { return arrays_; }
   [[nodiscard]] const Arrays& arrays() const { return arrays_; }
 
@@ -59,6 +66,17 @@ class Stepper {
   // A sample of SAMPLE_SIZE values at each of these nodes, or at all.
   [[nodiscard]] std::vector<double> sample(std::span<const int> nodes, int lane = 0) const;
   [[nodiscard]] std::vector<double> sample_all() const;
+
+  // Launches a kernel whose first arguments are the layout, and the sums of the last element pass.
+  template <auto Kernel, class... Others>
+  void launch_on_sums(Index items, Others&&... others) const {
+    launch<Kernel>(device_, teams_sharing(device_, items), layout(), first_partial_, node_partials_,
+                   partials_, others...);
+  }
+
+  // Between the passes: see unloaded_flows in kernels/vms/openings.h.
+  void find_unloaded_flows(const Buffer<int>& items, const Buffer<double>& normals, double dt,
+                           Buffer<double>& flow_terms) const;
 
   // Makes sample() give these sums of a single run, SUM_SIZE to a node, until the next pass.
   void restore_sums(const TetPart& part, std::span<const double> sums);
@@ -89,7 +107,7 @@ class Stepper {
   Arrays arrays_;
   std::unique_ptr<HaloExchange> halo_;
   Reducer reducer_;
-  std::vector<double> masses_;
+  std::vector<double> masses_, node_bounds_;
   double eigenvalue_bound_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -114,7 +115,37 @@ Waveform::Waveform(std::string_view text, const std::string& name, double sign) 
   if (!std::isfinite(period() * peak())) throw InputError(name + ": the values are too large");
 }
 
+// A line of length h, mean m and rise r about the time t adds
+// h exp(-i w t) (m sinc(a) - i r (sinc(a) - cos(a))/(2 a)) to the integral of f exp(-i w t), where
+// a = w h/2.
+void Waveform::smooth(Index modes) {
+  smoothed_ = {.period = period(), .amplitudes = {}};
+  if (modes > 0) smoothed_.amplitudes.emplace_back(mean());
+  for (std::size_t mode = 1; mode <= static_cast<std::size_t>(modes); ++mode) {
+    const double omega = smoothed_.frequency(mode);
+    std::complex<double> integral;
+    for (std::size_t k = 1; k < times_.size(); ++k) {
+      const double length = times_[k] - times_[k - 1], angle = std::max(0.5 * omega * length, 1e-8);
+      const double sinc = std::sin(angle) / angle;
+      const std::complex<double> shape(
+          std::midpoint(values_[k - 1], values_[k]) * sinc,
+          (values_[k - 1] - values_[k]) * (sinc - std::cos(angle)) / (2 * angle));
+      integral +=
+          length * shape * std::polar(1.0, -omega * std::midpoint(times_[k - 1], times_[k]));
+    }
+    smoothed_.amplitudes.push_back(2 / period() * integral);
+  }
+}
+
+double Waveform::largest_change() const {
+  double largest = 0;
+  for (std::size_t k = 1; k + 1 < times_.size(); ++k)
+    largest = std::max(largest, std::abs((*this)(times_[k]) - values_[k]));
+  return largest;
+}
+
 double Waveform::operator()(double time) const {
+  if (!smoothed_.amplitudes.empty()) return smoothed_(time);
   const double phase = std::fmod(time - times_.front(), period());
   time = times_.front() + (phase < 0 ? phase + period() : phase);
   const auto after = static_cast<std::size_t>(

@@ -5,6 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "apps/vms/harmonics.h"
+#include "common/device/language/types.h"
+
 namespace tercet::vms {
 
 class Waveform {
@@ -12,9 +15,17 @@ class Waveform {
   // Each value is multiplied by `sign`. Throws InputError with the name and the line.
   Waveform(std::string_view text, const std::string& name, double sign);
 
-  // Interpolated linearly.
+  // Keeps the mean and this many harmonics of the straight lines between the rows. 0 keeps the
+  // lines.
+  void smooth(Index modes);
+
   [[nodiscard]] double operator()(double time) const;
 
+  [[nodiscard]] Index row_count() const { return std::ssize(times_); }
+  [[nodiscard]] Index mode_count() const {
+    return std::max<Index>(std::ssize(smoothed_.amplitudes) - 1, 0);
+  }
+  [[nodiscard]] double largest_change() const;  // by smoothing, at any row but the first and last
   [[nodiscard]] double period() const { return times_.back() - times_.front(); }
   [[nodiscard]] double peak() const;  // the largest magnitude
   [[nodiscard]] double mean() const;
@@ -26,6 +37,7 @@ class Waveform {
  private:
   std::vector<double> times_;
   std::vector<double> values_;
+  Harmonics smoothed_;
 };
 
 }  // namespace tercet::vms

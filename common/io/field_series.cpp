@@ -87,6 +87,8 @@ void FieldSeries::write(Index step, double time, std::span<const FieldSource> fi
       const ArrayLayout& layout = field.centre == Centre::point ? points_ : cells_;
       file.write(field.name, layout, field.values(), field.width);
       contents += xdmf::attribute(folder_.filename() / name, field, layout.shape(field.width));
+      for (int number = 0; const std::string& label : field.labels)
+        file.set(fmt::format("{}.{}", field.name, ++number), label);
       if (field.centre == Centre::cell) on_cells.push_back(field.name);
     }
     file.set("cell_fields", fmt::format("{}", fmt::join(on_cells, " ")));

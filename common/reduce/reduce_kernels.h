@@ -19,13 +19,14 @@ TERCET_KERNEL reduce_max(Team team, Index count, double sign, TERCET_IN(double) 
 // The exact sum of each part: as limbs that ranks can add, or rounded, whichever array is given.
 TERCET_KERNEL reduce_sum(Team team, SumShape shape, TERCET_IN(double) values,
                          TERCET_INOUT(Index) tally, TERCET_PARTIALS(Index) limbs,
-                         TERCET_PARTIALS(double) results) {
+                         Index first_result, TERCET_PARTIALS(double) results) {
   const IndexScratch sums = team_index_scratch(team);
   if (!sum_exactly(team, shape, values, tally)) return;
   if (is_given(limbs)) {
     TERCET_FOR_EACH(team, entry, 0, shape.parts * SUM_ENTRIES) limbs[entry] = sums[entry];
   } else {
-    TERCET_FOR_EACH(team, part, 0, shape.parts) results[part] = rounded_sum(sums, part);
+    TERCET_FOR_EACH(team, part, 0, shape.parts)
+      results[first_result + part] = rounded_sum(sums, part);
   }
 }
 

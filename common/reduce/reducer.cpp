@@ -66,7 +66,7 @@ std::vector<double> Reducer::sums(const Buffer<double>& values, int parts) {
   std::vector<Index> limbs(static_cast<std::size_t>(parts) * SUM_ENTRIES);
   reserve(device_, limbs_, std::ssize(limbs));
   Buffer<double> not_rounded;
-  launch<reduce_sum>(device_, teams, shape, values, tally, limbs_, not_rounded);
+  launch<reduce_sum>(device_, teams, shape, values, tally, limbs_, Index{0}, not_rounded);
   limbs_.read(limbs);
   world_.sum(limbs);
   std::vector<double> results(static_cast<std::size_t>(parts));
@@ -76,11 +76,12 @@ std::vector<double> Reducer::sums(const Buffer<double>& values, int parts) {
   return results;
 }
 
-void Reducer::sums_into(const Buffer<double>& values, int parts, Buffer<double>& results) {
-  if (world_.size() > 1) return results.write(sums(values, parts));
+void Reducer::sums_into(const Buffer<double>& values, int parts, Buffer<double>& results,
+                        Index first) {
+  if (world_.size() > 1) return results.write(sums(values, parts), first);
   const auto [teams, shape, tally] = launch_for_sums(values, parts);
   Buffer<Index> no_limbs;
-  launch<reduce_sum>(device_, teams, shape, values, tally, no_limbs, results);
+  launch<reduce_sum>(device_, teams, shape, values, tally, no_limbs, first, results);
 }
 
 }  // namespace tercet

@@ -12,6 +12,8 @@ namespace tercet {
 
 class Reducer {
  public:
+  static constexpr int most_parts = 64;  // whose sums fit the scratch of any GPU
+
   Reducer(Device& device, const Communicator& world);
 
   // A NaN gives +infinity as the maximum and -infinity as the minimum. No values give the reverse.
@@ -26,7 +28,7 @@ class Reducer {
   [[nodiscard]] std::vector<double> sums(const Buffer<double>& values, int parts = 1);
 
   // The same, for later kernels. On one rank this is one launch, and the host does not wait.
-  void sums_into(const Buffer<double>& values, int parts, Buffer<double>& results);
+  void sums_into(const Buffer<double>& values, int parts, Buffer<double>& results, Index first = 0);
 
   // What a kernel needs to call sum_exactly() itself, over this rank's values alone.
   struct SumLaunch {

@@ -66,6 +66,9 @@ class Simulation {
   [[nodiscard]] virtual FieldMesh field_mesh() { return {}; }
   [[nodiscard]] virtual std::vector<FieldSource> fields() { return {}; }
 
+  // Whether the deck itself asks for fields after this step. See Facts::wants_fields.
+  [[nodiscard]] virtual bool is_frame_due(Index /*step*/) const { return false; }
+
   // Adds the results, the checksum and the deck's own checks to the report, and ends the output.
   virtual void conclude(Report& report) = 0;
 };
@@ -98,6 +101,7 @@ class Case {
     std::vector<InputFile> input_files;
     std::vector<const KernelModule*> modules;  // the kernels that the run will use
     bool wants_profile = false;
+    bool wants_fields = false;
     bool has_state = true;                           // false for a benchmark that has no fields
     EnsembleRequest ensemble;                        // the deck's own
     int batch_width = 1;                             // how many samples can step together
@@ -134,6 +138,10 @@ class Case {
   // For --check: throws what start() or a step would for lack of lanes or local memory, without
   // the memory of a run. Collective.
   virtual void try_device(const RunContext& /*run*/, Device& /*device*/) const {}
+
+  // For --check: says what start() would of the run's length, if only the device can find that.
+  // Collective.
+  virtual void preview(const RunContext& /*run*/, Device& /*device*/) const {}
 
   // Starts from `run.restart` if there is one, and reads it before touching any output.
   [[nodiscard]] virtual std::unique_ptr<Simulation> start(const RunContext& run,

@@ -142,6 +142,11 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
     throw SharedError(ExitStatus::bad_input,
                       "this benchmark has no fields to write or to restart from");
   }
+  if (facts.wants_fields && samples.empty() && !options.burn_in) {
+    if (!hdf5_is_built_in())
+      throw SharedError(ExitStatus::bad_input, report.deck + ": its frames need a build with HDF5");
+    options.fields_every = options.fields_every.value_or(0);
+  }
   std::optional<Ensemble> ensemble;
   if (!samples.empty()) ensemble.emplace(run, deck, *problem, samples);
   Provenance provenance{.app = report.app,
@@ -183,6 +188,7 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
   device->set_route(report.route);
   if (options.check) {
     if (report.device.backend != Backend::cpu) problem->try_device(run, *device);
+    if (!ensemble && !burn_in) problem->preview(run, *device);
     console.say("the deck is valid");
     if (run.restart != nullptr)
       console.say("the checkpoint is whole; only a run compares its mesh with the deck's");

@@ -68,7 +68,8 @@ void Recorder::record(Simulation& simulation) {
       fields_ = std::make_unique<FieldSeries>(run_.world, options.output_dir / "fields",
                                               provenance_.app, simulation.field_mesh(), now.step);
     }
-    if (!simulation.finished() && is_multiple(now.step, options.fields_every)) {
+    if (!simulation.finished() &&
+        (is_multiple(now.step, options.fields_every) || simulation.is_frame_due(now.step))) {
       fields_->write(now.step, now.time, simulation.fields());
     }
   }

@@ -18,6 +18,12 @@ double variance_of(double squares, Index count) {
   return count > 1 ? squares / static_cast<double>(count - 1) : 0;
 }
 
+std::vector<FieldSource> quantities_of(Simulation& simulation) {
+  std::vector<FieldSource> fields = simulation.fields();
+  std::erase_if(fields, [](const FieldSource& field) { return !field.labels.empty(); });
+  return fields;
+}
+
 double quantile_of(const std::vector<double>& sorted, double level) {
   const double place = level * static_cast<double>(sorted.size() - 1);
   return std::lerp(sorted[static_cast<std::size_t>(place)],
@@ -46,7 +52,7 @@ std::array<double, 9> statistics_of(std::vector<double> values) {
 
 FieldMoments::FieldMoments(const RunContext& run, Simulation& simulation)
     : run_(run), mesh_(simulation.field_mesh()) {
-  for (FieldSource& field : simulation.fields()) {
+  for (FieldSource& field : quantities_of(simulation)) {
     const std::size_t size = std::exchange(field.values, {})().size();
     Sums& sums =
         sums_.emplace_back(Sums{field, std::vector<double>(size), std::vector<double>(size)});
@@ -59,7 +65,7 @@ FieldMoments::FieldMoments(const RunContext& run, Simulation& simulation)
 
 void FieldMoments::add(Simulation& simulation) {
   ++count_;
-  for (auto sums = sums_.begin(); const FieldSource& field : simulation.fields()) {
+  for (auto sums = sums_.begin(); const FieldSource& field : quantities_of(simulation)) {
     const std::vector<double> values = field.values();
     for (std::size_t k = 0; k < values.size(); ++k)
       add_value(values[k], count_, sums->mean[k], sums->squares[k]);

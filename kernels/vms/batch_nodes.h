@@ -54,7 +54,7 @@ batch_node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
       const Terms terms = {first_term[node], first_term[node + 1], lane * face_values,
                            lane * 4 * first_term[count]};
       const Record old = load_record(state, (lane * count + node) * STATE_SIZE);
-      const Record updated = stepped(old, flow[m], residual[m], dt * inverse_mass, terms,
+      const Record updated = stepped(old, flow[m], residual[m], dt * inverse_mass, 1, terms,
                                      term_faces, term_vectors, faces);
       store_record(state, (lane * count + node) * STATE_SIZE, updated);
       flow[m] = extrapolated(old, updated);

@@ -16,11 +16,32 @@ TERCET_INLINE Record with_last(Record record, double last) {
                    last);
 }
 
+// The unit vector's last value must be 0.
+TERCET_INLINE Record without_part_along(Record record, Record unit) {
+  return record - dot_of_three(record, unit) * unit;
+}
+
+TERCET_INLINE Record lane_record(TERCET_IN(double) values, Index first, int width) {
+  if (width == 1) return load_record(values, first);
+  return record_of(values[first], values[first + width], values[first + 2 * width],
+                   values[first + 3 * width]);
+}
+
+// (Ru, Rp) of the last element pass, added in the order of the node pass.
+TERCET_INLINE Record lane_residual(LaneLayout layout, TERCET_IN(int) first_partial,
+                                   TERCET_IN(int) node_partials, TERCET_IN(double) partials,
+                                   Index node, Index lane) {
+  Record sum = record_of(0, 0, 0, 0);
+  for (int k = first_partial[node]; k < first_partial[node + 1]; ++k)
+    sum = sum + lane_record(partials, node_partials[k] * layout.partial_size + lane, layout.width);
+  return sum;
+}
+
 // p0 n_A - backflow min(U . n_A, 0) U
-TERCET_INLINE Record outlet_term(Record face, Record normal, Record flow) {
+TERCET_INLINE Record outlet_term(Record face, double loading, Record normal, Record flow) {
   const double outflow = dot_of_three(flow, normal);
   const double inflow = outflow < 0 ? -outflow : 0.0;
-  return with_last(record_element(face, FACE_VALUE) * normal +
+  return with_last((loading * record_element(face, FACE_VALUE)) * normal +
                        (record_element(face, FACE_BACKFLOW) * inflow) * flow,
                    0);
 }
@@ -30,16 +51,19 @@ typedef struct {
   Index first, end, faces, vectors;
 } Terms;
 
-// (u, p) - factor (Ru, Rp), with the boundary applied. `factor` is dt/m.
-TERCET_INLINE Record stepped(Record old, Record flow, Record residual, double factor, Terms terms,
-                             TERCET_IN(int) term_faces, TERCET_IN(double) term_vectors,
-                             TERCET_IN(double) faces) {
+// (u, p) - factor (Ru, Rp), with the boundary applied. `factor` is dt/m, and `loading` is
+// 1, or 0 to leave out the outlets' loads.
+TERCET_INLINE Record stepped(Record old, Record flow, Record residual, double factor,
+                             double loading, Terms terms, TERCET_IN(int) term_faces,
+                             TERCET_IN(double) term_vectors, TERCET_IN(double) faces) {
   Record updated = old - factor * residual;
   for (Index term = terms.first; term < terms.end; ++term) {
     const Record face = load_record(faces, terms.faces + term_faces[term] * FACE_SIZE);
     const Record vector = load_record(term_vectors, terms.vectors + term * 4);
-    if (record_element(face, FACE_IS_OUTLET) != 0) {
-      updated = updated - factor * outlet_term(face, vector, flow);
+    if (record_element(face, FACE_KIND) == FACE_IS_OUTLET) {
+      updated = updated - factor * outlet_term(face, loading, vector, flow);
+    } else if (record_element(face, FACE_KIND) == FACE_IS_SLIP) {
+      updated = without_part_along(updated, vector);
     } else {
       updated = with_last(record_element(face, FACE_VALUE) * vector, record_element(updated, 3));
     }

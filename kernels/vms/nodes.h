@@ -44,8 +44,8 @@ node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
     const Terms terms = {first_term[node], first_term[node + 1], 0, 0};
     Record flow = old;  // only boundary terms read it
     if (terms.first < terms.end) flow = load_record(nodes, node * NODE_SIZE + NODE_FLOW);
-    const Record updated = stepped(old, flow, sums.residual, dt * inverse_mass, terms, term_faces,
-                                   term_vectors, faces);
+    const Record updated = stepped(old, flow, sums.residual, dt * inverse_mass, 1, terms,
+                                   term_faces, term_vectors, faces);
     store_record(state, node * STATE_SIZE, updated);
     store_record(nodes, node * NODE_SIZE + NODE_FLOW, extrapolated(old, updated));
     store_record(nodes, node * NODE_SIZE + NODE_PROJECTION, inverse_mass * sums.projection);
@@ -70,26 +70,6 @@ TERCET_KERNEL sample_nodes(Team team, Index count, TERCET_IN(int) list,
       samples[k * SAMPLE_SIZE + SAMPLE_RESIDUAL + v] = sum;
     }
   }
-}
-
-// The terms w_A . (u_A, p_A) of a weighted sum over a list of nodes, such as a face's flow rate.
-TERCET_KERNEL weigh_nodes(Team team, Index count, TERCET_IN(int) list, TERCET_IN(double) weights,
-                          Index first, TERCET_IN(double) state, TERCET_OUT(double) terms) {
-  TERCET_FOR_SHARE(team, k, count) {
-    const Record weight = load_record(weights, k * 4);
-    const Record value = load_record(state, (first + list[k]) * STATE_SIZE);
-    terms[k] = dot_of_three(weight, value) + record_element(weight, 3) * record_element(value, 3);
-  }
-}
-
-// Gives an absorbing outlet the pressure p0 + c (Q - Qbar)/A, and moves Qbar towards Q by `pull`.
-TERCET_KERNEL absorb_sound(Team team, double pressure, double sound_speed, double area, double pull,
-                           Index record, TERCET_IN(double) outflow,
-                           TERCET_INOUT(double) mean_outflow, TERCET_OUT(double) faces) {
-  if (team_lane(team) != 0) return;
-  const double excess = outflow[0] - mean_outflow[0];
-  faces[record + FACE_VALUE] = pressure + sound_speed * excess / area;
-  mean_outflow[0] += pull * excess;
 }
 
 TERCET_KERNELS_END

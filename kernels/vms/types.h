@@ -45,14 +45,24 @@ typedef struct {
   int first_step, steps;  // of its plan, and in each round of that
 } BlockWork;
 
-// A boundary term is a face's number and a vector: at a Dirichlet node the velocity, and at an
-// outlet node the area vector n_A. A face's record holds what changes from step to step.
+// A boundary term is a face's number and a vector: at a Dirichlet node the velocity, at an outlet
+// node the area vector n_A, and on a slip face a unit normal. A face's record holds what changes
+// from step to step.
 enum {
-  FACE_IS_OUTLET = 0,
-  FACE_VALUE = 1,     // the factor on the velocity, or the outlet's pressure
+  FACE_KIND = 0,
+  FACE_VALUE = 1,     // the factor on the velocity, or the outlet's load
   FACE_BACKFLOW = 2,  // the coefficient of the backflow term
+  FACE_PRESSURE = 3,  // beyond an outlet. It is the load, unless the pressure's level floats
   FACE_SIZE = 4
 };
+enum { FACE_IS_GIVEN, FACE_IS_OUTLET, FACE_IS_SLIP };
+
+// Where a kernel that serves single runs and batches alike finds one lane's values. Value v of item
+// k lies at k size + v width + lane.
+typedef struct {
+  Index nodes, partial_size, flow_size;
+  int width;
+} LaneLayout;
 
 // A batch steps this many samples. An item of its flows or partials is seven values, each for all
 // samples side by side. An element's twelve subscale values lie likewise.

@@ -123,6 +123,8 @@ TERCET_INLINE Pack copysign(Pack magnitude, Pack sign) {
                                 (reinterpret_cast<Mask>(sign) & sign_bit));
 }
 
+using std::fabs, std::sqrt;  // for single doubles
+
 TERCET_INLINE Pack fabs(Pack value) { return copysign(value, Pack{}); }
 
 #ifdef TERCET_X86

@@ -99,16 +99,19 @@ std::vector<double> FacePatch::from_owners(std::span<const double> values) const
   return RemoteValues(world_, addresses, place_of).fetch(values);
 }
 
-FacetMesh FacePatch::whole_at_root() const {
-  constexpr std::size_t width = 15;  // the corners, the edges and the area
+std::pair<FacetMesh, std::vector<double>> FacePatch::whole_at_root(
+    std::span<const double> node_values) const {
+  constexpr std::size_t width = 18;  // the corners, the edges, the area and the values
   const std::vector<double> all =
       facets_at_root(width, [&](const Facet& facet, std::vector<double>& values) {
         for (const std::size_t node : facet.nodes)
           values.push_back(static_cast<double>(near_.mesh_nodes[node]));
         for (const Point vector : {facet.edges[0], facet.edges[1], facet.edges[2], facet.area})
           values.insert(values.end(), vector.begin(), vector.end());
+        for (const std::size_t node : facet.nodes) values.push_back(node_values[node]);
       });
   FacetMesh whole;
+  std::vector<double> whole_values;
   for (std::size_t first = 0; first < all.size(); first += width) {
     const auto node = [&](std::size_t a) { return static_cast<Index>(all[first + a]); };
     const auto vector = [&](std::size_t k) {
@@ -116,8 +119,10 @@ FacetMesh FacePatch::whole_at_root() const {
     };
     whole.add(std::ssize(whole.facets), {node(0), node(1), node(2)},
               {vector(1), vector(2), vector(3)}, vector(4));
+    whole_values.resize(whole.mesh_nodes.size());
+    for (std::size_t a = 0; a < 3; ++a) whole_values[whole.facets.back().nodes[a]] = vector(5)[a];
   }
-  return whole;
+  return {std::move(whole), std::move(whole_values)};
 }
 
 }  // namespace tercet

@@ -44,6 +44,7 @@ class FacePatch {
   [[nodiscard]] const FacetMesh& near() const { return near_; }
   [[nodiscard]] const Communicator& world() const { return world_; }
   [[nodiscard]] bool is_small() const { return facet_count_ <= most_facets_at_root; }
+  [[nodiscard]] Index facet_count() const { return facet_count_; }
   [[nodiscard]] double area() const { return area_; }  // of the whole face
 
   // A node's number in the part, or -1 if it lies beyond.
@@ -62,11 +63,9 @@ class FacePatch {
   // Each node's value, as its owner has it.
   [[nodiscard]] std::vector<double> from_owners(std::span<const double> values) const;
 
-  // By node: 0 on the rim of the whole face, and 1 elsewhere.
-  [[nodiscard]] std::vector<double> off_rim() const { return from_owners(near_.off_rim()); }
-
-  // The whole of a small face, for the root alone.
-  [[nodiscard]] FacetMesh whole_at_root() const;
+  // For the root alone: the whole of a small face, and these values of the nodes in its numbering.
+  [[nodiscard]] std::pair<FacetMesh, std::vector<double>> whole_at_root(
+      std::span<const double> node_values) const;
 
  private:
   using Describe = std::function<void(const Facet&, std::vector<double>&)>;

@@ -187,7 +187,7 @@ double womersley_nodal_error() {
   double error = 0;
   double size = 0;
   for (Index sample = 17; sample <= 24; ++sample) {
-    while (solver.step_number() < sample * config.history_every) solver.step();
+    while (solver.step_number() < sample * config.history_every.value_or(0)) solver.step();
     const std::vector<double> state = solver.stepper().state();
     for (std::size_t node = 0; node < domain->part.node_count(); ++node) {
       const Point exact = exact_velocity(domain->part.positions[node], solver.time());

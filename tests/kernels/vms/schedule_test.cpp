@@ -63,7 +63,8 @@ std::vector<std::vector<double>> stepped_samples(const TetPart& part, Device& de
                                                  const std::vector<int>& samples) {
   BoundaryTerms no_terms;
   for (std::size_t node = 0; node < part.node_count(); ++node) no_terms.faces.end_key();
-  Stepper stepper(part, no_terms, 1, device, testing::world(), samples.size() > 1);
+  Stepper stepper(part, no_terms, 1, device, testing::world(),
+                  samples.size() > 1 ? Stepper::Use::batch : Stepper::Use::single);
   for (int lane = 0; const int sample : samples) {
     std::mt19937 random(static_cast<unsigned>(sample));
     std::vector<double> values(STATE_SIZE * part.node_count());

@@ -1,0 +1,104 @@
+#include "apps/vms/pulse.h"
+
+#include <fmt/format.h>
+
+#include <numbers>
+#include <numeric>
+
+#include "common/base/error.h"
+
+namespace tercet::vms {
+namespace {
+
+constexpr double full_turn = 2 * std::numbers::pi;
+
+// The root mean square of its slope over that of its swing, which for a sine is omega. It is 0
+// unless the formula turns twice before `end`.
+double frequency_of(const Formula& formula, double end) {
+  constexpr std::size_t intervals = 9973;  // a prime, to stay out of step with a period
+  if (!formula.varies_in_time()) return 0;
+  std::vector<double> values(intervals + 1);
+  try {
+    for (std::size_t k = 0; k <= intervals; ++k)
+      values[k] = formula({}, end * static_cast<double>(k) / intervals);
+  } catch (const InputError&) {
+    return 0;  // the run reports the formula, if it gets that far
+  }
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / (intervals + 1);
+  const auto [least, most] = std::ranges::minmax(values);
+  int turns = 0;
+  double heading = 0, slopes = 0, swings = 0;
+  for (std::size_t k = 1; k <= intervals; ++k) {
+    const double change = values[k] - values[k - 1];
+    if (std::abs(change) > 0.1 * (most - least)) continue;  // a jump has no frequency
+    slopes += change * change;
+    swings += (values[k] - mean) * (values[k] - mean);
+    if (std::abs(change) <= 1e-12 * std::max(-least, most)) continue;
+    if (change * heading < 0) ++turns;
+    heading = change;
+  }
+  return turns < 2 ? 0 : std::sqrt(slopes / swings) * intervals / end;
+}
+
+Pulse pulse_of(const Problem& problem) {
+  Pulse pulse;
+  for (const Face& face : problem.faces) {
+    if (!face.waveform) continue;
+    pulse.period = std::max(pulse.period, face.waveform->period());
+    pulse.omega = std::max(pulse.omega, full_turn / face.waveform->period());
+  }
+  if (problem.time.period)
+    pulse = {*problem.time.period, std::max(pulse.omega, full_turn / *problem.time.period)};
+  if (const std::optional<double> given = problem.fluid.angular_frequency)
+    return {pulse.period == 0 && *given > 0 ? full_turn / *given : pulse.period, *given};
+  if (pulse.omega > 0 || !problem.time.end) return pulse;
+  for (const Face& face : problem.faces) {
+    pulse.omega = std::max({pulse.omega, frequency_of(face.flow_rate, *problem.time.end),
+                            frequency_of(face.pressure, *problem.time.end)});
+  }
+  return pulse;
+}
+
+}  // namespace
+
+void settle_pulse(Config& config) {
+  Problem& problem = config.problem;
+  problem.pulse = pulse_of(problem);
+  const double period = problem.pulse.period;
+  if (problem.time.cycles && period == 0)
+    throw InputError(config.name + ": time.cycles needs time.period or a waveform");
+  for (const Face& face : problem.faces) {
+    const auto about_face = [&](std::string_view text) {
+      return fmt::format("{}: boundary.{}{}", face.origin.text, face.name, text);
+    };
+    if (face.profile == Profile::womersley && (period == 0 || problem.fluid.viscosity == 0))
+      throw InputError(about_face(
+          ".profile is womersley, which needs a viscosity, and time.period or a waveform"));
+    if (face.absorbing && problem.pulse.omega > 0)
+      config.warnings.push_back(
+          about_face(".absorbing is for steady flow, and distorts a pulse: remove it"));
+    if (!face.waveform || !problem.time.cycles) continue;
+    if (const double repeats = period / face.waveform->period();
+        std::abs(repeats - std::round(repeats)) > 1e-3 * repeats) {
+      config.warnings.push_back(about_face(
+          fmt::format(".waveform repeats after {:.6g}, so cycles of {:.6g} will not be alike",
+                      face.waveform->period(), period)));
+    }
+  }
+}
+
+Harmonics harmonics_of(const std::function<double(double)>& function, double period,
+                       std::size_t count) {
+  constexpr double samples = 128;
+  Harmonics harmonics{.period = period, .amplitudes = std::vector<std::complex<double>>(count)};
+  for (int sample = 0; sample < samples; ++sample) {
+    const double value = function(period * sample / samples) / samples;
+    for (double k = 0; std::complex<double> & amplitude : harmonics.amplitudes) {
+      amplitude += (k == 0 ? 1 : 2) * value * std::polar(1.0, -full_turn * k * sample / samples);
+      ++k;
+    }
+  }
+  return harmonics;
+}
+
+}  // namespace tercet::vms

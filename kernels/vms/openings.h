@@ -1,0 +1,132 @@
+// Kernels of inlets and outlets. docs/vms-pulsatile.md has the symbols.
+#pragma once
+
+#include "kernels/vms/face_types.h"
+#include "kernels/vms/node_physics.h"
+
+TERCET_KERNELS_BEGIN(tercet::vms)
+
+// The terms w_A . (u_A, p_A) of a weighted sum over a list of nodes, such as a face's flow rate.
+TERCET_KERNEL weigh_nodes(Team team, Index count, TERCET_IN(int) list, TERCET_IN(double) weights,
+                          Index first, TERCET_IN(double) state, TERCET_OUT(double) terms) {
+  TERCET_FOR_SHARE(team, k, count) {
+    const Record weight = load_record(weights, k * 4);
+    const Record value = load_record(state, (first + list[k]) * STATE_SIZE);
+    terms[k] = dot_of_three(weight, value) + record_element(weight, 3) * record_element(value, 3);
+  }
+}
+
+// Gives an absorbing outlet the pressure p0 + c (Q - Qbar)/A, and moves Qbar towards Q by `pull`.
+TERCET_KERNEL absorb_sound(Team team, double pressure, double sound_speed, double area, double pull,
+                           Index record, TERCET_IN(double) outflow,
+                           TERCET_INOUT(double) mean_outflow, TERCET_OUT(double) faces) {
+  if (team_lane(team) != 0) return;
+  const double excess = outflow[0] - mean_outflow[0];
+  faces[record + FACE_VALUE] = pressure + sound_speed * excess / area;
+  mean_outflow[0] += pull * excess;
+}
+
+// Sets the velocity in each of a list of boundary terms. The lane's terms begin at `first`.
+TERCET_KERNEL shape_inflow(Team team, Index count, TERCET_IN(int) terms, TERCET_IN(double) shapes,
+                           InletPhase phase, Index first, TERCET_OUT(double) term_vectors) {
+  TERCET_FOR_SHARE(team, k, count) {
+    double speed = 0;
+    TERCET_UNROLL
+    for (int shape = 0; shape < WOMERSLEY_SHAPES; ++shape)
+      speed += phase.factors[shape] * shapes[shape * count + k];
+    store_record(term_vectors, (first + terms[k]) * 4,
+                 speed * record_of(phase.direction[0], phase.direction[1], phase.direction[2], 0));
+  }
+}
+
+// The terms n_A . u*_A of the flows through faces, where u* is what the node pass would give if the
+// outlets had no load. An item is a node, a lane, and the place of its term.
+TERCET_KERNEL unloaded_flows(Team team, LaneLayout layout, TERCET_IN(int) first_partial,
+                             TERCET_IN(int) node_partials, TERCET_IN(double) partials, Index count,
+                             TERCET_IN(int) items, TERCET_IN(double) normals, double dt,
+                             TERCET_IN(int) first_term, TERCET_IN(int) term_faces,
+                             TERCET_IN(double) term_vectors, TERCET_IN(double) faces,
+                             Index face_values, TERCET_IN(double) state, TERCET_IN(double) nodes,
+                             TERCET_IN(double) flows, TERCET_OUT(double) flow_terms) {
+  TERCET_FOR_SHARE(team, k, count) {
+    const Index node = items[3 * k], lane = items[3 * k + 1];
+    const Terms terms = {first_term[node], first_term[node + 1], lane * face_values,
+                         lane * 4 * first_term[layout.nodes]};
+    const Record unloaded =
+        stepped(load_record(state, (lane * layout.nodes + node) * STATE_SIZE),
+                lane_record(flows, node * layout.flow_size + lane, layout.width),
+                lane_residual(layout, first_partial, node_partials, partials, node, lane),
+                dt * nodes[node * NODE_SIZE + NODE_INVERSE_MASS], 0, terms, term_faces,
+                term_vectors, faces);
+    flow_terms[items[3 * k + 2]] = dot_of_three(unloaded, load_record(normals, k * 4));
+  }
+}
+
+// An outlet over one step: its pressure is a + b q, and a load x lowers its flow by y x.
+typedef struct {
+  double b, y, d, r;
+} Response;
+
+TERCET_INLINE Response response_of(OutletSettings outlet, double stored, double beyond,
+                                   double unloaded_flow, double dt, bool is_held) {
+  const double memory = is_held && outlet.time > 0 ? 1 : outlet.time / (outlet.time + dt);
+  const double a = beyond + memory * (stored - beyond);
+  const double b = outlet.proximal + (1 - memory) * outlet.distal;
+  const double y = dt * outlet.yield, d = 1 / (1 + y * b);
+  const Response response = {b, y, d, d * (a + b * unloaded_flow)};
+  return response;
+}
+
+// Finds each outlet's load x and the level g, and steps the Windkessels to `time`. A lane's `flows`
+// are Q* of each of its outlets, and then the outward flow through all other faces.
+TERCET_KERNEL load_outlets(Team team, int lanes, int count, double dt, double time,
+                           TERCET_IN(OutletSettings) outlets, TERCET_IN(LevelSettings) settings,
+                           TERCET_IN(double) flows, TERCET_INOUT(OutletState) states,
+                           TERCET_INOUT(LevelState) levels, TERCET_INOUT(double) faces) {
+  TERCET_FOR_EACH(team, lane, 0, lanes) {
+    const LevelSettings own = settings[lane];
+    const bool is_held = time <= own.held_until;
+    const int first = lane * count;
+    const double inflow = -flows[first + count + lane];
+    double s = 0, n = 0, m = own.impedance, f = 0, excess = -inflow;
+    for (int k = first; k < first + count; ++k) {
+      const OutletSettings outlet = outlets[k];
+      const Response at =
+          response_of(outlet, states[k].stored, faces[outlet.record + FACE_PRESSURE],
+                      flows[k + lane], dt, is_held);
+      s += outlet.share * at.d;
+      n += at.y * at.d;
+      m += outlet.share * outlet.share * at.d * at.b;
+      f += outlet.share * at.r;
+      excess += flows[k + lane] - at.y * at.r;
+    }
+    const double determinant = s * s + m * n;
+    const double level = (s * f - m * excess) / determinant;
+    const double imbalance = (s * excess + n * f) / determinant;
+
+    double crossing = fabs(inflow);  // all that enters, and all that leaves
+    for (int k = first; k < first + count; ++k) {
+      const OutletSettings outlet = outlets[k];
+      OutletState state = states[k];
+      const Response at = response_of(outlet, state.stored, faces[outlet.record + FACE_PRESSURE],
+                                      flows[k + lane], dt, is_held);
+      const double load = at.r - at.d * (level + at.b * outlet.share * imbalance);
+      const double flow = flows[k + lane] - at.y * load, pressure = load + level;
+      faces[outlet.record + FACE_VALUE] = load;
+      state.stored = pressure - outlet.proximal * (flow - outlet.share * imbalance);
+      state.flow_sum += dt * flow;
+      state.pressure_sum += dt * pressure;
+      if (pressure < state.least_pressure) state.least_pressure = pressure;
+      if (pressure > state.most_pressure) state.most_pressure = pressure;
+      states[k] = state;
+      crossing += fabs(flow);
+    }
+    LevelState all = levels[lane];
+    all.level = level;
+    if (time >= own.watch_from && fabs(imbalance) > all.imbalance) all.imbalance = fabs(imbalance);
+    if (0.5 * crossing > all.peak_flow) all.peak_flow = 0.5 * crossing;
+    levels[lane] = all;
+  }
+}
+
+TERCET_KERNELS_END
