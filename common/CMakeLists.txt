@@ -51,6 +51,7 @@ add_library(tercet_common STATIC
   mesh/tet/indexed_format.cpp
   mesh/tet/indexed_tet_mesh.cpp
   mesh/tet/indexed_writer.cpp
+  mesh/tet/splitting.cpp
   mesh/tet/stored_tet_mesh.cpp
   mesh/tet/tet_part.cpp
   mesh/tet/tet_topology.cpp

@@ -6,19 +6,21 @@
 
 #include "common/base/files.h"
 #include "common/mesh/msh_parser.h"
+#include "common/mesh/tet/splitting.h"
 
 namespace tercet {
 namespace {
 
 std::string unsupported(Index type) {
-  const char* name = "higher-order elements";
-  if (type == msh_quadrangle) name = "quadrangles, as hexahedra and prisms have";
-  if (type == msh_hexahedron) name = "hexahedra";
-  if (type == msh_prism) name = "prisms";
-  if (type == msh_pyramid) name = "pyramids";
-  if (type >= msh_line_3 && type <= msh_pyramid_13) name = "quadratic elements";
-  return fmt::format("the mesh has {} (Gmsh type {}), and only linear tetrahedra are supported",
-                     name, type);
+  if (type == msh_hexahedron) {
+    return "the mesh has hexahedra (Gmsh type 5), and only linear tetrahedra, prisms and pyramids "
+           "are supported: mesh it without recombining its surfaces or subdividing into hexahedra";
+  }
+  const bool is_quadratic = type >= msh_line_3 && type <= msh_pyramid_13;
+  return fmt::format(
+      "the mesh has {} elements (Gmsh type {}), and only linear tetrahedra, prisms and pyramids "
+      "are supported: mesh it with gmsh -3 -order 1, and without Mesh.ElementOrder",
+      is_quadratic ? "quadratic" : "higher-order", type);
 }
 
 class MshTetParser : MshParser {
@@ -48,20 +50,51 @@ class MshTetParser : MshParser {
     } else if (type == msh_line) {
       read_corners<2>(element);
     } else if (type == msh_triangle) {
-      const std::array<int, 3> corners = read_corners<3>(element);
-      has_triangles_ = true;
-      for (const Index group : entity.groups) triangles_[group].push_back(corners);
+      add_triangle(entity, read_corners<3>(element));
+    } else if (type == msh_quadrangle) {
+      for (const auto& half : split_quadrangle(read_corners<4>(element), node_tags_)) {
+        add_triangle(entity, half);
+      }
     } else if (type == msh_tetrahedron) {
       add_tetrahedron(element, read_corners<4>(element));
+    } else if (type == msh_prism) {
+      add_pieces("prism", element, split_prism(read_corners<6>(element), node_tags_));
+    } else if (type == msh_pyramid) {
+      add_pieces("pyramid", element, split_pyramid(read_corners<5>(element), node_tags_));
     } else {
       in_.fail(unsupported(type));
     }
   }
 
-  void add_tetrahedron(Index element, const std::array<int, 4>& corners) {
+  void add_triangle(const Entity& entity, const std::array<int, 3>& corners) {
+    has_triangles_ = true;
+    for (const Index group : entity.groups) triangles_[group].push_back(corners);
+  }
+
+  [[nodiscard]] std::array<Point, 4> positions_of(const std::array<int, 4>& corners) const {
     std::array<Point, 4> x{};
     std::ranges::transform(corners, x.begin(),
                            [&](int node) { return positions_[static_cast<std::size_t>(node)]; });
+    return x;
+  }
+
+  void add_pieces(std::string_view shape, Index element,
+                  std::span<const std::array<int, 4>> pieces) {
+    const bool is_positive = signed_volume(positions_of(pieces.front())) > 0;
+    for (const auto& corners : pieces) {
+      const std::array<Point, 4> x = positions_of(corners);
+      if (is_degenerate(x) || (signed_volume(x) > 0) != is_positive) {
+        in_.fail(fmt::format(
+            "{} {} at {} is too flat or twisted to split into tetrahedra: refine the surface "
+            "there, or make the boundary layer thinner",
+            shape, element, to_text(x[0])));
+      }
+      add_tetrahedron(element, corners);
+    }
+  }
+
+  void add_tetrahedron(Index element, const std::array<int, 4>& corners) {
+    const std::array<Point, 4> x = positions_of(corners);
     if (is_degenerate(x)) {
       in_.fail(fmt::format("element {} at {} is degenerate: its volume is zero", element,
                            to_text(x[0])));

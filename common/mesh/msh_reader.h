@@ -1,4 +1,4 @@
-// Tetrahedra from a Gmsh MSH file.
+// Tetrahedra from a Gmsh MSH file. Its prisms, pyramids and quadrangles are split.
 #pragma once
 
 #include <array>

@@ -1,5 +1,10 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "common/base/files.h"
 #include "tests/fuzz/readers.h"
@@ -86,6 +91,55 @@ $Elements
 $EndElements
 )";
 
+// Half a unit cube as a prism, with a pyramid of volume 1/3 on its side y = 0.
+std::string prism_and_pyramid(const std::array<int, 7>& tags) {
+  return fmt::format(R"($MeshFormat
+2.2 0 8
+$EndMeshFormat
+$Nodes
+7
+{0} 0 0 0
+{1} 1 0 0
+{2} 0 1 0
+{3} 0 0 1
+{4} 1 0 1
+{5} 0 1 1
+{6} 0.5 -1 0.5
+$EndNodes
+$Elements
+10
+1 6 2 1 1 {0} {1} {2} {3} {4} {5}
+2 7 2 1 1 {1} {0} {3} {4} {6}
+3 2 2 1 1 {0} {1} {2}
+4 2 2 1 1 {3} {4} {5}
+5 3 2 1 1 {1} {2} {5} {4}
+6 3 2 1 1 {2} {5} {3} {0}
+7 2 2 1 1 {0} {1} {6}
+8 2 2 1 1 {1} {4} {6}
+9 2 2 1 1 {4} {3} {6}
+10 2 2 1 1 {3} {0} {6}
+$EndElements
+)",
+                     tags[0], tags[1], tags[2], tags[3], tags[4], tags[5], tags[6]);
+}
+
+double volume_of(const StoredTetMesh& mesh) {
+  const TetPart part(mesh, 0);
+  double volume = 0;
+  part.for_each_element([&](std::size_t /*block*/, const auto& nodes) {
+    volume += signed_volume(part.positions_of(nodes));
+  });
+  return volume;
+}
+
+Point area_of(const StoredTetMesh& mesh, const std::string& face) {
+  Point area{};
+  mesh.for_each_triangle(face, 0, [&](Index /*number*/, const Triangle& corners) {
+    area = area + area_vector(mesh.positions(corners));
+  });
+  return area;
+}
+
 StoredTetMesh read(const std::string& text) { return StoredTetMesh(parse_msh(text, "m.msh")); }
 
 std::string pipe(const std::string& name) {
@@ -107,19 +161,35 @@ TEST(Msh, OrientsElementsAndFacesAndDropsWhatIsUnused) {
     const StoredTetMesh mesh = read(text);
     const TetPart part(mesh, 0);
     EXPECT_THAT(part.node_numbers, ::testing::UnorderedElementsAre(10, 7, 30, 4, 5));
-    double volume = 0;
-    part.for_each_element([&](std::size_t /*block*/, const auto& nodes) {
-      volume += signed_volume(part.positions_of(nodes));
-    });
-    EXPECT_DOUBLE_EQ(volume, 0.5);
+    EXPECT_DOUBLE_EQ(volume_of(mesh), 0.5);
     EXPECT_THAT(mesh.face_names(), ::testing::ElementsAre("2", "in let"));
-    for (const auto& [face, outward] : {std::pair{"in let", -0.5}, {"2", 0.5}}) {
-      Point area{};
-      mesh.for_each_triangle(face, 0, [&](Index /*number*/, const Triangle& corners) {
-        area = area + area_vector(mesh.positions(corners));
-      });
-      EXPECT_EQ(area, (Point{0, 0, outward}));
-    }
+    EXPECT_EQ(area_of(mesh, "in let"), (Point{0, 0, -0.5}));
+    EXPECT_EQ(area_of(mesh, "2"), (Point{0, 0, 0.5}));
+  }
+}
+
+// Cuts that disagreed would leave triangles in no named face, which is refused.
+TEST(Msh, SplitsPrismsAndPyramidsAlikeInEveryNumbering) {
+  std::array tags{1, 2, 3, 4, 5, 6, 7};
+  do {
+    const StoredTetMesh mesh = read(prism_and_pyramid(tags));
+    ASSERT_EQ(mesh.element_count(), 5);
+    ASSERT_NEAR(volume_of(mesh), 5.0 / 6, 1e-15);
+  } while (std::next_permutation(tags.begin(), tags.end() - 1));
+}
+
+TEST(Msh, SplitsABoundaryLayerFromGmsh) {
+  const StoredTetMesh mesh = read(pipe("pipe_layers.msh"));
+  const double polygon = 4 * std::sin(std::numbers::pi / 16);  // of 32 sides and radius 0.5
+  EXPECT_NEAR(volume_of(mesh), polygon, 1e-12);
+  EXPECT_NEAR(area_of(mesh, "inlet")[2], -polygon, 1e-12);
+  EXPECT_NEAR(area_of(mesh, "outlet")[2], polygon, 1e-12);
+}
+
+TEST(Msh, RefusesAPrismThatCannotBeSplit) {
+  for (const char* corner : {"6 0 1 0", "6 0 1 -0.5"}) {
+    expect_refused(replaced(prism_and_pyramid({1, 2, 3, 4, 5, 6, 7}), "6 0 1 1", corner),
+                   "m.msh:16: prism 1 at (1, 0, 0) is too flat or twisted");
   }
 }
 
@@ -129,8 +199,9 @@ TEST(Msh, SaysWhatIsWrongAndWhere) {
   expect_refused(edit("\n", "\r"), "carriage return");
   expect_refused("\xff\xfe$", "UTF-16");
   expect_refused(edit("9 4 2", "9 11 2"), "m.msh:28: the mesh has quadratic elements");
-  expect_refused(edit("9 4 2", "9 5 2"), "hexahedra");
-  expect_refused(edit("9 4 2", "9 6 2"), "prisms");
+  expect_refused(edit("9 4 2", "9 13 2"), "gmsh -3 -order 1");
+  expect_refused(edit("9 4 2", "9 5 2"), "m.msh:28: the mesh has hexahedra");
+  expect_refused(edit("9 4 2", "9 5 2"), "without recombining");
   expect_refused(edit("5 1 1 1\n", "5 0.5 0.5 0\n"),
                  "m.msh:28: element 9 at (0.5, 0.5, 0) is degenerate");
   expect_refused(edit("5 1 1 1\n", "5 0.1 0.1 0.1\n"), "tetrahedra overlap");
@@ -158,7 +229,7 @@ TEST(Msh, RefusesAFileThatIsCutAnywhere) {
 
 TEST(Msh, SurvivesDamage) {
   EXPECT_TRUE(rc::check([] {
-    for (const std::string& text : {version_2, version_4})
+    for (const std::string& text : {version_2, version_4, prism_and_pyramid({1, 2, 3, 4, 5, 6, 7})})
       RC_ASSERT(survives_mesh(with_random_damage(text)));
   }));
 }
