@@ -1,4 +1,4 @@
-"""Draws a field file, a history, or the band of an ensemble as a PNG."""
+"""Draws a field file, a history, or an ensemble as a PNG."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from .field_file import Array, is_field_file, read_field_file
-from .plot_fields import draw_field
+from .plot_fields import View, draw_field
 from .reference import flattened
 from .tool import (
     InputError,
@@ -27,9 +27,10 @@ from .tool import (
 
 Table = dict[str, Array]
 
+MOST_CURVES = 10  # there are no more colours, and quantiles of fewer samples say little
 
-def read_table(path: Path) -> Table:
-    """A cell that is no number is a NaN."""
+
+def read_rows(path: Path) -> list[list[str]]:
     data = path.read_bytes()
     refuse_utf16(path, data)
     text = io.StringIO(data.decode("utf-8-sig", errors="replace"), newline="")
@@ -42,6 +43,12 @@ def read_table(path: Path) -> Table:
     for line, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise InputError(f"{path}:{line}: expected {len(rows[0])} cells, not {len(row)}")
+    return rows
+
+
+def read_table(path: Path) -> Table:
+    """A cell that is no number is a NaN."""
+    rows = read_rows(path)
     numbers = np.atleast_2d(np.genfromtxt([";".join(row) for row in rows[1:]], delimiter=";"))
     if numbers.shape[1] != len(rows[0]):
         raise InputError(f"{path}: expected {len(rows[0])} numbers in each row")
@@ -75,7 +82,33 @@ def draw_history(figure: Any, path: Path, wanted: list[str] | None, against: Pat
             axes.legend()
 
 
-def draw_histories(figure: Any, paths: list[Path], wanted: list[str] | None) -> None:
+def sample_labels(path: Path) -> dict[int, str]:
+    """The varied values in ensemble.csv, by sample."""
+    names, *rows = read_rows(path)
+    varied = range(1, names.index("status"))
+    labels = ([f"{names[k]} = {short(row[k])}" for k in varied] for row in rows)
+    return {int(row[0]): ", ".join(label) or f"sample {row[0]}" for row, label in zip(rows, labels)}
+
+
+def short(cell: str) -> str:
+    try:
+        return f"{float(cell):g}"
+    except ValueError:
+        return cell
+
+
+def draw_curves(
+    figure: Any, paths: list[Path], labels: list[str], wanted: list[str] | None
+) -> None:
+    tables = [read_table(path) for path in paths]
+    joined = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+    for name, axes in panels(figure, joined, "time", wanted).items():
+        for table in tables:
+            axes.plot(table["time"], table[name])
+    figure.legend(figure.axes[0].lines, labels, loc="upper center", bbox_to_anchor=(0.5, 0))
+
+
+def draw_band(figure: Any, paths: list[Path], wanted: list[str] | None) -> None:
     """The median and two bands of quantiles over time."""
     tables = [read_table(path) for path in paths]
     times = min((table["time"] for table in tables), key=lambda times: float(times[-1]))
@@ -89,10 +122,14 @@ def draw_histories(figure: Any, paths: list[Path], wanted: list[str] | None) -> 
 
 
 def draw_samples(figure: Any, table: Table, across: str, wanted: list[str] | None) -> None:
-    """Each result against the first varied value, with its mean and a deviation to each side."""
+    """Each result against the first varied value: a curve if few, else with mean and deviation."""
     for name, axes in panels(figure, table, across, wanted).items():
         values = table[name]
-        mean, deviation = values.mean(), values.std(ddof=1) if len(values) > 1 else 0
+        if len(values) <= MOST_CURVES:
+            order = np.argsort(table[across])
+            axes.plot(table[across][order], values[order], "o-", label="samples")
+            continue
+        mean, deviation = values.mean(), values.std(ddof=1)
         axes.axhspan(mean - deviation, mean + deviation, alpha=0.2, label="mean ± deviation")
         axes.axhline(mean)
         axes.plot(table[across], values, "k.", label="samples")
@@ -125,11 +162,15 @@ def draw(figure: Any, options: argparse.Namespace) -> None:
         numbers = finished_samples(path / "ensemble.csv")["sample"]
         histories = [path / f"samples/{int(number):05}/history.csv" for number in numbers]
         if histories and histories[0].exists():
-            return draw_histories(figure, histories, options.field)
+            if len(histories) > MOST_CURVES:
+                return draw_band(figure, histories, options.field)
+            labels = sample_labels(path / "ensemble.csv")
+            return draw_curves(figure, histories, [labels[int(n)] for n in numbers], options.field)
         path /= "ensemble.csv"
     if is_field_file(path):
         name = options.field[-1] if options.field else None
-        return draw_field(figure, read_field_file(path), name, options.normal, options.at)
+        view = View(options.normal, options.at, options.surface, options.range)
+        return draw_field(figure, read_field_file(path), name, view)
     if path.suffix == ".json" or "checksum" in read_table(path):
         table = finished_samples(path)
         if len(table) < 2:
@@ -152,11 +193,20 @@ def main() -> int:
         "--field", action="append", help="the field, or a column; columns may repeat"
     )
     parser.add_argument(
-        "--normal", choices=list("xyz"), default="y", help="of the slice (default: y)"
+        "--normal", choices=list("xyz"), help="of the slice (default: y), or the view of a surface"
     )
-    parser.add_argument("--at", type=float, help="where the slice lies (default: the middle)")
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--at", type=float, help="where the slice lies (default: the middle)")
+    place.add_argument(
+        "--surface", action="store_true", help="draw the boundary, as is usual for a wall field"
+    )
+    parser.add_argument(
+        "--range", type=float, nargs=2, metavar=("LOW", "HIGH"), help="of a field's colours"
+    )
     parser.add_argument("--against", type=Path, help="a CSV file to draw beside a history")
     options = parser.parse_args()
+    if options.range and not -math.inf < options.range[0] < options.range[1] < math.inf:
+        raise InputError("--range: give two finite numbers, the lower first")
     matplotlib.rcParams["text.parse_math"] = False
     figure = Figure(figsize=(6, 5), constrained_layout=True)
     with blaming(options.file, "cannot draw it"):

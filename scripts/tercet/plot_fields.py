@@ -1,12 +1,14 @@
-"""Drawing a field: whole in two dimensions, and on a slice in three."""
+"""Drawing a field: whole in two dimensions, and on a slice or the surface in three."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .field_file import Array, FieldFile
+from .plot_surface import draw_surface, is_wall_field
 from .tool import InputError
 
 # A hexahedron in VTK's order, as six tetrahedra round its diagonal.
@@ -18,6 +20,16 @@ CUT_EDGES = {
     2: [[(0, 2), (0, 3), (1, 3)], [(0, 2), (1, 3), (1, 2)]],
     3: [[(0, 3), (1, 3), (2, 3)]],
 }
+
+
+@dataclass
+class View:
+    """What the user asked for. The rest is chosen."""
+
+    normal: str | None
+    at: float | None
+    surface: bool
+    limits: tuple[float, float] | None
 
 
 def slice_of(cells: Array, heights: Array, values: Array) -> Array:
@@ -36,9 +48,7 @@ def slice_of(cells: Array, heights: Array, values: Array) -> Array:
     return np.concatenate(triangles)
 
 
-def draw_field(
-    figure: Any, file: FieldFile, name: str | None, normal: str, at: float | None
-) -> None:
+def draw_field(figure: Any, file: FieldFile, name: str | None, view: View) -> None:
     mesh = file.mesh()
     if not mesh:
         raise InputError(f"{file.path}: a frame from --fields-every is needed, with its mesh.h5")
@@ -47,9 +57,15 @@ def draw_field(
     if name not in file.arrays:
         raise InputError(f"{file.path}: no field {name!r}; there are {', '.join(file.arrays)}")
     values = file.arrays[name]
+    label = name
     if values.ndim > (2 if "x" in mesh else 1):
-        values, name = np.linalg.norm(values, axis=-1), f"|{name}|"
-    title = f"{name} at t = {file.attributes['time']:.4g}"
+        values, label = np.linalg.norm(values, axis=-1), f"|{name}|"
+    title = f"{label} at t = {file.attributes['time']:.4g}"
+    if view.surface or (view.at is None and (is_wall_field(name) or name == "face")):
+        draw_surface(figure, file, name, values, view.normal, view.limits)
+        figure.suptitle(f"{title}, from opposite sides")
+        return
+    normal, at = view.normal or "y", view.at
     axes = figure.subplots()
     if "x" not in mesh:
         points, axis = mesh["points"], "xyz".index(normal)
@@ -69,6 +85,8 @@ def draw_field(
     else:
         image = axes.pcolormesh(mesh["x"], mesh["y"], values)
         axes.set(xlabel="x", ylabel="y", title=title)
+    if view.limits:
+        image.set_clim(*view.limits)
     axes.set_aspect("equal")
     axes.margins(0)
     figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)))
