@@ -63,6 +63,10 @@ def run_tool(main: Callable[[], int]) -> NoReturn:
     sys.exit(status)
 
 
+def warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr)
+
+
 @contextmanager
 def blaming(path: Path, cause: str) -> Iterator[None]:
     """For code that takes a file's layout on trust: a missing or mistyped part is bad input."""

@@ -1,76 +1,39 @@
-import itertools
+"""The import's meshes, faces, waveforms and decks."""
 
-import numpy as np
-from vtkmodules.util.numpy_support import numpy_to_vtk
-from vtkmodules.vtkCommonCore import vtkPoints
-from vtkmodules.vtkCommonDataModel import (
-    VTK_QUADRATIC_TETRA,
-    VTK_TETRA,
-    VTK_TRIANGLE,
-    vtkPolyData,
-    vtkUnstructuredGrid,
+from simvascular_folder import (
+    BACK,
+    BOTTOM,
+    FRONT,
+    LEFT,
+    POINTS,
+    RIGHT,
+    TOP,
+    TUBE,
+    FolderTest,
+    write_piece,
 )
-from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter, vtkXMLUnstructuredGridWriter
-from workspace import ROOT, WorkspaceTest
-
-# The unit cube as 2 x 2 x 2 cells of six tetrahedra, half of them inverted.
-POINTS = np.array(list(itertools.product([0, 0.5, 1], repeat=3)))
-TETRAHEDRA = [
-    np.cumsum([np.dot(cell, [9, 3, 1]), *path])
-    for cell in itertools.product([0, 1], repeat=3)
-    for path in itertools.permutations([9, 3, 1])
-]
-
-
-def triangles_at(*sides):
-    triangles = [list(t) for cell in TETRAHEDRA for t in itertools.combinations(cell, 3)]
-    return [t for t in triangles for axis, at in sides if (POINTS[t, axis] == at).all()]
-
+from vtkmodules.vtkCommonDataModel import VTK_QUADRATIC_TETRA, VTK_TRIANGLE
+from workspace import ROOT
 
 FACES = {
-    "cap_inlet": triangles_at((2, 0)),
-    'cap "b".x': triangles_at((2, 1)),
-    "wall_x": triangles_at((0, 0), (0, 1)),
-    "wall_y": triangles_at((1, 0), (1, 1)),
+    "cap_inlet": BOTTOM,
+    'cap "b".x': TOP,
+    "wall_x": LEFT + RIGHT,
+    "wall_y": FRONT + BACK,
+    "walls_combined": TUBE,
 }
-FACES["walls_combined"] = FACES["wall_x"] + FACES["wall_y"]
+PIPE = {"inlet": BOTTOM, "outlet": TOP, "wall": TUBE}
+TWO_INLETS = {"inlet_1": BOTTOM, "inlet_2": LEFT, "outlet": TOP, "wall": RIGHT + FRONT + BACK}
 
 
-def write_piece(path, cells, kind, first_id):
-    nodes, local = np.unique(cells, return_inverse=True)
-    data = vtkPolyData() if kind == VTK_TRIANGLE else vtkUnstructuredGrid()
-    data.SetPoints(vtkPoints())
-    data.GetPoints().SetData(numpy_to_vtk(POINTS[nodes].astype(np.float32), deep=True))
-    data.Allocate(len(cells))
-    for cell in local.reshape(len(cells), -1):
-        data.InsertNextCell(kind, len(cell), cell.tolist())
-    if first_id is not None:
-        ids = numpy_to_vtk(first_id + 26 - nodes, deep=True)
-        ids.SetName("GlobalNodeID")
-        data.GetPointData().AddArray(ids)
-    writer = vtkXMLPolyDataWriter() if kind == VTK_TRIANGLE else vtkXMLUnstructuredGridWriter()
-    writer.SetEncodeAppendedData(kind == VTK_TRIANGLE)
-    writer.SetFileName(str(path))
-    writer.SetInputData(data)
-    writer.Write()
-
-
-class ImportSimvascular(WorkspaceTest):
-    def write_folder(self, volume_ids=1, face_ids=1):
-        surfaces = self.here / "mesh-complete/mesh-surfaces"
-        surfaces.mkdir(parents=True, exist_ok=True)
-        self.volume = surfaces.parent / "mesh-complete.mesh.vtu"
-        write_piece(self.volume, TETRAHEDRA, VTK_TETRA, volume_ids)
-        for name, triangles in FACES.items():
-            write_piece(surfaces / f"{name}.vtp", triangles, VTK_TRIANGLE, face_ids)
-
+class ImportSimvascular(FolderTest):
     def run_import(self, *options, status=0):
         return self.script(
             "import-simvascular", "mesh-complete", "case/a.msh", *options, status=status
         )
 
     def test_gives_a_deck_that_runs(self):
-        self.write_folder()
+        self.write_folder(FACES)
         (self.here / "in.flow").write_text("2 1\n0 -3\n1 -3\n")
         self.run_import("--waveform", "in.flow")
         results = self.report_of("vms", "case/a.toml")["results"]
@@ -81,14 +44,14 @@ class ImportSimvascular(WorkspaceTest):
 
     def test_links_faces_by_any_numbering_or_by_position(self):
         meshes = set()
-        for ids in [(1, 1), (0, 0), (500, 500), (1, None), (None, 1)]:
-            self.write_folder(*ids)
-            self.run_import("--force")
-            meshes.add((self.here / "case/a.msh").read_text())
+        for ids in [(1, 1), (0, 0), (500, 500), (1, None), (None, 1), (1, 0), (1, 900)]:
+            self.write_folder(FACES, *ids)
+            self.deck()
+            meshes.add((self.here / "a.msh").read_text())
         self.assertEqual(len(meshes), 1)
 
     def test_keeps_what_exists(self):
-        self.write_folder()
+        self.write_folder(FACES)
         self.run_import()
         (self.here / "case/a.toml").write_text("edited")
         self.assertIn("--force", self.run_import(status=2))
@@ -96,7 +59,7 @@ class ImportSimvascular(WorkspaceTest):
         self.assertEqual((self.here / "case/a.toml").read_text(), "edited")
 
     def test_overwrites_no_input(self):
-        self.write_folder()
+        self.write_folder(FACES)
         (self.here / "case").mkdir()
         mesh = self.here / "case/a.msh"
         mesh.symlink_to(self.volume)
@@ -107,12 +70,12 @@ class ImportSimvascular(WorkspaceTest):
         self.assertEqual(mesh.read_text(), "0 1\n1 1\n")
 
     def test_a_closed_pipe_loses_no_file(self):
-        self.write_folder()
+        self.write_folder(FACES)
         self.assertEqual(self.status_unread("import-simvascular", "mesh-complete", "case/a"), 0)
         self.assertEqual({path.name for path in self.here.glob("case/*")}, {"a.msh", "a.toml"})
 
     def test_a_failed_write_keeps_the_earlier_mesh(self):
-        self.write_folder()
+        self.write_folder(FACES)
         self.run_import()
         before = {path: path.read_bytes() for path in self.here.glob("case/*")}
         command = [ROOT / "scripts/import-simvascular", "mesh-complete", "case/a.msh", "--force"]
@@ -121,9 +84,12 @@ class ImportSimvascular(WorkspaceTest):
 
     def test_refuses_bad_files(self):
         self.assertIn("expected one mesh-complete.mesh.vtu", self.run_import(status=2))
-        self.write_folder(1, 0)
+        self.write_folder(FACES)
+        write_piece(
+            self.volume.parent / "mesh-surfaces/cap.vtp", TOP, VTK_TRIANGLE, 1, POINTS + 0.1
+        )
         self.assertIn("does not match", self.run_import(status=2))
-        self.write_folder()
+        self.write_folder(FACES)
         self.assertIn("The faces are", self.run_import("--inlet", "none", status=2))
         self.volume.write_bytes(self.volume.read_bytes()[:-200])
         self.assertIn("truncated", self.run_import(status=2))
@@ -132,3 +98,97 @@ class ImportSimvascular(WorkspaceTest):
         self.volume.write_text("version https://git-lfs.github.com/spec/v1\n")
         self.assertIn("Git LFS pointer", self.run_import(status=2))
         self.assertFalse((self.here / "case").exists())
+
+    def test_a_steady_deck_ends_settled(self):
+        self.write_folder(PIPE, points=POINTS * [2, 2, 24])
+        deck = self.deck()
+        self.assertEqual(deck["outlet"], {"type": "outflow", "absorbing": "true"})
+        faces = self.report_of("vms", "a.toml")["results"]["faces"]
+        self.assertAlmostEqual(faces["inlet"]["flow_rate"], -4, 12)
+        self.assertAlmostEqual(faces["outlet"]["flow_rate"], 4, delta=0.004)
+        later = self.report_of("vms", "a.toml", "--set", f"time.end=3*{deck['time']['end']}")
+        pressure = later["results"]["faces"]["inlet"]["pressure"]
+        self.assertAlmostEqual(faces["inlet"]["pressure"] / pressure, 1, delta=0.005)
+
+    def assert_types(self, faces, types, *options):
+        self.write_folder(faces)
+        found = [table["type"] for table in self.deck(*options).values() if "type" in table]
+        self.assertEqual(" ".join(found), types)  # in the order of the names
+
+    def test_finds_walls_by_shape(self):
+        for name in ("vessel_interface", "outlet_extension", "scapular"):
+            self.assert_types({"inlet": BOTTOM, "outlet": TOP, name: TUBE}, "inflow outflow wall")
+        sides = {"s1": LEFT, "s2": RIGHT, "s3": FRONT, "s4": BACK}
+        self.assert_types({"a": TOP, "inlet": BOTTOM} | sides, "outflow inflow" + " wall" * 4)
+        bent = {"cap_wall_branch": TOP + LEFT, "inlet": BOTTOM, "wall": RIGHT + FRONT + BACK}
+        self.assert_types(bent, "outflow inflow wall")
+
+    def test_takes_from_walls_combined_what_no_face_has(self):
+        faces = {"a": LEFT, "b": TOP, "c": RIGHT, "inflow": BOTTOM}
+        faces |= {"../walls_combined": LEFT + FRONT + BACK}
+        self.assert_types(faces, "wall outflow outflow inflow wall")
+        self.assertIn("walls_combined: 16 triangles", self.output)
+        self.write_folder({"inflow": BOTTOM, "outflow": TOP, "../walls_combined_0": TUBE})
+        self.deck()
+        self.assertIn(
+            "wall_shear", self.report_of("vms", "a.toml")["results"]["faces"]["walls_combined_0"]
+        )
+
+    def test_chooses_inlets(self):
+        self.assert_types(TWO_INLETS, "inflow inflow outflow wall")
+        self.assert_types(TWO_INLETS, "outflow inflow outflow wall", "--inlet", "inlet_2")
+        self.assert_types(TWO_INLETS, "inflow wall outflow wall", "--wall", "inlet_2")
+        self.assert_types(TWO_INLETS, "inflow outflow outflow wall", "--outlet", "inlet_2")
+        self.assert_refused("both --inlet and --wall", "--inlet=outlet", "--wall=outlet")
+        for first, second in (("cap_a", "cap_a_2"), ("cap_inlet", "cap_inlet_2")):
+            faces = {first: TOP[:4], second: BOTTOM, "wall": TUBE + TOP[4:]}
+            self.assert_types(faces, "outflow inflow wall")
+
+    def test_reads_the_sign_and_modes_of_a_waveform(self):
+        self.write_folder(PIPE)
+        for text, keys in [
+            ("0 1\n0.1 -3\n0.2 1\n0.8 1", {"inflow_sign": "positive"}),
+            ("\ufefft,Q\r\n0,-1D0\r\n% peak\r\n.8,-2\r\n", {"inflow_sign": "negative"}),
+            (
+                "5 9\n1 1\n1.2 2\n1.4 3\n1.6 2\n1.8 1",
+                {"inflow_sign": "positive", "fourier_modes": "2"},
+            ),
+        ]:
+            deck = self.deck("--waveform", self.write("q.flow", text))
+            self.assertEqual(deck["inlet"], {"type": "inflow", "waveform": "q.flow"} | keys)
+            self.assertEqual(deck["time"], {"cycles": "6", "cycle_tolerance": "0.01"})
+            self.assertEqual(deck["outlet"], {"type": "outflow"})
+            self.assertIn("period 0.8,", self.output)
+        for text, cause in [
+            ("0 1\n1 x", ":2: expected a time"),
+            ("3 9\n0 1\n1 1", ":2: .*count 2"),
+        ]:
+            self.assert_refused("q.flow" + cause, "--waveform", self.write("q.flow", text))
+
+    def test_gives_each_inlet_its_waveform(self):
+        self.write_folder(TWO_INLETS)
+        first = "--waveform=" + str(self.write("inlet_1.flow", "0 1\n0.4 2"))
+        other = self.write("q.flow", "0 -1\n0.8 -2")
+        deck = self.deck(first, f"--waveform=inlet_2={other}")
+        self.assertEqual(deck["inlet_1"]["waveform"], "inlet_1.flow")
+        self.assertEqual(deck["inlet_2"]["waveform"], "q.flow")
+        self.assertEqual(deck["time"]["period"], "0.8")
+        self.deck(first)
+        self.assertIn("no flow is given for the inlet 'inlet_2'", self.output)
+        self.deck("--waveform", other)
+        self.assertIn("flows whole through each", self.output)
+        self.assert_refused("would have two", first, "--waveform", other)
+        self.assert_refused("not among the inlets", f"--waveform=outlet={other}")
+        other.write_text("0 1\n0.7 2")
+        self.assert_refused("periods 0.4 and 0.7", first, f"--waveform=inlet_2={other}")
+
+    def test_keeps_names_and_skips_the_files_of_macos(self):
+        name = 'é \\n"]#$EndPhysicalNames'
+        self.write_folder({"inlet": BOTTOM, name: TOP, "wall": TUBE})
+        for file in ("._x.mesh.vtu", "._walls_combined.vtp", "mesh-surfaces/._wall.vtp", "._a.inp"):
+            self.write(f"mesh-complete/{file}", "\0\5\26\7")
+        self.assertNotIn("warning", self.script("import-simvascular", ".", "aorta_0.5"))
+        self.assertTrue((self.here / "aorta_0.5.msh").exists())
+        self.assertIn(name, self.report_of("vms", "aorta_0.5.toml")["results"]["faces"])
+        self.write_folder(PIPE | {"two\nlines": TOP})
+        self.assert_refused("rename its file")
