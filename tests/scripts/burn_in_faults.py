@@ -15,14 +15,22 @@ STEPS = 40
 # Each app's options, and a field of its state.
 RUNS = {
     "hydro": (
-        [ROOT / "inputs/hydro/sod_x.in", "--set=y_cells=200", "--set=ymax=1", "--set=noise=0.1"]
-        + [f"--set=end_step={STEPS}"],
+        [
+            ROOT / "inputs/hydro/sod_x.in",
+            "--set=y_cells=200",
+            "--set=ymax=1",
+            "--set=noise=0.1",
+            f"--set=end_step={STEPS}",
+        ],
         "density",
     ),
     "bdf": (["--set=mesh.elements=[2,2,2]", f"--set=time.steps={STEPS}"], "velocity"),
     "vms": (
-        [ROOT / "inputs/vms/ethier_decaying.toml", "--set=mesh.cells=[12,12,12]"]
-        + [f"--set=time.steps={STEPS}"],
+        [
+            ROOT / "inputs/vms/ethier_decaying.toml",
+            "--set=mesh.cells=[12,12,12]",
+            f"--set=time.steps={STEPS}",
+        ],
         "velocity",
     ),
 }

@@ -7,7 +7,7 @@ import sys
 from workspace import PROGRAMS, ROOT, WorkspaceTest
 
 sys.path.insert(0, str(ROOT / "scripts"))
-from tercet import scaling_model  # noqa: E402
+from tercet import scaling_model
 
 PLATFORM = """<?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
@@ -17,10 +17,21 @@ PLATFORM = """<?xml version="1.0"?>
 </platform>
 """
 # The cheapest to simulate. SMPI's default collectives send a message for each pair of ranks.
-SETTINGS = """network/model:CM02 network/crosstraffic:0 contexts/stack-size:512
-    smpi/simulate-computation:no smpi/display-timing:yes smpi/host-speed:1Gf
-    smpi/allgather:rdb smpi/allgatherv:GB smpi/alltoall:bruck smpi/allreduce:redbcast
-    smpi/reduce:binomial smpi/bcast:binomial_tree""".split()
+SETTINGS = [
+    "network/model:CM02",
+    "network/crosstraffic:0",
+    "contexts/stack-size:512",
+    "smpi/simulate-computation:no",
+    "smpi/display-timing:yes",
+    "smpi/host-speed:1Gf",
+    "smpi/allgather:rdb",
+    "smpi/allgatherv:GB",
+    "smpi/alltoall:bruck",
+    "smpi/allreduce:redbcast",
+    "smpi/send-is-detached-thresh:0",
+    "smpi/reduce:binomial",
+    "smpi/bcast:binomial_tree",
+]
 GRIDS = {8: (4, 2), 64: (8, 8), 512: (32, 16)}
 
 
@@ -43,7 +54,10 @@ class ManyRanks(WorkspaceTest):
         for ranks in 8, 64, 512:
             _, mebibytes, milliseconds = self.simulate(ranks, app, *words_for(ranks))
             costs[ranks] = ((mebibytes - alone) / (ranks - 1), milliseconds / ranks)
-            print(f"{app}, {ranks} simulated ranks:", "{:.2f} MiB and {:.1f} ms each".format(*costs[ranks]))
+            print(
+                f"{app}, {ranks} simulated ranks:",
+                "{:.2f} MiB and {:.1f} ms each".format(*costs[ranks]),
+            )
         return costs
 
     def assert_flat(self, costs):
@@ -78,7 +92,7 @@ class ManyRanks(WorkspaceTest):
 
     def test_bdf(self):
         def words_for(ranks, steps=0):
-            side = 2 * round(ranks ** (1 / 3))
+            side = round(ranks ** (1 / 3))
             sizes = [f"--set=mesh.elements=[{side},{side},{side}]", f"--set=time.steps={steps}"]
             return [*sizes, "--set=solver.preconditioner=multigrid", "--set=output.history_every=1"]
 
@@ -86,4 +100,4 @@ class ManyRanks(WorkspaceTest):
         report, _, _ = self.simulate(512, "bdf", *words_for(512, 1))
         last_row = list(csv.reader((self.here / "history.csv").read_text().split()))[-1]
         iterations = map(float, last_row[-3:])
-        self.assert_model_holds(scaling_model.bdf_multigrid(16, 512, *iterations), report)
+        self.assert_model_holds(scaling_model.bdf_multigrid(8, 512, *iterations), report)

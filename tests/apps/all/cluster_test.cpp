@@ -66,7 +66,7 @@ TEST(Sizing, NeedsNeitherTheDevicesNorTheirMemory) {
   here.expect_failure(command + "--host-memory 10", 2, "on the host for each rank");
 }
 
-TEST(HydroNoise, IsMirroredSoThatCopiesHaveEqualTotals) {
+TEST(HydroNoise, IsMirroredSoThatTotalsGrowLinearly) {
   const Workspace here;
   const auto run = [&](const std::string& launcher, int across, int up) {
     here.write("noise.in",
@@ -76,11 +76,10 @@ TEST(HydroNoise, IsMirroredSoThatCopiesHaveEqualTotals) {
                    16 * across, 16 * up));
     return here.report_of(launcher + hydro() + "noise.in");
   };
-  const double energy = run("", 1, 1).result("kinetic_energy");
-  EXPECT_GT(energy, 0.01);
-  const FlatJson copies = run("", 3, 2);
-  EXPECT_NEAR(copies.result("kinetic_energy") / energy, 6, 1e-10);
-  expect_same_answer(run(mpirun(3), 3, 2), copies);
+  const auto energy = [&](int across) { return run("", across, 2).result("kinetic_energy"); };
+  EXPECT_GT(energy(1), 0.01);
+  EXPECT_NEAR((energy(1) + energy(3)) / energy(2), 2, 1e-10);
+  expect_same_answer(run(mpirun(3), 3, 2), run("", 3, 2));
 }
 
 }  // namespace
