@@ -50,7 +50,9 @@ add_executable(tercet-tests
   apps/vms/flow_test.cpp
   apps/vms/indexed_mesh_test.cpp
   apps/vms/input_test.cpp
+  apps/vms/outlets_test.cpp
   apps/vms/parallel_test.cpp
+  apps/vms/pulsatile_test.cpp
   apps/vms/scaling_test.cpp
   apps/vms/waveform_test.cpp)
 tercet_add_kernels(tercet-tests vms_shapes tercet::vms tests/kernels/vms/shape_kernels.h)

@@ -22,6 +22,18 @@ TEST(Waveform, InterpolatesAndRepeats) {
   EXPECT_EQ(waveform.peak(), 3);
 }
 
+// A triangle wave of height 1 has the harmonics -4 cos(k omega t)/(k pi)^2, for odd k.
+TEST(Waveform, IsSmoothedToItsFourierSeries) {
+  Waveform triangle = waveform_of("2 0\n2.25 -0.25\n3 -1\n4 0\n");
+  triangle.smooth(3);
+  constexpr double pi = std::numbers::pi;
+  for (const double time : {0.0, 0.3, 7.1})
+    EXPECT_NEAR(triangle(time),
+                0.5 - 4 / (pi * pi) * (std::cos(pi * time) + std::cos(3 * pi * time) / 9), 1e-12);
+  triangle.smooth(0);
+  EXPECT_EQ(triangle(0.5), 0.5);
+}
+
 TEST(Waveform, ReadsAFileAsPeopleSaveIt) {
   for (const std::string& text :
        {"3 2\n" + rows, "Patient 12\n" + rows, "Patient 12\n3 2\n" + rows, "% time flow\n" + rows,
