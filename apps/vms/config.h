@@ -104,6 +104,7 @@ struct Fields {
 struct Pulse {
   double period = 0;  // also 0 if it is not known
   double omega = 0;
+  double seeming_period = 0;  // of a formula, and good enough only to start Windkessels
 
   bool operator==(const Pulse&) const = default;
 };

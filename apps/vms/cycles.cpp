@@ -18,16 +18,15 @@ Cycles::Cycle Cycles::so_far() const {
 
 // In one cycle, a Windkessel's Pc covers only the part 1 - exp(-period/(Rd C)) of its way to the
 // periodic value.
-void Cycles::end_cycle(double dt) {
+void Cycles::end_cycle(double dt, double time_since_ramp) {
   Cycle cycle = so_far();
   Outlets::State cleared = cycle.outlets;
   cleared.clear_sums();
   outlets_.set_state(lane_, cleared);
   shear_sums_ = walls_.empty_sums();
   duration_ = 0;
-  if (cycle.duration < problem_.pulse.period - 2 * dt) return;
-
-  if (count_++ > 0) {
+  if (cycle.duration > problem_.pulse.period - 2 * dt) ++count_;
+  if (count_ > 1 && time_since_ramp > cycle.duration - dt) {
     change_ = walls_.change(cycle.shear, last_.shear);
     std::size_t outlet = 0;
     for (const Face& face : problem_.faces) {
@@ -41,6 +40,7 @@ void Cycles::end_cycle(double dt) {
       change_ = std::max(change_, std::abs(now.stored - before.stored) /
                                       (-std::expm1(-cycle.duration / time) * largest));
     }
+    has_settled_ = change_ < problem_.time.cycle_tolerance;
   }
   last_ = std::move(cycle);
 }

@@ -23,17 +23,16 @@ class Cycles {
     duration_ += dt;
   }
 
-  // A cycle that a restart joined part of the way through does not count. Collective.
-  void end_cycle(double dt);
+  // A cycle that a restart joined part of the way through does not count, and one that began in the
+  // ramp cannot settle. Collective.
+  void end_cycle(double dt, double time_since_ramp);
 
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] double change() const { return change_; }
-  [[nodiscard]] bool has_settled() const {
-    return count_ > 1 && change_ < problem_.time.cycle_tolerance;
-  }
+  [[nodiscard]] bool has_settled() const { return has_settled_; }
 
-  // The last whole cycle, or the first so far.
-  [[nodiscard]] Cycle latest() const { return count_ > 0 ? last_ : so_far(); }
+  // The last whole cycle, or else what there is of one.
+  [[nodiscard]] Cycle latest() const { return count_ > 0 || duration_ == 0 ? last_ : so_far(); }
 
   // Both are collective. After a checkpoint without cycles, the count begins.
   void save(ArrayWriter& checkpoint) const;
@@ -50,6 +49,7 @@ class Cycles {
   double duration_ = 0;
   Index count_ = 0;
   double change_ = 1;
+  bool has_settled_ = false;  // since any restart, which may have changed the deck
   Cycle last_;
 };
 

@@ -49,6 +49,7 @@ class VmsCase final : public Case {
             .modules = {&vms_elements_module(), &vms_nodes_module(), &vms_openings_module(),
                         &vms_walls_module()},
             .wants_fields = config_.frame_interval > 0,
+            .ends_when_settled = config_.problem.time.cycle_tolerance > 0,
             .ensemble = config_.problem.ensemble,
             // Samples that stop by themselves cannot step together.
             .batch_width = config_.problem.time.cycle_tolerance > 0 ? 1 : BATCH_WIDTH,

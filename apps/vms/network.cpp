@@ -44,9 +44,11 @@ std::vector<double> settled_pressures(const Problem& problem, const Domain& doma
   if (least_resistance == 0) return pressures;
 
   const auto series_of = [&](const auto& function) {
-    if (problem.pulse.period > 0)
-      return harmonics_of(function, problem.pulse.period, harmonic_count);
-    return Harmonics{.period = 1, .amplitudes = {function(time)}};
+    const Pulse& pulse = problem.pulse;
+    if (const double period = pulse.period > 0 ? pulse.period : pulse.seeming_period; period > 0)
+      return harmonics_of(function, period, harmonic_count);
+    return Harmonics{.period = 1,
+                     .amplitudes = {function(pulse.omega > 0 ? 0 : time)}};  // before a lone pulse
   };
   const Harmonics inflow =
       series_of([&](double when) { return total_inflow(problem, domain, when, world); });

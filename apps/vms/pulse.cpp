@@ -12,32 +12,50 @@ namespace {
 
 constexpr double full_turn = 2 * std::numbers::pi;
 
-// The root mean square of its slope over that of its swing, which for a sine is omega. It is 0
-// unless the formula turns twice before `end`.
-double frequency_of(const Formula& formula, double end) {
+// The least lag, up to nine tenths of the values, after which they repeat to a hundredth of their
+// range.
+std::size_t repeat_of(const std::vector<double>& values, double range) {
+  const auto mismatch = [&](std::size_t lag) {
+    double worst = 0;
+    for (std::size_t k = lag; k < values.size(); k += 7)
+      worst = std::max(worst, std::abs(values[k] - values[k - lag]));
+    return worst / range;
+  };
+  bool has_differed = false;
+  for (std::size_t lag = 1; 10 * lag < 9 * values.size(); ++lag) {
+    const double here = mismatch(lag);
+    if (has_differed && here < 0.01 && here <= mismatch(lag + 1)) return lag;
+    has_differed = has_differed || here > 0.5;
+  }
+  return 0;
+}
+
+// A formula is a pulse if it both rises and falls before `end`. Its omega is the root mean square
+// of its slope over that of its swing, as for a sine. Jumps count only as turns.
+Pulse pulse_in(const Formula& formula, double end) {
   constexpr std::size_t intervals = 9973;  // a prime, to stay out of step with a period
-  if (!formula.varies_in_time()) return 0;
+  if (!formula.varies_in_time()) return {};
   std::vector<double> values(intervals + 1);
   try {
     for (std::size_t k = 0; k <= intervals; ++k)
       values[k] = formula({}, end * static_cast<double>(k) / intervals);
   } catch (const InputError&) {
-    return 0;  // the run reports the formula, if it gets that far
+    return {};  // the run reports the formula, if it gets that far
   }
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / (intervals + 1);
   const auto [least, most] = std::ranges::minmax(values);
-  int turns = 0;
-  double heading = 0, slopes = 0, swings = 0;
+  double turns = 0, heading = 0, slopes = 0, swings = 0;
   for (std::size_t k = 1; k <= intervals; ++k) {
     const double change = values[k] - values[k - 1];
-    if (std::abs(change) > 0.1 * (most - least)) continue;  // a jump has no frequency
-    slopes += change * change;
     swings += (values[k] - mean) * (values[k] - mean);
+    if (std::abs(change) < 0.1 * (most - least)) slopes += change * change;
     if (std::abs(change) <= 1e-12 * std::max(-least, most)) continue;
     if (change * heading < 0) ++turns;
     heading = change;
   }
-  return turns < 2 ? 0 : std::sqrt(slopes / swings) * intervals / end;
+  if (turns == 0) return {};
+  return {.omega = std::max(std::sqrt(slopes / swings) * intervals, std::numbers::pi * turns) / end,
+          .seeming_period = end * static_cast<double>(repeat_of(values, most - least)) / intervals};
 }
 
 Pulse pulse_of(const Problem& problem) {
@@ -45,7 +63,8 @@ Pulse pulse_of(const Problem& problem) {
   for (const Face& face : problem.faces) {
     if (!face.waveform) continue;
     pulse.period = std::max(pulse.period, face.waveform->period());
-    pulse.omega = std::max(pulse.omega, full_turn / face.waveform->period());
+    if (!face.waveform->is_constant())
+      pulse.omega = std::max(pulse.omega, full_turn / face.waveform->period());
   }
   if (problem.time.period)
     pulse = {*problem.time.period, std::max(pulse.omega, full_turn / *problem.time.period)};
@@ -53,8 +72,10 @@ Pulse pulse_of(const Problem& problem) {
     return {pulse.period == 0 && *given > 0 ? full_turn / *given : pulse.period, *given};
   if (pulse.omega > 0 || !problem.time.end) return pulse;
   for (const Face& face : problem.faces) {
-    pulse.omega = std::max({pulse.omega, frequency_of(face.flow_rate, *problem.time.end),
-                            frequency_of(face.pressure, *problem.time.end)});
+    const Pulse own =
+        pulse_in(face.is_outlet() ? face.pressure : face.flow_rate, *problem.time.end);
+    pulse.omega = std::max(pulse.omega, own.omega);
+    pulse.seeming_period = std::max(pulse.seeming_period, own.seeming_period);
   }
   return pulse;
 }

@@ -45,6 +45,8 @@ class Assessor {
                                     ? cycles_->latest()
                                     : Cycles::Cycle{.outlets = solver_.outlets().state(lane_)};
     if (cycles_ != nullptr) assess_cycles(cycle);
+    if (problem_.pulse.omega == 0 && problem_.has_floating_level())
+      assess_windkessels(solver_.outlets().state(lane_));
     assess_walls(cycle.shear);
     if (problem_.has_outlet()) assess_flows(cycle.outlets.all);
     return std::move(values_);
@@ -61,23 +63,47 @@ class Assessor {
     values_["cycle_change"] = cycles_->change();
     const double density = problem_.fluid.density;
     for (auto outlet = cycle.outlets.outlets.begin(); const Face& face : problem_.faces) {
-      if (!face.is_outlet() || cycle.duration == 0) continue;
+      if (!face.is_outlet()) continue;
+      if (cycle.duration == 0) {
+        values_[key_of(face, "mean_flow_rate")] = values_[key_of(face, "flow_rate")];
+        for (const char* key : {"mean_pressure", "min_pressure", "max_pressure"})
+          values_[key_of(face, key)] = values_[key_of(face, "pressure")];
+        continue;
+      }
       values_[key_of(face, "mean_flow_rate")] = outlet->flow_sum / cycle.duration;
       values_[key_of(face, "mean_pressure")] = density * outlet->pressure_sum / cycle.duration;
       values_[key_of(face, "min_pressure")] = density * outlet->least_pressure;
       values_[key_of(face, "max_pressure")] = density * outlet->most_pressure;
       ++outlet;
     }
-    constexpr double plainly_unsettled = 0.2;
+    constexpr double plainly_unsettled = 0.05;
     const double tolerance = problem_.time.cycle_tolerance;
     if (cycles_->count() < 2) {
-      warn(fmt::format("the means are over {}, which holds the start: run at least two cycles",
-                       cycles_->count() == 0 ? "a part of the first cycle" : "the first cycle"));
+      warn(cycles_->count() == 0
+               ? "the means are over only a part of a cycle: run at least two"
+               : "one cycle cannot show that the flow is periodic: run at least two");
     } else if (cycles_->change() >= (tolerance > 0 ? tolerance : plainly_unsettled)) {
       warn(fmt::format(
           "the flow is not yet periodic: cycle_change is {:.2g} after {}. Raise time.cycles{}",
           cycles_->change(), count_of(cycles_->count(), "cycle"),
           tolerance > 0 ? " to reach time.cycle_tolerance" : ""));
+    }
+  }
+
+  void assess_windkessels(const Outlets::State& state) {
+    for (auto outlet = state.outlets.begin(); const Face& face : problem_.faces) {
+      if (!face.is_outlet()) continue;
+      const double stored = problem_.fluid.density * (outlet++)->stored;
+      if (face.windkessel.distal * face.windkessel.capacitance == 0) continue;
+      const double settled = face.pressure({}, solver_.time()) +
+                             face.windkessel.distal * values_[key_of(face, "flow_rate")];
+      const double rounding =
+          1e-8 * problem_.fluid.density * scales_.sound_speed * scales_.sound_speed;
+      if (std::abs(stored - settled) <= 0.02 * std::abs(settled) + rounding) continue;
+      warn(fmt::format(
+          "the Windkessel of {} has not settled: Pc is {:.4g}, and heads for {:.4g} over a time of "
+          "Rd C = {:.3g}",
+          quote(face.name), stored, settled, face.windkessel.distal * face.windkessel.capacitance));
     }
   }
 

@@ -120,9 +120,17 @@ Schedule choose_schedule(const Config& config, const Scales& scales, double eige
   if (time.cycles) {
     const double period = config.problem.pulse.period;
     if (!time.dt) dt = period / std::ceil(period / dt);
-    const double to_last =
-        std::round((static_cast<double>(*time.cycles) * period - epoch.time) / dt);
-    steps = std::min(steps, static_cast<double>(epoch.step) + std::max(to_last, 0.0));
+    // Half-way between two steps, the cycle ends where Schedule::is_at_multiple says.
+    const double last =
+        static_cast<double>(epoch.step) +
+        std::max(std::round((static_cast<double>(*time.cycles) * period - epoch.time) / dt), 0.0);
+    steps = std::min(steps, last);
+    for (const double near : {last - 1, last + 1}) {
+      const Schedule schedule{epoch, dt};
+      if (steps == last && last <= most_steps && period > 3 * dt &&
+          schedule.is_at_multiple(static_cast<Index>(near), period))
+        steps = near;
+    }
   }
   if (time.end) {
     const double left =

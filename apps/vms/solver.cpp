@@ -26,6 +26,15 @@ Fastest fastest_node(const TetPart& part, const std::vector<double>& state,
   return largest_over_ranks(worst, world);
 }
 
+std::string outlet_types(const Problem& problem) {
+  std::string text;
+  for (const Face& face : problem.faces) {
+    if (face.is_outlet())
+      text += fmt::format("{}={}\n", face.name, type_names[static_cast<std::size_t>(face.type)]);
+  }
+  return text;
+}
+
 }  // namespace
 
 Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& world,
@@ -85,9 +94,10 @@ void Solver::step(bool run_ahead) {
   ++step_;
   outlets_.load(schedule_.dt, time());
   stepper_.node_pass(schedule_.dt);
-  for (Cycles& lane : cycles_) {
-    lane.add_step(schedule_.dt);
-    if (ends_cycle(step_)) lane.end_cycle(schedule_.dt);
+  for (int lane = 0; Cycles & cycles : cycles_) {
+    cycles.add_step(schedule_.dt);
+    if (ends_cycle(step_)) cycles.end_cycle(schedule_.dt, time() - sample(lane).scales.ramp);
+    ++lane;
   }
   is_next_step_begun_ = run_ahead;
   if (run_ahead) begin_next_step();
@@ -134,8 +144,10 @@ void Solver::save(ArrayWriter& checkpoint) const {
   checkpoint.set("epoch_step", schedule_.epoch.step);
   checkpoint.set("epoch_time", schedule_.epoch.time);
   checkpoint.write("mean_outflows", forcings_.front().mean_outflows());
-  if (sample(0).config.problem.has_floating_level())
+  if (sample(0).config.problem.has_floating_level()) {
+    checkpoint.set("outlet_types", outlet_types(sample(0).config.problem));
     checkpoint.write("outlets", outlets_.state(0).values());
+  }
   if (!cycles_.empty()) cycles_.front().save(checkpoint);
   save_arrays(checkpoint, sample(0).domain->part, stepper_);
 }
@@ -148,7 +160,8 @@ void Solver::load_level(const ArrayReader& checkpoint) {
   Outlets::State state = outlets_.state(0);
   if (!own.config.problem.has_floating_level()) {
     if (!stored.empty()) shift_pressures(stepper_, stored.front());
-  } else if (stored.size() == state.values().size()) {
+  } else if (stored.size() == state.values().size() &&
+             checkpoint.get<std::string>("outlet_types") == outlet_types(own.config.problem)) {
     state.set_values(stored);
     outlets_.set_state(0, state);
   } else {

@@ -1,6 +1,7 @@
 // A periodic flow rate from a .flow file: rows of time and flow rate.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,9 @@ class Waveform {
   [[nodiscard]] double period() const { return times_.back() - times_.front(); }
   [[nodiscard]] double peak() const;  // the largest magnitude
   [[nodiscard]] double mean() const;
+  [[nodiscard]] bool is_constant() const {
+    return std::ranges::min(values_) == std::ranges::max(values_);
+  }
   [[nodiscard]] double jump() const { return values_.back() - values_.front(); }
   [[nodiscard]] std::string checksum() const;
 

@@ -102,9 +102,10 @@ class Case {
     std::vector<const KernelModule*> modules;  // the kernels that the run will use
     bool wants_profile = false;
     bool wants_fields = false;
-    bool has_state = true;                           // false for a benchmark that has no fields
-    EnsembleRequest ensemble;                        // the deck's own
-    int batch_width = 1;                             // how many samples can step together
+    bool ends_when_settled = false;  // so that samples may rightly end at different times
+    bool has_state = true;           // false for a benchmark that has no fields
+    EnsembleRequest ensemble;        // the deck's own
+    int batch_width = 1;             // how many samples can step together
     std::vector<const KernelModule*> batch_modules;  // the further kernels that they use
     std::map<std::string_view, double> flops;        // by kernel, for each of its Teams::points
   };

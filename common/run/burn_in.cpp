@@ -50,7 +50,7 @@ void BurnInRun::prepare(Case& problem) {
   job_.world.together([&] { problem.prepare({options_, alone_, job_.console, job_.threads}); });
 }
 
-void BurnInRun::run_round(const Case& problem, Device& device, Console& console,
+bool BurnInRun::run_round(const Case& problem, Device& device, Console& console, bool may_stop,
                           Report& round) const {
   const RunContext run{options_, alone_, console, job_.threads};
   const std::unique_ptr<Simulation> simulation = problem.start(run, device);
@@ -62,12 +62,14 @@ void BurnInRun::run_round(const Case& problem, Device& device, Console& console,
     } else {
       meter.measure([&] { simulation->step(); });
       simulation->write_output();
+      if (may_stop && !signals_->received(alone_).empty()) return false;
     }
   }
   round.steps = round.steps_taken = simulation->position().step;
   round.time = simulation->position().time;
   meter.add_to(round);
   simulation->conclude(round);
+  return true;
 }
 
 void BurnInRun::run(const Case& problem, Device& device, Report& report) {
@@ -78,19 +80,22 @@ void BurnInRun::run(const Case& problem, Device& device, Report& report) {
   Report usual = blank;
   std::vector<double> times, speeds;
   double computing = 0;
+  signals_ = std::make_unique<StopSignals>();
   job_.world.barrier();
   for (const Stopwatch clock; mine.rounds < least_rounds || clock.seconds() < seconds;) {
     Report round = blank;
     Console console(job_.world.is_root() && mine.rounds == 0, true);
     std::optional<SharedError> failure;
     try {
-      run_round(problem, device, console, round);
+      if (!run_round(problem, device, console, mine.rounds > 0, round)) break;
       times.push_back(clock.seconds());
       speeds.push_back(static_cast<double>(round.work) * static_cast<double>(round.steps) /
                        std::max(round.step_seconds, 1e-9));
       computing += round.step_seconds;
     } catch (const SharedError& error) {
       failure = error;
+    } catch (const std::exception& error) {  // such as a device's
+      failure.emplace(ExitStatus::run_failed, error.what());
     }
     // A deck that fails everywhere is at fault itself.
     if (mine.rounds == 0 && job_.world.max(failure ? 0 : 1) == 0)
@@ -122,6 +127,12 @@ void BurnInRun::run(const Case& problem, Device& device, Report& report) {
   report.checks.push_back(
       {"mismatched_rounds", static_cast<double>(findings.mismatch_count), 0, 0, "the burn-in"});
   tell(report, findings);
+}
+
+void BurnInRun::require_whole() const {
+  if (const std::string_view signal = signals_->received(job_.world); !signal.empty())
+    throw SharedError(ExitStatus::run_failed,
+                      fmt::format("stopped by {}; the findings are of the rounds so far", signal));
 }
 
 void BurnInRun::tell(const Report& report, const BurnIn& findings) const {

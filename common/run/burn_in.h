@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/run/app.h"
+#include "common/run/stop_signals.h"
 
 namespace tercet {
 
@@ -19,14 +20,19 @@ class BurnInRun {
   // its ranks.
   void run(const Case& problem, Device& device, Report& report);
 
+  // Throws SharedError if a signal ended the rounds early.
+  void require_whole() const;
+
  private:
-  // Adds the round's steps, seconds and results to the report.
-  void run_round(const Case& problem, Device& device, Console& console, Report& round) const;
+  // Adds the round's steps, seconds and results to the report. False if a signal cut it short.
+  bool run_round(const Case& problem, Device& device, Console& console, bool may_stop,
+                 Report& round) const;
 
   void tell(const Report& report, const BurnIn& findings) const;
 
   const RunContext& job_;
   Communicator alone_{Communicator::Alone()};
+  std::unique_ptr<StopSignals> signals_;
   Options options_;  // whose output goes to a folder of this rank's own, which is removed
 };
 

@@ -205,7 +205,9 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
     });
     report.setup_seconds = world.max(setup.seconds());
     burn_in->run(*problem, *device, report);
-    return conclude_job(run, reference, report);
+    const ExitStatus status = conclude_job(run, reference, report);
+    if (status == ExitStatus::done) burn_in->require_whole();
+    return status;
   }
 
   std::optional<FolderClaim> claim;

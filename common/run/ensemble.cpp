@@ -214,7 +214,7 @@ void Ensemble::run(Device& device, Meter& meter, Recorder& recorder, Report& rep
   const auto ends_early = [&](const SampleReport& sample) {
     return sample.failure.empty() && sample.time < 0.95 * report.time;
   };
-  if (std::ranges::any_of(samples_, ends_early))
+  if (!base_.facts().ends_when_settled && std::ranges::any_of(samples_, ends_early))
     run_.console.warn(
         "the statistics mix samples that ended at different times: end the run by time, not by "
         "steps");
@@ -310,14 +310,19 @@ void Ensemble::load(const ArrayReader& checkpoint) {
   const std::vector<double> numbers = checkpoint.read("sample_results");
   std::string_view outcomes = checkpoint.get<std::string>("outcomes");
   done_ = static_cast<std::size_t>(numbers.back());
-  // A checkpoint that does not count its results is from a release that may have lacked the last
-  // ones.
+  // An earlier release may have lacked the last results.
+  const std::size_t full_width = 3 + result_names_.size();
   const std::size_t width =
-      checkpoint.has("result_count") || done_ == 0
-          ? 3 + result_names_.size()
-          : std::clamp<std::size_t>((numbers.size() - 1) / done_, 3, 3 + result_names_.size());
+      done_ == 0 ? full_width
+                 : std::clamp<std::size_t>((numbers.size() - 1) / done_, 3, full_width);
   if (done_ > samples_.size() || numbers.size() != done_ * width + 1)
     checkpoint.refuse("it has other results than this deck");
+  if (width < full_width) {
+    run_.console.warn(
+        fmt::format("the checkpoint's samples ran in an earlier release: they lack {}, and any "
+                    "later correction",
+                    count_of(static_cast<Index>(full_width - width), "result")));
+  }
   std::string_view checks;
   if (checkpoint.has("checks")) {
     checks = checkpoint.get<std::string>("checks");

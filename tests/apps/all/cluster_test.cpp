@@ -33,6 +33,15 @@ TEST_P(Clusters, NameARankThatAlwaysDiffers) {
   EXPECT_EQ(report.at("/burn_in/mismatches/0/host"), report.at("/per_rank/1/host"));
 }
 
+TEST(HeavyBurnIn, KeepsItsFindingsWhenStopped) {
+  const Workspace here;
+  here.expect_failure("(" + hydro("sod_x") +
+                          "--burn-in 600 --json r.json 2>said & until grep -q done said; do sleep "
+                          "0.1; done; kill $!; wait $!; s=$?; cat said >&2; exit $s)",
+                      3, "stopped by SIGTERM");
+  EXPECT_GT(FlatJson(here.read("r.json")).number("/burn_in/rounds"), 3);
+}
+
 TEST_P(Clusters, RefuseOptionsThatCannotWork) {
   here.expect_failure(app.command + "--burn-in 0", 2, "expected a number above 0");
   here.expect_failure(app.command + "--burn-in 1 --checkpoint-every 1", 2, "excludes");

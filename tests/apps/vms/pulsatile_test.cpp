@@ -130,6 +130,75 @@ TEST(VmsPulse, ConvergesAtFirstOrderInTime) {
   EXPECT_NEAR(std::log2((pressure("2e-3") - middle) / (middle - pressure("5e-4"))), 1, 0.15);
 }
 
+// Its mean pressure is 1100, and it takes three beats to forget a wrong start.
+class VmsWindkessel : public ::testing::Test {
+ protected:
+  VmsWindkessel() {
+    here.write(
+        "deck.toml",
+        duct_deck(
+            "type = 'inflow', flow_rate = '1 + sin(2*pi*t)'",
+            "type = 'rcr', proximal_resistance = 100, capacitance = 3e-3, distal_resistance = 1000",
+            "fluid.sound_speed = 50"));
+  }
+
+  const Workspace here;
+  const std::string command = vms() + "deck.toml ";
+  const std::string by_cycles =
+      command + "--set time.period=1 --set time.cycles=5 --set time.cycle_tolerance=0.05 ";
+};
+
+TEST_F(VmsWindkessel, StartsPeriodicThoughNoPeriodIsGiven) {
+  const double exact = 1100 + (1000.0 / Complex(1, 6 * pi)).imag();
+  EXPECT_NEAR(here.report_of(command + "--set time.end=2").result("faces.outlet.pressure"), exact,
+              3);
+}
+
+TEST_F(VmsWindkessel, DoesNotSettleInItsRamp) {
+  EXPECT_NEAR(here.report_of(by_cycles + "--set boundary.wall.type=slip --set time.ramp=2.5")
+                  .result("faces.outlet.mean_flow_rate"),
+              1, 1e-3);
+}
+
+TEST_F(VmsWindkessel, IsSaidToBeUnsettled) {
+  here.expect_warning(command +
+                          "--set boundary.inlet.flow_rate=1 --set time.end=1 --set "
+                          "boundary.outlet.initial_pressure=0",
+                      "heads for 1000");
+}
+
+TEST_F(VmsWindkessel, FollowsADeckThatARestartChanges) {
+  if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
+  EXPECT_LT(here.report_of(by_cycles + "--checkpoint-every 0").result("cycles"), 5);
+  here.expect_warning(
+      by_cycles + "--restart checkpoint.h5 --set boundary.outlet.distal_resistance=2000",
+      "not yet periodic");
+
+  here.write("plain.toml",
+             duct_deck("type = 'inflow', flow_rate = '1 + sin(2*pi*t)'", "type = 'outflow'",
+                       "fluid.sound_speed = 50\ntime = {period = 1, end = 0.5}"));
+  (void)here.report_of(vms() + "plain.toml --checkpoint-every 0");
+  EXPECT_NEAR(
+      here.report_of(by_cycles + "--restart checkpoint.h5").result("faces.outlet.mean_pressure"),
+      1100, 3);
+}
+
+TEST_F(VmsWindkessel, ReportsTheImbalanceOfALonePulse) {
+  here.expect_warning(
+      command + "--set 'boundary.inlet.flow_rate=1+2*exp(-((t-1)/0.05)^2)' --set time.end=2",
+      "of the peak flow");
+}
+
+// It was written when a sample had nine results.
+TEST(VmsEnsemble, ContinuesFromACheckpointWithFewerResults) {
+  if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
+  const std::string stored =
+      (data_folder() / "reference_outputs/checkpoints/vms_ensemble_v1.h5").string();
+  Workspace().expect_warning(
+      vms() + cube(2) + "--vary fluid.density=1,2 --restart '" + stored + "'",
+      "they lack 11 results");
+}
+
 TEST(VmsPulse, SaysWhatNotToTrust) {
   const Workspace here;
   here.write("q.flow", sine_waveform(1, 1, 1));
