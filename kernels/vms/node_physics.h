@@ -60,9 +60,10 @@ TERCET_INLINE Record stepped(Record old, Record flow, Record residual, double fa
   for (Index term = terms.first; term < terms.end; ++term) {
     const Record face = load_record(faces, terms.faces + term_faces[term] * FACE_SIZE);
     const Record vector = load_record(term_vectors, terms.vectors + term * 4);
-    if (record_element(face, FACE_KIND) == FACE_IS_OUTLET) {
+    const int kind = (int)record_element(face, FACE_KIND);
+    if (kind == FACE_IS_OUTLET) {
       updated = updated - factor * outlet_term(face, loading, vector, flow);
-    } else if (record_element(face, FACE_KIND) == FACE_IS_SLIP) {
+    } else if (kind == FACE_IS_SLIP) {
       updated = without_part_along(updated, vector);
     } else {
       updated = with_last(record_element(face, FACE_VALUE) * vector, record_element(updated, 3));

@@ -13,13 +13,13 @@ namespace tercet::testing {
 namespace {
 
 using Complex = std::complex<double>;
-using std::numbers::pi;
 
 // Of mean + swing sin(2 pi t/period), in SimVascular's sign.
 std::string sine_waveform(double mean, double swing, double period) {
   std::string rows;
   for (int k = 0; k <= 200; ++k)
-    rows += fmt::format("{} {}\n", period * k / 200, -mean - swing * std::sin(2 * pi * k / 200));
+    rows += fmt::format("{} {}\n", period * k / 200,
+                        -mean - swing * std::sin(2 * std::numbers::pi * k / 200));
   return rows;
 }
 
@@ -48,7 +48,8 @@ TEST(HeavyVmsPulse, FollowsAWindkesselFromTheSecondCycle) {
   here.write("q.flow", sine_waveform(2, 3, 1));
   const FlatJson report = here.report_of(vms() + "deck.toml");
   const double mean = 500 + 2 * 1333,
-               swing = 3 * std::abs(121.0 + 1212.0 / Complex(1, 2 * pi * 1212 * 1.5e-3));
+               swing =
+                   3 * std::abs(121.0 + 1212.0 / Complex(1, 2 * std::numbers::pi * 1212 * 1.5e-3));
   EXPECT_NEAR(report.result("faces.outlet.mean_flow_rate"), 2, 2e-3);
   EXPECT_NEAR(report.result("faces.outlet.mean_pressure") / mean, 1, 1e-3);
   EXPECT_NEAR(report.result("faces.outlet.min_pressure") / (mean - swing), 1, 1e-3);
@@ -88,7 +89,7 @@ TEST(LongVmsPulse, HasWomersleysShearAndPressureWithABoundaryLayer) {
   for (std::size_t row = 0; const double time : history["time"]) {
     const double exact = 0.16 + (Complex(0.696246, 4.553512) * std::polar(1.0, 4 * time)).real();
     const double pressure = history["faces.inlet.pressure"][row++];
-    if (time > pi / 2) {
+    if (time > std::numbers::pi / 2) {
       ASSERT_NEAR(pressure, exact, 0.03 * 4.77) << time;
     }
   }
@@ -107,8 +108,8 @@ TEST(VmsPulse, DoesNotRingThoughItStartsFromAFlow) {
     auto history = here.table("history.csv");
     double worst = 0;
     for (std::size_t row = 0; const double time : history["time"]) {
-      const double error =
-          history["faces.inlet.pressure"][row++] / (8 * pi) - std::cos(2 * pi * time);
+      const double error = history["faces.inlet.pressure"][row++] / (8 * std::numbers::pi) -
+                           std::cos(2 * std::numbers::pi * time);
       if (time > 0.5) worst = std::max(worst, std::abs(error));
     }
     EXPECT_LT(worst, 0.01) << inflow;
@@ -149,7 +150,7 @@ class VmsWindkessel : public ::testing::Test {
 };
 
 TEST_F(VmsWindkessel, StartsPeriodicThoughNoPeriodIsGiven) {
-  const double exact = 1100 + (1000.0 / Complex(1, 6 * pi)).imag();
+  const double exact = 1100 + (1000.0 / Complex(1, 6 * std::numbers::pi)).imag();
   EXPECT_NEAR(here.report_of(command + "--set time.end=2").result("faces.outlet.pressure"), exact,
               3);
 }
