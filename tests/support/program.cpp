@@ -120,10 +120,10 @@ FlatJson Workspace::report_of(const std::string& command) const {
 void Workspace::expect_no_warning(const std::string& command) const {
   const Outcome outcome = run(command);
   EXPECT_EQ(outcome.status, 0) << command << outcome.err;
-  // Tests start more ranks than a small machine has cores.
-  EXPECT_EQ(count_occurrences(outcome.err, "warning"),
-            count_occurrences(outcome.err, " share core "))
-      << command << outcome.err;
+  // Tests start more ranks than a small machine has cores, and take only a few steps.
+  const int of_the_test = count_occurrences(outcome.err, " share core ") +
+                          count_occurrences(outcome.err, "inside its ramp");
+  EXPECT_EQ(count_occurrences(outcome.err, "warning"), of_the_test) << command << outcome.err;
 }
 
 bool Workspace::has_program(const std::string& name) const {

@@ -52,9 +52,10 @@ TEST_F(VmsCommand, VerifiesNestedResultsWithTheirOwnTolerances) {
 
 TEST_F(VmsCommand, FollowsAWaveformInEitherSignConvention) {
   here.write("in.flow", "3 2\n0 0\n0.01 -2\n0.02 0\n");
-  const std::string command = vms("pipe") +
-                              "--set boundary.inlet.waveform=in.flow --set time.ramp=0 --set "
-                              "time.dt=5e-4 --set time.steps=50 ";
+  const std::string command =
+      vms("pipe") +
+      "--set boundary.inlet.waveform=in.flow --set time.ramp=0 --set "
+      "time.dt=5e-4 --set time.steps=50 --set boundary.inlet.fourier_modes=0 ";
   (void)here.report_of(command);
   auto history = here.table("history.csv");
   EXPECT_THAT(history["step"], ElementsAre(0, 10, 20, 30, 40, 50));
