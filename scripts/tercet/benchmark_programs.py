@@ -97,6 +97,8 @@ class Programs:
             asked_seconds = (self.options.burn_in or 0) + (self.options.seconds or 0)
             status, errors = run_command(command, self.options.timeout + asked_seconds)
             warnings = [line for line in errors.splitlines() if line.startswith("warning: ")]
+            # The VMS workloads are too coarse for wall shear, which no score uses.
+            warnings = [line for line in warnings if "wall_shear is not to be trusted" not in line]
             extras = meter.joules() | {"warnings": warnings[:20]}
             if status != 0:
                 report = read_json(path) | extras if status == 1 and path.exists() else None

@@ -108,7 +108,14 @@ TEST_F(SimulatedCudaMpi, CopiesOnlyThroughPinnedMemory) {
   for (const std::string& command : commands) {
     const std::string calls = trace_of(mpirun(2) + command);
     EXPECT_GT(count_occurrences(calls, "from=pinned"), 0) << command;
-    EXPECT_EQ(count_occurrences(calls, "pageable"), 0) << command;
+    for (const char* copy : {"from=pageable", "to=pageable"})
+      EXPECT_EQ(count_occurrences(calls, copy), 0) << command;
+    // VMS's set-up and its last output send values that were never on the device.
+    const bool is_vms = command.starts_with(vms());
+    const int of_set_up =
+        is_vms ? count_occurrences(trace_of(mpirun(2) + command + "--set time.steps=1"), "pageable")
+               : 0;
+    EXPECT_EQ(count_occurrences(calls, "pageable"), of_set_up) << command;
   }
 }
 
@@ -163,6 +170,8 @@ TEST_F(SimulatedCuda, SeldomDrainsTheQueueInAStep) {
       vms("pipe") + "--set boundary.outlet.absorbing=true --set output.history_every=0 ";
   EXPECT_EQ(in_ten_more(duct, "time.steps").drains, 0);
   EXPECT_EQ(in_ten_more(absorbing, "time.steps").drains, 0);
+  EXPECT_EQ(
+      in_ten_more(vms("tee") + "--set boundary.inlet.profile=womersley ", "time.steps").drains, 0);
   EXPECT_EQ(in_ten_more(vortex, "time.steps").drains, 20);  // for the CFL number, and at the end
   EXPECT_EQ(in_ten_more(hydro("through_walls") + "--set summary_frequency=0 ", "end_step").drains,
             10);

@@ -80,7 +80,7 @@ TEST_F(BdfCommand, RefusesABadDeck) {
   expect_refused("--set case=tvg", "must be one of");
   expect_refused("--set time.order=4", "from 1 to 3");
   expect_refused("--set time.start=exact", "only with an exact velocity");
-  expect_refused("--set mesh.elements=[200,200,200]", "memory");
+  expect_refused("--set mesh.elements=[150,150,150]", "memory");
   expect_refused("--set mode=update --set time.dt=1", "has no effect");
   EXPECT_FALSE(here.exists("history.csv"));
 }

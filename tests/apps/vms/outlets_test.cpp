@@ -54,24 +54,15 @@ TEST(HeavyVmsOutlets, FeelPoiseuillesForcesBetweenSlipPlanes) {
   }
 }
 
-// Plane Poiseuille flow of mean speed 1 has a shear of 6 nu.
-TEST(HeavyVmsOutlets, GiveWallShearAtSecondOrderByReactionAndFirstByGradient) {
+TEST(HeavyVmsOutlets, GiveWallShearAtTheOrdersOfTheManual) {
   const Workspace here;
-  here.write("deck.toml", R"(
-    mesh = {upper = [1, 0.5, 2], sides = ["wall", "wall", "side", "side", "inlet", "outlet"]}
-    fluid = {kinematic_viscosity = 0.5, sound_speed = 5}
-    time.end = 3
-    boundary.inlet = {type = "inflow", flow_rate = 0.5}
-    boundary.outlet = {type = "resistance", resistance = 0}
-    boundary.side.type = "slip"
-    boundary.wall.type = "wall")");
-  const FlatJson coarse = here.report_of(vms() + "deck.toml --set mesh.cells=[6,3,6]");
-  const FlatJson fine = here.report_of(vms() + "deck.toml --set mesh.cells=[12,6,12]");
+  const FlatJson coarse = here.report_of(vms("quarter_pipe") + "--set mesh.cells=[3,3,8]");
+  const FlatJson fine = here.report_of(vms("quarter_pipe"));
   const auto order = [&](const std::string& key) {
-    return std::log2((coarse.result(key) - 3) / (fine.result(key) - 3));
+    return std::log2((coarse.result(key) - 0.8) / (fine.result(key) - 0.8));
   };
-  EXPECT_GT(order("faces.wall.wall_shear"), 1.8);
-  EXPECT_NEAR(order("faces.wall.wall_shear_by_gradient"), 1, 0.25);
+  EXPECT_NEAR(order("faces.wall.wall_shear"), 2, 0.15);
+  EXPECT_NEAR(order("faces.wall.wall_shear_by_gradient"), 0.75, 0.1);
 }
 
 TEST(VmsOutlets, GiveTheSameFlowAtAnyPressure) {
@@ -102,7 +93,7 @@ TEST(VmsOutlets, AreRefusedWhereTheyCannotWork) {
   const auto expect_refusal = [&](const std::string& options, const char* cause) {
     here.expect_failure(vms() + "deck.toml --check " + options, 2, cause);
   };
-  expect_refusal("--set boundary.outlet.resistance=-1", "boundary.outlet.resistance");
+  expect_refusal("--set boundary.outlet.resistance=-1", "must not be negative");
   expect_refusal("--set boundary.outlet.absorbing=true", "lets sound out by itself");
   expect_refusal("--set boundary.wall.type=outflow", "touches the outlet 'wall'");
   expect_refusal("--set boundary.wall.type=outflow --set boundary.wall.absorbing=true",

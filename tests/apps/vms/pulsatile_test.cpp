@@ -103,7 +103,8 @@ TEST(VmsPulse, DoesNotRingThoughItStartsFromAFlow) {
     here.write("deck.toml", duct_deck(std::string("type = 'inflow', ") + inflow, "type = 'outflow'",
                                       "time.end = 2"));
     EXPECT_LT(
-        here.report_of(vms() + "deck.toml --set boundary.wall.type=slip").result("flow_imbalance"),
+        here.report_of(vms() + "deck.toml --set boundary.wall.type=slip --set mesh.cells=[6,6,10]")
+            .result("flow_imbalance"),
         0.03);
     auto history = here.table("history.csv");
     double worst = 0;
