@@ -80,9 +80,9 @@ TEST(HydroNoise, IsMirroredSoThatTotalsGrowLinearly) {
   const auto run = [&](const std::string& launcher, int across, int up) {
     here.write("noise.in",
                fmt::format("*clover\nstate 1 density=1 "
-                           "energy=2.5\nnoise=0.2\nnoise_cells=16\nend_step=10\nmax_timestep=0.1\n"
+                           "energy=2.5\nnoise=0.2\nnoise_cells=32\nend_step=10\nmax_timestep=0.1\n"
                            "x_cells={0}\nxmax={0}\ny_cells={1}\nymax={1}\n*endclover\n",
-                           16 * across, 16 * up));
+                           64 * across, 64 * up));
     return here.report_of(launcher + hydro() + "noise.in");
   };
   const auto energy = [&](int across) { return run("", across, 2).result("kinetic_energy"); };
