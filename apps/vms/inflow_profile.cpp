@@ -37,9 +37,10 @@ InflowProfile inflow_profile(const FacePatch& patch, const Face& face, const Pro
       frequencies.push_back(cycle.frequency(k) / problem.fluid.viscosity);
   }
   // Without a rim, every developed flow is a plug.
-  const std::vector<FaceFlow> flows = face.profile != Profile::plug && is_anywhere(0)
-                                          ? developed_flows(patch, off_rim, frequencies)
-                                          : std::vector<FaceFlow>{FaceFlow(off_rim.begin(), off_rim.end())};
+  const std::vector<FaceFlow> flows =
+      face.profile != Profile::plug && is_anywhere(0)
+          ? developed_flows(patch, off_rim, frequencies)
+          : std::vector<FaceFlow>{FaceFlow(off_rim.begin(), off_rim.end())};
   const auto flux_of = [&](const auto& value_at) {
     return patch.sum(
         [&](const Facet& facet, std::size_t a) {

@@ -25,7 +25,7 @@ work=$(mktemp -d)
 trap '(($? == 0)) || tail -n 15 "$work"/*.log; cd /; umount --lazy "$work"; rmdir "$work"' EXIT
 trap 'exit 1' INT TERM
 mount -t tmpfs -o mode=755 tmpfs "$work"
-cd "$work"
+cd "$work" || exit
 export HOME=$work TMPDIR=$work SLURM_CONF=$work/slurm.conf PYTHONDONTWRITEBYTECODE=1
 
 # wait_for COMMAND...
