@@ -36,7 +36,7 @@ set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconver
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND host_flags -Wno-restrict)  # a false alarm inside std::string
 elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
-  list(APPEND host_flags -Wno-deprecated-anon-enum-enum-conversion)
+  list(APPEND host_flags -Wno-deprecated-anon-enum-enum-conversion -Wno-pass-failed)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)  # whose default is fast-math
   list(PREPEND host_flags -fp-model=precise -Wno-overriding-option)

@@ -3,6 +3,7 @@ add_library(tercet_bdf STATIC
   benchmarks/bps5.cpp
   benchmarks/update_benchmark.cpp
   benchmarks/update_trial.cpp
+  benchmarks/updates.cpp
   boundary/boundary_terms.cpp
   boundary/face_values.cpp
   boundary/wall_watch.cpp
@@ -19,7 +20,6 @@ add_library(tercet_bdf STATIC
   flow/simulation.cpp
   flow/solver.cpp
   flow/step_size.cpp
-  flow/updates.cpp
   flow_case.cpp
   mesh_case.cpp
   results/arrays.cpp
@@ -61,6 +61,7 @@ tercet_add_kernels(tercet_bdf bdf_diagonalisation tercet::bdf kernels/bdf/diagon
 tercet_add_kernels(tercet_bdf bdf_elements tercet::bdf kernels/bdf/elements.h
                    MACRO BDF_DEGREE VALUES ${degrees})
 tercet_add_kernels(tercet_bdf bdf_filters tercet::bdf kernels/bdf/filters.h)
+tercet_add_kernels(tercet_bdf bdf_history tercet::bdf kernels/bdf/history.h)
 tercet_add_kernels(tercet_bdf bdf_measurements tercet::bdf kernels/bdf/measurements.h)
 tercet_add_kernels(tercet_bdf bdf_precision tercet::bdf kernels/bdf/multigrid/precision.h)
 tercet_add_kernels(tercet_bdf bdf_smoother tercet::bdf kernels/bdf/multigrid/smoother.h

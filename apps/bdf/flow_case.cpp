@@ -11,7 +11,6 @@
 #include "modules/bdf_diagonalisation_module.h"
 #include "modules/bdf_filters_module.h"
 #include "modules/bdf_measurements_module.h"
-#include "modules/bdf_update_double_module.h"
 
 namespace tercet::bdf {
 namespace {
@@ -55,7 +54,6 @@ class FlowCase final : public MeshCase {
   [[nodiscard]] Facts facts() const override {
     const Flow& flow = config().flow;
     Facts facts = facts_with(result_names(flow));
-    facts.modules.push_back(&in_double::bdf_update_double_module());
     if (flow.pressure.method == PressureMethod::fdm)
       facts.modules.push_back(&bdf_diagonalisation_module());
     if (flow.filter.type != FilterType::none) facts.modules.push_back(&bdf_filters_module());

@@ -40,12 +40,14 @@ class FusedSchedule final : public Schedule {
  private:
   void survey(const Range& range, Index first_slot, const Fields& state) {
     launch<step_limit>(device_, range, grid_, state[density], state[energy], state[xvel],
-                       state[yvel], first_slot, team_rates_);
+                       state[yvel], device_.shape().many_lanes ? none_ : next_[density], first_slot,
+                       team_rates_);
   }
 
   Device& device_;
   Grid grid_;
-  Fields next_;
+  Fields next_;  // between a survey and its step, the density holds any viscosity that is kept
+  Buffer<double> none_;
   std::unique_ptr<March> x_first_;
   std::unique_ptr<March> y_first_;
   Range interior_;

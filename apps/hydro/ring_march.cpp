@@ -14,33 +14,42 @@ struct StripShape {
   int step;     // strips are cut at multiples of this
   int apron;    // scratch columns on each side
   int teams_per_unit;
+  Index sliding_scratch = 0;  // for rings that slide, whatever the width of the strip
 };
 
-StripShape strip_shape(Device& device, KernelId kernel) {
+StripShape strip_shape(Device& device, KernelId kernel, int rows) {
   const DeviceShape& shape = device.shape();
   if (!shape.many_lanes) {
-    // Rings of this width take 150 KiB, and stay in any level 2 cache.
-    constexpr int columns = 240;
-    return {1, columns, block_step, ROW_PADDING, 1};
+    const bool is_cpu = device.info().backend == Backend::cpu;
+    const int columns = is_cpu ? CPU_COLUMNS : OPENCL_COLUMNS;
+    return {
+        1,
+        columns,
+        block_step,
+        ROW_PADDING,
+        1,
+        Index{columns + SLIDING_MARGINS} * (rows + (is_cpu ? CPU_SLIDE_ROWS : OPENCL_SLIDE_ROWS))};
   }
   // One lane per column of scratch, in as many whole warps as fit.
   constexpr Index most_lanes = 128;
   constexpr int apron = HALO_DEPTH - 1;
-  const Index fitting = std::min(shape.max_team_scratch / RING_ROWS, most_lanes);
+  const Index fitting = std::min(shape.max_team_scratch / rows, most_lanes);
   const Index preferred = fitting < shape.warp ? fitting : fitting / shape.warp * shape.warp;
   const int lanes = device.team_size(kernel, static_cast<int>(preferred));
   const int columns = std::max(lanes - 2 * apron, 2 * HALO_DEPTH);
-  const Index scratch = Index{columns + 2 * apron} * RING_ROWS;
+  const Index scratch = Index{columns + 2 * apron} * rows;
   return {lanes, columns, 1, apron, device.resident_teams(kernel, lanes, scratch)};
 }
 
 template <auto Kernel>
 class RingMarch final : public March {
  public:
-  RingMarch(Device& device, const Block& block) : device_(device), grid_(block.grid()) {
+  RingMarch(Device& device, const Block& block, int first_axis)
+      : device_(device), grid_(block.grid()) {
     const Box cells = block.cells();
     if (is_empty(cells)) return;
-    const StripShape strip = strip_shape(device, kernel_id<Kernel>());
+    const int rows = ring_rows({}, first_axis);
+    const StripShape strip = strip_shape(device, kernel_id<Kernel>(), rows);
     const Index strips = divide_up(width(cells), strip.columns);
     const Index slots = Index{device.shape().units} * strip.teams_per_unit;
     const std::vector<Box> tiles = split(cells, static_cast<int>(strips),
@@ -48,7 +57,8 @@ class RingMarch final : public March {
     const int widest = width(std::ranges::max(tiles, {}, width));
     apron_ = strip.apron;
     pitch_ = static_cast<int>(round_up(widest, strip.step)) + 2 * apron_;
-    range_ = Range::of_tiles(device, tiles, strip.lanes, Index{pitch_} * RING_ROWS);
+    range_ = Range::of_tiles(device, tiles, strip.lanes,
+                             std::max(Index{pitch_} * rows, strip.sliding_scratch));
   }
 
   void step(const Fields& state, double dt, Fields& next) override {
@@ -67,8 +77,8 @@ class RingMarch final : public March {
 }  // namespace
 
 std::unique_ptr<March> make_ring_march(Device& device, const Block& block, int first_axis) {
-  if (first_axis == AXIS_X) return std::make_unique<RingMarch<step_xy>>(device, block);
-  return std::make_unique<RingMarch<step_yx>>(device, block);
+  if (first_axis == AXIS_X) return std::make_unique<RingMarch<step_xy>>(device, block, first_axis);
+  return std::make_unique<RingMarch<step_yx>>(device, block, first_axis);
 }
 
 }  // namespace tercet::hydro

@@ -1,23 +1,24 @@
 #include "apps/vms/block_lists.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "apps/vms/sum_plan.h"
 
 namespace tercet::vms {
 namespace {
 
-std::vector<ShortIndex> corner_partials_of(const TetPart& part) {
-  std::vector<ShortIndex> partials(part.partial_corners.size());
+std::vector<ShortIndex> corner_slots_of(const TetPart& part) {
+  std::vector<ShortIndex> partials(part.corners.size());
   for (std::size_t block = 0; block < part.block_count(); ++block) {
-    const int first = part.blocks[block].first_partial;
-    const auto corner_of = [&](int partial) {
-      return static_cast<std::size_t>(part.first_corner[static_cast<std::size_t>(partial)]);
-    };
-    for (int partial = first; partial < part.blocks[block + 1].first_partial; ++partial) {
-      for (std::size_t k = corner_of(partial); k < corner_of(partial + 1); ++k) {
-        partials[corner_of(first) + part.partial_corners[k]] =
-            static_cast<ShortIndex>(partial - first);
+    const auto [first_group, first] = part.blocks[block];
+    const auto [end_group, end] = part.blocks[block + 1];
+    const auto own = partials.begin() + Index{first_group} * GROUP_ELEMENTS * 4;
+    std::fill_n(own, (end_group - first_group) * GROUP_ELEMENTS * 4, (end - first) * SLOT_SIZE);
+    for (auto partial = static_cast<std::size_t>(first); std::cmp_less(partial, end); ++partial) {
+      for (int k = part.first_corner[partial]; k < part.first_corner[partial + 1]; ++k) {
+        own[part.partial_corners[static_cast<std::size_t>(k)]] =
+            static_cast<ShortIndex>((static_cast<int>(partial) - first) * SLOT_SIZE);
       }
     }
   }
@@ -57,14 +58,10 @@ BlockLists::BlockLists(const TetPart& part, Device& device, bool is_batch) {
     scratch = is_batch ? plan.slots * BATCH_ITEM : PLANES_SIZE + plan.most_steps * CHAINS;
     return;
   }
-  first_corner = {device, part.first_corner};
-  if (is_batch) {
-    corner_partials = {device, corner_partials_of(part)};
-  } else {
-    corners = {device, part.corners};
-    partial_corners = {device, part.partial_corners};
-    scratch = 4 * BLOCK_ELEMENTS * SUM_SIZE;
-  }
+  corner_slots = {device, corner_slots_of(part)};
+  if (is_batch) return;
+  for (const BlockWork& block : plan.blocks)
+    scratch = std::max(scratch, Index{block.end_partial - block.first_partial + 1} * SLOT_SIZE);
 }
 
 }  // namespace tercet::vms

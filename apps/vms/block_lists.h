@@ -18,12 +18,8 @@ struct BlockLists {
   Buffer<int> partial_nodes;  // padded, since kernels fetch ahead through it
   Index scratch = 0;          // doubles for a team
 
-  Buffer<Index> orders;  // for many lanes
-
-  // For one lane.
-  Buffer<int> first_corner;
-  Buffer<ShortIndex> partial_corners;
-  Buffer<ShortIndex> corner_partials;  // the inverse, for a batch
+  Buffer<Index> orders;             // for many lanes
+  Buffer<ShortIndex> corner_slots;  // for one lane: see corner_place() in kernels/vms/groups.h
 };
 
 }  // namespace tercet::vms

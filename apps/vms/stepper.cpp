@@ -69,8 +69,8 @@ void Stepper::sum_over_elements(Extra&&... extra) {
                       .scratch = lists_.scratch,
                       .points = points,
                       .array_share = share};
-    launch<Kernel>(device_, teams, list, lists_.corners, lists_.first_corner,
-                   lists_.partial_corners, lists_.orders, arrays_.nodes, partials_, extra...);
+    launch<Kernel>(device_, teams, list, lists_.corners, lists_.corner_slots, lists_.orders,
+                   arrays_.nodes, partials_, extra...);
   });
 }
 
@@ -127,7 +127,7 @@ void Stepper::find_masses(const TetPart& part, const Communicator& world) {
     set_point(nodes, NODE_SIZE * node + NODE_PLACE, part.positions[node]);
   }
   arrays_.nodes.write(nodes);
-  sum_over_elements<element_geometry>();
+  sum_over_elements<element_geometry>(lists_.partial_nodes);
 
   const std::vector<double> samples = sample_all();
   for (std::size_t node = 0; node < part.node_count(); ++node) {
@@ -188,9 +188,9 @@ void Stepper::element_pass(double dt) {
     teams.points = points;
     teams.array_share = share;
     launch<batch_element_step>(device_, teams, list.size(), list, lists_.corners, lists_.orders,
-                               lists_.first_corner, lists_.corner_partials, lists_.partial_nodes,
-                               geometry_, arrays_.flows, dt, fluids_, forced_nodes,
-                               arrays_.minus_force, arrays_.subscales, partials_);
+                               lists_.corner_slots, lists_.partial_nodes, geometry_, arrays_.flows,
+                               dt, fluids_, forced_nodes, arrays_.minus_force, arrays_.subscales,
+                               partials_);
   });
 }
 

@@ -34,6 +34,9 @@ void MshParser::read_sections() {
 }
 
 int MshParser::node_of(Index tag) const {
+  if (tag >= 0 && tag < std::ssize(node_of_low_tag_) &&
+      node_of_low_tag_[static_cast<std::size_t>(tag)] >= 0)
+    return node_of_low_tag_[static_cast<std::size_t>(tag)];
   const auto found = node_of_tag_.find(tag);
   return found == node_of_tag_.end() ? -1 : found->second;
 }
@@ -177,8 +180,14 @@ void MshParser::read_partitions() {
 
 void MshParser::add_node_tag(Index tag) {
   if (node_tags_.size() == most_items) in_.fail("the mesh has too many nodes");
-  if (!node_of_tag_.try_emplace(tag, static_cast<int>(node_tags_.size())).second) {
-    in_.fail(fmt::format("node {} is given twice", tag));
+  if (node_of(tag) >= 0) in_.fail(fmt::format("node {} is given twice", tag));
+  const auto node = static_cast<int>(node_tags_.size());
+  if (tag >= 0 && tag < 4 * Index{node} + 100'000) {
+    const auto place = static_cast<std::size_t>(tag);
+    if (place >= node_of_low_tag_.size()) node_of_low_tag_.resize(place + 1, -1);
+    node_of_low_tag_[place] = node;
+  } else {
+    node_of_tag_[tag] = node;
   }
   node_tags_.push_back(tag);
 }

@@ -103,7 +103,8 @@ class MshParser {
   void read_elements_2();
   void read_elements_4();
 
-  std::unordered_map<Index, int> node_of_tag_;
+  std::vector<int> node_of_low_tag_;                      // -1 where there is none
+  std::unordered_map<Index, int> node_of_tag_;            // for tags far above the number of nodes
   std::map<std::pair<Index, Index>, std::string> names_;  // by dimension and group
 };
 

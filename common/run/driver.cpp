@@ -251,6 +251,7 @@ ExitStatus run_command(const App& app, const Communicator& world, int argc,
   });
   const CoreShare cores = share_cores(world);
   const DeviceOptions device_options{choose_threads(cores), world.node_rank(), options.team_sizes};
+  use_threads_for_setup(device_options.threads);
   if (options.reply.empty() && !options.list_devices) {
     Console console(world.is_root(), options.quiet);
     check_launcher(world, console);

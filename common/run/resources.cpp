@@ -30,6 +30,8 @@ int choose_threads(const CoreShare& cores) {
                                                    : std::max(cores.count, 1);
 }
 
+void use_threads_for_setup(int threads) { omp_set_num_threads(threads); }
+
 Cores pin_rank(const Options& options, const Communicator& world, const CoreShare& cores,
                int threads) {
   if (!wants_pinning(options, world, cores)) return cores.usable;

@@ -10,6 +10,9 @@ namespace tercet {
 // OMP_NUM_THREADS if it is set, otherwise this rank's share of the cores.
 int choose_threads(const CoreShare& cores);
 
+// For the host's own parallel loops, which would otherwise take every core in each rank.
+void use_threads_for_setup(int threads);
+
 // Keeps each of several ranks, with all that it starts, to its own cores. Returns those that it may
 // use.
 Cores pin_rank(const Options& options, const Communicator& world, const CoreShare& cores,

@@ -15,9 +15,12 @@ typedef struct {
   int is_jacobi;  // then the product comes with the norms
 } CgGoal;
 
+// The solution lags one iteration behind the residual: it still lacks alpha times the direction.
 typedef struct {
   double norm, product, alpha, beta;
   int iterations, is_done;
+  int has_direction;  // Jacobi's first, which comes with the first norms
+  int unused;
 } CgState;
 
 TERCET_TYPES_END

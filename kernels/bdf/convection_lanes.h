@@ -58,8 +58,15 @@ TERCET_INLINE void raise_into(Team team, Layout layout, TableView basis, int axi
     team_barrier(team);
     BDF_FOR_FINE_LINES(team, planes, line) {
       const int whole = k * FINE + line;
+      const LineMatrix matrix = raising(basis, axis == 0);
+      Folded x;
+      fold_scratch(team, x_lines(line, WIDE), NODES, &x);
       Pack y[FINE];
-      raise_x(team, basis, axis == 0, WIDE, line, y);
+      BDF_FOR_ROW_PAIRS(r, matrix) {
+        const RowPairs pair = multiply_rows(matrix, r, &x);
+        y[FINE - 1 - r] = pair.image[0];
+        y[r] = pair.row[0];
+      }
       BDF_UNROLLED(i, FINE) {
         if (factor >= 0) {
           const Pack scale = fine_value(lines, memory, factor, whole, i);
@@ -80,7 +87,9 @@ TERCET_INLINE void lower_work(Team team, Layout layout, TableView basis, const F
     BDF_FOR_FINE_LINES(team, planes, line) {
       Pack x[FINE];
       BDF_UNROLLED(i, FINE) x[i] = fine_value(lines, memory, WORK, k * FINE + line, i);
-      lower_x(team, basis, x, WIDE, line);
+      Folded folded;
+      fold(x, FINE, folded.parts[0]);
+      multiply_into(team, lowering(basis), &folded, x_lines(line, WIDE));
     }
     team_barrier(team);
     lower_y(team, basis, planes, WIDE, k * PLANE);

@@ -10,28 +10,58 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 TERCET_INLINE int tall_of(int number) { return number * FINE * PLANE; }
 TERCET_INLINE int wide_of(int number) { return tall_of(4) + number * FINE * ROW; }
 
-// The place of c_a at point i of a fine x-line. Each team has its own three arrays.
-TERCET_INLINE Index speed_point(Team team, int a, int line, int i) {
-  return ((team_index(team) * 3 + a) * FINE_POINTS + line * FINE + i) * TERCET_PACK_WIDTH;
+// After those comes room for the fine x-lines in hand.
+TERCET_INLINE Lines lines_in_hand(int line) { return lines_from(line, FINE, wide_of(4), FINE, 1); }
+
+// c_a on the x-lines of fine plane k. Each team has its own three arrays, from speeds_start() on.
+TERCET_INLINE Index speeds_start(Team team, int a) {
+  return (team_index(team) * 3 + a) * FINE_POINTS * TERCET_PACK_WIDTH;
 }
+
+TERCET_INLINE Lines speed_lines(int k, int line) {
+  return lines_from(line, FINE, (k * FINE + line) * FINE, FINE, 1);
+}
+
+// sums = factors times M x, plus themselves if `add` is set, on fine x-lines.
+#define BDF_ADD_PRODUCTS(matrix, x, factors, factors_start, factor_lines, add, sums, sums_start, \
+                         sum_lines)                                                              \
+  BDF_FOR_ROW_PAIRS(r, matrix) {                                                                 \
+    RowPairs y = multiply_rows(matrix, r, x);                                                    \
+    const int image = FINE - 1 - r;                                                              \
+    BDF_UNROLLED(l, TOGETHER) {                                                                  \
+      const Pack low = BDF_GET_POINT(factors, factors_start, factor_lines, l, r);                \
+      const Pack high = BDF_GET_POINT(factors, factors_start, factor_lines, l, image);           \
+      y.row[l] = (add) ? fma(low, y.row[l], BDF_GET_POINT(sums, sums_start, sum_lines, l, r))    \
+                       : low * y.row[l];                                                         \
+      y.image[l] =                                                                               \
+          (add) ? fma(high, y.image[l], BDF_GET_POINT(sums, sums_start, sum_lines, l, image))    \
+                : high * y.image[l];                                                             \
+    }                                                                                            \
+    BDF_UNROLLED(l, TOGETHER) {                                                                  \
+      BDF_PUT_POINT(sums, sums_start, sum_lines, l, image, y.image[l]);                          \
+      BDF_PUT_POINT(sums, sums_start, sum_lines, l, r, y.row[l]);                                \
+    }                                                                                            \
+  }
 
 // One component's part of c_a, on fine plane k.
 TERCET_OUTLINE void add_speeds(Team team, TableView basis, int k, bool is_first,
                                TERCET_PARTIALS(double) speeds) {
-  TERCET_FOR_EACH(team, line, 0, FINE) {
-    Pack u[FINE], c[FINE];
-    raise_x(team, basis, false, wide_of(3), line, u);
+  const LineMatrix matrix = raising(basis, false);
+  BDF_FOR_LINES(team, line, FINE) {
+    const Lines velocity = lines_in_hand(line), own = speed_lines(k, line);
+    Folded x;
+    fold_scratch(team, x_lines(line, wide_of(3)), NODES, &x);
+    multiply_into(team, matrix, &x, velocity);
+    TERCET_ROLLED
     for (int a = 0; a < 3; ++a) {
-      raise_x(team, basis, false, wide_of(a), line, c);
-      BDF_UNROLLED(i, FINE) {
-        const Index at = speed_point(team, a, k * FINE + line, i);
-        store_pack(speeds, at, fma(c[i], u[i], is_first ? splat(0) : load_pack(speeds, at)));
-      }
+      fold_scratch(team, x_lines(line, wide_of(a)), NODES, &x);
+      BDF_ADD_PRODUCTS(matrix, &x, team_scratch(team), 0, velocity, !is_first, speeds,
+                       speeds_start(team, a), own)
     }
   }
 }
 
-// c_a = (I C_a) . (I u), one component of u at a time. The weights wait for BDF_LOWER.
+// c_a = (I C_a) . (I u), one component of u at a time.
 TERCET_INLINE void find_speeds(Team team, Layout layout, Index start, TableView basis,
                                TERCET_IN(double) cofactors, TERCET_IN(double) velocity,
                                TERCET_PARTIALS(double) speeds) {
@@ -49,33 +79,55 @@ TERCET_INLINE void find_speeds(Team team, Layout layout, Index start, TableView 
   }
 }
 
+// What a thread asks for while it convects a field: the places of a component's results, and for
+// the next batch that component and one row of the cofactors. They begin at these indices.
+typedef struct {
+  Index result, field, cofactors, stride;
+} Wanted;
+
 // Raises the three derivatives along x, and leaves their product with c_a lowered in the first.
-TERCET_OUTLINE void convect_lines(Team team, TableView basis, int k,
-                                  TERCET_PARTIALS(double) speeds) {
-  TERCET_FOR_EACH(team, line, 0, FINE) {
-    Pack slope[FINE], sum[FINE];
-    BDF_UNROLLED(a, 3) {
-      raise_x(team, basis, a == 0, wide_of(a), line, slope);
-      BDF_UNROLLED(i, FINE) {
-        const Pack speed = load_pack(speeds, speed_point(team, a, k * FINE + line, i));
-        sum[i] = a == 0 ? speed * slope[i] : fma(speed, slope[i], sum[i]);
+TERCET_OUTLINE void convect_lines(Team team, TableView basis, int k, TERCET_PARTIALS(double) speeds,
+                                  Wanted wanted, TERCET_IN(double) cofactors,
+                                  TERCET_IN(double) field, TERCET_OUT(double) result) {
+  enum { CACHE_LINE = 8, BATCH = NODES * FACE * TERCET_PACK_WIDTH };
+  enum { TURNS = FINE * ((FINE + TOGETHER - 1) / TOGETHER) * 2 };
+  enum { SHARE = (BATCH + TURNS * CACHE_LINE - 1) / (TURNS * CACHE_LINE) };
+  int asked = k * (TURNS / FINE) * SHARE * CACHE_LINE;
+  BDF_FOR_LINES(team, line, FINE) {
+    const Lines sums = lines_in_hand(line), own = speed_lines(k, line);
+    Folded x;
+    const LineMatrix slope = raising(basis, true), value = raising(basis, false);
+    fold_scratch(team, x_lines(line, wide_of(0)), NODES, &x);
+    BDF_ADD_PRODUCTS(slope, &x, speeds, speeds_start(team, 0), own, false, team_scratch(team), 0,
+                     sums)
+    TERCET_ROLLED
+    for (int a = 1; a < 3; ++a) {
+      for (int n = 0; n < SHARE && asked < BATCH; ++n, asked += CACHE_LINE) {
+        BDF_UNROLLED(d, 3) fetch_ahead(cofactors, wanted.cofactors + d * wanted.stride + asked);
+        fetch_ahead(field, wanted.field + asked);
+        fetch_for_store(result, wanted.result + asked);
       }
+      fold_scratch(team, x_lines(line, wide_of(a)), NODES, &x);
+      BDF_ADD_PRODUCTS(value, &x, speeds, speeds_start(team, a), own, true, team_scratch(team), 0,
+                       sums)
     }
-    lower_x(team, basis, sum, wide_of(0), line);
+    fold_scratch(team, sums, FINE, &x);
+    multiply_into(team, lowering(basis), &x, x_lines(line, wide_of(0)));
   }
 }
 
-// result = -I^T W_M (sum of c_a D'_a I q), for the component of both that begins at `start`.
-TERCET_INLINE void convect_field(Team team, Index start, TableView basis,
-                                 TERCET_PARTIALS(double) speeds, TERCET_IN(double) field,
-                                 TERCET_OUT(double) result) {
-  const int along_x = wide_of(0), along_y = wide_of(1);
-  const int along_z = wide_of(2);
+// result = -I^T W_M (sum of c_a D'_a I q), for component c of both.
+TERCET_INLINE void convect_field(Team team, Layout layout, Index batch, int c, TableView basis,
+                                 TERCET_PARTIALS(double) speeds, TERCET_IN(double) cofactors,
+                                 TERCET_IN(double) field, TERCET_OUT(double) result) {
+  const Index start = batch + c * layout.stride, step = step_to_next_batch(layout, batch);
+  const Wanted wanted = {start, start + step, batch + step + 3 * c * layout.stride, layout.stride};
+  const int along_x = wide_of(0), along_y = wide_of(1), along_z = wide_of(2);
   raise_z(team, basis, field, start, tall_of(0), tall_of(1));
   for (int k = 0; k < FINE; ++k) {
     raise_y(team, basis, 1, tall_of(0) + k * PLANE, along_x, along_y);
     raise_y(team, basis, 1, tall_of(1) + k * PLANE, along_z, -1);
-    convect_lines(team, basis, k, speeds);
+    convect_lines(team, basis, k, speeds, wanted, cofactors, field, result);
     lower_y(team, basis, 1, along_x, tall_of(0) + k * PLANE);
   }
   lower_z(team, basis, result, start);
@@ -90,7 +142,7 @@ TERCET_INLINE void convect_batch(Team team, Layout layout, Index start, int fiel
                                  TERCET_OUT(double) scalar_terms) {
   find_speeds(team, layout, start, basis, cofactors, velocity, speeds);
   for (int f = 0; f < fields; ++f) {
-    convect_field(team, start + f % 3 * layout.stride, basis, speeds, f < 3 ? velocity : scalar,
+    convect_field(team, layout, start, f % 3, basis, speeds, cofactors, f < 3 ? velocity : scalar,
                   f < 3 ? velocity_terms : scalar_terms);
   }
 }

@@ -49,69 +49,123 @@ TERCET_INLINE Index field_point(Index start, int k, int p) {
   return start + (Index)(k * FACE + p) * TERCET_PACK_WIDTH;
 }
 
+// A thread keeps memory busy by asking for a later batch's values all through its passes over this
+// one. Each direction of a pass asks for one component of an array: that which begins at `start`,
+// and for the second direction the next. A negative start asks for nothing.
+typedef struct {
+  TERCET_IN(Real) array;
+  Index start, stride;
+} Ahead;
+
+TERCET_INLINE Ahead nothing_ahead(TERCET_IN(Real) any) {
+  const Ahead ahead = {any, -1, 0};
+  return ahead;
+}
+
+// `count` components further on.
+TERCET_INLINE Ahead later(Ahead ahead, int count) {
+  if (ahead.start >= 0) ahead.start += count * ahead.stride;
+  return ahead;
+}
+
+// For the slab that begins at plane k.
+TERCET_INLINE Ahead from_plane(Ahead ahead, int k) {
+  if (ahead.start >= 0) ahead.start = field_point(ahead.start, k, 0);
+  return ahead;
+}
+
+// Asks for as many points as a line has, from the place of x-line `line` on.
+TERCET_INLINE void fetch_line(Ahead ahead, int line) {
+  enum { PACKS_IN_CACHE_LINE = 64 / (TERCET_PACK_WIDTH * sizeof(Real)) };
+  if (TERCET_PACK_WIDTH == 1 || ahead.start < 0) return;
+  BDF_UNROLLED(i, (NODES + PACKS_IN_CACHE_LINE - 1) / PACKS_IN_CACHE_LINE) {
+    fetch_ahead(ahead.array, field_point(ahead.start, 0, line * NODES + i * PACKS_IN_CACHE_LINE));
+  }
+}
+
+// D, or D^T.
+TERCET_INLINE LineMatrix derivative_of(TableView basis, int slot) {
+  const LineMatrix matrix = {basis, slot, NODES, NODES, true};
+  return matrix;
+}
+
 TERCET_OUTLINE void differentiate_z(Team team, TableView basis, TERCET_IN(Real) field, Index start,
-                                    int to) {
-  TERCET_FOR_EACH(team, line, 0, FACE) {
-    Pack x[NODES], y[NODES];
-    read_field_line(field, start, line, FACE, x);
-    contract(basis, BDF_DERIVATIVE, NODES, NODES, true, x, y);
-    write_line(team, to + line, PLANE, NODES, y);
+                                    int to, Ahead ahead) {
+  BDF_FOR_LINES(team, line, FACE) {
+    Folded x;
+    fetch_line(ahead, line);
+    fold_field(field, start, z_lines(line, 0, FACE), &x);
+    if (TOGETHER > 1) fetch_line(ahead, smaller(line + 1, FACE - 1));
+    multiply_into(team, derivative_of(basis, BDF_DERIVATIVE), &x, z_lines(line, to, PLANE));
   }
 }
 
 // The same into another field.
 TERCET_INLINE void differentiate_z_into(Team team, TableView basis, TERCET_IN(Real) field,
                                         Index start, TERCET_OUT(Real) result) {
-  TERCET_FOR_EACH(team, line, 0, FACE) {
-    Pack x[NODES], y[NODES];
-    read_field_line(field, start, line, FACE, x);
-    contract(basis, BDF_DERIVATIVE, NODES, NODES, true, x, y);
-    BDF_UNROLLED(i, NODES) BDF_PUT(result, start, line + i * FACE, y[i]);
+  BDF_FOR_LINES(team, line, FACE) {
+    Folded x;
+    fold_field(field, start, z_lines(line, 0, FACE), &x);
+    multiply_into_field(derivative_of(basis, BDF_DERIVATIVE), &x, 1, false, result, start,
+                        z_lines(line, 0, FACE));
   }
+}
+
+// The x-line and the y-line of one number, from the one along `axis` on. They are in slabs that
+// begin at `at_x` and `at_y`, whose rows are `row` long.
+TERCET_INLINE Lines crossed_lines(int line, int axis, int at_x, int at_y, int row) {
+  Lines lines;
+  BDF_UNROLLED(l, TOGETHER) {
+    lines.first[l] = axis + l == 0 ? at_x + line * row : at_y + y_line(line, NODES * row);
+    lines.step[l] = axis + l == 0 ? 1 : row;
+  }
+  return lines;
 }
 
 // `start` is that of the slab.
 TERCET_OUTLINE void differentiate_xy(Team team, TableView basis, TERCET_IN(Real) field, Index start,
-                                     int planes, int to_x, int to_y) {
-  TERCET_FOR_EACH(team, line, 0, planes * NODES) {
-    Pack x[NODES], y[NODES];
-    read_field_line(field, start, line * NODES, 1, x);
-    contract(basis, BDF_DERIVATIVE, NODES, NODES, true, x, y);
-    write_line(team, to_x + line * ROW, 1, NODES, y);
-    read_field_line(field, start, y_line(line, FACE), NODES, x);
-    contract(basis, BDF_DERIVATIVE, NODES, NODES, true, x, y);
-    write_line(team, to_y + y_line(line, NODES * ROW), ROW, NODES, y);
+                                     int planes, int to_x, int to_y, Ahead ahead) {
+  TERCET_FOR_EACH(team, line, 0, lines_in(planes)) {
+    BDF_UNROLLED(axis, 2 / TOGETHER) {
+      Folded x;
+      fetch_line(later(ahead, axis), line);
+      fold_field(field, start, crossed_lines(line, axis, 0, 0, NODES), &x);
+      if (TOGETHER > 1) fetch_line(later(ahead, 1), line);
+      multiply_into(team, derivative_of(basis, BDF_DERIVATIVE), &x,
+                    crossed_lines(line, axis, to_x, to_y, ROW));
+    }
   }
 }
 
 TERCET_INLINE void differentiate_slab(Team team, Layout layout, TableView basis,
-                                      TERCET_IN(Real) field, Index start, int k, Slot to) {
+                                      TERCET_IN(Real) field, Index start, int k, Slot to,
+                                      Ahead ahead) {
   differentiate_xy(team, basis, field, field_point(start, k, 0), planes_from(layout, k, NODES),
-                   to.x, to.y);
+                   to.x, to.y, from_plane(ahead, k));
 }
 
 // Applies D_1^T and D_2^T in place.
 TERCET_OUTLINE void weaken_xy(Team team, TableView basis, int planes, int at_x, int at_y) {
-  TERCET_FOR_EACH(team, line, 0, planes * NODES) {
-    Pack x[NODES], y[NODES];
-    read_line(team, at_x + line * ROW, 1, NODES, x);
-    contract(basis, BDF_WEAK_DERIVATIVE, NODES, NODES, true, x, y);
-    write_line(team, at_x + line * ROW, 1, NODES, y);
-    read_line(team, at_y + y_line(line, NODES * ROW), ROW, NODES, x);
-    contract(basis, BDF_WEAK_DERIVATIVE, NODES, NODES, true, x, y);
-    write_line(team, at_y + y_line(line, NODES * ROW), ROW, NODES, y);
+  TERCET_FOR_EACH(team, line, 0, lines_in(planes)) {
+    BDF_UNROLLED(axis, 2 / TOGETHER) {
+      const Lines lines = crossed_lines(line, axis, at_x, at_y, ROW);
+      Folded x;
+      fold_scratch(team, lines, NODES, &x);
+      multiply_into(team, derivative_of(basis, BDF_WEAK_DERIVATIVE), &x, lines);
+    }
   }
 }
 
 // Adds D_3^T of a slot's z part to a field.
 TERCET_OUTLINE void add_weak_z(Team team, TableView basis, int from, TERCET_OUT(Real) field,
-                               Index start) {
-  TERCET_FOR_EACH(team, line, 0, FACE) {
-    Pack x[NODES], y[NODES];
-    read_line(team, from + line, PLANE, NODES, x);
-    contract(basis, BDF_WEAK_DERIVATIVE, NODES, NODES, true, x, y);
-    BDF_UNROLLED(i, NODES) x[i] = BDF_GET(field, start, line + i * FACE);
-    BDF_UNROLLED(i, NODES) BDF_PUT(field, start, line + i * FACE, x[i] + y[i]);
+                               Index start, Ahead ahead) {
+  BDF_FOR_LINES(team, line, FACE) {
+    Folded x;
+    fetch_line(ahead, line);
+    fold_scratch(team, z_lines(line, from, PLANE), NODES, &x);
+    if (TOGETHER > 1) fetch_line(ahead, smaller(line + 1, FACE - 1));
+    multiply_into_field(derivative_of(basis, BDF_WEAK_DERIVATIVE), &x, 1, true, field, start,
+                        z_lines(line, 0, FACE));
   }
 }
 

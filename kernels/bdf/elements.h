@@ -3,6 +3,7 @@
 // point of an element, and then 1/dr at each node of an edge.
 #pragma once
 
+#include "kernels/bdf/cg_turn.h"
 #include "kernels/bdf/dealiasing.h"
 #include "kernels/bdf/element_sums.h"
 #include "kernels/bdf/helmholtz.h"
@@ -74,12 +75,14 @@ TERCET_KERNEL convect_at_nodes(Team team, Layout layout, int fields,
                                TERCET_PARTIALS(double) rates) {
   const Index start = batch_start(layout, team_index(team));
   const Slot slot = only_slot(layout);
+  const Ahead none = nothing_ahead(velocity);
   store_rates(team, layout, team_index(team), nodal, cofactors, inverse_jacobian, velocity, rates);
   for (int f = 0; f < fields; ++f) {
     const Index offset = f % 3 * layout.stride;
-    differentiate_z(team, basis, f < 3 ? velocity : scalar, start + offset, slot.z);
+    differentiate_z(team, basis, f < 3 ? velocity : scalar, start + offset, slot.z, none);
     for (int k = 0; k < NODES; k += slab_of(layout)) {
-      differentiate_slab(team, layout, basis, f < 3 ? velocity : scalar, start + offset, k, slot);
+      differentiate_slab(team, layout, basis, f < 3 ? velocity : scalar, start + offset, k, slot,
+                         none);
       team_barrier(team);
       BDF_FOR_SLAB(team, layout, k, p) {
         const Index at = field_point(start, k, p);
@@ -101,17 +104,19 @@ TERCET_KERNEL curl(Team team, Layout layout, double factor, double load_factor,
                    TERCET_IN(double) cofactors, TERCET_IN(double) inverse_mass,
                    TERCET_IN(double) field, TERCET_IN(double) load, TERCET_OUT(double) result) {
   const Index start = batch_start(layout, team_index(team));
+  const Ahead none = nothing_ahead(field);
   for (int c = 0; c < 3; ++c) {
     if (SPILLS_CURL) {  // each point's z-derivatives wait where its result will go
       differentiate_z_into(team, basis, field, start + c * layout.stride, result);
     } else {
-      differentiate_z(team, basis, field, start + c * layout.stride, slot_of(layout, c, true).z);
+      differentiate_z(team, basis, field, start + c * layout.stride, slot_of(layout, c, true).z,
+                      none);
     }
   }
   for (int k = 0; k < NODES; k += slab_of(layout)) {
     for (int c = 0; c < 3; ++c) {
       differentiate_slab(team, layout, basis, field, start + c * layout.stride, k,
-                         slot_of(layout, c, !SPILLS_CURL));
+                         slot_of(layout, c, !SPILLS_CURL), none);
     }
     team_array_barrier(team);
     BDF_FOR_SLAB(team, layout, k, p) {
@@ -141,9 +146,10 @@ TERCET_KERNEL pressure_source(Team team, Layout layout, double inverse_density,
                               TERCET_OUT(double) result) {
   const Index start = batch_start(layout, team_index(team));
   const Slot slot = only_slot(layout);
-  differentiate_z(team, basis, pressure, start, slot.z);
+  const Ahead none = nothing_ahead(pressure);
+  differentiate_z(team, basis, pressure, start, slot.z, none);
   for (int k = 0; k < NODES; k += slab_of(layout)) {
-    differentiate_slab(team, layout, basis, pressure, start, k, slot);
+    differentiate_slab(team, layout, basis, pressure, start, k, slot, none);
     team_barrier(team);
     BDF_FOR_SLAB(team, layout, k, p) {
       const Index at = field_point(start, k, p);
@@ -163,7 +169,7 @@ TERCET_KERNEL pressure_source(Team team, Layout layout, double inverse_density,
     }
     team_array_barrier(team);
   }
-  add_weak_z(team, basis, slot.z, result, start);
+  add_weak_z(team, basis, slot.z, result, start, none);
 }
 
 // load -= B grad p
@@ -172,9 +178,10 @@ TERCET_KERNEL subtract_gradient(Team team, Layout layout, TERCET_TABLE(DERIVATIV
                                 TERCET_IN(double) pressure, TERCET_INOUT(double) load) {
   const Index start = batch_start(layout, team_index(team));
   const Slot slot = only_slot(layout);
-  differentiate_z(team, basis, pressure, start, slot.z);
+  const Ahead none = nothing_ahead(pressure);
+  differentiate_z(team, basis, pressure, start, slot.z, none);
   for (int k = 0; k < NODES; k += slab_of(layout)) {
-    differentiate_slab(team, layout, basis, pressure, start, k, slot);
+    differentiate_slab(team, layout, basis, pressure, start, k, slot, none);
     team_barrier(team);
     BDF_FOR_SLAB(team, layout, k, p) {
       const Index at = field_point(start, k, p);
@@ -225,6 +232,23 @@ TERCET_KERNEL helmholtz(Team team, Layout layout, int components, double h1, dou
                               false, basis, stiffness, mass, field, image);
   }
   reduce_elements(team, layout, own.batch, energy, false, energies, own.first);
+}
+
+// cg_direction and then helmholtz, while the batch is in a thread's cache. On entry `image` holds
+// z. It is not for many lanes, whose read-only cache would not see the new direction.
+TERCET_KERNEL cg_helmholtz(Team team, Layout layout, int components, double h1, double h2,
+                           TERCET_IN(CgState) state, TERCET_TABLE(DERIVATIVES_SIZE) basis,
+                           TERCET_IN(double) stiffness, TERCET_IN(double) mass,
+                           TERCET_INOUT(double) direction, TERCET_INOUT(double) solution,
+                           TERCET_INOUT(double) image, TERCET_PARTIALS(double) energies) {
+  if (TERCET_PACK_WIDTH == 1 || state[0].is_done != 0) return;
+  Pack energy = splat(0);
+  for (int c = 0; c < components; ++c) {
+    turn_direction(team, layout, state[0], c, c + 1, image, direction, solution);
+    energy += apply_helmholtz(team, layout, batch_start(layout, team_index(team)), c, components,
+                              h1, h2, false, basis, stiffness, mass, direction, image);
+  }
+  store_sums(team, layout, energy, energies, 0);
 }
 
 TERCET_KERNELS_END

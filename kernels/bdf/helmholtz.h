@@ -17,14 +17,16 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, int c,
   const Index to_next = c + 1 < components ? offset + layout.stride : to_next_batch;
   const Slot slot = only_slot(layout);
   Pack energy = splat(0);
-  differentiate_z(team, basis, field, start + offset, slot.z);
+  // Each of three components asks for two of the stiffness. A single one asks for four: more would
+  // only queue, and the hardware fetches the rest beside them.
+  const Ahead first = {stiffness, start + to_next_batch + 2 * offset, layout.stride};
+  const Ahead third = components == 1 ? later(first, 2) : nothing_ahead(stiffness);
+  differentiate_z(team, basis, field, start + offset, slot.z, first);
   for (int k = 0; k < NODES; k += slab_of(layout)) {
-    differentiate_slab(team, layout, basis, field, start + offset, k, slot);
+    differentiate_slab(team, layout, basis, field, start + offset, k, slot, third);
     team_barrier(team);
     BDF_FOR_SLAB(team, layout, k, p) {
       const Slot here = slot_point(slot, k, p);
-      for (int g = c; g < 3; g += components)
-        BDF_FETCH(stiffness, field_point(start, k, p) + to_next_batch + g * layout.stride);
       BDF_FETCH(field, field_point(start, k, p) + to_next);
       const Vector d = read_slot(team, here);
       const Vector flux =
@@ -39,8 +41,6 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, int c,
       const Index at = field_point(start, k, p);
       const Vector weak = read_slot(team, slot_point(slot, k, p));
       Pack sum = weak.x + weak.y;
-      for (int g = c + 3; g < 6; g += components)
-        BDF_FETCH(stiffness, at + to_next_batch + g * layout.stride);
       BDF_FETCH(result, at + to_next);
       if (h2 != 0) {
         if (c == 0) BDF_FETCH(mass, at + to_next_batch);
@@ -53,7 +53,7 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, int c,
     }
     team_array_barrier(team);
   }
-  add_weak_z(team, basis, slot.z, result, start + offset);
+  add_weak_z(team, basis, slot.z, result, start + offset, later(first, 1));
   return energy;
 }
 

@@ -10,8 +10,15 @@ enum {
   FACE = NODES * NODES,
   FINE = BDF_FINE(NODES),
   PLANE = BDF_PLANE(NODES),
-  ROW = BDF_ROW(NODES, TERCET_PACK_WIDTH)
+  ROW = BDF_ROW(NODES, TERCET_PACK_WIDTH),
+  // How many lines a lane transforms together. A core loads coefficients more slowly than it
+  // multiplies, and two lines share each load. Only AVX-512 has the registers for them.
+  TOGETHER = TERCET_PACK_WIDTH * sizeof(Real) == 64 && FINE <= 12 ? 2 : 1
 };
+
+// The lanes share out `count` lines, TOGETHER at a time.
+#define BDF_FOR_LINES(team, line, count) \
+  for (int line = team_lane(team); (line) < (count); (line) += team_size(team) * TOGETHER)
 
 // A single lane takes one plane at a time, which stays in its first cache.
 TERCET_INLINE int slab_of(Layout layout) { return TERCET_PACK_WIDTH > 1 ? 1 : layout.slab; }
@@ -21,42 +28,137 @@ TERCET_INLINE int planes_from(Layout layout, int k, int count) {
   return TERCET_PACK_WIDTH > 1 ? 1 : smaller(layout.slab, count - k);
 }
 
-TERCET_INLINE Pack basis_value(TableView basis, int matrix, int index) {
-  return splat(table_value(basis, matrix * BDF_SLOT(NODES) + index));
+// The start of y-line number `line` in a stack of planes that lie `pitch` apart.
+TERCET_INLINE int y_line(int line, int pitch) {
+  return TERCET_PACK_WIDTH > 1 ? line : line % NODES + line / NODES * pitch;
 }
 
-// y = M x. Reversing both its rows and its columns leaves M as it is, or negates it if it is a
-// derivative. So M acts separately on the even and odd parts of x, at half the cost. The table has
-// the first half of the rows, each as its even coefficients and then its odd ones.
-TERCET_INLINE void contract(TableView basis, int matrix, int rows, int columns, bool is_derivative,
-                            const Pack* x, Pack* y) {
-  const int evens = (columns + 1) / 2;
-  Pack parts[FINE];
-  BDF_UNROLLED(c, columns / 2) {
-    parts[c] = x[c] + x[columns - 1 - c];
-    parts[evens + c] = x[c] - x[columns - 1 - c];
+// The x-lines, or y-lines, of the nodes in a slab.
+TERCET_INLINE int lines_in(int planes) { return TERCET_PACK_WIDTH > 1 ? NODES : planes * NODES; }
+
+// Line l begins at Pack first[l], and its points are step[l] Packs apart.
+typedef struct {
+  int first[TOGETHER], step[TOGETHER];
+} Lines;
+
+// Those that go with number `line` of `count`, which begins at `first`. They lie `pitch` apart. The
+// last of an odd count is taken twice.
+TERCET_INLINE Lines lines_from(int line, int count, int first, int pitch, int step) {
+  Lines lines;
+  BDF_UNROLLED(l, TOGETHER) {
+    lines.first[l] = first + (l == 0 || count % 2 == 0 || line + 1 < count ? l * pitch : 0);
+    lines.step[l] = step;
   }
-  if (columns % 2 == 1) parts[evens - 1] = x[evens - 1];
-  BDF_UNROLLED(r, (rows + 1) / 2) {
-    Pack even = basis_value(basis, matrix, r * columns) * parts[0];
-    Pack odd = basis_value(basis, matrix, r * columns + evens) * parts[evens];
-    BDF_UNROLLED(c, columns) {
-      const Pack coefficient = basis_value(basis, matrix, r * columns + c);
-      if (c > 0 && c < evens) even = fma(coefficient, parts[c], even);
-      if (c > evens) odd = fma(coefficient, parts[c], odd);
+  return lines;
+}
+
+// Those along z, through planes that begin at `first` and lie `step` apart.
+TERCET_INLINE Lines z_lines(int line, int first, int step) {
+  return lines_from(line, FACE, first + line, 1, step);
+}
+
+// Point i of line l, in scratch or in a field from `start` on.
+#define BDF_GET_POINT(array, start, lines, l, i) \
+  BDF_GET(array, (start) + (Index)(lines).first[l] * TERCET_PACK_WIDTH, (i) * (lines).step[l])
+#define BDF_PUT_POINT(array, start, lines, l, i, value)                                        \
+  BDF_PUT(array, (start) + (Index)(lines).first[l] * TERCET_PACK_WIDTH, (i) * (lines).step[l], \
+          value)
+
+// Each line's even parts x(i) + x(-i), about its middle, and then its odd parts.
+typedef struct {
+  Pack parts[TOGETHER][FINE];
+} Folded;
+
+TERCET_INLINE void fold(const Pack* x, int points, Pack* parts) {
+  const int evens = (points + 1) / 2;
+  BDF_UNROLLED(c, points / 2) {
+    parts[c] = x[c] + x[points - 1 - c];
+    parts[evens + c] = x[c] - x[points - 1 - c];
+  }
+  if (points % 2 == 1) parts[evens - 1] = x[evens - 1];
+}
+
+TERCET_INLINE void fold_field(TERCET_IN(Real) field, Index start, Lines lines, Folded* folded) {
+  BDF_UNROLLED(l, TOGETHER) {
+    Pack x[NODES];
+    BDF_UNROLLED(i, NODES) x[i] = BDF_GET_POINT(field, start, lines, l, i);
+    fold(x, NODES, folded->parts[l]);
+  }
+}
+
+TERCET_INLINE void fold_scratch(Team team, Lines lines, int points, Folded* folded) {
+  BDF_UNROLLED(l, TOGETHER) {
+    Pack x[FINE];
+    BDF_UNROLLED(i, points) x[i] = BDF_GET_POINT(team_scratch(team), 0, lines, l, i);
+    fold(x, points, folded->parts[l]);
+  }
+}
+
+// A matrix M in a table. Reversing both its rows and its columns leaves M as it is, or negates it
+// if it is a derivative. So M acts separately on the even and odd parts of a line, at half the
+// cost. The table has the first half of the rows, each as its even coefficients and then its odd.
+typedef struct {
+  TableView table;
+  int slot, rows, columns;
+  bool is_derivative;
+} LineMatrix;
+
+// Row r of M x for each line, and its mirror image, row rows - 1 - r.
+typedef struct {
+  Pack row[TOGETHER], image[TOGETHER];
+} RowPairs;
+
+#define BDF_FOR_ROW_PAIRS(r, matrix) BDF_UNROLLED(r, ((matrix).rows + 1) / 2)
+
+TERCET_INLINE RowPairs multiply_rows(LineMatrix m, int r, const Folded* x) {
+  const int evens = (m.columns + 1) / 2;
+  Pack even[TOGETHER], odd[TOGETHER];
+  BDF_UNROLLED(c, m.columns) {
+    const Pack entry = splat(table_value(m.table, m.slot * BDF_SLOT(NODES) + r * m.columns + c));
+    BDF_UNROLLED(l, TOGETHER) {
+      const Pack part = x->parts[l][c];
+      if (c < evens) even[l] = c == 0 ? entry * part : fma(entry, part, even[l]);
+      if (c >= evens) odd[l] = c == evens ? entry * part : fma(entry, part, odd[l]);
     }
-    y[rows - 1 - r] = is_derivative ? odd - even : even - odd;
-    y[r] = even + odd;
+  }
+  RowPairs pairs;
+  BDF_UNROLLED(l, TOGETHER) {
+    pairs.row[l] = even[l] + odd[l];
+    pairs.image[l] = m.is_derivative ? odd[l] - even[l] : even[l] - odd[l];
+  }
+  return pairs;
+}
+
+// Leaves M x in lines of scratch.
+TERCET_INLINE void multiply_into(Team team, LineMatrix m, const Folded* x, Lines to) {
+  BDF_FOR_ROW_PAIRS(r, m) {
+    const RowPairs y = multiply_rows(m, r, x);
+    BDF_UNROLLED(l, TOGETHER) {
+      BDF_PUT_POINT(team_scratch(team), 0, to, l, m.rows - 1 - r, y.image[l]);
+      BDF_PUT_POINT(team_scratch(team), 0, to, l, r, y.row[l]);
+    }
   }
 }
 
-// Lines begin at Pack `first`, and their points are `step` Packs apart.
-TERCET_INLINE void read_field_line(TERCET_IN(Real) field, Index start, int first, int step,
-                                   Pack* x) {
-  const Index at = start + (Index)first * TERCET_PACK_WIDTH;
-  BDF_UNROLLED(i, NODES) x[i] = BDF_GET(field, at, i * step);
+// Leaves sign M x in lines of a field, or adds it to them.
+TERCET_INLINE void multiply_into_field(LineMatrix m, const Folded* x, int sign, bool add,
+                                       TERCET_OUT(Real) field, Index start, Lines to) {
+  BDF_FOR_ROW_PAIRS(r, m) {
+    RowPairs y = multiply_rows(m, r, x);
+    BDF_UNROLLED(l, TOGETHER) {
+      if (sign < 0) y.row[l] = -y.row[l];
+      if (sign < 0) y.image[l] = -y.image[l];
+      if (add) y.row[l] += BDF_GET_POINT(field, start, to, l, r);
+      if (add) y.image[l] += BDF_GET_POINT(field, start, to, l, m.rows - 1 - r);
+    }
+    BDF_UNROLLED(l, TOGETHER) {
+      BDF_PUT_POINT(field, start, to, l, m.rows - 1 - r, y.image[l]);
+      BDF_PUT_POINT(field, start, to, l, r, y.row[l]);
+    }
+  }
 }
 
+// One line, which begins at Pack `first`, and whose points are `step` Packs apart.
 TERCET_INLINE void read_line(Team team, int first, int step, int count, Pack* x) {
   const Index at = (Index)first * TERCET_PACK_WIDTH;
   BDF_UNROLLED(i, count) x[i] = BDF_GET(team_scratch(team), at, i * step);
@@ -65,11 +167,6 @@ TERCET_INLINE void read_line(Team team, int first, int step, int count, Pack* x)
 TERCET_INLINE void write_line(Team team, int first, int step, int count, const Pack* x) {
   const Index at = (Index)first * TERCET_PACK_WIDTH;
   BDF_UNROLLED(i, count) BDF_PUT(team_scratch(team), at, i * step, x[i]);
-}
-
-// The start of y-line number `line` in a stack of planes that lie `pitch` apart.
-TERCET_INLINE int y_line(int line, int pitch) {
-  return TERCET_PACK_WIDTH > 1 ? line : line % NODES + line / NODES * pitch;
 }
 
 TERCET_KERNELS_END

@@ -16,6 +16,17 @@ typedef struct {
   int unused;
 } Layout;
 
+// Coefficients of the three latest levels in time.
+typedef struct {
+  double newest, older, oldest;
+} Levels;
+
+// Those of the explicit term, of the time derivative and of the first guess; rho, and rho/dt.
+typedef struct {
+  Levels terms, lags, guess;
+  double density, scale;
+} HistoryStep;
+
 // A batch of matrix products C = A B that share A. Strides count doubles.
 typedef struct {
   int batches, rows, depth;
@@ -74,7 +85,7 @@ TERCET_TYPES_END
 // A GPU's lane transforms two lines at once, which halves its reads of the modes.
 #define BDF_SCHWARZ_LINES(pack_width) ((pack_width) > 1 ? 1 : 2)
 
-// Matrices lie in two Tables, folded as contract() reads them, in slots of this size.
+// Matrices lie in two Tables, folded as multiply_rows() reads them, in slots of this size.
 #define BDF_SLOT(n) (((n) + 1) * BDF_FINE(n) / 2)
 
 #define BDF_DERIVATIVE 0       // D

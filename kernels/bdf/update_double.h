@@ -1,4 +1,4 @@
-// The updates in double precision, as the flow solver uses them.
+// The updates in double precision.
 #pragma once
 
 #include "common/device/language/kernel.h"

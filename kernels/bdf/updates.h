@@ -2,15 +2,16 @@
 // update_double.h and update_single.h each include this file, with their own Real, RealPack,
 // BDF_LOAD, BDF_STORE and namespace. Arrays are padded to whole Packs.
 
+#include "kernels/bdf/time_formulas.h"
+
 TERCET_KERNELS_BEGIN(BDF_PRECISION)
 
-// bf += (q B bd2 + q1 B bd3 + q2 B bd4) rho/dt. Only the last term depends on the order in use, so
-// at order 1 bd3 must be 0 and q1 finite.
+// bf += (q B bd2 + q1 B bd3 + q2 B bd4) rho/dt
 TERCET_INLINE void add_lags(Index at, RealPack mass, int order, Real bd2, Real bd3, Real bd4,
                             Real scale, TERCET_IN(Real) q, TERCET_IN(Real) q1, TERCET_IN(Real) q2,
                             TERCET_INOUT(Real) bf) {
-  RealPack sum = BDF_LOAD(q, at) * mass * bd2 + BDF_LOAD(q1, at) * mass * bd3;
-  if (order == 3) sum = sum + BDF_LOAD(q2, at) * mass * bd4;
+  const RealPack sum =
+      BDF_LAGGED(order, bd2, bd3, bd4, mass, BDF_LOAD(q, at), BDF_LOAD(q1, at), BDF_LOAD(q2, at));
   BDF_STORE(bf, at, BDF_LOAD(bf, at) + sum * scale);
 }
 
@@ -44,7 +45,7 @@ TERCET_KERNEL ext_update(Team team, Index packs, Index stride, int components, R
   TERCET_FOR_SHARE(team, pack, packs) {
     for (Index at = pack * TERCET_PACK_WIDTH; at < components * stride; at += stride) {
       const RealPack now = BDF_LOAD(bf, at), before = BDF_LOAD(f1, at);
-      BDF_STORE(bf, at, density * (ab1 * now + ab2 * before + ab3 * BDF_LOAD(f2, at)));
+      BDF_STORE(bf, at, density * BDF_EXTRAPOLATED(ab1, ab2, ab3, now, before, BDF_LOAD(f2, at)));
       BDF_STORE(f2, at, before);
       BDF_STORE(f1, at, now);
     }

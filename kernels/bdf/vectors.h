@@ -6,16 +6,11 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// oldest = ab1 current + ab2 older + ab3 oldest
-TERCET_KERNEL extrapolate(Team team, Layout layout, int components, double ab1, double ab2,
-                          double ab3, TERCET_IN(double) current, TERCET_IN(double) older,
-                          TERCET_INOUT(double) oldest) {
+TERCET_KERNEL multiply_fields(Team team, Layout layout, int components, TERCET_IN(double) factors,
+                              TERCET_IN(double) field, TERCET_OUT(double) result) {
   BDF_FOR_POINTS(team, layout, point) {
-    for (Index at = point; at < components * layout.stride; at += layout.stride) {
-      store_pack(
-          oldest, at,
-          ab1 * load_pack(current, at) + ab2 * load_pack(older, at) + ab3 * load_pack(oldest, at));
-    }
+    for (Index at = point; at < components * layout.stride; at += layout.stride)
+      store_pack(result, at, load_pack(factors, point) * load_pack(field, at));
   }
 }
 

@@ -5,224 +5,290 @@
 // lag) behind the first stage, and keeps it in a ring until the last reader has passed.
 #pragma once
 
-#include "kernels/hydro/rings.h"  // defines Plane for stencils.h
+#include "kernels/hydro/ring_layout.h"  // defines Plane for stencils.h
 #include "kernels/hydro/stencils.h"
 
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
-enum {
-  RING_ROWS = 74,  // rows of scratch that the rings of either sweep order fit in
-  LAST_LAG = 6,    // the lag of the new velocities
-  ROWS_AHEAD = 2   // how far ahead of the first stage memory is fetched
-};
+// The stages in a row: those of stages.h, and then SECOND plus those of the second sweep.
+enum { SECOND = VELOCITY_UPDATE + 1 - CELL_FLUX, NO_STAGE = -1 };
 
-// Density, energy and velocity between two phases of the step.
+enum { ROWS_AHEAD = 2 };  // how far ahead of the first stage memory is fetched
+
 typedef struct {
-  Ring density, energy, xvel, yvel;
-} StateRings;
+  Grid grid;
+  Box tile;
+  int first_axis, row;
+  double dt;
+  State old;
+  NewState next;
+  StepRings rings;
+} Turn;
 
-// Row j of a stage's box, or no points at all if the box has no such row.
-TERCET_INLINE int row_end(Box box, int j) {
-  return j >= box.j0 && j < box.j1 ? box.i1 : box.i0 & -TERCET_PACK_WIDTH;
+TERCET_INLINE Sweep sweep_in(const Turn* turn, int stage) {
+  return stage <= VELOCITY_UPDATE ? sweep_of(turn->first_axis, true)
+                                  : sweep_of(1 - turn->first_axis, false);
 }
 
-// One turn of the Lagrangian phase: row `turn` of the vertices, and the row of cells below it.
-TERCET_INLINE void lagrangian_turn(Team team, Grid grid, Box tile, int turn, double dt, State old,
-                                   Ring pressure, Ring x_flux, Ring y_flux, StateRings out) {
-  const Sweep any = sweep_of(AXIS_X, true);
-  const int j = turn;
-  const int below = turn - 1;
+// The stage as stages.h knows it.
+TERCET_INLINE int plain(int stage) { return stage <= VELOCITY_UPDATE ? stage : stage - SECOND; }
 
-  const Box predicted = stage_box(PREDICT, any, grid, tile);
-  const int ahead = smaller(j + ROWS_AHEAD, predicted.j1);
-  TERCET_FOR_PACKS(team, i, predicted.i0, row_end(predicted, j)) {
-    set(pressure, i, j,
-        predict_at(grid, old.density, old.xvel, old.yvel, pressure_at(old, i, j),
-                   viscosity_at(grid, old, i, j), dt, i, j));
-    fetch_state(old, i, ahead);
-  }
-  reflect_ring(team, pressure, CELL_FIELD, grid, predicted, j);
-  team_barrier(team);
+TERCET_INLINE Box box_of(const Turn* turn, int stage) {
+  return stage_box(plain(stage), sweep_in(turn, stage), turn->grid, turn->tile);
+}
 
-  const Box vertices = stage_box(ACCELERATE, any, grid, tile);
-  TERCET_FOR_PACKS(team, i, vertices.i0, row_end(vertices, j)) {
+TERCET_INLINE int row_of(const Turn* turn, int stage) {
+  return turn->row - stage_lag(plain(stage), sweep_in(turn, stage));
+}
+
+TERCET_INLINE bool holds(Box box, int i, int j) {
+  return i >= box.i0 && i < box.i1 && j >= box.j0 && j < box.j1;
+}
+
+// A single lane finds the viscosity of its own tile where step_limit left it: in the array that
+// will take the new density, some turns later.
+TERCET_INLINE void predict_stage(const Turn* turn, int i, int j) {
+  const State old = turn->old;
+  const Pack viscosity = TERCET_PACK_WIDTH > 1 && holds(turn->tile, i, j)
+                             ? load_pack(turn->next.density, pack_start(turn->grid, i, j))
+                             : viscosity_at(turn->grid, old, i, j);
+  set(turn->rings.pressure, i, j,
+      predict_at(turn->grid, old.density, old.xvel, old.yvel, pressure_at(old, i, j), viscosity,
+                 turn->dt, i, j));
+}
+
+TERCET_INLINE void lagrangian_stage(const Turn* turn, int stage, int i, int j) {
+  const StepRings* rings = &turn->rings;
+  const StateRings out = rings->moved;
+  const State old = turn->old;
+  const Grid grid = turn->grid;
+  if (stage == PREDICT) {
+    predict_stage(turn, i, j);
+  } else if (stage == ACCELERATE) {
     const Vector velocity =
-        accelerate_at(grid, old.density, old.xvel, old.yvel, pressure, dt, i, j);
+        accelerate_at(grid, old.density, old.xvel, old.yvel, rings->pressure, turn->dt, i, j);
     set(out.xvel, i, j, velocity.x);
     set(out.yvel, i, j, velocity.y);
-  }
-  reflect_ring(team, out.xvel, X_VELOCITY, grid, vertices, j);
-  reflect_ring(team, out.yvel, Y_VELOCITY, grid, vertices, j);
-  team_barrier(team);
-
-  const Box x_faces = stage_box(X_VOLUME_FLUX, any, grid, tile);
-  const Box y_faces = stage_box(Y_VOLUME_FLUX, any, grid, tile);
-  TERCET_FOR_PACKS(team, i, x_faces.i0, row_end(x_faces, below)) {
-    set(x_flux, i, below, volume_flux_at(grid, AXIS_X, old.xvel, out.xvel, dt, i, below));
-  }
-  TERCET_FOR_PACKS(team, i, y_faces.i0, row_end(y_faces, j)) {
-    set(y_flux, i, j, volume_flux_at(grid, AXIS_Y, old.yvel, out.yvel, dt, i, j));
-  }
-  reflect_ring(team, x_flux, X_FLUX, grid, x_faces, below);
-  reflect_ring(team, y_flux, Y_FLUX, grid, y_faces, j);
-  team_barrier(team);
-
-  const Box cells = stage_box(CORRECT, any, grid, tile);
-  TERCET_FOR_PACKS(team, i, cells.i0, row_end(cells, below)) {
-    const Thermal cell = correct_at(old.density, old.energy, pressure, x_flux, y_flux, i, below);
-    set(out.density, i, below, cell.mass);
-    set(out.energy, i, below, cell.energy);
-  }
-  reflect_ring(team, out.density, CELL_FIELD, grid, cells, below);
-  reflect_ring(team, out.energy, CELL_FIELD, grid, cells, below);
-  team_barrier(team);
-}
-
-// The lag of a sweep's stages. In a y sweep each waits for the rows above that its stencil reads,
-// and for those that the ghosts below the low wall copy. An x sweep waits only for row 1 of its
-// mass flux, which ghost row -1 copies; when it comes second, it runs just in time for the
-// velocities of the y sweep.
-TERCET_INLINE int stage_lag(int stage, Sweep sweep) {
-  if (sweep.axis == AXIS_X) return (sweep.first ? 1 : LAST_LAG - 1) + (stage >= NODE_MASS ? 1 : 0);
-  if (stage == CELL_FLUX) return 2;
-  if (stage == CELL_UPDATE) return 3;
-  return stage == NODE_MASS ? LAST_LAG - 1 : LAST_LAG;
-}
-
-// One turn of a sweep's remap of mass and energy. The second sweep stores the tile's new cells.
-TERCET_INLINE void cell_turn(Team team, Grid grid, Box tile, int turn, Sweep sweep,
-                             VolumeFluxes fluxes, StateRings in, Ring mass_flux, Ring energy_flux,
-                             StateRings out, NewState next) {
-  const Box faces = stage_box(CELL_FLUX, sweep, grid, tile);
-  int j = turn - stage_lag(CELL_FLUX, sweep);
-  TERCET_FOR_PACKS(team, i, faces.i0, row_end(faces, j)) {
-    const Thermal flux = cell_flux_at(sweep, fluxes, in.density, in.energy, i, j);
-    set(mass_flux, i, j, flux.mass);
-    set(energy_flux, i, j, flux.energy);
-  }
-  reflect_ring(team, mass_flux, stage_kind(CELL_FLUX, sweep), grid, faces, j);
-  team_barrier(team);
-
-  const Box cells = stage_box(CELL_UPDATE, sweep, grid, tile);
-  j = turn - stage_lag(CELL_UPDATE, sweep);
-  const int stored_end = row_end(tile, j);
-  TERCET_FOR_PACKS(team, i, cells.i0, row_end(cells, j)) {
+  } else if (stage == X_VOLUME_FLUX) {
+    set(rings->x_flux, i, j, volume_flux_at(grid, AXIS_X, old.xvel, out.xvel, turn->dt, i, j));
+  } else if (stage == Y_VOLUME_FLUX) {
+    set(rings->y_flux, i, j, volume_flux_at(grid, AXIS_Y, old.yvel, out.yvel, turn->dt, i, j));
+  } else {
     const Thermal cell =
-        cell_update_at(sweep, fluxes, in.density, in.energy, mass_flux, energy_flux, i, j);
+        correct_at(old.density, old.energy, rings->pressure, rings->x_flux, rings->y_flux, i, j);
     set(out.density, i, j, cell.mass);
+    set(out.energy, i, j, cell.energy);
+  }
+}
+
+// The second sweep stores the tile's new state.
+TERCET_INLINE void sweep_stage(const Turn* turn, int stage, Sweep sweep, StateRings in,
+                               const SweepRings* own, int i, int j) {
+  const VolumeFluxes x_fluxes = {turn->rings.x_flux, turn->rings.y_flux};
+  const VolumeFluxes y_fluxes = {turn->rings.y_flux, turn->rings.x_flux};
+  const VolumeFluxes fluxes = sweep.axis == AXIS_X ? x_fluxes : y_fluxes;
+  if (stage == CELL_FLUX) {
+    const Thermal flux = cell_flux_at(sweep, fluxes, in.density, in.energy, i, j);
+    set(own->mass_flux, i, j, flux.mass);
+    set(own->energy_flux, i, j, flux.energy);
+  } else if (stage == CELL_UPDATE) {
+    const Thermal cell = cell_update_at(sweep, fluxes, in.density, in.energy, own->mass_flux,
+                                        own->energy_flux, i, j);
+    set(own->out.density, i, j, cell.mass);
     if (sweep.first) {
-      set(out.energy, i, j, cell.energy);
-    } else if (i >= tile.i0 && i < stored_end) {
-      put(grid, next.density, i, j, cell.mass);
-      put(grid, next.energy, i, j, cell.energy);
+      set(own->out.energy, i, j, cell.energy);
+    } else if (holds(turn->tile, i, j)) {
+      put(turn->grid, turn->next.density, i, j, cell.mass);
+      put(turn->grid, turn->next.energy, i, j, cell.energy);
+    }
+  } else if (stage == NODE_MASS) {
+    const NodeMass node =
+        node_mass_at(sweep, fluxes.across, own->out.density, own->mass_flux, i, j);
+    set(own->node_flux, i, j, node.flux);
+    set(own->mass_before, i, j, node.before);
+    set(own->mass_after, i, j, node.after);
+  } else if (stage == MOMENTUM_FLUX) {
+    const Vector flux =
+        momentum_flux_at(sweep, own->node_flux, own->mass_before, in.xvel, in.yvel, i, j);
+    set(own->x_momentum_flux, i, j, flux.x);
+    set(own->y_momentum_flux, i, j, flux.y);
+  } else {
+    const Vector velocity =
+        velocity_update_at(sweep, own->mass_before, own->mass_after, own->x_momentum_flux,
+                           own->y_momentum_flux, in.xvel, in.yvel, i, j);
+    if (sweep.first) {
+      set(own->out.xvel, i, j, velocity.x);
+      set(own->out.yvel, i, j, velocity.y);
+    } else if (holds(box_of(turn, SECOND + VELOCITY_UPDATE), i, j)) {
+      put(turn->grid, turn->next.xvel, i, j, velocity.x);
+      put(turn->grid, turn->next.yvel, i, j, velocity.y);
     }
   }
-  reflect_ring(team, out.density, CELL_FIELD, grid, cells, j);
-  if (sweep.first) reflect_ring(team, out.energy, CELL_FIELD, grid, cells, j);
+}
+
+// Whether a stage has a row to make in this turn.
+TERCET_INLINE bool is_due(const Turn* turn, int stage) {
+  if (stage == NO_STAGE) return false;
+  const Box box = box_of(turn, stage);
+  return row_of(turn, stage) >= box.j0 && row_of(turn, stage) < box.j1;
+}
+
+// A single lane keeps memory busy all through a turn: eight stages each ask for a later row of one
+// array. Many lanes ask for the old state at once.
+TERCET_INLINE void fetch_for_later(const Turn* turn, int stage, int i) {
+  const Box rows = box_of(turn, PREDICT);
+  const int ahead = smaller(turn->row + ROWS_AHEAD, rows.j1);
+  if (TERCET_PACK_WIDTH == 1) {
+    if (stage == PREDICT) fetch_state(turn->old, i, ahead);
+    return;
+  }
+  const Index read = element(turn->grid, i, ahead);
+  const Index stored =
+      element(turn->grid, i, larger(smaller(turn->row - ROWS_AHEAD, rows.j1), rows.j0));
+  if (stage == PREDICT) fetch_ahead(turn->old.xvel.values, read);
+  if (stage == ACCELERATE) fetch_ahead(turn->old.yvel.values, read);
+  if (stage == Y_VOLUME_FLUX) fetch_ahead(turn->old.density.values, read);
+  if (stage == CELL_FLUX) fetch_ahead(turn->old.energy.values, read);
+  if (stage == NODE_MASS) fetch_for_store(turn->next.density, read);
+  if (stage == MOMENTUM_FLUX) fetch_for_store(turn->next.energy, stored);
+  if (stage == SECOND + CELL_FLUX) fetch_for_store(turn->next.xvel, stored);
+  if (stage == SECOND + MOMENTUM_FLUX) fetch_for_store(turn->next.yvel, stored);
+}
+
+TERCET_INLINE void make_point(const Turn* turn, int stage, int i) {
+  if (stage == NO_STAGE) return;
+  fetch_for_later(turn, stage, i);
+  const int j = row_of(turn, stage);
+  if (stage < CELL_FLUX) {
+    lagrangian_stage(turn, stage, i, j);
+  } else if (stage <= VELOCITY_UPDATE) {
+    sweep_stage(turn, stage, sweep_in(turn, stage), turn->rings.moved, &turn->rings.first, i, j);
+  } else {
+    sweep_stage(turn, plain(stage), sweep_in(turn, stage), turn->rings.first.out,
+                &turn->rings.second, i, j);
+  }
+}
+
+// Applies the wall rules to those of a stage's fields whose ghosts are read.
+TERCET_INLINE void reflect_stage(Team team, const Turn* turn, int stage) {
+  if (stage == NO_STAGE) return;
+  const StepRings* rings = &turn->rings;
+  const Grid grid = turn->grid;
+  const Box box = box_of(turn, stage);
+  const int j = row_of(turn, stage), kind = stage_kind(plain(stage), sweep_in(turn, stage));
+  const StateRings state = stage < CELL_FLUX ? rings->moved : rings->first.out;
+  if (stage == PREDICT) reflect_ring(team, rings->pressure, kind, grid, box, j);
+  if (stage == X_VOLUME_FLUX) reflect_ring(team, rings->x_flux, kind, grid, box, j);
+  if (stage == Y_VOLUME_FLUX) reflect_ring(team, rings->y_flux, kind, grid, box, j);
+  if (stage == CELL_FLUX) reflect_ring(team, rings->first.mass_flux, kind, grid, box, j);
+  if (stage == SECOND + CELL_FLUX) reflect_ring(team, rings->second.mass_flux, kind, grid, box, j);
+  if (stage == SECOND + CELL_UPDATE)
+    reflect_ring(team, rings->second.out.density, kind, grid, box, j);
+  if (stage == CORRECT || stage == CELL_UPDATE) {
+    reflect_ring(team, state.density, kind, grid, box, j);
+    reflect_ring(team, state.energy, kind, grid, box, j);
+  }
+  if (stage == ACCELERATE || stage == VELOCITY_UPDATE) {
+    reflect_ring(team, state.xvel, X_VELOCITY, grid, box, j);
+    reflect_ring(team, state.yvel, Y_VELOCITY, grid, box, j);
+  }
+}
+
+TERCET_INLINE void run_alone(Team team, const Turn* turn, int stage) {
+  if (stage == NO_STAGE) return;
+  const Box box = box_of(turn, stage);
+  if (is_due(turn, stage)) {
+    TERCET_FOR_PACKS(team, i, box.i0, box.i1) make_point(turn, stage, i);
+  }
+  reflect_stage(team, turn, stage);
   team_barrier(team);
 }
 
-// One turn of a sweep's remap of momentum. The second sweep stores the tile's new velocities.
-TERCET_INLINE void momentum_turn(Team team, Grid grid, Box tile, int turn, Sweep sweep,
-                                 Ring across_flux, StateRings in, Ring mass_flux, Ring* unused,
-                                 StateRings out, NewState next) {
-  const int depth = sweep.axis == AXIS_X ? 1 : 2;
-  const Ring node_flux = take_rows(unused, depth);
-  const Ring mass_before = take_rows(unused, depth);
-  const Ring mass_after = take_rows(unused, depth);
-  const Ring x_momentum_flux = take_rows(unused, depth);
-  const Ring y_momentum_flux = take_rows(unused, depth);
+// Widens a span of columns to take in a stage's.
+TERCET_INLINE Margin with_columns(Margin span, const Turn* turn, int stage) {
+  if (stage == NO_STAGE) return span;
+  const Box box = box_of(turn, stage);
+  return margin_of(smaller(span.low, box.i0), larger(span.high, box.i1));
+}
 
-  const Box nodes = stage_box(NODE_MASS, sweep, grid, tile);
-  int j = turn - stage_lag(NODE_MASS, sweep);
-  TERCET_FOR_PACKS(team, i, nodes.i0, row_end(nodes, j)) {
-    const NodeMass node = node_mass_at(sweep, across_flux, out.density, mass_flux, i, j);
-    set(node_flux, i, j, node.flux);
-    set(mass_before, i, j, node.before);
-    set(mass_after, i, j, node.after);
+// Runs up to four stages in order. A single lane takes them in one loop, so that they share their
+// rows, and one's arithmetic fills the time of another's division. Of the rows that they make in
+// this turn, they may then read only their own column, and no ghost.
+TERCET_INLINE void run_together(Team team, const Turn* turn, int a, int b, int c, int d) {
+  if (TERCET_PACK_WIDTH == 1) {
+    run_alone(team, turn, a);
+    run_alone(team, turn, b);
+    run_alone(team, turn, c);
+    run_alone(team, turn, d);
+    return;
   }
-  team_barrier(team);
-
-  const Box links = stage_box(MOMENTUM_FLUX, sweep, grid, tile);
-  j = turn - stage_lag(MOMENTUM_FLUX, sweep);
-  // This loop's arithmetic hides the wait for the rows that the next turn stores.
-  const int stored_lag =
-      sweep.first ? stage_lag(CELL_UPDATE, sweep_of(1 - sweep.axis, false)) : LAST_LAG;
-  const int soon_stored = smaller(turn + 1 - stored_lag, tile.j1);
-  TERCET_FOR_PACKS(team, i, links.i0, row_end(links, j)) {
-    const Vector flux = momentum_flux_at(sweep, node_flux, mass_before, in.xvel, in.yvel, i, j);
-    set(x_momentum_flux, i, j, flux.x);
-    set(y_momentum_flux, i, j, flux.y);
-    fetch_for_store(sweep.first ? next.density : next.xvel, element(grid, i, soon_stored));
-    fetch_for_store(sweep.first ? next.energy : next.yvel, element(grid, i, soon_stored));
-  }
-  team_barrier(team);
-
-  const Box vertices = stage_box(VELOCITY_UPDATE, sweep, grid, tile);
-  TERCET_FOR_PACKS(team, i, vertices.i0, row_end(vertices, j)) {
-    const Vector velocity = velocity_update_at(sweep, mass_before, mass_after, x_momentum_flux,
-                                               y_momentum_flux, in.xvel, in.yvel, i, j);
-    if (sweep.first) {
-      set(out.xvel, i, j, velocity.x);
-      set(out.yvel, i, j, velocity.y);
-    } else {
-      put(grid, next.xvel, i, j, velocity.x);
-      put(grid, next.yvel, i, j, velocity.y);
+  Margin span = margin_of(box_of(turn, a).i0, box_of(turn, a).i1);
+  span = with_columns(with_columns(with_columns(span, turn, b), turn, c), turn, d);
+  // Where only some are due, the others make points that nothing reads.
+  if (is_due(turn, a) || is_due(turn, b) || is_due(turn, c) || is_due(turn, d)) {
+    TERCET_FOR_PACKS(team, i, span.low, span.high) {
+      make_point(turn, a, i);
+      make_point(turn, b, i);
+      make_point(turn, c, i);
+      make_point(turn, d, i);
     }
   }
-  if (sweep.first) {
-    reflect_ring(team, out.xvel, X_VELOCITY, grid, vertices, j);
-    reflect_ring(team, out.yvel, Y_VELOCITY, grid, vertices, j);
+  reflect_stage(team, turn, a);
+  reflect_stage(team, turn, b);
+  reflect_stage(team, turn, c);
+  reflect_stage(team, turn, d);
+}
+
+TERCET_INLINE void take_turn(Team team, const Turn* turn) {
+  const int none = NO_STAGE;
+  run_alone(team, turn, PREDICT);
+  run_together(team, turn, ACCELERATE, X_VOLUME_FLUX, none, none);
+  run_together(team, turn, Y_VOLUME_FLUX, CORRECT, none, none);
+  if (turn->first_axis == AXIS_X) {
+    run_alone(team, turn, CELL_FLUX);
+    run_together(team, turn, CELL_UPDATE, NODE_MASS, none, none);
+    run_alone(team, turn, MOMENTUM_FLUX);
+    run_together(team, turn, VELOCITY_UPDATE, SECOND + CELL_FLUX, SECOND + CELL_UPDATE, none);
+    run_together(team, turn, SECOND + NODE_MASS, SECOND + MOMENTUM_FLUX, SECOND + VELOCITY_UPDATE,
+                 none);
+  } else {
+    run_together(team, turn, CELL_FLUX, CELL_UPDATE, none, none);
+    run_together(team, turn, NODE_MASS, MOMENTUM_FLUX, VELOCITY_UPDATE, none);
+    run_alone(team, turn, SECOND + CELL_FLUX);
+    run_together(team, turn, SECOND + CELL_UPDATE, SECOND + NODE_MASS, none, none);
+    run_alone(team, turn, SECOND + MOMENTUM_FLUX);
+    run_alone(team, turn, SECOND + VELOCITY_UPDATE);
   }
-  team_barrier(team);
 }
 
-TERCET_INLINE void sweep_turn(Team team, Grid grid, Box tile, int turn, Sweep sweep, Ring x_flux,
-                              Ring y_flux, StateRings in, Ring* unused, StateRings out,
-                              NewState next) {
-  const bool along_x = sweep.axis == AXIS_X;
-  const VolumeFluxes x_fluxes = {x_flux, y_flux};
-  const VolumeFluxes y_fluxes = {y_flux, x_flux};
-  const VolumeFluxes fluxes = along_x ? x_fluxes : y_fluxes;
-  const Ring mass_flux = take_rows(unused, along_x ? 3 : 5);
-  const Ring energy_flux = take_rows(unused, along_x ? 1 : 2);
-  cell_turn(team, grid, tile, turn, sweep, fluxes, in, mass_flux, energy_flux, out, next);
-  momentum_turn(team, grid, tile, turn, sweep, fluxes.across, in, mass_flux, unused, out, next);
-}
-
-TERCET_INLINE StateRings take_state(Ring* unused, int density, int energy, int velocity) {
-  StateRings rings;
-  rings.density = take_rows(unused, density);
-  rings.energy = take_rows(unused, energy);
-  rings.xvel = take_rows(unused, velocity);
-  rings.yvel = take_rows(unused, velocity);
-  return rings;
-}
-
-// Steps one tile. Scratch holds RING_ROWS rows of `pitch` values, which start `apron` columns to
-// the left of the tile. A ring's depth is the number of rows from the one being made to the
-// oldest that is still to be read.
+// Steps one tile. Scratch holds ring_rows() rows of `pitch` values, and SLIDE_ROWS more if they
+// slide. They start `apron` columns to the left of the tile.
 TERCET_INLINE void march(Team team, Grid grid, TERCET_IN(Box) tiles, int apron, int pitch,
                          int first_axis, double dt, State old, NewState next) {
-  const bool x_first = first_axis == AXIS_X;
-  const Sweep first = sweep_of(first_axis, true);
-  const Sweep second = sweep_of(x_first ? AXIS_Y : AXIS_X, false);
-  const int first_turn = stage_box(PREDICT, first, grid, tiles[team_index(team)]).j0;
-  const int end_turn =
-      stage_box(VELOCITY_UPDATE, second, grid, tiles[team_index(team)]).j1 + LAST_LAG;
-  for (int turn = first_turn; turn < end_turn; ++turn) {
+  Turn turn;
+  turn.grid = grid;
+  turn.tile = tiles[team_index(team)];
+  turn.first_axis = first_axis;
+  turn.dt = dt;
+  turn.old = old;
+  turn.next = next;
+  const int first_row = box_of(&turn, PREDICT).j0;
+  const int end_row = box_of(&turn, SECOND + VELOCITY_UPDATE).j1 + LAST_LAG;
+  for (int row = first_row; row < end_row; ++row) {
     // Read anew on each turn, or nvcc keeps every stage's bounds in registers and spills.
-    const Box tile = tiles[team_index(team)];
-    Ring unused = {team_scratch(team), tile.i0 - apron, pitch, 0, 0};
-    const Ring pressure = take_rows(&unused, 2);
-    const Ring x_flux = take_rows(&unused, x_first ? 1 : 6);
-    const Ring y_flux = take_rows(&unused, 4);
-    const StateRings moved = x_first ? take_state(&unused, 1, 1, 3) : take_state(&unused, 4, 4, 8);
-    const StateRings swept = x_first ? take_state(&unused, 4, 4, 6) : take_state(&unused, 4, 3, 1);
-    const StateRings last = take_state(&unused, x_first ? 4 : 3, 0, 0);
-    lagrangian_turn(team, grid, tile, turn, dt, old, pressure, x_flux, y_flux, moved);
-    sweep_turn(team, grid, tile, turn, first, x_flux, y_flux, moved, &unused, swept, next);
-    sweep_turn(team, grid, tile, turn, second, x_flux, y_flux, swept, &unused, last, next);
+    turn.tile = tiles[team_index(team)];
+    turn.row = row;
+    const int slid = (row - first_row) % SLIDE_ROWS;
+    Ring unused = {team_scratch(team),
+                   turn.tile.i0 - apron,
+                   RINGS_SLIDE ? SLIDING_PITCH : pitch,
+                   0,
+                   0,
+                   row,
+                   slid};
+    take_step(&unused, first_axis, &turn.rings);
+    if (RINGS_SLIDE && slid == 0 && row > first_row) slide_back(team, unused.depth, pitch);
+    take_turn(team, &turn);
   }
 }
 
@@ -248,28 +314,31 @@ TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int
         next);
 }
 
-TERCET_INLINE Pack limit_at(Grid grid, State state, int i, int j) {
-  return step_rate_at(grid, state, viscosity_at(grid, state, i, j), i, j);
-}
-
-// The equation of state, viscosity and time step limit in one pass that stores nothing but each
-// team's largest 1/dt^2.
+// The equation of state, viscosity and time step limit in one pass, which gives each team's largest
+// 1/dt^2. A single lane also keeps q/rho for the step. Many lanes find it again sooner than they
+// could store and load it.
 TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) density,
                          TERCET_IN(double) energy, TERCET_IN(double) xvel, TERCET_IN(double) yvel,
-                         Index first_slot, TERCET_PARTIALS(double) team_rates) {
+                         TERCET_OUT(double) viscosities, Index first_slot,
+                         TERCET_PARTIALS(double) team_rates) {
   const Box tile = tiles[team_index(team)];
   const State state = state_of(grid, density, energy, xvel, yvel);
   Pack largest = splat(0.0);
 #if TERCET_PACK_WIDTH == 1
+  (void)viscosities;
   // A lane climbs its column, so that its addresses only step from row to row.
   TERCET_ROLLED
   for (int i = tile.i0 + lane_in_row(team, tile); i < tile.i1; i += team_size(team)) {
     TERCET_ROLLED
-    TERCET_FOR_BOX_ROWS(team, tile, j) largest = greater(largest, limit_at(grid, state, i, j));
+    TERCET_FOR_BOX_ROWS(team, tile, j) {
+      largest = greater(largest, step_rate_at(grid, state, viscosity_at(grid, state, i, j), i, j));
+    }
   }
 #else
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    largest = running_max(largest, limit_at(grid, state, i, j), tile, i);
+    const Pack viscosity = viscosity_at(grid, state, i, j);
+    largest = running_max(largest, step_rate_at(grid, state, viscosity, i, j), tile, i);
+    put(grid, viscosities, i, j, viscosity);
   }
 #endif
   store_team_max(team, largest, team_rates, first_slot);

@@ -5,28 +5,63 @@
 
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
-// Row j is scratch row first_row + j mod depth. Column i is at offset i - left in its row.
+// Many lanes have little scratch, so row j is row first_row + j mod depth of it.
+//
+// One lane has room for its rings to slide: all move up a row on each turn, so that a ring's new
+// row takes the place of the oldest of the ring above. With a fixed pitch too, one register finds
+// every value of a turn. After SLIDE_ROWS turns, all rings are moved back down.
+//
+// On the cpu backend the rings in use take 270 KiB of a level 2 cache. With OpenCL they and their
+// room to slide fit 256 KiB of local memory.
+enum { CPU_COLUMNS = 432, CPU_SLIDE_ROWS = 128, OPENCL_COLUMNS = 240, OPENCL_SLIDE_ROWS = 32 };
+enum { SLIDING_MARGINS = 2 * ROW_PADDING + 8 };  // which make a row an odd number of cache lines
+enum { RINGS_SLIDE = TERCET_PACK_WIDTH > 1 };
+#ifdef __OPENCL_VERSION__
+enum { SLIDE_ROWS = OPENCL_SLIDE_ROWS, SLIDING_PITCH = OPENCL_COLUMNS + SLIDING_MARGINS };
+#else
+enum { SLIDE_ROWS = CPU_SLIDE_ROWS, SLIDING_PITCH = CPU_COLUMNS + SLIDING_MARGINS };
+#endif
+
+// Column i is at offset i - left in its row.
 typedef struct {
   Scratch scratch;
   int left, pitch;
   int first_row, depth;
+  int turn, slid;  // the row of the first stage, and how far the rings have slid
 } Ring;
 
 typedef Ring Plane;
 
-// Hands out the next `depth` rows of scratch. `unused` describes all that are still free.
-TERCET_INLINE Ring take_rows(Ring* unused, int depth) {
+// Hands out the next rows of scratch, to a field that is made `lag` rows behind the turn's, and
+// read until `last_lag` behind. The depth of `unused` counts the rows handed out.
+TERCET_INLINE Ring take_rows(Ring* unused, int lag, int last_lag) {
   Ring ring = *unused;
-  ring.depth = depth;
-  unused->first_row += depth;
+  ring.depth = last_lag - lag + 1;
+  ring.first_row += unused->depth + (RINGS_SLIDE ? last_lag : 0);
+  unused->depth += ring.depth;
   return ring;
 }
 
 TERCET_INLINE Index ring_slot(Ring ring, int i, int j) {
   check_bounds(i - ring.left, 0, ring.pitch - TERCET_PACK_WIDTH + 1);
+  if (RINGS_SLIDE) {
+    const Index origin = (Index)ring.slid * SLIDING_PITCH - ring.left;
+    return origin + i + (Index)(ring.first_row + (j - ring.turn)) * SLIDING_PITCH;
+  }
   check_bounds(j, -GHOST_DEPTH, 0x7fffffff);
   const int row = ring.first_row + (int)((unsigned)(j + GHOST_DEPTH) % (unsigned)ring.depth);
   return (Index)(row * ring.pitch - ring.left) + i;
+}
+
+// Moves `rows` rows of sliding rings back to the start of scratch.
+TERCET_OUTLINE void slide_back(Team team, int rows, int columns) {
+  const Scratch scratch = team_scratch(team);
+  for (Index row = 0; row < rows; ++row) {
+    TERCET_FOR_PACKS(team, i, 0, columns) {
+      const Index to = row * SLIDING_PITCH + i;
+      store_pack(scratch, to, load_pack(scratch, to + (Index)SLIDE_ROWS * SLIDING_PITCH));
+    }
+  }
 }
 
 TERCET_INLINE Pack get(Ring ring, int i, int j) {

@@ -33,19 +33,19 @@ TERCET_KERNEL store_shapes(Team team, Index count, TERCET_IN(int) corners, TERCE
 // sample, then node.
 TERCET_KERNEL_AT(ELEMENT_LANES)
 batch_element_step(Team team, Index count, TERCET_IN(BlockWork) blocks, TERCET_IN(int) corners,
-                   TERCET_IN(Index) orders, TERCET_IN(int) first_corner,
-                   TERCET_IN(ShortIndex) corner_partials, TERCET_IN(int) partial_nodes,
-                   TERCET_IN(double) geometry, TERCET_IN(double) flows, double dt,
-                   TERCET_IN(double) fluids, Index forced_nodes, TERCET_IN(double) minus_force,
-                   TERCET_INOUT(double) subscales, TERCET_OUT(double) partials) {
+                   TERCET_IN(Index) orders, TERCET_IN(ShortIndex) corner_slots,
+                   TERCET_IN(int) partial_nodes, TERCET_IN(double) geometry,
+                   TERCET_IN(double) flows, double dt, TERCET_IN(double) fluids, Index forced_nodes,
+                   TERCET_IN(double) minus_force, TERCET_INOUT(double) subscales,
+                   TERCET_OUT(double) partials) {
   if (TERCET_PACK_WIDTH == 1) {
     step_in_rounds(team, blocks[team_index(team)], corners, orders, partial_nodes, geometry, flows,
                    dt, fluids, forced_nodes, minus_force, subscales, partials);
   } else {
     TERCET_FOR_SHARE(team, item, count * BATCH_PACKS) {
       walk_block(blocks[item / BATCH_PACKS], (int)(item % BATCH_PACKS) * TERCET_PACK_WIDTH,
-                 first_corner, corner_partials, partial_nodes, geometry, flows, dt, fluids,
-                 forced_nodes, minus_force, subscales, partials);
+                 corner_slots, partial_nodes, geometry, flows, dt, fluids, forced_nodes,
+                 minus_force, subscales, partials);
     }
   }
 }

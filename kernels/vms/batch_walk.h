@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/vms/batch_element.h"
+#include "kernels/vms/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
@@ -33,19 +34,17 @@ TERCET_INLINE void fetch_for_batch(TERCET_IN(double) subscales, TERCET_IN(double
   fetch_ahead(shapes, (element + 8) * SHAPE_SIZE + 8);
 }
 
-// `corner_partials` gives each corner's partial within its block.
-TERCET_INLINE void walk_block(BlockWork block, int sample, TERCET_IN(int) first_corner,
-                              TERCET_IN(ShortIndex) corner_partials, TERCET_IN(int) partial_nodes,
-                              TERCET_IN(double) shapes, TERCET_IN(double) flows, double dt,
-                              TERCET_IN(double) fluids, Index forced_nodes,
-                              TERCET_IN(double) minus_force, TERCET_INOUT(double) subscales,
-                              TERCET_OUT(double) partials) {
+TERCET_INLINE void walk_block(BlockWork block, int sample, TERCET_IN(ShortIndex) corner_slots,
+                              TERCET_IN(int) partial_nodes, TERCET_IN(double) shapes,
+                              TERCET_IN(double) flows, double dt, TERCET_IN(double) fluids,
+                              Index forced_nodes, TERCET_IN(double) minus_force,
+                              TERCET_INOUT(double) subscales, TERCET_OUT(double) partials) {
   const Coefficients coefficients = batch_coefficients(fluids, sample, dt);
   for (Index k = (Index)block.first_partial * SUM_VALUES; k < (Index)block.end_partial * SUM_VALUES;
        ++k) {
     store_pack(partials, k * BATCH_WIDTH + sample, splat(0.0));
   }
-  const int corner = first_corner[block.first_partial];
+  const Index corner = corner_place(block, 0);
   for (int e = 0; e < block.size; ++e) {
     const Index element = (Index)block.first_group * GROUP_ELEMENTS + e;
     fetch_for_batch(subscales, flows, shapes, partial_nodes, partials, element, block.end_partial,
@@ -54,7 +53,8 @@ TERCET_INLINE void walk_block(BlockWork block, int sample, TERCET_IN(int) first_
     BatchElement values;
     VMS_FOR_VERTICES(a) {
       const Index gradient = element * SHAPE_SIZE + 3 * a;
-      values.nodes[a] = partial_nodes[block.first_partial + corner_partials[corner + 4 * e + a]];
+      values.nodes[a] =
+          partial_nodes[block.first_partial + corner_slots[corner + 4 * e + a] / SLOT_SIZE];
       shape.gradient[a] = vector_of(splat(shapes[gradient]), splat(shapes[gradient + 1]),
                                     splat(shapes[gradient + 2]));
     }
@@ -64,7 +64,7 @@ TERCET_INLINE void walk_block(BlockWork block, int sample, TERCET_IN(int) first_
     const Balance balance =
         step_batch_element(&values, coefficients, &shape, subscales, convection);
     VMS_FOR_VERTICES(a) {
-      const Index partial = block.first_partial + corner_partials[corner + 4 * e + a];
+      const Index partial = block.first_partial + corner_slots[corner + 4 * e + a] / SLOT_SIZE;
       add_to_partial(partials, partial * BATCH_ITEM + sample,
                      residual_at(&balance, shape.gradient[a], convection[a]));
     }

@@ -1,5 +1,6 @@
-// Summing a block's corners to its partials, through scratch. One lane keeps each corner as two
-// records and follows the lists of TetPart. Many lanes follow a plan (see plan_layout.h).
+// Summing a block's corners to its partials, through scratch. One lane adds each corner to a sum
+// there, in the order of the elements. Many lanes leave their corners there, and then follow a plan
+// (see plan_layout.h).
 #pragma once
 
 #include "kernels/vms/groups.h"
@@ -7,36 +8,49 @@
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
-TERCET_INLINE void store_corner(Team team, int e, int a, Residual r) {
-  const Scratch scratch = team_scratch(team);
-  if (TERCET_PACK_WIDTH == 1) {
-    VMS_FOR_SUM_VALUES(v)
-    store_pack(scratch, v * PLANE_SIZE + a * BLOCK_ELEMENTS + e, residual_value(r, v));
-  } else {
-    const Index first = ((Index)e * 4 + a) * SUM_SIZE;
-    const Records residual = {r.momentum.x, r.momentum.y, r.momentum.z, r.continuity};
-    const Records projection = {r.projection.x, r.projection.y, r.projection.z, r.projection.z};
-    store_records(scratch, first + SUM_RESIDUAL, 4 * SUM_SIZE, residual);
-    store_records(scratch, first + SUM_PROJECTION, 4 * SUM_SIZE, projection);
-  }
+// The record of a corner's values that lies at `offset` in a sum.
+TERCET_INLINE Records summed_records(Residual r, int offset) {
+  const Records residual = {r.momentum.x, r.momentum.y, r.momentum.z, r.continuity};
+  const Records projection = {r.projection.x, r.projection.y, r.projection.z, r.projection.z};
+  return offset == SUM_RESIDUAL ? residual : projection;
 }
 
-TERCET_INLINE void sum_by_lists(Team team, BlockWork block, TERCET_IN(int) first_corner,
-                                TERCET_IN(ShortIndex) partial_corners,
-                                TERCET_OUT(double) partials) {
+// For many lanes. One lane must wait for all four vertices, to keep the order of the elements.
+TERCET_INLINE void store_corner(Team team, int e, int a, Residual r) {
+  if (TERCET_PACK_WIDTH > 1) return;
+  VMS_FOR_SUM_VALUES(v)
+  store_pack(team_scratch(team), v * PLANE_SIZE + a * BLOCK_ELEMENTS + e, residual_value(r, v));
+}
+
+// For one lane.
+TERCET_INLINE void add_corners(Team team, BlockWork block, TERCET_IN(ShortIndex) corner_slots,
+                               int e, const Residual* corners) {
+  if (TERCET_PACK_WIDTH == 1) return;
   const Scratch scratch = team_scratch(team);
-  for (int partial = block.first_partial; partial < block.end_partial; ++partial) {
-    Record residual = record_of(0, 0, 0, 0);
-    Record projection = residual;
-    const int end = first_corner[partial + 1];
-    for (int k = first_corner[partial]; k < end; ++k) {
-      const int first = partial_corners[k] * SUM_SIZE;
-      residual = residual + load_scratch_record(scratch, first + SUM_RESIDUAL);
-      projection = projection + load_scratch_record(scratch, first + SUM_PROJECTION);
-    }
-    store_record(partials, (Index)partial * SUM_SIZE + SUM_RESIDUAL, residual);
-    store_record(partials, (Index)partial * SUM_SIZE + SUM_PROJECTION, projection);
+  const Index first = corner_place(block, e);
+#ifdef TERCET_PAIRS_RECORDS
+  Pack rows[4][TERCET_PACK_WIDTH];
+  VMS_FOR_VERTICES(a) {
+    pairs_of(summed_records(corners[a], SUM_RESIDUAL), summed_records(corners[a], SUM_PROJECTION),
+             rows[a]);
   }
+  TERCET_UNROLL
+  for (int k = 0; k < 4 * TERCET_PACK_WIDTH; ++k) {
+    const Index sum = (Index)corner_slots[first + k] + SLOT_SUMS;
+    store_pack(scratch, sum, load_pack(scratch, sum) + rows[k % 4][k / 4]);
+  }
+#else
+  TERCET_UNROLL
+  for (int offset = 0; offset < SUM_SIZE; offset += 4) {
+    Record rows[4][TERCET_PACK_WIDTH];
+    VMS_FOR_VERTICES(a) rows_of(summed_records(corners[a], offset), rows[a]);
+    TERCET_UNROLL
+    for (int k = 0; k < 4 * TERCET_PACK_WIDTH; ++k) {
+      const Index sum = (Index)corner_slots[first + k] + SLOT_SUMS + offset;
+      store_scratch_record(scratch, sum, load_scratch_record(scratch, sum) + rows[k % 4][k / 4]);
+    }
+  }
+#endif
 }
 
 // Each lane copies two orders, so that one wait for memory serves a whole block.
@@ -73,15 +87,19 @@ TERCET_INLINE void sum_by_plan(Team team, BlockWork block, TERCET_OUT(double) pa
   }
 }
 
-TERCET_INLINE void sum_corners(Team team, BlockWork block, TERCET_IN(int) first_corner,
-                               TERCET_IN(ShortIndex) partial_corners, TERCET_IN(Index) orders,
+TERCET_INLINE void finish_sums(Team team, BlockWork block, TERCET_IN(Index) orders,
                                TERCET_OUT(double) partials) {
   if (TERCET_PACK_WIDTH == 1) {
     stage_plan(team, block, orders);
     team_barrier(team);
     sum_by_plan(team, block, partials);
-  } else {
-    sum_by_lists(team, block, first_corner, partial_corners, partials);
+    return;
+  }
+  for (Index slot = 0; slot < block.end_partial - block.first_partial; ++slot) {
+    TERCET_FOR_PACKS(team, k, 0, SUM_SIZE) {
+      store_pack(partials, (block.first_partial + slot) * SUM_SIZE + k,
+                 load_pack(team_scratch(team), slot * SLOT_SIZE + SLOT_SUMS + k));
+    }
   }
 }
 

@@ -12,6 +12,12 @@ TERCET_INLINE Index grouped(BlockWork block, int e, int k, int count) {
   return group * count * GROUP_ELEMENTS + (int)((unsigned)e % GROUP_ELEMENTS) + k * GROUP_ELEMENTS;
 }
 
+// Where element e has its four entries of `corner_slots`. Each is SLOT_SIZE times a partial counted
+// from the block's first. Those of the elements that pad a group are the one after its last.
+TERCET_INLINE Index corner_place(BlockWork block, int e) {
+  return 4 * ((Index)block.first_group * GROUP_ELEMENTS + e);
+}
+
 TERCET_INLINE int order_field(Index order, int field) {
   return (int)(order >> (field * ORDER_FIELD_BITS)) & ((1 << ORDER_FIELD_BITS) - 1);
 }

@@ -30,6 +30,10 @@ enum {
   SUBSCALE_SIZE = 12  // s at each vertex of an element
 };
 
+// One lane keeps a slot in scratch for each node of its block: its three records, its force, and
+// its sums.
+enum { SLOT_FORCE = NODE_SIZE, SLOT_SUMS = 16, SLOT_SIZE = SLOT_SUMS + SUM_SIZE };
+
 // How far ahead a CPU fetches. The array of subscales is longer by FETCH_ELEMENTS.
 enum { FETCH_ELEMENTS = 32, FETCH_PARTIALS = 48 };
 

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "apps/bdf/flow/updates.h"
+#include "apps/bdf/benchmarks/updates.h"
+#include "apps/bdf/sem/space.h"
 
 namespace tercet::bdf {
 namespace {

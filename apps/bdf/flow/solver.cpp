@@ -8,7 +8,7 @@
 #include "apps/bdf/sem/algebra.h"
 #include "common/base/text.h"
 #include "common/device/launch.h"
-#include "modules/bdf_vectors.h"
+#include "modules/bdf_history.h"
 
 namespace tercet::bdf {
 namespace {
@@ -42,7 +42,6 @@ Solver::Solver(const Flow& flow, Discretisation& shared)
     : flow_(flow),
       operators_(shared.operators),
       space_(operators_.space()),
-      updates_(space_.device(), space_.batches().points, space_.layout().stride),
       state_(empty_state(flow, space_)),
       velocity_(flow.velocity, state_.velocity, shared, flow.faces,
                 {velocity_masks(shared.mesh, flow.faces), &Face::velocity, &Face::normal_gradient,
@@ -254,11 +253,14 @@ void Solver::apply_history(const Coefficients& step, const Coefficients& guess,
                            Transport& transport) {
   History<double>& history = transport.history;
   const double density = transport.equation.density;
-  updates_.ext(step, density, history, transport.load);
-  updates_.bdf(step, density, operators_.geometry().mass, history, transport.load);
-  launch<extrapolate>(space_.device(), space_.batches_of(history.components), space_.layout(),
-                      history.components, guess.ab[0], guess.ab[1], guess.ab[2], history.q,
-                      history.q1, history.q2);
+  const auto levels = [](const std::array<double, 3>& c) { return Levels{c[0], c[1], c[2]}; };
+  const HistoryStep factors{levels(step.ab), levels(step.lags), levels(guess.ab), density,
+                            density / step.dt};
+  launch<advance_history>(space_.device(), space_.batches_of(history.components), space_.layout(),
+                          history.components, step.order, factors, operators_.geometry().mass,
+                          history.q, history.q1, history.terms1, history.q2, history.terms2,
+                          transport.load);
+  std::swap(history.terms1, history.terms2);
   std::swap(history.q1, history.q2);
   std::swap(history.q, history.q1);
 }

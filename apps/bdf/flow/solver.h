@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "apps/bdf/boundary/wall_watch.h"
+#include "apps/bdf/flow/coefficients.h"
 #include "apps/bdf/flow/filter.h"
 #include "apps/bdf/flow/forcing.h"
 #include "apps/bdf/flow/mean_velocity.h"
@@ -90,7 +91,6 @@ class Solver {
   const Flow& flow_;
   Operators& operators_;
   Space& space_;
-  Updates<double> updates_;
   State state_;
   Transport velocity_;
   std::optional<Transport> scalar_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "apps/bdf/deck/config.h"
-#include "apps/bdf/flow/updates.h"
+#include "apps/bdf/flow/history.h"
 #include "apps/bdf/sem/space.h"
 
 namespace tercet::bdf {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/bdf/boundary/boundary_terms.h"
-#include "apps/bdf/flow/updates.h"
+#include "apps/bdf/flow/history.h"
 #include "apps/bdf/solvers/conjugate_gradients.h"
 #include "apps/bdf/solvers/discretisation.h"
 #include "apps/bdf/solvers/helmholtz.h"

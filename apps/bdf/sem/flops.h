@@ -12,7 +12,7 @@ inline std::map<std::string_view, double> flops_per_point(int degree) {
   const double n = degree + 1;
   const int fine = BDF_FINE(degree + 1);
   const double m = fine;
-  // contract() on a line: the even and odd parts, half of the products, and the sums back.
+  // A matrix on a line: the even and odd parts, half of the products, and the sums back.
   const auto line = [](double rows, double columns) { return columns + rows * columns; };
   const double derivative = line(n, n) / n;
   const double up = line(m, n) / (n * n * n);
@@ -32,14 +32,15 @@ inline std::map<std::string_view, double> flops_per_point(int degree) {
           {"pressure_source", 6 * derivative + 42},
           {"subtract_gradient", 3 * derivative + 21},
           {"helmholtz", 6 * derivative + 31},
+          {"cg_helmholtz", 6 * derivative + 33},
           {"helmholtz_residual", 6 * derivative + 24},
           {"smoothing_step", 6 * derivative + 23},
           {"schwarz_direction", schwarz},
           {"transform_lines", 2},
-          {"cg_update", 7},
-          {"cg_direction", 3},
-          {"cg_norms", 3},
-          {"extrapolate", 5},
+          {"cg_update", 6},
+          {"cg_direction", 4},
+          {"cg_norms", 4},
+          {"advance_history", 21},
           {"ext_update", 6},
           {"bdf_velocity", 1},  // these two count their own
           {"bdf_scalar", 1}};

@@ -3,8 +3,9 @@
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"
 #include "modules/bdf_boundaries_module.h"
-#include "modules/bdf_conjugate_gradients_module.h"
+#include "modules/bdf_conjugate_gradients.h"
 #include "modules/bdf_elements.h"
+#include "modules/bdf_history_module.h"
 #include "modules/bdf_vectors_module.h"
 #include "modules/gather_module.h"
 
@@ -21,8 +22,8 @@ Operators::Operators(Device& device, const Communicator& world, const Nodes& nod
       nodal_(device, space_.basis().nodal_values()) {}
 
 std::vector<const KernelModule*> Operators::modules(int degree) {
-  return {&bdf_elements_variant(degree)(), &bdf_vectors_module(), &bdf_conjugate_gradients_module(),
-          &bdf_boundaries_module(), &gather_module()};
+  return {&bdf_elements_variant(degree)(),   &bdf_history_module(),    &bdf_vectors_module(),
+          &bdf_conjugate_gradients_module(), &bdf_boundaries_module(), &gather_module()};
 }
 
 Plan Operators::plan_dealiasing() {
@@ -32,7 +33,8 @@ Plan Operators::plan_dealiasing() {
   const bool holds_lines = shape.many_lanes && BDF_HOLDS_FINE_LINES(n);
   const Index fields = shape.many_lanes ? 1 : 4;
   const auto packs_for = [&](int slab) {
-    return fields * BDF_RAISED_PACKS(n, holds_lines ? fine : slab, shape.pack_width);
+    const Index in_hand = shape.many_lanes ? 0 : 2 * fine;  // see convection_packs.h
+    return fields * BDF_RAISED_PACKS(n, holds_lines ? fine : slab, shape.pack_width) + in_hand;
   };
   Plan chosen = space_.plan(fine, packs_for);
   Teams& teams = chosen.teams;
@@ -109,6 +111,23 @@ const Buffer<double>& Operators::apply(Helmholtz h, int components, const Field&
                     components, h.h1, h.h2, halt, derivatives_, geometry_.stiffness,
                     h.h2 != 0 ? geometry_.mass : none_, field, image, energies);
   space_.sum_copies(image, components, halt);
+  return energies;
+}
+
+const Buffer<double>& Operators::turn_and_apply(Helmholtz h, int components, const Search& search,
+                                                const Halt& halt) {
+  Device& device = space_.device();
+  if (device.shape().pack_width == 1) {
+    launch<cg_direction>(device, space_.batches_of(components), space_.layout(), components,
+                         search.state, search.image, search.direction, search.solution);
+    return apply(h, components, search.direction, search.image, halt);
+  }
+  Buffer<double>& energies = space_.element_sums(1);
+  launch<cg_helmholtz>(device, kernels_, helmholtz_teams(components), one_gradient_.layout,
+                       components, h.h1, h.h2, search.state, derivatives_, geometry_.stiffness,
+                       h.h2 != 0 ? geometry_.mass : none_, search.direction, search.solution,
+                       search.image, energies);
+  space_.sum_copies(search.image, components, halt);
   return energies;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/bdf/sem/geometry.h"
+#include "kernels/bdf/cg_state.h"
 
 namespace tercet::bdf {
 
@@ -11,6 +12,14 @@ struct Helmholtz {
   double h2 = 0;
 
   bool operator==(const Helmholtz&) const = default;
+};
+
+// What the start of a CG iteration works on: see turn_direction() in kernels/bdf/cg_turn.h.
+struct Search {
+  const Buffer<CgState>& state;
+  Field& direction;
+  Field& solution;
+  Field& image;  // holds the preconditioned residual until the operator is applied
 };
 
 class Operators {
@@ -50,6 +59,10 @@ class Operators {
   // until the next kernel that leaves sums. Collective.
   const Buffer<double>& apply(Helmholtz h, int components, const Field& field, Field& image,
                               const Halt& halt = {});
+
+  // Turns the direction, and applies the operator to it.
+  const Buffer<double>& turn_and_apply(Helmholtz h, int components, const Search& search,
+                                       const Halt& halt);
 
  private:
   [[nodiscard]] Plan plan_dealiasing();  // and makes room for its fine arrays

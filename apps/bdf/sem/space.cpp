@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "apps/bdf/flow/updates.h"
 #include "common/base/text.h"
 
 namespace tercet::bdf {

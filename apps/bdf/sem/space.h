@@ -7,6 +7,7 @@
 
 #include "apps/bdf/deck/mesh_config.h"
 #include "apps/bdf/sem/nodes.h"
+#include "common/base/arithmetic.h"
 #include "common/halo/gather_scatter.h"
 #include "common/reduce/reducer.h"
 #include "kernels/bdf/types.h"
@@ -15,6 +16,12 @@ namespace tercet::bdf {
 
 // A value for every point of every element, in one or more components. See Layout.
 using Field = Buffer<double>;
+
+// An odd number of cache lines between components keeps them out of each other's cache sets.
+inline Index padded_stride(Index points) {
+  constexpr Index page = 512, offset = 9 * 8;
+  return round_up(points, page) + offset;
+}
 
 // How one kind of element kernel is launched.
 struct Plan {

@@ -38,36 +38,40 @@ void ConjugateGradients::iterate(const CgGoal& goal, Field& solution, Field& res
     preconditioner_.apply(residual, image, halt_);
     advance(goal, CG_PRODUCT, product_terms(space_, geometry_.share, residual, image, 1, halt_), 1);
   }
-  launch<cg_direction>(space_.device(), space_.batches_of(components_), space_.layout(),
-                       components_, state_, goal.is_jacobi, *scaling_,
-                       is_jacobi() ? residual : image, direction);
-  advance(goal, CG_ENERGY, system_.apply(direction, image, halt_), 1);
+  advance(goal, CG_ENERGY, system_.turn_and_apply({state_, direction, solution, image}, halt_), 1);
   launch<cg_update>(space_.device(), space_.batches_of(components_), space_.layout(), components_,
-                    state_, goal.is_jacobi, weights_, jacobi_share(), *scaling_, direction, image,
-                    solution, residual, space_.element_sums(2));
+                    state_, weights_, jacobi_share(), *scaling_, image, residual,
+                    space_.element_sums(2));
   advance(goal, CG_NORMS, space_.element_sums(2), 2);
 }
 
 double ConjugateGradients::norm_of(const Field& weights, const Field& field) {
-  launch<cg_norms>(space_.device(), space_.batches_of(components_), space_.layout(), components_, 0,
-                   weights, none_, none_, field, space_.element_sums(2));
+  launch<cg_norms>(space_.device(), space_.batches_of(components_), space_.layout(), components_,
+                   weights, none_, none_, field, none_, space_.element_sums(2));
   return std::sqrt(space_.totals(2).front() / geometry_.volume);
 }
 
 Convergence ConjugateGradients::solve(double tolerance, int most_iterations, Field& solution,
                                       Field& residual) {
-  Device& device = space_.device();
   scaling_ = preconditioner_.scaling();
   if (scaling_ == nullptr) scaling_ = &none_;
   const CgGoal goal{tolerance, geometry_.volume, most_iterations, is_jacobi() ? 1 : 0};
-  launch<cg_norms>(device, space_.batches_of(components_), space_.layout(), components_,
-                   goal.is_jacobi, weights_, jacobi_share(), *scaling_, residual,
+  launch<cg_norms>(space_.device(), space_.batches_of(components_), space_.layout(), components_,
+                   weights_, jacobi_share(), *scaling_, residual, is_jacobi() ? direction : none_,
                    space_.element_sums(2));
   advance(goal, CG_FIRST_NORMS, space_.element_sums(2), 2);
+  const CgState end = iterate_until_done(goal, solution, residual);
+  if (end.iterations > 0 && end.alpha != 0)
+    add_scaled_field(space_, end.alpha, direction, solution, components_);
+  return {end.iterations, end.norm};
+}
 
+CgState ConjugateGradients::iterate_until_done(const CgGoal& goal, Field& solution,
+                                               Field& residual) {
+  const Device& device = space_.device();
   if (space_.world().size() > 1) {
     while (shared_state_.is_done == 0) iterate(goal, solution, residual);
-    return {shared_state_.iterations, shared_state_.norm};
+    return shared_state_;
   }
 
   // A GPU gets the next iteration before the host reads the test of the last, so that it never
@@ -76,9 +80,9 @@ Convergence ConjugateGradients::solve(double tolerance, int most_iterations, Fie
   const auto queue_iteration = [&] { graph_->run([&] { iterate(goal, solution, residual); }); };
   for (int queued = 0;; ++queued) {
     readback_.request(state_);
-    if (runs_ahead && queued < most_iterations) queue_iteration();
+    if (runs_ahead && queued < goal.most_iterations) queue_iteration();
     const CgState state = readback_.value();
-    if (state.is_done != 0) return {state.iterations, state.norm};
+    if (state.is_done != 0) return state;
     if (!runs_ahead) queue_iteration();
   }
 }

@@ -22,6 +22,8 @@ class ConjugateGradients final : public LinearSolver {
   Field direction, image;
 
  private:
+  CgState iterate_until_done(const CgGoal& goal, Field& solution, Field& residual);
+
   // Queues one iteration, whose kernels do nothing if the solve is already done.
   void iterate(const CgGoal& goal, Field& solution, Field& residual);
 

@@ -4,12 +4,20 @@
 
 #include "common/device/launch.h"
 #include "modules/bdf_conjugate_gradients.h"
+#include "modules/bdf_vectors.h"
 
 namespace tercet::bdf {
 
 const Buffer<double>& HelmholtzOperator::apply(const Field& field, Field& image, const Halt& halt) {
   const Buffer<double>& energies = operators_.apply(h, constraints_.components, field, image, halt);
   constraints_.clear(image);
+  return energies;
+}
+
+const Buffer<double>& HelmholtzOperator::turn_and_apply(const Search& search, const Halt& halt) {
+  const Buffer<double>& energies =
+      operators_.turn_and_apply(h, constraints_.components, search, halt);
+  constraints_.clear(search.image);
   return energies;
 }
 
@@ -24,12 +32,11 @@ const Field* Jacobi::scaling() {
   return &inverse_diagonal_;
 }
 
-// This is the first direction of conjugate gradients, which an empty state stands for.
 void Jacobi::apply(Field& residual, Field& result, const Halt& /*halt*/) {
   const Constraints& constraints = system_.constraints();
   const Space& space = constraints.space;
-  launch<cg_direction>(space.device(), space.batches_of(constraints.components), space.layout(),
-                       constraints.components, Buffer<CgState>(), 1, *scaling(), residual, result);
+  launch<multiply_fields>(space.device(), space.batches_of(constraints.components), space.layout(),
+                          constraints.components, *scaling(), residual, result);
 }
 
 }  // namespace tercet::bdf

@@ -14,6 +14,7 @@ class HelmholtzOperator final : public Operator {
 
   [[nodiscard]] const Constraints& constraints() const override { return constraints_; }
   const Buffer<double>& apply(const Field& field, Field& image, const Halt& halt) override;
+  const Buffer<double>& turn_and_apply(const Search& search, const Halt& halt) override;
 
   Helmholtz h;  // may change between solves
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/bdf/sem/constraints.h"
+#include "apps/bdf/sem/operators.h"
 
 namespace tercet::bdf {
 
@@ -14,6 +15,9 @@ class Operator {
   // Leaves the image assembled and cleared. Returns this rank's terms of field . image over
   // distinct nodes, which last until the next kernel that leaves sums.
   virtual const Buffer<double>& apply(const Field& field, Field& image, const Halt& halt) = 0;
+
+  // The same for CG's next direction, which it makes first: together they cross memory once.
+  virtual const Buffer<double>& turn_and_apply(const Search& search, const Halt& halt) = 0;
 };
 
 class Preconditioner {

@@ -30,6 +30,8 @@ TERCET_KERNELS_BEGIN(tercet)
 typedef float FloatPack;
 #else
 typedef TERCET_WIDE(float) FloatPack;
+TERCET_STORE_WHOLE(__global, float, FloatPack)
+TERCET_STORE_WHOLE(__local, float, FloatPack)
 #endif
 typedef __local float* FloatScratch;
 #undef team_scratch

@@ -32,11 +32,13 @@
 #define TERCET_KERNEL inline void
 #define TERCET_KERNEL_AT(lanes) TERCET_KERNEL
 #define TERCET_TABLE(size) Constants
-#define TERCET_ROLLED
+#define TERCET_ROLLED _Pragma("GCC unroll 1")
 #define TERCET_IN_ORDER
 #define TERCET_OUTLINE [[gnu::noinline]] inline
 #ifdef __SANITIZE_ADDRESS__
-#define TERCET_UNROLL  // GCC cannot unroll a loop whose limit the sanitizers check
+#define TERCET_UNROLL     // GCC cannot unroll a loop whose limit the sanitizers check
+#elif defined(__clang__)  // which would unroll in part, before inlining has told it the count
+#define TERCET_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define TERCET_UNROLL _Pragma("GCC unroll 32")
 #endif
@@ -140,7 +142,9 @@ typedef svfloat64_t SvePack __attribute__((arm_sve_vector_bits(__ARM_FEATURE_SVE
 #endif
 
 TERCET_INLINE Pack sqrt(Pack value) {
-#if defined(TERCET_SVE)
+#if defined(TERCET_X86)
+  return TERCET_X86(sqrt)(value);
+#elif defined(TERCET_SVE)
   return SvePack(svsqrt_f64_x(svptrue_b64(), SvePack(value)));
 #elif defined(TERCET_NEON)
   return vsqrtq_f64(value);

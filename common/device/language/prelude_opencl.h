@@ -12,7 +12,11 @@
 #define TERCET_KERNEL_AT(lanes) TERCET_KERNEL
 #define TERCET_INLINE static inline __attribute__((always_inline))
 #define TERCET_OUTLINE static
+#if TERCET_PACK_WIDTH == 1
 #define TERCET_UNROLL _Pragma("unroll")
+#else  // or Clang unrolls in part, before inlining has told it the count
+#define TERCET_UNROLL _Pragma("clang loop unroll(full)")
+#endif
 #define TERCET_ROLLED _Pragma("unroll 1")
 // For a loop that sums: Intel's compiler for CPUs would otherwise reorder it.
 #define TERCET_IN_ORDER _Pragma("clang loop vectorize(disable)")
@@ -84,7 +88,18 @@ typedef TERCET_WIDE(long) Mask;
 __constant double pack_offsets[8] = {0, 1, 2, 3, 4, 5, 6, 7};
 
 #define load_pack(view, index) TERCET_WIDE(vload)(0, (view) + (index))
-#define store_pack(view, index, value) TERCET_WIDE(vstore)(value, 0, (view) + (index))
+#define store_pack(view, index, value) store_whole((view) + (index), value)
+
+// PoCL's vstore writes a register in pieces, which a later load of all of it must wait for.
+#define TERCET_STORE_WHOLE(space, real, pack)                                                \
+  TERCET_INLINE __attribute__((overloadable)) void store_whole(space real* to, pack value) { \
+    typedef pack __attribute__((aligned(sizeof(real)))) Unaligned;                           \
+    *(space Unaligned*)to = value;                                                           \
+  }
+TERCET_STORE_WHOLE(__global, double, Pack)
+TERCET_STORE_WHOLE(__local, double, Pack)
+TERCET_STORE_WHOLE(__private, double, Pack)
+TERCET_STORE_WHOLE(__global, float, TERCET_WIDE(float))
 #define pack_indices(first) (load_pack(pack_offsets, 0) + (double)(first))
 
 TERCET_INLINE double pack_element(Pack pack, int k) {

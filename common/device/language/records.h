@@ -7,8 +7,10 @@
 //   load_scratch_record, store_scratch_record: the same in scratch
 //   gather_records(values, indices, first, stride, offset): element m of the result is the record
 //       at values[indices[first + m] stride + offset]
-//   load_records(values, first, stride), store_records(scratch, first, stride, packs): the record
-//       of element m is at first + m stride
+//   gather_scratch_records(scratch, places, offset): the same for those at places[m] + offset
+//   load_records(values, first, stride): the record of element m is at first + m stride
+//   rows_of(packs, rows): a Record for each element
+//   pairs_of(first, second, pairs), if TERCET_PAIRS_RECORDS: a Pack of two records for each element
 #pragma once
 
 #include "common/device/language/kernel.h"
@@ -24,13 +26,18 @@ typedef struct {
 
 typedef double4 Record;
 #define load_scratch_record(scratch, index) vload4(0, (scratch) + (index))
-#define store_scratch_record(scratch, index, record) vstore4(record, 0, (scratch) + (index))
 #if TERCET_PACK_WIDTH == 1
+#define store_scratch_record(scratch, index, record) vstore4(record, 0, (scratch) + (index))
 #define load_record(array, index) (*(__global const Record*)((array) + (index)))
 #define store_record(array, index, record) (*(__global Record*)((array) + (index)) = (record))
 #else
 #define load_record(array, index) vload4(0, (array) + (index))
-#define store_record(array, index, record) vstore4(record, 0, (array) + (index))
+#define store_record(array, index, record) store_whole((array) + (index), record)
+#define store_scratch_record store_record
+#if TERCET_PACK_WIDTH != 4
+TERCET_STORE_WHOLE(__global, double, Record)
+TERCET_STORE_WHOLE(__local, double, Record)
+#endif
 #endif
 
 TERCET_INLINE Record record_of(double a, double b, double c, double d) {
@@ -94,8 +101,7 @@ TERCET_INLINE void store_scratch_record(Scratch scratch, Index index, Record rec
 
 #if TERCET_PACK_WIDTH >= 4 && (defined(__GNUC__) || defined(__clang__))
 
-// Compilers do not find these shuffles from subscripts. A Pack is one or two runs of four elements,
-// and the indices are those for the first run of two Packs of width W.
+// Compilers do not find these shuffles from subscripts.
 #if defined(__clang__) || __GNUC__ >= 12
 #define TERCET_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #define TERCET_RUN(pack, k) TERCET_PICK(pack, pack, k, (k) + 1, (k) + 2, (k) + 3)
@@ -104,57 +110,73 @@ TERCET_INLINE void store_scratch_record(Scratch scratch, Index index, Record rec
 #define TERCET_RUN(pack, k) record_of((pack)[k], (pack)[(k) + 1], (pack)[(k) + 2], (pack)[(k) + 3])
 #endif
 
+// The even elements of two Packs in turn, or the odd ones.
+TERCET_INLINE Pack interleaved(Pack a, Pack b, int odd) {
 #if TERCET_PACK_WIDTH == 4
-#define TERCET_SHUFFLE(a, b, i, j, k, l) TERCET_PICK(a, b, i, j, k, l)
-#define TERCET_JOINED(rows, k) ((rows)[k])
+  return odd != 0 ? TERCET_PICK(a, b, 1, 5, 3, 7) : TERCET_PICK(a, b, 0, 4, 2, 6);
 #else
-#define TERCET_SHUFFLE(a, b, i, j, k, l) \
-  TERCET_PICK(a, b, i, j, k, l, (i) + 4, (j) + 4, (k) + 4, (l) + 4)
-#if defined(__clang__)
-#define TERCET_JOINED(rows, k) TERCET_PICK((rows)[k], (rows)[(k) + 4], 0, 1, 2, 3, 4, 5, 6, 7)
-#elif defined(__AVX512F__)
-#define TERCET_JOINED(rows, k) \
-  _mm512_maskz_insertf64x4(0xff, _mm512_castpd256_pd512((rows)[k]), (rows)[(k) + 4], 1)
-#else
-TERCET_INLINE Pack joined(Record p, Record q) {
-  return Pack{p[0], p[1], p[2], p[3], q[0], q[1], q[2], q[3]};
+  return odd != 0 ? TERCET_PICK(a, b, 1, 9, 3, 11, 5, 13, 7, 15)
+                  : TERCET_PICK(a, b, 0, 8, 2, 10, 4, 12, 6, 14);
+#endif
 }
-#define TERCET_JOINED(rows, k) joined((rows)[k], (rows)[(k) + 4])
-#endif
-#endif
 
-// Transposes each run by itself.
-TERCET_INLINE Records transposed(Records in) {
-  enum { W = TERCET_PACK_WIDTH };
-  const Records pairs = {
-      TERCET_SHUFFLE(in.a, in.b, 0, W, 2, W + 2), TERCET_SHUFFLE(in.a, in.b, 1, W + 1, 3, W + 3),
-      TERCET_SHUFFLE(in.c, in.d, 0, W, 2, W + 2), TERCET_SHUFFLE(in.c, in.d, 1, W + 1, 3, W + 3)};
-  const Records out = {TERCET_SHUFFLE(pairs.a, pairs.c, 0, 1, W, W + 1),
-                       TERCET_SHUFFLE(pairs.b, pairs.d, 0, 1, W, W + 1),
-                       TERCET_SHUFFLE(pairs.a, pairs.c, 2, 3, W + 2, W + 3),
-                       TERCET_SHUFFLE(pairs.b, pairs.d, 2, 3, W + 2, W + 3)};
-  return out;
+// Every second pair of elements, of one Pack and then of the other.
+TERCET_INLINE Pack alternate_twos(Pack a, Pack b, int odd) {
+#if TERCET_PACK_WIDTH == 4
+  return odd != 0 ? TERCET_PICK(a, b, 2, 3, 6, 7) : TERCET_PICK(a, b, 0, 1, 4, 5);
+#elif defined(__AVX512F__) && !defined(__clang__)  // GCC would take a slower instruction
+  return odd != 0 ? _mm512_maskz_shuffle_f64x2(0xff, a, b, 0xdd)
+                  : _mm512_maskz_shuffle_f64x2(0xff, a, b, 0x88);
+#else
+  return odd != 0 ? TERCET_PICK(a, b, 2, 3, 6, 7, 10, 11, 14, 15)
+                  : TERCET_PICK(a, b, 0, 1, 4, 5, 8, 9, 12, 13);
+#endif
+}
+
+// A Pack of the first record, and if there is room the next but one.
+TERCET_INLINE Pack joined(const Record* rows) {
+#if TERCET_PACK_WIDTH == 4
+  return rows[0];
+#elif defined(__clang__)
+  return TERCET_PICK(rows[0], rows[2], 0, 1, 2, 3, 4, 5, 6, 7);
+#elif defined(__AVX512F__)
+  return _mm512_maskz_insertf64x4(0xff, _mm512_castpd256_pd512(rows[0]), rows[2], 1);
+#else
+  const Record p = rows[0], q = rows[2];
+  return Pack{p[0], p[1], p[2], p[3], q[0], q[1], q[2], q[3]};
+#endif
 }
 
 TERCET_INLINE Records packs_of(const Record* rows) {
-  const Records runs = {TERCET_JOINED(rows, 0), TERCET_JOINED(rows, 1), TERCET_JOINED(rows, 2),
-                        TERCET_JOINED(rows, 3)};
-  return transposed(runs);
-}
-
-TERCET_INLINE void split_runs(Pack runs, Record* rows) {
-  rows[0] = TERCET_RUN(runs, 0);
-#if TERCET_PACK_WIDTH == 8
-  rows[4] = TERCET_RUN(runs, 4);
-#endif
+  const Record* later = rows + TERCET_PACK_WIDTH / 2;
+  Pack packs[4];
+  TERCET_UNROLL
+  for (int odd = 0; odd < 2; ++odd) {
+    const Pack low = interleaved(joined(rows), joined(rows + 1), odd);
+    const Pack high = interleaved(joined(later), joined(later + 1), odd);
+    packs[odd] = alternate_twos(low, high, 0);
+    packs[odd + 2] = alternate_twos(low, high, 1);
+  }
+  const Records records = {packs[0], packs[1], packs[2], packs[3]};
+  return records;
 }
 
 TERCET_INLINE void rows_of(Records packs, Record* rows) {
-  const Records runs = transposed(packs);
-  split_runs(runs.a, rows);
-  split_runs(runs.b, rows + 1);
-  split_runs(runs.c, rows + 2);
-  split_runs(runs.d, rows + 3);
+  TERCET_UNROLL
+  for (int odd = 0; odd < 2; ++odd) {
+    const Pack low = interleaved(packs.a, packs.b, odd), high = interleaved(packs.c, packs.d, odd);
+#if TERCET_PACK_WIDTH == 4
+    rows[odd] = alternate_twos(low, high, 0);
+    rows[odd + 2] = alternate_twos(low, high, 1);
+#else
+    const Pack first = TERCET_PICK(low, high, 0, 1, 8, 9, 4, 5, 12, 13);
+    const Pack second = TERCET_PICK(low, high, 2, 3, 10, 11, 6, 7, 14, 15);
+    rows[odd] = TERCET_RUN(first, 0);
+    rows[odd + 2] = TERCET_RUN(second, 0);
+    rows[odd + 4] = TERCET_RUN(first, 4);
+    rows[odd + 6] = TERCET_RUN(second, 4);
+#endif
+  }
 }
 
 #else
@@ -192,6 +214,14 @@ TERCET_INLINE Records gather_records(TERCET_IN(double) values, TERCET_IN(int) in
   return packs_of(rows);
 }
 
+TERCET_INLINE Records gather_scratch_records(Scratch scratch, const Index* places, int offset) {
+  Record rows[TERCET_PACK_WIDTH];
+  TERCET_UNROLL
+  for (int m = 0; m < TERCET_PACK_WIDTH; ++m)
+    rows[m] = load_scratch_record(scratch, places[m] + offset);
+  return packs_of(rows);
+}
+
 TERCET_INLINE Records load_records(TERCET_IN(double) values, Index first, Index stride) {
   Record rows[TERCET_PACK_WIDTH];
   TERCET_UNROLL
@@ -199,12 +229,28 @@ TERCET_INLINE Records load_records(TERCET_IN(double) values, Index first, Index 
   return packs_of(rows);
 }
 
-TERCET_INLINE void store_records(Scratch scratch, Index first, int stride, Records packs) {
-  Record rows[TERCET_PACK_WIDTH];
-  rows_of(packs, rows);
+#if TERCET_PACK_WIDTH == 8 && (defined(__GNUC__) || defined(__clang__))
+
+#define TERCET_PAIRS_RECORDS
+
+// An 8 by 8 transpose.
+TERCET_INLINE void pairs_of(Records first, Records second, Pack* pairs) {
+  const Pack in[8] = {first.a, first.b, first.c, first.d, second.a, second.b, second.c, second.d};
   TERCET_UNROLL
-  for (int m = 0; m < TERCET_PACK_WIDTH; ++m)
-    store_scratch_record(scratch, first + m * stride, rows[m]);
+  for (int odd = 0; odd < 2; ++odd) {
+    Pack twos[4];
+    TERCET_UNROLL
+    for (int k = 0; k < 4; ++k) twos[k] = interleaved(in[2 * k], in[2 * k + 1], odd);
+    TERCET_UNROLL
+    for (int side = 0; side < 2; ++side) {
+      const Pack low = alternate_twos(twos[0], twos[1], side);
+      const Pack high = alternate_twos(twos[2], twos[3], side);
+      pairs[odd + 2 * side] = alternate_twos(low, high, 0);
+      pairs[odd + 2 * side + 4] = alternate_twos(low, high, 1);
+    }
+  }
 }
+
+#endif
 
 TERCET_KERNELS_END

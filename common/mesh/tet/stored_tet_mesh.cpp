@@ -31,6 +31,19 @@ std::string checksum_of_mesh(const MeshFile& file) {
   return sum.of_this_rank();
 }
 
+Adjacency blocks_at_nodes(const MeshFile& file) {
+  return {file.positions.size(), [&](const auto& add) {
+            std::vector<int> last_block(file.positions.size(), -1);
+            for (std::size_t element = 0; element < file.tetrahedra.size(); ++element) {
+              const auto block = static_cast<int>(element / BLOCK_ELEMENTS);
+              for (const int node : file.tetrahedra[element]) {
+                if (std::exchange(last_block[static_cast<std::size_t>(node)], block) != block)
+                  add(node, block);
+              }
+            }
+          }};
+}
+
 }  // namespace
 
 StoredTetMesh::StoredTetMesh(MeshFile file) : FileTetMesh(file.name), file_(std::move(file)) {
@@ -39,23 +52,19 @@ StoredTetMesh::StoredTetMesh(MeshFile file) : FileTetMesh(file.name), file_(std:
   sort_into_blocks(file_);
   orient_faces();
   summarise_faces();
-  pieces_ = pieces_of(file_);
+#pragma omp parallel sections
+  {
+#pragma omp section
+    blocks_at_ = blocks_at_nodes(file_);
+#pragma omp section
+    pieces_ = pieces_of(file_);
+#pragma omp section
+    summary_.checksum = checksum_of_mesh(file_);
+  }
   summary_.elements = std::ssize(file_.tetrahedra);
   summary_.nodes = std::ssize(file_.positions);
   summary_.pieces = std::ranges::max(pieces_) + 1;
-  summary_.checksum = checksum_of_mesh(file_);
   owners_.resize(static_cast<std::size_t>(block_count()));
-  blocks_at_ = Adjacency(file_.positions.size(), [&](const auto& add) {
-    std::vector<int> last_block(file_.positions.size(), -1);
-    for (std::size_t element = 0; element < file_.tetrahedra.size(); ++element) {
-      const auto block = static_cast<int>(element / BLOCK_ELEMENTS);
-      for (const int node : file_.tetrahedra[element]) {
-        if (std::exchange(last_block[static_cast<std::size_t>(node)], block) != block) {
-          add(node, block);
-        }
-      }
-    }
-  });
 }
 
 void StoredTetMesh::orient_faces() {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -18,6 +19,43 @@ std::size_t corner_slot(int first_group, int element, int vertex) {
   return static_cast<std::size_t>((group * 4 + vertex) * GROUP_ELEMENTS + element % GROUP_ELEMENTS);
 }
 
+// The distinct nodes of a block, and the corners at each.
+struct BlockNodes {
+  std::vector<Index> nodes;
+  std::vector<int> places;  // among those, by corner
+  Adjacency corners;        // by place
+  std::vector<std::size_t> order;
+
+  explicit BlockNodes(const std::vector<Tetrahedron>& elements) {
+    // A hash table with open addressing, which is never more than half full.
+    constexpr std::uint64_t slots = 8 * BLOCK_ELEMENTS, golden = 0x9e3779b97f4a7c15;
+    std::array<int, slots> table{};
+    table.fill(-1);
+    places.reserve(4 * elements.size());
+    for (const Tetrahedron& element : elements) {
+      for (const Index node : element) {
+        std::size_t slot = (static_cast<std::uint64_t>(node) * golden >> 32) % slots;
+        while (table[slot] >= 0 && nodes[static_cast<std::size_t>(table[slot])] != node)
+          slot = (slot + 1) % slots;
+        if (table[slot] < 0) {
+          table[slot] = static_cast<int>(nodes.size());
+          nodes.push_back(node);
+        }
+        places.push_back(table[slot]);
+      }
+    }
+    corners = Adjacency(nodes.size(), [&](const auto& add) {
+      for (int corner = 0; const int place : places) add(place, corner++);
+    });
+    // Sums of like length side by side suit a GPU's warps.
+    order.resize(nodes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t place) {
+      return std::pair(corners[place].size(), nodes[place]);
+    });
+  }
+};
+
 }  // namespace
 
 TetPart::TetPart(const TetMesh& mesh, int rank)
@@ -28,6 +66,7 @@ TetPart::TetPart(const TetMesh& mesh, int rank)
   corners.reserve(block_count() * BLOCK_ELEMENTS * 4);
   partial_corners.reserve(corners.capacity());
   for (const Index block : block_numbers) add_block(mesh, block);
+  require_positive_volumes();
   connect(mesh, rank);
 }
 
@@ -47,48 +86,49 @@ void TetPart::add_block(const TetMesh& mesh, Index block) {
   const int first_group = blocks.back().first_group;
   corners.resize(corners.size() + static_cast<std::size_t>(groups) * 4 * GROUP_ELEMENTS);
 
-  std::vector<std::pair<Index, int>> uses;  // a node, and a corner at it
-  for (const Tetrahedron& element : elements) {
-    for (const Index node : element) uses.emplace_back(node, uses.size());
-  }
-  std::ranges::sort(uses);
-  std::vector<std::span<const std::pair<Index, int>>> runs;
-  for (auto use = uses.begin(); use != uses.end(); use += std::ssize(runs.back())) {
-    runs.emplace_back(
-        use, std::find_if(use, uses.end(), [&](auto& other) { return other.first != use->first; }));
-  }
-  // Sums of like length side by side suit a CPU's branch predictor and a GPU's warps.
-  std::ranges::sort(runs, {}, [](auto run) { return std::pair(run.size(), run.front().first); });
-
-  for (const auto run : runs) {
-    const Index node = run.front().first;
+  const BlockNodes own(elements);
+  std::vector<int> locals(own.nodes.size());
+  for (const std::size_t place : own.order) {
+    const Index node = own.nodes[place];
     const auto [entry, is_new] = local_node.try_emplace(node, static_cast<int>(node_count()));
     if (is_new) {
       positions.push_back(mesh.position(node));
       mesh_nodes.push_back(node);
       node_numbers.push_back(mesh.node_number(node));
     }
-    for (const auto& [same_node, corner] : run) {
+    locals[place] = entry->second;
+    for (const int corner : own.corners[place])
       partial_corners.push_back(static_cast<std::uint16_t>(corner));
-      const int element = corner / 4;
-      const int end = element == size - 1 ? groups * GROUP_ELEMENTS : element + 1;
-      for (int copy = element; copy < end; ++copy) {
-        corners[corner_slot(first_group, copy, corner % 4)] = entry->second;
-      }
-    }
     first_corner.push_back(static_cast<int>(partial_corners.size()));
     partial_nodes.push_back(entry->second);
+  }
+  for (int element = 0; element < groups * GROUP_ELEMENTS; ++element) {
+    for (int vertex = 0; vertex < 4; ++vertex) {
+      const auto corner = static_cast<std::size_t>(4 * std::min(element, size - 1) + vertex);
+      corners[corner_slot(first_group, element, vertex)] =
+          locals[static_cast<std::size_t>(own.places[corner])];
+    }
   }
   first_elements.push_back(mesh.first_element(block));
   block_sizes.push_back(size);
   blocks.push_back({first_group + groups, static_cast<int>(partial_nodes.size())});
+}
 
-  for (int element = 0; element < size; ++element) {
-    const std::array<Point, 4> x = positions_of(nodes_of(block_sizes.size() - 1, element));
-    if (signed_volume(x) < 0 || is_degenerate(x)) {
-      throw InputError(fmt::format("the element at {} is inverted or degenerate", to_text(x[0])));
+void TetPart::require_positive_volumes() const {
+  std::size_t first_bad = SIZE_MAX;  // BLOCK_ELEMENTS block + element
+#pragma omp parallel for reduction(min : first_bad) if (block_count() > 100)
+  for (std::size_t block = 0; block < block_count(); ++block) {
+    for (int element = 0; element < block_sizes[block]; ++element) {
+      const std::array<Point, 4> x = positions_of(nodes_of(block, element));
+      if (signed_volume(x) < 0 || is_degenerate(x))
+        first_bad = std::min(first_bad, block * BLOCK_ELEMENTS + static_cast<std::size_t>(element));
     }
   }
+  if (first_bad == SIZE_MAX) return;
+  const std::size_t node =
+      nodes_of(first_bad / BLOCK_ELEMENTS, static_cast<int>(first_bad % BLOCK_ELEMENTS))[0];
+  throw InputError(
+      fmt::format("the element at {} is inverted or degenerate", to_text(positions[node])));
 }
 
 // Both sides of a link list its partials by node and then by block, in the whole mesh's numbering.

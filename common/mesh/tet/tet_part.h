@@ -73,6 +73,7 @@ struct TetPart {
 
  private:
   void add_block(const TetMesh& mesh, Index block);
+  void require_positive_volumes() const;
   void connect(const TetMesh& mesh, int rank);
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <span>
 #include <tuple>
@@ -10,7 +11,6 @@
 
 #include "common/base/arithmetic.h"
 #include "common/base/error.h"
-#include "common/mesh/adjacency.h"
 #include "common/mesh/tet/tet_layout.h"
 
 namespace tercet {
@@ -23,6 +23,29 @@ std::array<Point, 4> positions_of(const MeshFile& mesh, const Corners& corners) 
   for (std::size_t k = 0; k < 4; ++k) x[k] = mesh.positions[static_cast<std::size_t>(corners[k])];
   return x;
 }
+
+bool is_large(const MeshFile& mesh) { return mesh.tetrahedra.size() > 20'000; }
+
+// Items that are sorted within the runs of their keys: key k has those from first[k] to first[k +
+// 1]. `list` is called twice with a function add(key, item), and must add the same pairs each time.
+template <class Item>
+struct Buckets {
+  std::vector<std::size_t> first;
+  std::vector<Item> items;
+
+  template <class List>
+  Buckets(const MeshFile& mesh, const List& list) : first(mesh.positions.size() + 2) {
+    list([&](int key, const Item& /*item*/) { ++first[static_cast<std::size_t>(key) + 2]; });
+    std::partial_sum(first.begin(), first.end(), first.begin());
+    items.resize(first.back());
+    list([&](int key, const Item& item) {
+      items[first[static_cast<std::size_t>(key) + 1]++] = item;
+    });
+#pragma omp parallel for schedule(dynamic, 1024) if (is_large(mesh))
+    for (std::size_t key = 0; key < mesh.positions.size(); ++key)
+      std::sort(items.data() + first[key], items.data() + first[key + 1]);
+  }
+};
 
 struct Centroid {
   std::array<float, 3>
@@ -44,25 +67,29 @@ void bisect(std::span<Centroid> centres) {
   std::ranges::nth_element(centres, centres.begin() + half, {}, [&](const Centroid& centre) {
     return std::pair(centre.at[axis], centre.element);
   });
+  constexpr Index worth_a_task = 10'000;
+#pragma omp task if (half > worth_a_task)
   bisect(centres.first(static_cast<std::size_t>(half)));
   bisect(centres.subspan(static_cast<std::size_t>(half)));
 }
 
-// The side opposite a corner of a positive tetrahedron, pointing outwards, least node first.
-std::array<int, 3> side_of(const Corners& c, std::size_t corner) {
-  std::array<int, 3> side{c[(corner + 1) % 4], c[(corner + 2) % 4], c[(corner + 3) % 4]};
-  if (corner % 2 == 1) std::swap(side[1], side[2]);
-  std::ranges::rotate(side, std::ranges::min_element(side));
-  return side;
+// The sides of a cleaned tetrahedron, pointing outwards. Each has its least node first, since
+// c[0] < c[1] and both are less than the others.
+std::array<std::array<int, 3>, 4> sides_of(const Corners& c) {
+  return {{{c[1], c[2], c[3]}, {c[0], c[3], c[2]}, {c[0], c[1], c[3]}, {c[0], c[2], c[1]}}};
 }
 
 }  // namespace
 
 void clean_tetrahedra(MeshFile& mesh) {
   std::vector<Corners>& elements = mesh.tetrahedra;
+#pragma omp parallel for if (is_large(mesh))
   for (Corners& corners : elements) std::ranges::sort(corners);
-  std::ranges::sort(elements);
+  elements = Buckets<Corners>(mesh, [&](const auto& add) {
+               for (const Corners& corners : elements) add(corners[0], corners);
+             }).items;
   elements.erase(std::unique(elements.begin(), elements.end()), elements.end());
+#pragma omp parallel for if (is_large(mesh))
   for (Corners& corners : elements) {
     if (signed_volume(positions_of(mesh, corners)) < 0) std::swap(corners[2], corners[3]);
   }
@@ -98,14 +125,18 @@ void clean_nodes(MeshFile& mesh) {
 void sort_into_blocks(MeshFile& mesh) {
   const Point origin = positions_of(mesh, mesh.tetrahedra.front())[0];
   std::vector<Centroid> centres(mesh.tetrahedra.size());
+#pragma omp parallel for if (is_large(mesh))
   for (std::size_t k = 0; k < centres.size(); ++k) {
     const std::array<Point, 4> x = positions_of(mesh, mesh.tetrahedra[k]);
     const Point at = 0.25 * (x[0] + x[1] + x[2] + x[3]) - origin;
     centres[k] = {{static_cast<float>(at[0]), static_cast<float>(at[1]), static_cast<float>(at[2])},
                   static_cast<int>(k)};
   }
+#pragma omp parallel if (is_large(mesh))
+#pragma omp single
   bisect(centres);
   std::vector<Corners> sorted(centres.size());
+#pragma omp parallel for if (is_large(mesh))
   for (std::size_t k = 0; k < centres.size(); ++k) {
     sorted[k] = mesh.tetrahedra[static_cast<std::size_t>(centres[k].element)];
   }
@@ -137,28 +168,32 @@ std::vector<int> pieces_of(const MeshFile& mesh) {
 
 // An inner triangle occurs twice, once in each orientation. Those of each least node are matched.
 std::map<std::array<int, 3>, std::array<int, 3>> boundary_of(const MeshFile& mesh) {
-  const Adjacency sides_at(mesh.positions.size(), [&](const auto& add) {
-    for (std::size_t side = 0; side < 4 * mesh.tetrahedra.size(); ++side) {
-      add(side_of(mesh.tetrahedra[side / 4], side % 4)[0], static_cast<int>(side));
+  // A side's other two nodes in order, and then a bit that is set if it has them the other way
+  // round.
+  using Key = std::uint64_t;
+  const Buckets<Key> sides(mesh, [&](const auto& add) {
+    for (const Corners& corners : mesh.tetrahedra) {
+      for (const auto& [a, b, c] : sides_of(corners)) {
+        add(a, Key(std::min(b, c)) << 32 | Key(std::max(b, c)) << 1 | Key(b > c));
+      }
     }
   });
   std::map<std::array<int, 3>, std::array<int, 3>> boundary;
-  std::vector<std::array<int, 3>> sides;
-  for (std::size_t node = 0; node < sides_at.size(); ++node) {
-    sides.clear();
-    for (const int side : sides_at[node]) {
-      const auto index = static_cast<std::size_t>(side);
-      sides.push_back(side_of(mesh.tetrahedra[index / 4], index % 4));
-    }
-    std::ranges::sort(sides);
-    if (std::ranges::adjacent_find(sides) != sides.end()) {
+  for (std::size_t node = 0; node < mesh.positions.size(); ++node) {
+    const std::span own(sides.items.data() + sides.first[node],
+                        sides.items.data() + sides.first[node + 1]);
+    if (std::ranges::adjacent_find(own) != own.end()) {
       throw InputError(fmt::format("{}: tetrahedra overlap at node {}, {}: the mesh is tangled",
                                    mesh.name, mesh.node_tags[node], to_text(mesh.positions[node])));
     }
-    for (const auto& [a, b, c] : sides) {
-      if (!std::ranges::binary_search(sides, std::array{a, c, b})) {
-        boundary[{a, std::min(b, c), std::max(b, c)}] = {a, b, c};
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      if (k + 1 < own.size() && own[k + 1] == (own[k] ^ 1)) {
+        ++k;
+        continue;
       }
+      const auto a = static_cast<int>(node), b = static_cast<int>(own[k] >> 32);
+      const auto c = static_cast<int>(static_cast<std::uint32_t>(own[k]) >> 1);
+      boundary[{a, b, c}] = own[k] % 2 == 0 ? std::array{a, b, c} : std::array{a, c, b};
     }
   }
   return boundary;

@@ -21,8 +21,8 @@ void sort_into_blocks(MeshFile& mesh);
 // For each node, the number of the connected piece that it lies in, counted from 0.
 std::vector<int> pieces_of(const MeshFile& mesh);
 
-// The outward triangles that belong to one tetrahedron only, by their sorted corners. Throws
-// InputError if tetrahedra overlap.
+// The outward triangles that belong to one tetrahedron only, by their sorted corners, after
+// clean_tetrahedra(). Throws InputError if tetrahedra overlap.
 std::map<std::array<int, 3>, std::array<int, 3>> boundary_of(const MeshFile& mesh);
 
 }  // namespace tercet

@@ -137,7 +137,7 @@ TERCET_INLINE void solve_extended(Team team, Index start, TERCET_IN(float) modes
   TERCET_FOR_EACH(team, k, 0, 3 * MODE_PACKS) BDF_PUT(scratch, 0, k, BDF_GET(modes, own_modes, k));
   TERCET_FOR_EACH(team, line, 0, FACE) {
     Pack x[NODES];
-    read_field_line(residual, start, line, FACE, x);
+    BDF_UNROLLED(i, NODES) x[i] = BDF_GET(residual, start, line + i * FACE);
     write_line(team, own_point(line), WIDE_PLANE, NODES, x);
   }
   clear_edges(team);

@@ -162,7 +162,10 @@ class VmsOracleStep : public VmsOracle {
     file.tetrahedra.resize(element_count());
     for (std::size_t k = 0; k < 4 * element_count(); ++k)
       file.tetrahedra[k / 4][k % 4] = static_cast<int>(corner(k));
-    for (const auto& [sorted, triangle] : boundary_of(file)) file.faces["all"].push_back(triangle);
+    MeshFile cleaned = file;
+    clean_tetrahedra(cleaned);
+    for (const auto& [sorted, triangle] : boundary_of(cleaned))
+      file.faces["all"].push_back(triangle);
     return file;
   }
 

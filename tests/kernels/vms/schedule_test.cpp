@@ -24,7 +24,9 @@ TetPart pipe_part() {
 }
 
 TetPart part_with_one_face(MeshFile file) {
-  for (const auto& [sorted, triangle] : boundary_of(file)) file.faces["all"].push_back(triangle);
+  MeshFile cleaned = file;
+  clean_tetrahedra(cleaned);
+  for (const auto& [sorted, triangle] : boundary_of(cleaned)) file.faces["all"].push_back(triangle);
   return part_of(std::move(file));
 }
 

@@ -1,4 +1,4 @@
-#include "apps/bdf/flow/updates.h"
+#include "apps/bdf/benchmarks/updates.h"
 
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"

@@ -1,32 +1,10 @@
-// Launching the BDF and EXT updates, for the flow solver and the benchmark alike.
+// Launching the BDF and EXT updates one at a time, as their benchmark defines them.
 #pragma once
 
 #include "apps/bdf/flow/coefficients.h"
-#include "common/base/arithmetic.h"
-#include "common/device/buffer.h"
+#include "apps/bdf/flow/history.h"
 
 namespace tercet::bdf {
-
-// An odd number of cache lines between components keeps them out of each other's cache sets.
-inline Index padded_stride(Index points) {
-  constexpr Index page = 512, offset = 9 * 8;
-  return round_up(points, page) + offset;
-}
-
-// What one equation remembers from step to step. All arrays have the same shape.
-template <class Real>
-struct History {
-  int components = 0;           // 3 for the velocity, 1 for the scalar
-  Buffer<Real> q, q1, q2;       // the field now, and one and two steps ago
-  Buffer<Real> terms1, terms2;  // the explicit term one and two steps ago, without the density
-
-  History() = default;
-  History(Device& device, int component_count, Index stride) : components(component_count) {
-    for (Buffer<Real>* array : {&q, &q1, &q2, &terms1, &terms2}) {
-      *array = Buffer<Real>(device, components * stride);
-    }
-  }
-};
 
 // Each component has `points` values, padded to whole Packs, and they lie `stride` apart.
 template <class Real>

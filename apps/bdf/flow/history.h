@@ -1,0 +1,23 @@
+// The levels in time of one equation.
+#pragma once
+
+#include "common/device/buffer.h"
+
+namespace tercet::bdf {
+
+// What one equation remembers from step to step. All arrays have the same shape.
+template <class Real>
+struct History {
+  int components = 0;           // 3 for the velocity, 1 for the scalar
+  Buffer<Real> q, q1, q2;       // the field now, and one and two steps ago
+  Buffer<Real> terms1, terms2;  // the explicit term one and two steps ago, without the density
+
+  History() = default;
+  History(Device& device, int component_count, Index stride) : components(component_count) {
+    for (Buffer<Real>* array : {&q, &q1, &q2, &terms1, &terms2}) {
+      *array = Buffer<Real>(device, components * stride);
+    }
+  }
+};
+
+}  // namespace tercet::bdf
