@@ -24,6 +24,7 @@ add_subdirectory(apps/bdf)
 add_subdirectory(apps/hydro)
 add_subdirectory(apps/roof)
 add_subdirectory(apps/vms)
+add_subdirectory(examples/heat)
 
 # A program finds the shipped decks and references in ../share/tercet, here as in an install.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tercet)

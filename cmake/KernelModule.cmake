@@ -43,8 +43,13 @@ foreach(kernel IN LISTS kernels)
   string(APPEND names "\"${kernel}\", ")
   string(APPEND entries "    reinterpret_cast<const void*>(${kernel}),\n")
   string(APPEND cpu_functions "cpu_entry<${kernel}>, ")
+  set(flops nullptr)
+  if(source MATCHES "\nTERCET_FLOPS[(]${kernel},")
+    set(flops ${NAMESPACE}::${kernel}_flops)
+  endif()
+  string(APPEND flop_counts "${flops}, ")
   string(APPEND identities "template <>\nconstexpr KernelId kernel_id<${NAMESPACE}::${kernel}>() {\n"
-         "  return {${NAMESPACE}::${NAME}_module, ${index}};\n}\n")
+         "  return {${NAMESPACE}::${NAME}_module, ${index}, ${flops}};\n}\n")
   math(EXPR index "${index} + 1")
 endforeach()
 
@@ -52,7 +57,7 @@ set(notice "// Generated from ${FILE} by cmake/KernelModule.cmake.\n")
 
 # Writes the module `name` to `stem`.cpp and `stem`_BACKEND.cu. A variant has a `definition`.
 function(write_module name stem definition)
-  set(cpu_entries nullptr)
+  set(cpu_entries "nullptr, nullptr")
   set(includes "#include \"common/device/module.h\"")
   foreach(backend IN LISTS BACKENDS)
     set(table "extern const void* const ${name}_${backend}_entries[]")
@@ -66,8 +71,9 @@ ${table} = {\n${entries}};
   endforeach()
   if(definition)
     set(includes "${definition}#include \"common/device/cpu_entry.h\"\n#include \"${FILE}\"")
-    set(cpu_entries cpu_entries)
+    set(cpu_entries "cpu_entries, flops")
     set(cpu_table "  static constexpr CpuEntry cpu_entries[] = {${cpu_functions}};\n")
+    string(APPEND cpu_table "  static constexpr FlopCount flops[] = {${flop_counts}};\n")
   endif()
   file(WRITE ${stem}.cpp "${notice}${includes}
 namespace ${NAMESPACE} {

@@ -1,10 +1,13 @@
 add_library(tercet_common STATIC
+  base/box.cpp
   base/communicator.cpp
   base/files.cpp
   base/launcher.cpp
+  base/point.cpp
   base/text.cpp
   deck/expression.cpp
   deck/formula.cpp
+  deck/sampling.cpp
   deck/toml_deck.cpp
   deck/toml_limits.cpp
   device/backends.cpp
@@ -16,6 +19,16 @@ add_library(tercet_common STATIC
   device/processor.cpp
   device/range.cpp
   device/staging.cpp
+  driver/announcements.cpp
+  driver/burn_in.cpp
+  driver/driver.cpp
+  driver/ensemble.cpp
+  driver/inputs.cpp
+  driver/memory.cpp
+  driver/recorder.cpp
+  driver/resources.cpp
+  driver/restart.cpp
+  driver/stop_signals.cpp
   halo/gather_scatter.cpp
   halo/halo_exchange.cpp
   halo/redistribution.cpp
@@ -29,28 +42,26 @@ add_library(tercet_common STATIC
   io/layout.cpp
   io/xdmf.cpp
   mesh/box_tree.cpp
-  mesh/grid/box.cpp
-  mesh/tet/box_tet_mesh.cpp
   mesh/grid/decomposition.cpp
   mesh/hex/hex_box.cpp
   mesh/hex/hex_file.cpp
   mesh/hex/hex_joints.cpp
   mesh/hex/hex_shapes.cpp
+  mesh/hex/hex_topology.cpp
   mesh/hex/hex_vertices.cpp
   mesh/hex/msh_hex_reader.cpp
   mesh/hex/re2_reader.cpp
   mesh/hex/stored_hex_mesh.cpp
-  mesh/hex/hex_topology.cpp
-  mesh/msh_cursor.cpp
-  mesh/msh_parser.cpp
-  mesh/msh_reader.cpp
+  mesh/msh/msh_cursor.cpp
+  mesh/msh/msh_parser.cpp
   mesh/partition.cpp
-  mesh/point.cpp
+  mesh/tet/box_tet_mesh.cpp
   mesh/tet/face_patch.cpp
   mesh/tet/file_tet_mesh.cpp
   mesh/tet/indexed_format.cpp
   mesh/tet/indexed_tet_mesh.cpp
   mesh/tet/indexed_writer.cpp
+  mesh/tet/msh_tet_reader.cpp
   mesh/tet/splitting.cpp
   mesh/tet/stored_tet_mesh.cpp
   mesh/tet/tet_part.cpp
@@ -59,25 +70,14 @@ add_library(tercet_common STATIC
   reduce/checksum.cpp
   reduce/host_sums.cpp
   reduce/reducer.cpp
-  run/announcements.cpp
-  run/app.cpp
-  run/burn_in.cpp
   run/burn_in_findings.cpp
   run/console.cpp
-  run/driver.cpp
-  run/ensemble.cpp
-  run/inputs.cpp
-  run/memory.cpp
   run/options.cpp
   run/outputs.cpp
   run/rank_map.cpp
-  run/recorder.cpp
   run/report.cpp
-  run/resources.cpp
-  run/restart.cpp
-  run/sampling.cpp
+  run/samples.cpp
   run/statistics.cpp
-  run/stop_signals.cpp
   run/verification.cpp)
 tercet_add_kernels(tercet_common gather tercet common/halo/gather_kernels.h)
 tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h)

@@ -41,6 +41,7 @@ add_executable(tercet-tests
   apps/bdf/safeguards_test.cpp
   apps/bdf/scales_test.cpp
   apps/bdf/solvers_test.cpp
+  apps/heat_test.cpp
   apps/hydro/command_test.cpp
   apps/hydro/deck_test.cpp
   apps/hydro/output_test.cpp
@@ -64,7 +65,7 @@ target_compile_options(tercet-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # b
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
 tercet_unite_sources(tercet-tests)
-add_dependencies(tercet-tests tercet-bdf tercet-hydro tercet-roof tercet-vms tercet-vms-mesh)
+add_dependencies(tercet-tests tercet-bdf tercet-heat tercet-hydro tercet-roof tercet-vms tercet-vms-mesh)
 install(TARGETS tercet-tests DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 if(TERCET_WITH_MPI)
   set_source_files_properties(support/program.cpp PROPERTIES
@@ -98,6 +99,7 @@ function(add_script_test name label)
   set_tests_properties(Scripts.${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 ENVIRONMENT
                        "TERCET_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};TERCET_MPIRUN=${MPIEXEC_EXECUTABLE}")
 endfunction()
+add_script_test(layers quick)
 add_script_test(setup heavy)
 if(TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)
   add_script_test(benchmark heavy matplotlib)
@@ -109,4 +111,6 @@ if(TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)
   add_script_test(import_values heavy vtkmodules.util.numpy_support)
   add_script_test(plot heavy h5py matplotlib)
   add_script_test(references heavy h5py)
+  add_script_test(released_files heavy h5py matplotlib)
+  add_script_test(tutorials heavy h5py matplotlib)
 endif()

@@ -7,23 +7,24 @@ add_library(tercet_bdf STATIC
   boundary/boundary_terms.cpp
   boundary/face_values.cpp
   boundary/wall_watch.cpp
-  deck/cases.cpp
   deck/deck.cpp
   deck/faces.cpp
   deck/mesh_source.cpp
   deck/mesh_table.cpp
   deck/physics.cpp
+  deck/presets.cpp
   deck/solver_table.cpp
   flow/filter.cpp
   flow/forcing.cpp
   flow/mean_velocity.cpp
-  flow/simulation.cpp
+  results/simulation.cpp
   flow/solver.cpp
   flow/step_size.cpp
-  flow_case.cpp
-  mesh_case.cpp
-  results/arrays.cpp
+  cases/flow_case.cpp
+  cases/mesh_case.cpp
+  results/checkpoint.cpp
   results/diagnostics.cpp
+  results/fields.cpp
   results/gauges.cpp
   results/probe_sites.cpp
   results/profile.cpp
@@ -40,7 +41,7 @@ add_library(tercet_bdf STATIC
   solvers/arnoldi.cpp
   solvers/conjugate_gradients.cpp
   solvers/diagonalisation.cpp
-  solvers/discretisation.cpp
+  flow/discretisation.cpp
   solvers/gmres.cpp
   solvers/helmholtz.cpp
   solvers/line_modes.cpp
@@ -52,7 +53,7 @@ add_library(tercet_bdf STATIC
   solvers/multigrid/precision.cpp
   solvers/multigrid/schwarz.cpp
   solvers/multigrid/smoothed_level.cpp
-  solvers/pressure_solver.cpp)
+  flow/pressure_solver.cpp)
 set(degrees 1 2 3 4 5 6 7 8 9 10 11 12 13)
 tercet_add_kernels(tercet_bdf bdf_boundaries tercet::bdf kernels/bdf/boundaries.h)
 tercet_add_kernels(tercet_bdf bdf_coarse tercet::bdf kernels/bdf/multigrid/coarse.h)

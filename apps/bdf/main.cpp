@@ -2,7 +2,7 @@
 #include "apps/bdf/benchmarks/bp5.h"
 #include "apps/bdf/benchmarks/bps5.h"
 #include "apps/bdf/benchmarks/update_benchmark.h"
-#include "apps/bdf/flow_case.h"
+#include "apps/bdf/cases/flow_case.h"
 
 namespace tercet::bdf {
 namespace {

@@ -1,22 +1,24 @@
 add_library(tercet_hydro STATIC
-  arrays.cpp
-  block.cpp
-  clover_out.cpp
-  deck.cpp
-  deck_words.cpp
-  dump.cpp
-  fortran_format.cpp
-  fused_schedule.cpp
-  keywords.cpp
-  march.cpp
-  problem_3.cpp
-  ring_march.cpp
-  simulation.cpp
-  snapshot.cpp
-  solver.cpp
-  staged_schedule.cpp
-  visit_output.cpp
-  warp_march.cpp)
+  deck/deck.cpp
+  deck/deck_words.cpp
+  deck/keywords.cpp
+  hydro_case.cpp
+  output/clover_out.cpp
+  output/dump.cpp
+  output/fields.cpp
+  output/fortran_format.cpp
+  output/problem_3.cpp
+  output/simulation.cpp
+  output/visit_output.cpp
+  solver/block.cpp
+  solver/checkpoint.cpp
+  solver/fused_schedule.cpp
+  solver/march.cpp
+  solver/ring_march.cpp
+  solver/snapshot.cpp
+  solver/solver.cpp
+  solver/staged_schedule.cpp
+  solver/warp_march.cpp)
 foreach(module fields fused fused_warps staged)
   tercet_add_kernels(tercet_hydro hydro_${module} tercet::hydro kernels/hydro/${module}.h)
 endforeach()

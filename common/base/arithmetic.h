@@ -1,7 +1,7 @@
 // Integer arithmetic for sizes and splits.
 #pragma once
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 namespace tercet {
 

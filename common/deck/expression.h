@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "common/mesh/point.h"
+#include "common/base/point.h"
 
 namespace mu {
 class Parser;

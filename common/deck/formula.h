@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "common/base/point.h"
 #include "common/deck/toml_deck.h"
-#include "common/mesh/point.h"
 
 namespace tercet {
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "common/deck/expression.h"
-#include "common/run/sampling.h"
+#include "common/deck/sampling.h"
 
 namespace tercet {
 

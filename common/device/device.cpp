@@ -108,9 +108,11 @@ void Device::submit(Launch launch) {
   ++timer.calls;
   timer.bytes += launch.bytes;
   timer.points += static_cast<double>(teams.points);
+  if (launch.kernel.flops != nullptr)
+    timer.flops += launch.kernel.flops(shape_.many_lanes) * static_cast<double>(teams.points);
   if (!measure_seconds_) return enqueue(launch);
   durations_.emplace_back(&timer, enqueue_timed(launch));
-  constexpr std::size_t launches_behind = 256;  // so far back that asking starves no queue
+  constexpr std::size_t launches_behind = 256;  // older ones are done, so the host need not wait
   collect_durations(launches_behind);
 }
 

@@ -13,8 +13,8 @@
 #include <string>
 #include <string_view>
 
+#include "common/base/types.h"
 #include "common/device/backend_table.h"
-#include "common/device/language/types.h"
 #include "common/device/module.h"
 #include "common/device/staging.h"
 
@@ -70,6 +70,7 @@ struct KernelTimer {
   double seconds = 0;  // measured only when profiling
   double bytes = 0;
   double points = 0;
+  double flops = 0;
 };
 
 using KernelTimers = std::map<std::string_view, KernelTimer>;

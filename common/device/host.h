@@ -15,7 +15,7 @@ std::size_t address_space_bytes();
 // Zeroed memory for arrays that kernels stream through.
 class HostMemory {
  public:
-  // Each of `threads` threads first touches the share that it will use. Blocks with different
+  // Each of `threads` threads first touches the share that it will use. Arrays with different
   // `colour` start in different cache sets, so that equal indices do not evict each other.
   HostMemory(std::size_t bytes, int threads, int colour);
   ~HostMemory();

@@ -118,8 +118,8 @@ void launch_in(Device& device, const Teams& teams, Given&&... arguments) {
 template <auto Kernel, class... Given>
 void launch(Device& device, ModuleGetter variant, const Teams& teams, Given&&... arguments) {
   constexpr int index = kernel_id<Kernel>().index;
-  detail::Launcher<Kernel>::submit(device, {variant, index}, variant().cpu_entries[index], teams,
-                                   arguments...);
+  detail::Launcher<Kernel>::submit(device, {variant, index, variant().flops[index]},
+                                   variant().cpu_entries[index], teams, arguments...);
 }
 
 // A range launch: one team per tile. The kernel's second parameter is the list of tiles.

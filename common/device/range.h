@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "common/base/box.h"
 #include "common/device/buffer.h"
-#include "common/mesh/grid/box.h"
 
 namespace tercet {
 

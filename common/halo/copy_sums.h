@@ -4,7 +4,8 @@
 
 TERCET_KERNELS_BEGIN(HALO_PRECISION)
 
-// A CPU also asks for the copies of a later node, whose places the hardware cannot foresee.
+// A CPU prefetches the copies of the node this far ahead, whose addresses the hardware cannot
+// foresee.
 enum { FETCH_NODES = 96 };
 
 TERCET_INLINE void sum_copies(NodeRun run, int node, int copies, Index offset,

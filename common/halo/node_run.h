@@ -1,7 +1,7 @@
 // One team's work in a gather-scatter, for host code and kernels alike.
 #pragma once
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 TERCET_TYPES_BEGIN(tercet)
 

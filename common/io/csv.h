@@ -8,7 +8,7 @@
 
 #include "common/base/communicator.h"
 #include "common/base/files.h"
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 namespace tercet {
 
@@ -34,5 +34,10 @@ class CsvFile {
   std::size_t columns_;
   std::optional<OutputFile> file_;
 };
+
+// A history has a row at the start, every so many steps unless that is 0, and at each end.
+constexpr bool is_history_step(Index step, Index every, bool is_an_end) {
+  return step == 0 || is_an_end || (every > 0 && step % every == 0);
+}
 
 }  // namespace tercet

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "common/base/communicator.h"
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 namespace tercet {
 

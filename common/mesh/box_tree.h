@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "common/mesh/point.h"
+#include "common/base/point.h"
 
 namespace tercet {
 

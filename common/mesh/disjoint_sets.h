@@ -1,4 +1,4 @@
-// Sets of integers that can be united, each known by its least member.
+// Sets of integers that can be united, each known by its least integer.
 #pragma once
 
 #include <algorithm>

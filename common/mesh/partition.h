@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 #include "common/mesh/adjacency.h"
 
 namespace tercet {

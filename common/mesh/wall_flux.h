@@ -6,7 +6,7 @@
 #include <string>
 
 #include "common/base/communicator.h"
-#include "common/mesh/point.h"
+#include "common/base/point.h"
 
 namespace tercet {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "common/base/communicator.h"
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 namespace tercet {
 

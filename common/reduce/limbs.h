@@ -1,7 +1,7 @@
 // The layout of an exact sum of doubles: a long integer in units of 2^-1074, the smallest double.
 #pragma once
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 TERCET_TYPES_BEGIN(tercet)
 

@@ -59,7 +59,7 @@ class Simulation {
   virtual void write_output() = 0;
 
   // Adds all that a restart needs but the step and the time, and flushes the output so far. A case
-  // without a state needs none of these three.
+  // without a state need not override this, field_mesh() or fields().
   virtual void save(ArrayWriter& /*checkpoint*/) {}
 
   // For field files. The sources are used at once, before the next step.
@@ -88,6 +88,8 @@ struct MemoryExtras {
   double largest_array = 0;      // not extra: the largest on the device
 };
 
+class SampleSet;
+
 // A valid deck.
 class Case {
  public:
@@ -107,7 +109,6 @@ class Case {
     EnsembleRequest ensemble;        // the deck's own
     int batch_width = 1;             // how many samples can step together
     std::vector<const KernelModule*> batch_modules;  // the further kernels that they use
-    std::map<std::string_view, double> flops;        // by kernel, for each of its Teams::points
   };
 
   virtual ~Case() = default;
@@ -149,7 +150,6 @@ class Case {
                                                           Device& device) const = 0;
 
   // The rest is for ensembles, and is called on the case that the deck itself gives.
-  using Samples = std::span<const std::unique_ptr<Case>>;
 
   // The deck with other overrides, sharing this case's set-up. Null if it could not share the mesh.
   [[nodiscard]] virtual std::unique_ptr<Case> sample(
@@ -157,15 +157,12 @@ class Case {
     return nullptr;
   }
 
+  // An empty set of samples, which this case must outlive. By default it makes them with sample(),
+  // and runs one at a time.
+  [[nodiscard]] virtual std::unique_ptr<SampleSet> sample_set() const;
+
   // The memory of a full batch, over that of one run.
   [[nodiscard]] virtual double batch_memory_factor() const { return 1; }
-
-  // Makes the choices that all samples share, after each one's prepare().
-  virtual void align(Samples /*samples*/, const RunContext& /*run*/, Device& /*device*/) const {}
-
-  // Starts up to batch_width samples. They must be stepped in turn, until they fail or finish.
-  [[nodiscard]] virtual std::vector<std::unique_ptr<Simulation>> start_batch(
-      Samples samples, std::span<const RunContext* const> runs, Device& device) const;
 };
 
 struct App {

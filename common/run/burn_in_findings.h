@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 namespace tercet {
 

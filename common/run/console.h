@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 namespace tercet {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "common/deck/sampling.h"
 #include "common/device/device.h"
-#include "common/run/sampling.h"
 
 namespace tercet {
 

@@ -14,7 +14,7 @@ struct RankRecord {
   std::string host, backend, device;
   std::string uuid;  // of a GPU
   Cores cores;
-  double compute_seconds = 0;  // stepping, less the next
+  double compute_seconds = 0;  // stepping, less wait_seconds
   double wait_seconds = 0;     // for halos and reductions
 };
 

@@ -92,10 +92,6 @@ Json json_of(const Report& report, const BurnIn& findings) {
   return json;
 }
 
-double flops_of(const Report& report, std::string_view kernel, const KernelTimer& timer) {
-  return report.flops.contains(kernel) ? report.flops.at(kernel) * timer.points : 0;
-}
-
 std::string summary_of(const Report& report) {
   std::string text = fmt::format("{} to time {}", count_of(report.steps, "step"), report.time);
   std::vector<Quantity> quantities = report.results;
@@ -166,7 +162,7 @@ std::string to_json(const Report& report) {
                                           {"seconds", timer.seconds},
                                           {"points", timer.points},
                                           {"bytes", timer.bytes},
-                                          {"flops", flops_of(report, name, timer)}};
+                                          {"flops", timer.flops}};
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -193,8 +189,7 @@ std::string kernel_table(const Report& report) {
   for (const auto& [name, timer] : rows) {
     text += fmt::format("{:<20}{:>9}{:>11.4f}{:>8.1f}{:>9.1f}{:>9.1f}\n", name, timer.calls,
                         timer.seconds, 100 * timer.seconds / report.step_seconds,
-                        1e-9 * timer.bytes / timer.seconds,
-                        1e-9 * flops_of(report, name, timer) / timer.seconds);
+                        1e-9 * timer.bytes / timer.seconds, 1e-9 * timer.flops / timer.seconds);
     rest -= timer.seconds;
   }
   const auto row = [&](const char* name, double seconds) {

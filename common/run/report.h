@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "common/base/communicator.h"
+#include "common/deck/sampling.h"
 #include "common/device/device.h"
 #include "common/run/burn_in_findings.h"
 #include "common/run/rank_map.h"
-#include "common/run/sampling.h"
 #include "common/run/verification.h"
 
 namespace tercet {
@@ -44,9 +44,8 @@ struct Report {
   std::vector<Quantity> rates;  // measured speeds, which no reference holds
   std::string summary;          // if not empty, printed in place of the results and rates
   std::vector<Check> checks;
-  Index unchecked_samples = 0;               // that finished, and that no check covers
-  KernelTimers kernels;                      // the root rank's; empty unless the run was profiled
-  std::map<std::string_view, double> flops;  // by kernel, for each of its points
+  Index unchecked_samples = 0;  // that finished, and that no check covers
+  KernelTimers kernels;         // the root rank's; empty unless the run was profiled
   Traffic traffic;
   std::vector<RankRecord> per_rank;  // on the root
   std::optional<BurnIn> burn_in;

@@ -2,12 +2,12 @@
 // together, and no address twice.
 #pragma once
 
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// Writes values into a field, or adds them to it. These addresses, and the next kernel's, may lie
-// in any component.
+// Writes values into a field, or adds them to it. Here and in clear_values an address includes its
+// component's offset. In the later kernels it is a place in component 0.
 TERCET_KERNEL put_values(Team team, Index count, int add, TERCET_IN(Index) addresses,
                          TERCET_IN(double) values, TERCET_OUT(double) field) {
   TERCET_FOR_SHARE(team, k, count) {
@@ -20,7 +20,7 @@ TERCET_KERNEL clear_values(Team team, Index count, TERCET_IN(Index) addresses,
   TERCET_FOR_SHARE(team, k, count) field[addresses[k]] = 0;
 }
 
-// source -= factor nA . field
+// source -= factor nA . field, where nA in `areas` is the outward normal times the point's area.
 TERCET_KERNEL subtract_wall_flux(Team team, Layout layout, Index count, double factor,
                                  TERCET_IN(int) addresses, TERCET_IN(double) areas,
                                  TERCET_IN(double) field, TERCET_INOUT(double) source) {
@@ -32,7 +32,8 @@ TERCET_KERNEL subtract_wall_flux(Team team, Layout layout, Index count, double f
   }
 }
 
-// 1 - tanh x = 2/(2 + m), with m = exp(2x) - 1 from a series at 2x/1024 that is doubled ten times.
+// 1 - tanh x = 2/(2 + m), with m = exp(2x) - 1. Library functions differ between backends, so m is
+// summed as a Taylor series at y = 2x/1024, and y is then doubled ten times by m(2y) = m (m + 2).
 TERCET_INLINE double one_less_tanh(double x) {
   const double y = (x > 20 ? 20 : x < -20 ? -20 : x) / 512;
   double m = 0;

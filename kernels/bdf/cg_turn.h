@@ -1,8 +1,8 @@
-// The start of an iteration of conjugate gradients, on one batch of elements.
+// The start of an iteration of conjugate gradients, on one group of elements.
 #pragma once
 
-#include "kernels/bdf/batch.h"
 #include "kernels/bdf/cg_state.h"
+#include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 

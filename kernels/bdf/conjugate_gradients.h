@@ -1,5 +1,5 @@
 // The kernels of conjugate gradients, whose coefficients and test stay on the device. A team has
-// one batch of elements. `share` is 1 over a node's number of copies.
+// one group of elements. `share` is 1 over a node's number of copies.
 #pragma once
 
 #include "common/reduce/exact_sum.h"
@@ -8,7 +8,8 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// The state once the totals of a stage are known. Only Jacobi's norms have a `second`.
+// The state after a stage whose sum over the mesh is `first`. `second` is r . z, and is read only
+// in the stages of the norms, with Jacobi's preconditioner.
 TERCET_INLINE CgState cg_advanced(CgState state, CgGoal goal, int stage, double first,
                                   double second) {
   if (stage == CG_FIRST_NORMS) state.iterations = state.is_done = 0;
@@ -44,9 +45,10 @@ TERCET_KERNEL cg_scalars(Team team, SumShape shape, CgGoal goal, int stage, TERC
   halt[0] = next.is_done;
 }
 
-// 1/(h1 diag A + h2 Bbar), less the first tenth of h2 Bbar in its first term. Where mass dominates
-// that leaves mass alone, which is nearly exact for a smooth residual, as the diagonal is not. It
-// is 0 where a node has no weight because its value is given.
+// Jacobi's scaling for H = h1 A + h2 B: 1/max(h1 diag A + 0.9 h2 Bbar, h2 Bbar), where Bbar is the
+// assembled mass. Where h1 diag A is below a tenth of h2 Bbar, this is the inverse mass alone,
+// which is closer than the true diagonal to the inverse of H on a smooth residual. It is 0 at nodes
+// whose value is given, which have no weight.
 TERCET_KERNEL invert_diagonal(Team team, Layout layout, double h1, double h2,
                               TERCET_IN(double) diagonal, TERCET_IN(double) inverse_mass,
                               TERCET_IN(double) weights, TERCET_OUT(double) inverse) {
@@ -65,6 +67,7 @@ TERCET_KERNEL cg_direction(Team team, Layout layout, int components, TERCET_IN(C
   if (state[0].is_done != 0) return;
   turn_direction(team, layout, state[0], 0, components, z, direction, solution);
 }
+TERCET_FLOPS(cg_direction, 4)
 
 // The sums over an element that CG needs: of r^2 times `weights`, and of r times Jacobi's
 // z = scaling r. Without Jacobi, `share` and `scaling` are empty, and there is no z.
@@ -98,9 +101,10 @@ TERCET_KERNEL cg_norms(Team team, Layout layout, int components, TERCET_IN(doubl
   store_sums(team, layout, norms.norm, sums, 0);
   store_sums(team, layout, norms.product, sums, 1);
 }
+TERCET_FLOPS(cg_norms, 4)
 
-// residual -= alpha image, with the new residual's norms. Jacobi's z replaces the image, whose
-// cache lines are at hand.
+// residual -= alpha image, where image = H direction, with the new residual's norms. With Jacobi's
+// preconditioner, z = scaling residual then overwrites the image, which is already in cache.
 TERCET_KERNEL cg_update(Team team, Layout layout, int components, TERCET_IN(CgState) state,
                         TERCET_IN(double) weights, TERCET_IN(double) share,
                         TERCET_IN(double) scaling, TERCET_INOUT(double) image,
@@ -121,5 +125,6 @@ TERCET_KERNEL cg_update(Team team, Layout layout, int components, TERCET_IN(CgSt
   store_sums(team, layout, norms.norm, sums, 0);
   store_sums(team, layout, norms.product, sums, 1);
 }
+TERCET_FLOPS(cg_update, 7)
 
 TERCET_KERNELS_END

@@ -1,5 +1,6 @@
-// Dealiased convection for a team of many lanes: one field at a time in scratch, so that every
-// degree fits 48 KiB. What must outlast a field stays with the lane that has the fine x-line.
+// Dealiased convection for a team of many lanes (dealiasing.h has the symbols). Scratch holds one
+// field at a time, so that every degree fits 48 KiB. Values that later fields need, such as c_a,
+// are kept by the lane that works on their x-line of the fine grid.
 #pragma once
 
 #include "kernels/bdf/dealiasing.h"
@@ -46,8 +47,8 @@ TERCET_INLINE int fine_slab(Layout layout) { return HOLDS_LINES ? FINE : layout.
        (line) += HOLDS_LINES ? FINE * FINE : team_size(team))
 
 // Takes a field that is raised along z to the fine grid, differentiating along `axis` if that is x
-// or y. Fine array `to` becomes that, times array `factor` unless it is negative, plus itself if
-// `add` is set.
+// or y. With y the result, the fine array `to` becomes y if `factor` is negative, and otherwise y
+// times the fine array `factor`, plus its old value if `add` is set.
 TERCET_INLINE void raise_into(Team team, Layout layout, TableView basis, int axis, int to,
                               int factor, bool add, FineLines* lines,
                               TERCET_PARTIALS(double) memory) {
@@ -100,7 +101,7 @@ TERCET_INLINE void lower_work(Team team, Layout layout, TableView basis, const F
 
 // Convects the velocity of the element that begins at `start`, and the scalar if there are four
 // `fields`: first c_a = (I C_a) . (I u), and then -I^T W_M (sum of c_a D'_a I q) for each.
-TERCET_INLINE void convect_batch(Team team, Layout layout, Index start, int fields, TableView basis,
+TERCET_INLINE void convect_group(Team team, Layout layout, Index start, int fields, TableView basis,
                                  TERCET_IN(double) cofactors, TERCET_IN(double) velocity,
                                  TERCET_IN(double) scalar, TERCET_PARTIALS(double) memory,
                                  TERCET_OUT(double) velocity_terms,

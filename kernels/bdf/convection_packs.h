@@ -1,19 +1,20 @@
-// Dealiased convection for a team of one lane: four fields at once in scratch, one fine plane at a
-// time, so that all stays in the core's caches.
+// Dealiased convection for a team of one lane (dealiasing.h has the symbols). Scratch holds four
+// fields, and the work goes one fine plane at a time, so that all stays in the core's caches.
 #pragma once
 
 #include "kernels/bdf/dealiasing.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// Where field `number` lies in scratch once it is raised along z, and one plane once also along y.
+// Places in scratch, in Packs. tall_of() holds all of field `number` once it is raised along z, and
+// wide_of() one plane of it that is also raised along y.
 TERCET_INLINE int tall_of(int number) { return number * FINE * PLANE; }
 TERCET_INLINE int wide_of(int number) { return tall_of(4) + number * FINE * ROW; }
 
-// After those comes room for the fine x-lines in hand.
+// The end of scratch holds the TOGETHER fine x-lines that are being worked on.
 TERCET_INLINE Lines lines_in_hand(int line) { return lines_from(line, FINE, wide_of(4), FINE, 1); }
 
-// c_a on the x-lines of fine plane k. Each team has its own three arrays, from speeds_start() on.
+// Where c_a begins in the array `speeds`, in which each team has three fine grids of its own.
 TERCET_INLINE Index speeds_start(Team team, int a) {
   return (team_index(team) * 3 + a) * FINE_POINTS * TERCET_PACK_WIDTH;
 }
@@ -43,7 +44,8 @@ TERCET_INLINE Lines speed_lines(int k, int line) {
     }                                                                                            \
   }
 
-// One component's part of c_a, on fine plane k.
+// Adds (I C_a)_d (I u)_d, for one component d, to each c_a on fine plane k. The first component
+// overwrites them.
 TERCET_OUTLINE void add_speeds(Team team, TableView basis, int k, bool is_first,
                                TERCET_PARTIALS(double) speeds) {
   const LineMatrix matrix = raising(basis, false);
@@ -79,19 +81,22 @@ TERCET_INLINE void find_speeds(Team team, Layout layout, Index start, TableView 
   }
 }
 
-// What a thread asks for while it convects a field: the places of a component's results, and for
-// the next batch that component and one row of the cofactors. They begin at these indices.
+// What a thread prefetches while it convects component c: this group's results, and the next
+// group's component c and cofactor C_c. They begin at these indices, and C_c's three components lie
+// `stride` apart.
 typedef struct {
   Index result, field, cofactors, stride;
 } Wanted;
 
-// Raises the three derivatives along x, and leaves their product with c_a lowered in the first.
+// On fine plane k: raises the three derivatives in wide_of(0 to 2) along x, sums their products
+// with c_a, and lowers that along x into wide_of(0). The prefetches are spread evenly over the
+// lines.
 TERCET_OUTLINE void convect_lines(Team team, TableView basis, int k, TERCET_PARTIALS(double) speeds,
                                   Wanted wanted, TERCET_IN(double) cofactors,
                                   TERCET_IN(double) field, TERCET_OUT(double) result) {
-  enum { CACHE_LINE = 8, BATCH = NODES * FACE * TERCET_PACK_WIDTH };
+  enum { CACHE_LINE = 8, GROUP_VALUES = NODES * FACE * TERCET_PACK_WIDTH };
   enum { TURNS = FINE * ((FINE + TOGETHER - 1) / TOGETHER) * 2 };
-  enum { SHARE = (BATCH + TURNS * CACHE_LINE - 1) / (TURNS * CACHE_LINE) };
+  enum { SHARE = (GROUP_VALUES + TURNS * CACHE_LINE - 1) / (TURNS * CACHE_LINE) };
   int asked = k * (TURNS / FINE) * SHARE * CACHE_LINE;
   BDF_FOR_LINES(team, line, FINE) {
     const Lines sums = lines_in_hand(line), own = speed_lines(k, line);
@@ -102,7 +107,7 @@ TERCET_OUTLINE void convect_lines(Team team, TableView basis, int k, TERCET_PART
                      sums)
     TERCET_ROLLED
     for (int a = 1; a < 3; ++a) {
-      for (int n = 0; n < SHARE && asked < BATCH; ++n, asked += CACHE_LINE) {
+      for (int n = 0; n < SHARE && asked < GROUP_VALUES; ++n, asked += CACHE_LINE) {
         BDF_UNROLLED(d, 3) fetch_ahead(cofactors, wanted.cofactors + d * wanted.stride + asked);
         fetch_ahead(field, wanted.field + asked);
         fetch_for_store(result, wanted.result + asked);
@@ -116,12 +121,13 @@ TERCET_OUTLINE void convect_lines(Team team, TableView basis, int k, TERCET_PART
   }
 }
 
-// result = -I^T W_M (sum of c_a D'_a I q), for component c of both.
-TERCET_INLINE void convect_field(Team team, Layout layout, Index batch, int c, TableView basis,
+// result = -I^T W_M (sum of c_a D'_a I q), where q is component c of `field`. `group` is the index
+// at which the group begins.
+TERCET_INLINE void convect_field(Team team, Layout layout, Index group, int c, TableView basis,
                                  TERCET_PARTIALS(double) speeds, TERCET_IN(double) cofactors,
                                  TERCET_IN(double) field, TERCET_OUT(double) result) {
-  const Index start = batch + c * layout.stride, step = step_to_next_batch(layout, batch);
-  const Wanted wanted = {start, start + step, batch + step + 3 * c * layout.stride, layout.stride};
+  const Index start = group + c * layout.stride, step = step_to_next_group(layout, group);
+  const Wanted wanted = {start, start + step, group + step + 3 * c * layout.stride, layout.stride};
   const int along_x = wide_of(0), along_y = wide_of(1), along_z = wide_of(2);
   raise_z(team, basis, field, start, tall_of(0), tall_of(1));
   for (int k = 0; k < FINE; ++k) {
@@ -133,9 +139,9 @@ TERCET_INLINE void convect_field(Team team, Layout layout, Index batch, int c, T
   lower_z(team, basis, result, start);
 }
 
-// Convects the velocity of the batch that begins at `start`, and the scalar if there are 4
+// Convects the velocity of the group that begins at `start`, and the scalar if there are 4
 // `fields`.
-TERCET_INLINE void convect_batch(Team team, Layout layout, Index start, int fields, TableView basis,
+TERCET_INLINE void convect_group(Team team, Layout layout, Index start, int fields, TableView basis,
                                  TERCET_IN(double) cofactors, TERCET_IN(double) velocity,
                                  TERCET_IN(double) scalar, TERCET_PARTIALS(double) speeds,
                                  TERCET_OUT(double) velocity_terms,

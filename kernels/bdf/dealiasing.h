@@ -1,6 +1,10 @@
 // The passes of convection on the fine Gauss grid. A field is raised along z, and then along y one
 // slab of fine planes at a time. Along x it is raised, multiplied and lowered again line by line.
 // convection_packs.h arranges them for a CPU, and convection_lanes.h for a GPU.
+//
+// To raise is to apply I, the interpolation from the nodes to the fine grid. To lower is to apply
+// I^T W_M, where W_M is the fine grid's quadrature weights. D'_a differentiates on the fine grid
+// along direction a, and c_a = (I C_a) . (I u) is J times the speed along it (see metrics.h).
 #pragma once
 
 #include "kernels/bdf/lines.h"
@@ -9,14 +13,24 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 
 enum { FINE_POINTS = FINE * FINE * FINE };
 
-// I, or I D.
+// Flop counts for one element: SPEEDS_FLOPS to find the c_a, and FIELD_FLOPS to convect one field.
+// Raising or lowering a field takes GRID_LINES products with a line.
+enum {
+  GRID_LINES = FACE + NODES * FINE + FINE * FINE,
+  RAISE_FLOPS = BDF_LINE_FLOPS(FINE, NODES),
+  SPEEDS_FLOPS = 12 * GRID_LINES * RAISE_FLOPS + 18 * FINE_POINTS + 21 * NODES * FACE,
+  FIELD_FLOPS = (GRID_LINES + FACE + 2 * NODES * FINE + 2 * FINE * FINE) * RAISE_FLOPS +
+                GRID_LINES * BDF_LINE_FLOPS(NODES, FINE) + 5 * FINE_POINTS
+};
+
+// The matrix I, or I D if it is also to differentiate.
 TERCET_INLINE LineMatrix raising(TableView basis, bool differentiate) {
   const LineMatrix matrix = {basis, differentiate ? BDF_RAISE_DERIVATIVE : BDF_RAISE, FINE, NODES,
                              differentiate};
   return matrix;
 }
 
-// I^T times the fine grid's weights, so no other pass applies those.
+// The matrix I^T W_M. It includes the quadrature weights, so no other pass multiplies by them.
 TERCET_INLINE LineMatrix lowering(TableView basis) {
   const LineMatrix matrix = {basis, BDF_LOWER, NODES, FINE, false};
   return matrix;
@@ -36,7 +50,8 @@ TERCET_INLINE Lines x_lines(int line, int first) {
   return lines_from(line, FINE, first + line * ROW, ROW, 1);
 }
 
-// These leave I at `values` and I D at `slopes`, each unless that is negative.
+// raise_z and raise_y store I q at the place `values` in scratch, and I D q at `slopes`. A negative
+// place skips that output.
 TERCET_OUTLINE void raise_z(Team team, TableView basis, TERCET_IN(double) field, Index start,
                             int values, int slopes) {
   BDF_FOR_LINES(team, line, FACE) {
@@ -65,7 +80,7 @@ TERCET_OUTLINE void lower_y(Team team, TableView basis, int planes, int from, in
   }
 }
 
-// Negates what it lowers, from the start of scratch.
+// Lowers the field at the start of scratch along z, and stores minus that in `result`.
 TERCET_OUTLINE void lower_z(Team team, TableView basis, TERCET_OUT(double) result, Index start) {
   BDF_FOR_LINES(team, line, FACE) {
     Folded x;

@@ -1,4 +1,4 @@
-// D_a and D_a^T on a batch of elements. A kernel differentiates along z first, and then takes slabs
+// D_a and D_a^T on a group of elements. A kernel differentiates along z first, and then takes slabs
 // of planes in turn: along x and y, its own work at each point, and the transposes back.
 #pragma once
 
@@ -10,7 +10,7 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// Where one field's derivatives lie in scratch: z for the whole batch, x and y for one slab.
+// Where one field's derivatives lie in scratch: z for the whole group, x and y for one slab.
 typedef struct {
   int x, y, z;
 } Slot;
@@ -28,8 +28,8 @@ TERCET_INLINE Slot only_slot(Layout layout) { return slot_of(layout, 0, true); }
 // The slot's places for point p of the slab that begins at plane k.
 TERCET_INLINE Slot slot_point(Slot slot, int k, int p) {
   const int in_slab = p + (ROW - NODES) * (p / NODES);
-  const int in_batch = k * PLANE + p + (TERCET_PACK_WIDTH > 1 ? 0 : p / FACE);
-  const Slot point = {slot.x + in_slab, slot.y + in_slab, slot.z + in_batch};
+  const int in_group = k * PLANE + p + (TERCET_PACK_WIDTH > 1 ? 0 : p / FACE);
+  const Slot point = {slot.x + in_slab, slot.y + in_slab, slot.z + in_group};
   return point;
 }
 
@@ -44,14 +44,15 @@ TERCET_INLINE void write_slot(Team team, Slot at, Vector v) {
   BDF_PUT(team_scratch(team), 0, at.z, v.z);
 }
 
-// A point's place in a field whose batch begins at `start`.
+// A point's place in a field whose group begins at `start`.
 TERCET_INLINE Index field_point(Index start, int k, int p) {
   return start + (Index)(k * FACE + p) * TERCET_PACK_WIDTH;
 }
 
-// A thread keeps memory busy by asking for a later batch's values all through its passes over this
-// one. Each direction of a pass asks for one component of an array: that which begins at `start`,
-// and for the second direction the next. A negative start asks for nothing.
+// What to prefetch during a pass. A CPU thread spreads its requests for the next group's values
+// over its work on this group, so that memory is never idle. A pass along z fetches the component
+// of `array` that begins at `start`; one along x and y also fetches the next, `stride` further on.
+// A negative start fetches nothing.
 typedef struct {
   TERCET_IN(Real) array;
   Index start, stride;
@@ -62,24 +63,24 @@ TERCET_INLINE Ahead nothing_ahead(TERCET_IN(Real) any) {
   return ahead;
 }
 
-// `count` components further on.
+// The same prefetch, moved on by `count` components.
 TERCET_INLINE Ahead later(Ahead ahead, int count) {
   if (ahead.start >= 0) ahead.start += count * ahead.stride;
   return ahead;
 }
 
-// For the slab that begins at plane k.
+// The same prefetch, moved on to the slab that begins at plane k.
 TERCET_INLINE Ahead from_plane(Ahead ahead, int k) {
   if (ahead.start >= 0) ahead.start = field_point(ahead.start, k, 0);
   return ahead;
 }
 
-// Asks for as many points as a line has, from the place of x-line `line` on.
+// Prefetches the NODES points of x-line number `line`.
 TERCET_INLINE void fetch_line(Ahead ahead, int line) {
   enum { PACKS_IN_CACHE_LINE = 64 / (TERCET_PACK_WIDTH * sizeof(Real)) };
-  if (TERCET_PACK_WIDTH == 1 || ahead.start < 0) return;
+  if (ahead.start < 0) return;
   BDF_UNROLLED(i, (NODES + PACKS_IN_CACHE_LINE - 1) / PACKS_IN_CACHE_LINE) {
-    fetch_ahead(ahead.array, field_point(ahead.start, 0, line * NODES + i * PACKS_IN_CACHE_LINE));
+    BDF_FETCH(ahead.array, field_point(ahead.start, 0, line * NODES + i * PACKS_IN_CACHE_LINE));
   }
 }
 
@@ -111,8 +112,8 @@ TERCET_INLINE void differentiate_z_into(Team team, TableView basis, TERCET_IN(Re
   }
 }
 
-// The x-line and the y-line of one number, from the one along `axis` on. They are in slabs that
-// begin at `at_x` and `at_y`, whose rows are `row` long.
+// The x-line (axis 0) or the y-line (axis 1) with this number, or both if TOGETHER is 2. They lie
+// in slabs that begin at `at_x` and `at_y`, whose rows are `row` long.
 TERCET_INLINE Lines crossed_lines(int line, int axis, int at_x, int at_y, int row) {
   Lines lines;
   BDF_UNROLLED(l, TOGETHER) {
@@ -122,7 +123,8 @@ TERCET_INLINE Lines crossed_lines(int line, int axis, int at_x, int at_y, int ro
   return lines;
 }
 
-// `start` is that of the slab.
+// Stores D_1 and D_2 of a slab at `to_x` and `to_y` in scratch. `start` is where the slab begins in
+// the field.
 TERCET_OUTLINE void differentiate_xy(Team team, TableView basis, TERCET_IN(Real) field, Index start,
                                      int planes, int to_x, int to_y, Ahead ahead) {
   TERCET_FOR_EACH(team, line, 0, lines_in(planes)) {

@@ -1,7 +1,7 @@
 // The fast diagonalisation's kernels, on a grid of distinct nodes with x fastest.
 #pragma once
 
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -20,11 +20,11 @@ TERCET_INLINE void multiply(Team team, Product product, TERCET_IN(double) a, TER
   const int square = (int)team_index(team), lane = team_lane(team);
   const int left = square % column_squares * PRODUCT_SIDE;
   const int top = square / column_squares % row_squares * PRODUCT_SIDE;
-  const Index start = square / column_squares / row_squares * product.batch;
+  const Index start = square / column_squares / row_squares * product.matrix;
   const int row = lane / LANE_STEP, column = lane % LANE_STEP;
   double sums[LANE_ENTRIES][LANE_ENTRIES] = {{0}};
   for (int first = 0; first < product.depth; first += PRODUCT_DEPTH) {
-    // Beyond an edge of a matrix its last entry is repeated, and nothing comes of that.
+    // Reads beyond an edge of a matrix are clamped to it. No stored sum uses those values.
     const int last = smaller(PRODUCT_DEPTH, product.depth - first) - 1;
     BDF_UNROLLED(m, LOADS) {
       const int r = m * (PRODUCT_LANES / PRODUCT_DEPTH) + lane / PRODUCT_DEPTH;
@@ -64,14 +64,15 @@ TERCET_INLINE void multiply(Team team, Product product, TERCET_IN(double) a, TER
                             TERCET_OUT(double) c) {
   const int row_tiles = (product.rows + PRODUCT_ROWS - 1) / PRODUCT_ROWS;
   const int column_tiles = (product.packs + PRODUCT_PACKS - 1) / PRODUCT_PACKS;
-  TERCET_FOR_SHARE(team, tile, (Index)product.batches * row_tiles * column_tiles) {
+  TERCET_FOR_SHARE(team, tile, (Index)product.matrices * row_tiles * column_tiles) {
     const int pack = (int)tile % column_tiles * PRODUCT_PACKS;
     const int row = (int)tile / column_tiles % row_tiles * PRODUCT_ROWS;
-    const int batch = (int)tile / column_tiles / row_tiles;
+    const int matrix = (int)tile / column_tiles / row_tiles;
     Index a_rows[PRODUCT_ROWS], columns[PRODUCT_PACKS];
     Pack sums[PRODUCT_ROWS][PRODUCT_PACKS];
     BDF_UNROLLED(p, PRODUCT_PACKS) {
-      columns[p] = batch * product.batch + smaller(pack + p, product.packs - 1) * TERCET_PACK_WIDTH;
+      columns[p] =
+          matrix * product.matrix + smaller(pack + p, product.packs - 1) * TERCET_PACK_WIDTH;
     }
     BDF_UNROLLED(r, PRODUCT_ROWS) {
       a_rows[r] = smaller(row + r, product.rows - 1) * product.a_row;
@@ -95,13 +96,15 @@ TERCET_INLINE void multiply(Team team, Product product, TERCET_IN(double) a, TER
 
 #endif
 
-// Every sum runs in index order, so no tiling or partition changes its bits.
+// C = A B for each matrix of the product. Every sum runs in index order, so no tiling or partition
+// changes its bits.
 TERCET_KERNEL_AT(640)
 transform_lines(Team team, Product product, TERCET_IN(int) halt, TERCET_IN(double) a,
                 TERCET_IN(double) b, TERCET_OUT(double) c) {
   if (is_halted(halt)) return;
   multiply(team, product, a, b, c);
 }
+TERCET_FLOPS(transform_lines, 2)
 
 // Divides each mode by its eigenvalue, the sum of one from each direction. The constant mode alone
 // has the eigenvalue 0, and is dropped. This rank has `rows` rows of each plane, from `first_row`.

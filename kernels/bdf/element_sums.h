@@ -1,31 +1,31 @@
-// Reducing over each element of a batch.
+// Reducing over each element of a group.
 #pragma once
 
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// Adds, or takes the largest of, the values that the lanes hold for each element of a batch, and
+// Adds, or takes the largest of, the values that the lanes hold for each element of a group, and
 // stores the results in part `part` of `results`. The order is fixed, so the bits do not depend on
-// which elements share a batch. Every lane must call it. It overwrites the start of scratch.
-TERCET_INLINE void reduce_elements(Team team, Layout layout, Index batch, Pack values, bool largest,
+// which elements share a group. Every lane must call it. It overwrites the start of scratch.
+TERCET_INLINE void reduce_elements(Team team, Layout layout, Index group, Pack values, bool largest,
                                    TERCET_PARTIALS(double) results, int part) {
 #if TERCET_PACK_WIDTH == 1
-  // The first GROUP lanes take in all the others, and then the first takes in those.
-  enum { GROUP = 16 };
+  // Each of the first LEADERS lanes combines every LEADERS-th value, and lane 0 combines theirs.
+  enum { LEADERS = 16 };
   const Scratch scratch = team_scratch(team);
   const int lane = team_lane(team);
   team_barrier(team);
   scratch[lane] = values;
   team_barrier(team);
-  if (lane < GROUP) {
-    for (int other = lane + GROUP; other < team_size(team); other += GROUP) {
+  if (lane < LEADERS) {
+    for (int other = lane + LEADERS; other < team_size(team); other += LEADERS) {
       values = largest ? greater(values, scratch[other]) : values + scratch[other];
     }
     scratch[lane] = values;
   }
   team_barrier(team);
-  for (int other = 1; other < smaller(GROUP, team_size(team)) && lane == 0; ++other) {
+  for (int other = 1; other < smaller(LEADERS, team_size(team)) && lane == 0; ++other) {
     values = largest ? greater(values, scratch[other]) : values + scratch[other];
   }
   team_barrier(team);
@@ -33,7 +33,7 @@ TERCET_INLINE void reduce_elements(Team team, Layout layout, Index batch, Pack v
   (void)largest;
 #endif
   for (int k = 0; k < TERCET_PACK_WIDTH && team_lane(team) == 0; ++k) {
-    const Index element = batch * TERCET_PACK_WIDTH + k;
+    const Index element = group * TERCET_PACK_WIDTH + k;
     if (element < layout.elements) {
       results[(Index)part * layout.elements + element] = pack_element(values, k);
     }

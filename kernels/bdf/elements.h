@@ -1,6 +1,10 @@
-// The element operators, built once for each degree. All results are unassembled. Except in
-// convect and the Helmholtz kernels, a team has one batch of elements. `nodal` holds W at each
-// point of an element, and then 1/dr at each node of an edge.
+// The element operators, built once for each degree. All results are unassembled: the copies of a
+// shared node are not yet summed. Except in convect and the Helmholtz kernels, a team has one group
+// of elements. `nodal` holds the quadrature weight W at each point of an element, and then the
+// inverse spacing 1/dr at each node of an edge.
+//
+// A is the stiffness matrix, B = W J each element's own diagonal mass, and Bbar is B summed over a
+// node's copies. metrics.h has the geometry's symbols.
 #pragma once
 
 #include "kernels/bdf/cg_turn.h"
@@ -20,7 +24,7 @@ enum {
   DERIVATIVES_SIZE = BDF_DERIVATIVE_SLOTS * BDF_SLOT(NODES),
   INTERPOLATIONS_SIZE = BDF_INTERPOLATION_SLOTS * BDF_SLOT(NODES),
   SPILLS_CURL = BDF_SPILLS_CURL(NODES, TERCET_PACK_WIDTH),
-  CONVECT_LANES = NODES <= 8 ? 384 : 256  // up to degree 7, fine lines fit 168 registers
+  CONVECT_LANES = NODES <= 8 ? 384 : 256  // up to degree 7, a lane needs only 168 registers
 };
 
 TERCET_INLINE Pack weight_at(TERCET_IN(double) nodal, int k, int p) {
@@ -32,12 +36,12 @@ TERCET_INLINE Pack inverse_spacing(TERCET_IN(double) nodal, int node) {
 }
 
 // Each element's largest sum of |C_a . u|/(J dr_a). Times dt, it is the CFL number.
-TERCET_INLINE void store_rates(Team team, Layout layout, Index batch, TERCET_IN(double) nodal,
+TERCET_INLINE void store_rates(Team team, Layout layout, Index group, TERCET_IN(double) nodal,
                                TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
                                TERCET_IN(double) velocity, TERCET_PARTIALS(double) rates) {
   Pack largest = splat(0);
   TERCET_FOR_EACH(team, p, 0, NODES * FACE) {
-    const Index at = field_point(batch_start(layout, batch), 0, p);
+    const Index at = field_point(group_start(layout, group), 0, p);
     const Vector c =
         contravariant(load_cofactors(layout, cofactors, at), load_vector(layout, velocity, 0, at));
     const Vector spacing =
@@ -46,25 +50,26 @@ TERCET_INLINE void store_rates(Team team, Layout layout, Index batch, TERCET_IN(
     const Pack rate = inner(vector_of(fabs(c.x), fabs(c.y), fabs(c.z)), spacing);
     largest = greater(rate * load_pack(inverse_jacobian, at), largest);
   }
-  reduce_elements(team, layout, batch, largest, true, rates, 0);
+  reduce_elements(team, layout, group, largest, true, rates, 0);
 }
 
 // -conv(q), dealiased, for the velocity and then the scalar if there are four `fields`. A team
-// takes a run of batches, so that its part of `speeds` stays in cache.
+// takes a run of groups, so that its part of `speeds` stays in cache.
 TERCET_KERNEL_AT(CONVECT_LANES)
 convect(Team team, Layout layout, int fields, TERCET_TABLE(INTERPOLATIONS_SIZE) basis,
         TERCET_IN(double) nodal, TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
         TERCET_IN(double) velocity, TERCET_IN(double) scalar, TERCET_PARTIALS(double) speeds,
         TERCET_OUT(double) velocity_terms, TERCET_OUT(double) scalar_terms,
         TERCET_PARTIALS(double) rates) {
-  const Index batches = (layout.elements + TERCET_PACK_WIDTH - 1) / TERCET_PACK_WIDTH;
-  const Index end = batches * (team_index(team) + 1) / team_count(team);
-  for (Index batch = batches * team_index(team) / team_count(team); batch < end; ++batch) {
-    store_rates(team, layout, batch, nodal, cofactors, inverse_jacobian, velocity, rates);
-    convect_batch(team, layout, batch_start(layout, batch), fields, basis, cofactors, velocity,
+  const Index groups = (layout.elements + TERCET_PACK_WIDTH - 1) / TERCET_PACK_WIDTH;
+  const Index end = groups * (team_index(team) + 1) / team_count(team);
+  for (Index group = groups * team_index(team) / team_count(team); group < end; ++group) {
+    store_rates(team, layout, group, nodal, cofactors, inverse_jacobian, velocity, rates);
+    convect_group(team, layout, group_start(layout, group), fields, basis, cofactors, velocity,
                   scalar, speeds, velocity_terms, scalar_terms);
   }
 }
+TERCET_FLOPS(convect, (SPEEDS_FLOPS + 4 * FIELD_FLOPS) / (4.0 * (NODES * FACE)))
 
 // The same without dealiasing: -B u . grad q.
 TERCET_KERNEL convect_at_nodes(Team team, Layout layout, int fields,
@@ -73,7 +78,7 @@ TERCET_KERNEL convect_at_nodes(Team team, Layout layout, int fields,
                                TERCET_IN(double) velocity, TERCET_IN(double) scalar,
                                TERCET_OUT(double) velocity_terms, TERCET_OUT(double) scalar_terms,
                                TERCET_PARTIALS(double) rates) {
-  const Index start = batch_start(layout, team_index(team));
+  const Index start = group_start(layout, team_index(team));
   const Slot slot = only_slot(layout);
   const Ahead none = nothing_ahead(velocity);
   store_rates(team, layout, team_index(team), nodal, cofactors, inverse_jacobian, velocity, rates);
@@ -103,10 +108,10 @@ TERCET_KERNEL curl(Team team, Layout layout, double factor, double load_factor,
                    TERCET_TABLE(DERIVATIVES_SIZE) basis, TERCET_IN(double) nodal,
                    TERCET_IN(double) cofactors, TERCET_IN(double) inverse_mass,
                    TERCET_IN(double) field, TERCET_IN(double) load, TERCET_OUT(double) result) {
-  const Index start = batch_start(layout, team_index(team));
+  const Index start = group_start(layout, team_index(team));
   const Ahead none = nothing_ahead(field);
   for (int c = 0; c < 3; ++c) {
-    if (SPILLS_CURL) {  // each point's z-derivatives wait where its result will go
+    if (SPILLS_CURL) {  // scratch is too small, so `result` holds the z-derivatives for now
       differentiate_z_into(team, basis, field, start + c * layout.stride, result);
     } else {
       differentiate_z(team, basis, field, start + c * layout.stride, slot_of(layout, c, true).z,
@@ -137,14 +142,16 @@ TERCET_KERNEL curl(Team team, Layout layout, double factor, double load_factor,
     team_barrier(team);
   }
 }
+TERCET_FLOPS(curl, 9 * BDF_DERIVATIVE_FLOPS + 43)
 
-// result = wdiv(Q - grad p/rho), which is wdiv Q - A p/rho.
+// result = wdiv(Q - grad p/rho) = wdiv Q - A p/rho, where Q is the acceleration, and the weak
+// divergence wdiv v is the integral of v . grad of each basis function.
 TERCET_KERNEL pressure_source(Team team, Layout layout, double inverse_density,
                               TERCET_TABLE(DERIVATIVES_SIZE) basis, TERCET_IN(double) nodal,
                               TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
                               TERCET_IN(double) acceleration, TERCET_IN(double) pressure,
                               TERCET_OUT(double) result) {
-  const Index start = batch_start(layout, team_index(team));
+  const Index start = group_start(layout, team_index(team));
   const Slot slot = only_slot(layout);
   const Ahead none = nothing_ahead(pressure);
   differentiate_z(team, basis, pressure, start, slot.z, none);
@@ -171,12 +178,13 @@ TERCET_KERNEL pressure_source(Team team, Layout layout, double inverse_density,
   }
   add_weak_z(team, basis, slot.z, result, start, none);
 }
+TERCET_FLOPS(pressure_source, 6 * BDF_DERIVATIVE_FLOPS + 42)
 
 // load -= B grad p
 TERCET_KERNEL subtract_gradient(Team team, Layout layout, TERCET_TABLE(DERIVATIVES_SIZE) basis,
                                 TERCET_IN(double) nodal, TERCET_IN(double) cofactors,
                                 TERCET_IN(double) pressure, TERCET_INOUT(double) load) {
-  const Index start = batch_start(layout, team_index(team));
+  const Index start = group_start(layout, team_index(team));
   const Slot slot = only_slot(layout);
   const Ahead none = nothing_ahead(pressure);
   differentiate_z(team, basis, pressure, start, slot.z, none);
@@ -193,11 +201,13 @@ TERCET_KERNEL subtract_gradient(Team team, Layout layout, TERCET_TABLE(DERIVATIV
     team_barrier(team);
   }
 }
+TERCET_FLOPS(subtract_gradient, 3 * BDF_DERIVATIVE_FLOPS + 21)
 
-// A team's part of a field. A thread takes all components of a batch in turn. A GPU has a team for
-// each, and those run side by side, so that they read the geometry from memory once between them.
+// A team's part of a field: the components [first, end) of one group. A CPU thread takes all
+// components of its group in turn. A GPU has a team for each component; those run at the same time,
+// so all but one find the geometry in cache.
 typedef struct {
-  int batch, first, end;
+  int group, first, end;
 } Components;
 
 TERCET_INLINE Components components_of(Team team, int count) {
@@ -213,10 +223,11 @@ TERCET_KERNEL helmholtz_residual(Team team, Layout layout, int components, doubl
                                  TERCET_INOUT(double) load) {
   const Components own = components_of(team, components);
   for (int c = own.first; c < own.end; ++c) {
-    apply_helmholtz(team, layout, batch_start(layout, own.batch), c, components, -h1, -h2, true,
+    apply_helmholtz(team, layout, group_start(layout, own.group), c, components, -h1, -h2, true,
                     basis, stiffness, mass, field, load);
   }
 }
+TERCET_FLOPS(helmholtz_residual, 6 * BDF_DERIVATIVE_FLOPS + 24)
 
 // image = H field, with each team's terms of field . image, one for each element.
 TERCET_KERNEL helmholtz(Team team, Layout layout, int components, double h1, double h2,
@@ -228,14 +239,16 @@ TERCET_KERNEL helmholtz(Team team, Layout layout, int components, double h1, dou
   const Components own = components_of(team, components);
   Pack energy = splat(0);
   for (int c = own.first; c < own.end; ++c) {
-    energy += apply_helmholtz(team, layout, batch_start(layout, own.batch), c, components, h1, h2,
+    energy += apply_helmholtz(team, layout, group_start(layout, own.group), c, components, h1, h2,
                               false, basis, stiffness, mass, field, image);
   }
-  reduce_elements(team, layout, own.batch, energy, false, energies, own.first);
+  reduce_elements(team, layout, own.group, energy, false, energies, own.first);
 }
+TERCET_FLOPS(helmholtz, 6 * BDF_DERIVATIVE_FLOPS + 31)
 
-// cg_direction and then helmholtz, while the batch is in a thread's cache. On entry `image` holds
-// z. It is not for many lanes, whose read-only cache would not see the new direction.
+// cg_direction and then helmholtz in one pass, while the group is in a thread's cache. On entry
+// `image` holds the preconditioned residual z. Only for one lane: a GPU would read the direction
+// through its read-only cache, and miss the new values.
 TERCET_KERNEL cg_helmholtz(Team team, Layout layout, int components, double h1, double h2,
                            TERCET_IN(CgState) state, TERCET_TABLE(DERIVATIVES_SIZE) basis,
                            TERCET_IN(double) stiffness, TERCET_IN(double) mass,
@@ -245,10 +258,11 @@ TERCET_KERNEL cg_helmholtz(Team team, Layout layout, int components, double h1, 
   Pack energy = splat(0);
   for (int c = 0; c < components; ++c) {
     turn_direction(team, layout, state[0], c, c + 1, image, direction, solution);
-    energy += apply_helmholtz(team, layout, batch_start(layout, team_index(team)), c, components,
+    energy += apply_helmholtz(team, layout, group_start(layout, team_index(team)), c, components,
                               h1, h2, false, basis, stiffness, mass, direction, image);
   }
   store_sums(team, layout, energy, energies, 0);
 }
+TERCET_FLOPS(cg_helmholtz, 6 * BDF_DERIVATIVE_FLOPS + 33)
 
 TERCET_KERNELS_END

@@ -1,4 +1,4 @@
-// The Helmholtz operator on a batch of elements, in either precision.
+// The Helmholtz operator on a group of elements, in either precision.
 #pragma once
 
 #include "kernels/bdf/derivatives.h"
@@ -7,19 +7,20 @@
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
 // Stores, or adds, H q = h1 A q + h2 B q for component c of `components`. Returns this lane's part
-// of q . H q. A thread meanwhile asks for the component that it takes next, and for a share of the
-// next batch's geometry, so that memory is busy while it computes.
+// of q . H q. A CPU thread meanwhile prefetches the component that it takes next, and a share of
+// the next group's geometry, so that memory is busy while it computes.
 TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, int c, int components,
                                    Real h1, Real h2, bool add, TableView basis,
                                    TERCET_IN(Real) stiffness, TERCET_IN(Real) mass,
                                    TERCET_IN(Real) field, TERCET_OUT(Real) result) {
-  const Index offset = c * layout.stride, to_next_batch = step_to_next_batch(layout, start);
-  const Index to_next = c + 1 < components ? offset + layout.stride : to_next_batch;
+  const Index offset = c * layout.stride, to_next_group = step_to_next_group(layout, start);
+  const Index to_next = c + 1 < components ? offset + layout.stride : to_next_group;
   const Slot slot = only_slot(layout);
   Pack energy = splat(0);
-  // Each of three components asks for two of the stiffness. A single one asks for four: more would
-  // only queue, and the hardware fetches the rest beside them.
-  const Ahead first = {stiffness, start + to_next_batch + 2 * offset, layout.stride};
+  // With three components, each prefetches two of the six arrays of the next group's stiffness. A
+  // lone component prefetches four: more requests would only queue, and the hardware's own
+  // prefetcher brings the other two.
+  const Ahead first = {stiffness, start + to_next_group + 2 * offset, layout.stride};
   const Ahead third = components == 1 ? later(first, 2) : nothing_ahead(stiffness);
   differentiate_z(team, basis, field, start + offset, slot.z, first);
   for (int k = 0; k < NODES; k += slab_of(layout)) {
@@ -43,7 +44,7 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, Index start, int c,
       Pack sum = weak.x + weak.y;
       BDF_FETCH(result, at + to_next);
       if (h2 != 0) {
-        if (c == 0) BDF_FETCH(mass, at + to_next_batch);
+        if (c == 0) BDF_FETCH(mass, at + to_next_group);
         const Pack value = load_pack(field, at + offset);
         const Pack inertia = h2 * load_pack(mass, at) * value;
         sum += inertia;

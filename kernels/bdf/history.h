@@ -1,7 +1,8 @@
-// All that a step takes from an equation's earlier levels, in one pass over them.
+// The EXT and BDF updates and the first guess of the new field, in one pass over an equation's
+// earlier time levels.
 #pragma once
 
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/groups.h"
 #include "kernels/bdf/time_formulas.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
@@ -10,8 +11,11 @@ TERCET_INLINE Pack extrapolated(Levels ab, Pack newest, Pack older, Pack oldest)
   return BDF_EXTRAPOLATED(ab.newest, ab.older, ab.oldest, newest, older, oldest);
 }
 
-// On entry `load` is the explicit term, which replaces the oldest, `terms2`. The load becomes the
-// sum of the EXT and BDF updates, and q2 the field extrapolated to the new time.
+// On entry `load` is this step's explicit term F; F1 and F2 are `terms1` and `terms2`. Then
+//   load   = rho (ab1 F + ab2 F1 + ab3 F2) + (rho/dt) B (bd2 q + bd3 q1 + bd4 q2)
+//   terms2 = F
+//   q2     = q, q1 and q2 extrapolated to the new time
+// The new values overwrite the oldest levels, and the host then swaps the arrays into order.
 TERCET_KERNEL advance_history(Team team, Layout layout, int components, int order, HistoryStep step,
                               TERCET_IN(double) mass, TERCET_IN(double) q, TERCET_IN(double) q1,
                               TERCET_IN(double) terms1, TERCET_INOUT(double) q2,
@@ -31,5 +35,6 @@ TERCET_KERNEL advance_history(Team team, Layout layout, int components, int orde
     }
   }
 }
+TERCET_FLOPS(advance_history, 21)
 
 TERCET_KERNELS_END

@@ -1,7 +1,7 @@
 // One-dimensional operators on a line of an element, for the degree BDF_DEGREE.
 #pragma once
 
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -15,6 +15,11 @@ enum {
   // multiplies, and two lines share each load. Only AVX-512 has the registers for them.
   TOGETHER = TERCET_PACK_WIDTH * sizeof(Real) == 64 && FINE <= 12 ? 2 : 1
 };
+
+// The flops of a matrix times one line: folding the line into even and odd parts, half of a full
+// product, and unfolding the result (see LineMatrix).
+#define BDF_LINE_FLOPS(rows, columns) ((columns) + (rows) * (columns))
+#define BDF_DERIVATIVE_FLOPS (NODES + 1)  // for each point
 
 // The lanes share out `count` lines, TOGETHER at a time.
 #define BDF_FOR_LINES(team, line, count) \
@@ -33,7 +38,7 @@ TERCET_INLINE int y_line(int line, int pitch) {
   return TERCET_PACK_WIDTH > 1 ? line : line % NODES + line / NODES * pitch;
 }
 
-// The x-lines, or y-lines, of the nodes in a slab.
+// How many x-lines, or y-lines, a slab of this many planes has.
 TERCET_INLINE int lines_in(int planes) { return TERCET_PACK_WIDTH > 1 ? NODES : planes * NODES; }
 
 // Line l begins at Pack first[l], and its points are step[l] Packs apart.
@@ -41,8 +46,8 @@ typedef struct {
   int first[TOGETHER], step[TOGETHER];
 } Lines;
 
-// Those that go with number `line` of `count`, which begins at `first`. They lie `pitch` apart. The
-// last of an odd count is taken twice.
+// The TOGETHER lines from number `line` on, of `count` in all. The first begins at Pack `first`,
+// and the next `pitch` further on. If the count is odd, the last line is paired with itself.
 TERCET_INLINE Lines lines_from(int line, int count, int first, int pitch, int step) {
   Lines lines;
   BDF_UNROLLED(l, TOGETHER) {
@@ -52,7 +57,7 @@ TERCET_INLINE Lines lines_from(int line, int count, int first, int pitch, int st
   return lines;
 }
 
-// Those along z, through planes that begin at `first` and lie `step` apart.
+// The same for lines along z, through planes that begin at `first` and lie `step` apart.
 TERCET_INLINE Lines z_lines(int line, int first, int step) {
   return lines_from(line, FACE, first + line, 1, step);
 }

@@ -6,7 +6,7 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// Three components at one point, in every element of their Packs.
+// The three components at one point, each repeated to fill a Pack.
 TERCET_INLINE Vector vector_at(TERCET_IN(double) field, Index at, Index stride) {
   return vector_of(splat(field[at]), splat(field[at + stride]), splat(field[at + 2 * stride]));
 }
@@ -95,7 +95,7 @@ TERCET_INLINE void add_to_sums(Layout layout, TERCET_INOUT(double) sums, int fir
                add_scaled(splat(dt), v, load_vector(layout, sums, first, at)));
 }
 
-// Adds dt times each quantity to its sum. A team has one batch of elements.
+// Adds dt times each quantity to its sum. A team has one group of elements.
 TERCET_KERNEL add_to_averages(Team team, Layout layout, double dt, double mean_pressure,
                               TERCET_IN(double) velocity, TERCET_IN(double) pressure,
                               TERCET_IN(double) scalar, TERCET_INOUT(double) sums) {

@@ -1,7 +1,7 @@
 // Formulas at one point, from the geometry there. `d` holds a field's derivatives D_a.
 #pragma once
 
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 

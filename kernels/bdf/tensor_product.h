@@ -1,8 +1,8 @@
-// One matrix applied along all three directions of a batch of elements, for any degrees and in
+// One matrix applied along all three directions of a group of elements, for any degrees and in
 // either precision.
 #pragma once
 
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 

@@ -1,16 +1,17 @@
 // What the host and the kernels must agree on: the layout of fields, of scratch and of the basis.
 #pragma once
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 TERCET_TYPES_BEGIN(tercet::bdf)
 
-// A field holds a value for each point of each element. Elements come in batches of as many as a
-// Pack has values, W, and each element of a Pack belongs to one of them. With x fastest in
-// `point`, component c of element e lies at c stride + ((e/W) points + point) W + e%W.
+// A field holds a value for each point of each element. Elements come in groups of W, the width of
+// a Pack, so that a Pack holds the same point of each element of a group. With x fastest in
+// `point`, component c of element e lies at
+//   c stride + ((e/W) points + point) W + e%W
 typedef struct {
   Index stride;
-  int elements;  // the rest of the last batch is padding, with no mass
+  int elements;  // the rest of the last group is padding, with no mass
   int points;    // of one element
   int slab;      // how many planes of an element a team with many lanes takes at a time
   int unused;
@@ -21,18 +22,20 @@ typedef struct {
   double newest, older, oldest;
 } Levels;
 
-// Those of the explicit term, of the time derivative and of the first guess; rho, and rho/dt.
+// What advance_history takes: the coefficients that extrapolate the explicit term (EXT), those of
+// the old levels in the time derivative (BDF), and those that extrapolate the field for a first
+// guess. `density` is rho, and `scale` is rho/dt.
 typedef struct {
   Levels terms, lags, guess;
   double density, scale;
 } HistoryStep;
 
-// A batch of matrix products C = A B that share A. Strides count doubles.
+// Several matrix products C = A B that share A. Strides count doubles.
 typedef struct {
-  int batches, rows, depth;
-  int packs;         // in a row of B or C
-  Index a_row;       // from one row of A to the next
-  Index row, batch;  // the same in B and C, and from one of their matrices to the next
+  int matrices, rows, depth;
+  int packs;          // in a row of B or C
+  Index a_row;        // from one row of A to the next
+  Index row, matrix;  // the same in B and C, and from one of their matrices to the next
 } Product;
 
 // On a GPU, a team of PRODUCT_LANES computes a square of C with this many values along a side, and
@@ -53,7 +56,7 @@ enum { SUM_VELOCITY = 0, SUM_SQUARES = 3, SUM_PRODUCTS = 6, SUM_PRESSURE = 9, SU
 
 TERCET_TYPES_END
 
-// Sizes for n nodes along an edge.
+// Sizes for n nodes along an edge. The fine grid for dealiasing has 3n/2 points, rounded up.
 #define BDF_FINE(n) ((3 * (n) + 1) / 2)
 
 // In scratch, odd pitches keep the lines that lanes read in different banks and cache sets.

@@ -28,6 +28,7 @@ TERCET_KERNEL bdf_velocity(Team team, Index packs, Index stride, int order, Real
     }
   }
 }
+TERCET_FLOPS(bdf_velocity, 1)  // the count depends on the order, so the host scales `points`
 
 TERCET_KERNEL bdf_scalar(Team team, Index packs, int order, Real bd2, Real bd3, Real bd4,
                          Real scale, TERCET_IN(Real) mass, TERCET_IN(Real) q, TERCET_IN(Real) q1,
@@ -37,6 +38,7 @@ TERCET_KERNEL bdf_scalar(Team team, Index packs, int order, Real bd2, Real bd3, 
     add_lags(at, BDF_LOAD(mass, at), order, bd2, bd3, bd4, scale, q, q1, q2, bf);
   }
 }
+TERCET_FLOPS(bdf_scalar, 1)  // likewise
 
 // On entry bf is the explicit term F. Then bf = rho (ab1 F + ab2 F1 + ab3 F2), F2 = F1 and F1 = F.
 TERCET_KERNEL ext_update(Team team, Index packs, Index stride, int components, Real ab1, Real ab2,
@@ -51,6 +53,7 @@ TERCET_KERNEL ext_update(Team team, Index packs, Index stride, int components, R
     }
   }
 }
+TERCET_FLOPS(ext_update, 6)
 
 // The BDF update's reads and writes, with one addition for each read.
 TERCET_KERNEL bdf_stream(Team team, Index packs, Index stride, int components, int order,

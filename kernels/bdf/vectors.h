@@ -1,4 +1,4 @@
-// Kernels that work point by point, for any degree. A team has one batch of elements.
+// Kernels that work point by point, for any degree. A team has one group of elements.
 // `share` is 1 over a node's number of copies.
 #pragma once
 
@@ -24,7 +24,7 @@ TERCET_KERNEL add_force(Team team, Layout layout, TERCET_IN(double) mass, TERCET
   }
 }
 
-// terms += B b s
+// terms += B b s, for the buoyancy b = (bx, by, bz) and the scalar s.
 TERCET_KERNEL add_buoyancy(Team team, Layout layout, double bx, double by, double bz,
                            TERCET_IN(double) mass, TERCET_IN(double) scalar,
                            TERCET_INOUT(double) terms) {
@@ -66,8 +66,9 @@ TERCET_KERNEL add_combination(Team team, Layout layout, double keep, double sign
   }
 }
 
-// Makes a solution of this energy and its image, both normalised, component `count` of their sets.
-// It is left out if it is negligible beside the `count` parts that each of two passes removed.
+// Appends a solution x and its image K x to their sets as component `count`, both divided by
+// sqrt(energy), where energy = x . K x. Two passes of Gram-Schmidt have taken `first_parts` and
+// `second_parts` out of x. If what remains is negligible beside those, nothing is appended.
 TERCET_KERNEL extend_projection(Team team, Layout layout, int count, TERCET_IN(double) first_parts,
                                 TERCET_IN(double) second_parts, TERCET_IN(double) energy,
                                 TERCET_IN(double) solution, TERCET_IN(double) image,

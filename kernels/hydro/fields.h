@@ -51,7 +51,8 @@ TERCET_KERNEL paint_state(Team team, TERCET_IN(Box) tiles, Grid grid, Paint pain
   store_team_max(team, painted, team_flags, 0);
 }
 
-// The index that a cell has in the first `period` cells, which the others mirror in turn.
+// Maps an index into [0, period), which repeats forwards and backwards in turn. A period of 0
+// leaves it as it is.
 TERCET_INLINE Index mirrored(int index, int period) {
   if (period == 0) return index;
   return index / period % 2 == 0 ? index % period : period - 1 - index % period;
@@ -84,9 +85,10 @@ TERCET_KERNEL reflect_walls(Team team, TERCET_IN(Box) tiles, Grid grid, int kind
   }
 }
 
-// Runs over cells, in tiles that start at multiples of SUM_ROWS. Each column of that many rows
-// leaves its mass, internal energy and kinetic energy (per cell volume) in `sums`, which holds
-// three planes of `groups` rows of `width` values, and starts at cell (block.i0, block.j0).
+// Runs over cells, in tiles that start at multiples of SUM_ROWS. Each column of that many cells
+// adds up its mass, internal energy and kinetic energy (per cell volume), and stores them in
+// `sums`. That has a plane for each of the three, with `groups` rows of `width` values, whose first
+// value is for the column at cell (block.i0, block.j0).
 TERCET_KERNEL field_summary(Team team, TERCET_IN(Box) tiles, Grid grid, Box block, Index width,
                             Index groups, TERCET_IN(double) density, TERCET_IN(double) energy,
                             TERCET_IN(double) xvel, TERCET_IN(double) yvel,
@@ -114,5 +116,6 @@ TERCET_KERNEL field_summary(Team team, TERCET_IN(Box) tiles, Grid grid, Box bloc
     }
   }
 }
+TERCET_FLOPS(field_summary, 21)
 
 TERCET_KERNELS_END

@@ -10,7 +10,8 @@
 
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
-// The stages in a row: those of stages.h, and then SECOND plus those of the second sweep.
+// Here the stages of a whole step are numbered in order: those of stages.h up to the end of the
+// first sweep, and then SECOND + stage for each stage of the second sweep.
 enum { SECOND = VELOCITY_UPDATE + 1 - CELL_FLUX, NO_STAGE = -1 };
 
 enum { ROWS_AHEAD = 2 };  // how far ahead of the first stage memory is fetched
@@ -30,7 +31,7 @@ TERCET_INLINE Sweep sweep_in(const Turn* turn, int stage) {
                                   : sweep_of(1 - turn->first_axis, false);
 }
 
-// The stage as stages.h knows it.
+// A stage's number in stages.h, which is the same for both sweeps.
 TERCET_INLINE int plain(int stage) { return stage <= VELOCITY_UPDATE ? stage : stage - SECOND; }
 
 TERCET_INLINE Box box_of(const Turn* turn, int stage) {
@@ -45,8 +46,9 @@ TERCET_INLINE bool holds(Box box, int i, int j) {
   return i >= box.i0 && i < box.i1 && j >= box.j0 && j < box.j1;
 }
 
-// A single lane finds the viscosity of its own tile where step_limit left it: in the array that
-// will take the new density, some turns later.
+// With one lane, step_limit has stored q/rho in next.density, and a team reads that inside its
+// tile; the new density overwrites each row only some turns later. Outside the tile another team
+// may already have overwritten it, so there it is recomputed. Many lanes always recompute it.
 TERCET_INLINE void predict_stage(const Turn* turn, int i, int j) {
   const State old = turn->old;
   const Pack viscosity = TERCET_PACK_WIDTH > 1 && holds(turn->tile, i, j)
@@ -133,8 +135,9 @@ TERCET_INLINE bool is_due(const Turn* turn, int stage) {
   return row_of(turn, stage) >= box.j0 && row_of(turn, stage) < box.j1;
 }
 
-// A single lane keeps memory busy all through a turn: eight stages each ask for a later row of one
-// array. Many lanes ask for the old state at once.
+// Prefetches a later row. With one lane, eight stages each fetch one of the old or new arrays,
+// which spreads the requests over the turn. Many lanes fetch all of the old state in the first
+// stage.
 TERCET_INLINE void fetch_for_later(const Turn* turn, int stage, int i) {
   const Box rows = box_of(turn, PREDICT);
   const int ahead = smaller(turn->row + ROWS_AHEAD, rows.j1);
@@ -194,15 +197,39 @@ TERCET_INLINE void reflect_stage(Team team, const Turn* turn, int stage) {
   }
 }
 
+// A row that is not due is empty. An `if` around the loop makes PoCL's compiler abort, or run for
+// many minutes, once a team has many lanes.
 TERCET_INLINE void run_alone(Team team, const Turn* turn, int stage) {
-  if (stage == NO_STAGE) return;
   const Box box = box_of(turn, stage);
-  if (is_due(turn, stage)) {
-    TERCET_FOR_PACKS(team, i, box.i0, box.i1) make_point(turn, stage, i);
-  }
+  const int end = is_due(turn, stage) ? box.i1 : box.i0 & -TERCET_PACK_WIDTH;
+  TERCET_FOR_PACKS(team, i, box.i0, end) make_point(turn, stage, i);
   reflect_stage(team, turn, stage);
   team_barrier(team);
 }
+
+#if TERCET_PACK_WIDTH == 1
+
+// `offset` is 0 for the first sweep, and SECOND for the other.
+TERCET_INLINE void run_sweep(Team team, const Turn* turn, int offset) {
+  run_alone(team, turn, offset + CELL_FLUX);
+  run_alone(team, turn, offset + CELL_UPDATE);
+  run_alone(team, turn, offset + NODE_MASS);
+  run_alone(team, turn, offset + MOMENTUM_FLUX);
+  run_alone(team, turn, offset + VELOCITY_UPDATE);
+}
+
+// No barrier lies in a conditional, which PoCL compiles by copying code.
+TERCET_INLINE void take_turn(Team team, const Turn* turn) {
+  run_alone(team, turn, PREDICT);
+  run_alone(team, turn, ACCELERATE);
+  run_alone(team, turn, X_VOLUME_FLUX);
+  run_alone(team, turn, Y_VOLUME_FLUX);
+  run_alone(team, turn, CORRECT);
+  run_sweep(team, turn, 0);
+  run_sweep(team, turn, SECOND);
+}
+
+#else
 
 // Widens a span of columns to take in a stage's.
 TERCET_INLINE Margin with_columns(Margin span, const Turn* turn, int stage) {
@@ -211,20 +238,14 @@ TERCET_INLINE Margin with_columns(Margin span, const Turn* turn, int stage) {
   return margin_of(smaller(span.low, box.i0), larger(span.high, box.i1));
 }
 
-// Runs up to four stages in order. A single lane takes them in one loop, so that they share their
-// rows, and one's arithmetic fills the time of another's division. Of the rows that they make in
-// this turn, they may then read only their own column, and no ghost.
+// Runs up to four stages in order. One lane takes them in a single loop over the columns, so that a
+// value passes from one to the next while it is at hand, and one stage's arithmetic overlaps
+// another's division. Of a row that is made in the same loop, a stage may therefore read only its
+// own column, and no ghost.
 TERCET_INLINE void run_together(Team team, const Turn* turn, int a, int b, int c, int d) {
-  if (TERCET_PACK_WIDTH == 1) {
-    run_alone(team, turn, a);
-    run_alone(team, turn, b);
-    run_alone(team, turn, c);
-    run_alone(team, turn, d);
-    return;
-  }
   Margin span = margin_of(box_of(turn, a).i0, box_of(turn, a).i1);
   span = with_columns(with_columns(with_columns(span, turn, b), turn, c), turn, d);
-  // Where only some are due, the others make points that nothing reads.
+  // If any is due, all run. Those that are not due make values that nothing reads.
   if (is_due(turn, a) || is_due(turn, b) || is_due(turn, c) || is_due(turn, d)) {
     TERCET_FOR_PACKS(team, i, span.low, span.high) {
       make_point(turn, a, i);
@@ -260,6 +281,8 @@ TERCET_INLINE void take_turn(Team team, const Turn* turn) {
     run_alone(team, turn, SECOND + VELOCITY_UPDATE);
   }
 }
+
+#endif
 
 // Steps one tile. Scratch holds ring_rows() rows of `pitch` values, and SLIDE_ROWS more if they
 // slide. They start `apron` columns to the left of the tile.
@@ -302,6 +325,7 @@ TERCET_KERNEL step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int
   march(team, grid, tiles, apron, pitch, AXIS_X, dt, state_of(grid, density, energy, xvel, yvel),
         next);
 }
+TERCET_FLOPS(step_xy, STEP_FLOPS + PRESSURE_FLOPS + (many_lanes ? VISCOSITY_FLOPS : 0))
 
 // An even step: the y sweep comes first.
 TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch, double dt,
@@ -313,10 +337,11 @@ TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int
   march(team, grid, tiles, apron, pitch, AXIS_Y, dt, state_of(grid, density, energy, xvel, yvel),
         next);
 }
+TERCET_FLOPS(step_yx, STEP_FLOPS + PRESSURE_FLOPS + (many_lanes ? VISCOSITY_FLOPS : 0))
 
 // The equation of state, viscosity and time step limit in one pass, which gives each team's largest
-// 1/dt^2. A single lane also keeps q/rho for the step. Many lanes find it again sooner than they
-// could store and load it.
+// 1/dt^2. With one lane it also stores q/rho in `viscosities`, for predict_stage(). On a GPU,
+// recomputing that is faster than storing and loading it.
 TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) density,
                          TERCET_IN(double) energy, TERCET_IN(double) xvel, TERCET_IN(double) yvel,
                          TERCET_OUT(double) viscosities, Index first_slot,
@@ -326,7 +351,7 @@ TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(d
   Pack largest = splat(0.0);
 #if TERCET_PACK_WIDTH == 1
   (void)viscosities;
-  // A lane climbs its column, so that its addresses only step from row to row.
+  // Each lane goes up one column, so that its next addresses are the last ones plus the pitch.
   TERCET_ROLLED
   for (int i = tile.i0 + lane_in_row(team, tile); i < tile.i1; i += team_size(team)) {
     TERCET_ROLLED
@@ -343,5 +368,6 @@ TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(d
 #endif
   store_team_max(team, largest, team_rates, first_slot);
 }
+TERCET_FLOPS(step_limit, PRESSURE_FLOPS + VISCOSITY_FLOPS + LIMIT_FLOPS)
 
 TERCET_KERNELS_END

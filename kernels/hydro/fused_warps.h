@@ -17,7 +17,8 @@ enum {
   CELL_LAG = 3,    // the lag of the new density and energy
   VERTEX_LAG = 4,  // and of the new velocities
   ROWS_AHEAD = 2,  // how far ahead of the first stage memory is fetched
-  // A multiprocessor holds this many at 168 registers each. The next step, 128, would spill.
+  // A multiprocessor holds this many lanes at 168 registers each. To hold more, each could have
+  // only 128, and would spill.
   RESIDENT_LANES = 384
 };
 
@@ -76,7 +77,8 @@ TERCET_INLINE VolumeFluxes fluxes_for(Sweep sweep, StepWindows* w) {
   return fluxes;
 }
 
-// The sweep along a volume flux reads one of its ghosts. Only a first sweep reads the flux across.
+// How many ghosts of the volume flux along `axis` are read. The sweep along that axis reads one
+// beyond its walls. Only the first sweep also reads the flux across its own direction.
 TERCET_INLINE Ghosts volume_flux_ghosts(int axis, Sweep first) {
   return axis == first.axis ? ghosts_for(first, 1, 0) : ghosts_for(first, GHOST_DEPTH, 1);
 }
@@ -195,8 +197,9 @@ TERCET_INLINE Place place_of(Team team, Grid grid, Box tile, int column, int tur
   return place;
 }
 
-// The old state round a lane. Beyond a wall or the apron of the strip `cells`, where no result
-// depends on it, that is the state at the nearest point that has one.
+// The old state, with points counted from the lane's column and the turn's row. Beyond a wall, or
+// beyond the apron of the strip `cells`, the position is clamped so that loads stay in bounds. No
+// result depends on those values.
 TERCET_INLINE State state_round(State old, Box cells, Place place) {
   const int last_column = smaller(cells.i1 + HIGH_APRON - 1, place.nx);
   const int column = larger(smaller(place.column, last_column), 0);
@@ -255,6 +258,7 @@ step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, double dt, TERCET_IN(double)
   march(team, grid, tiles[team_index(team)], AXIS_X, dt,
         state_of(grid, density, energy, xvel, yvel), next);
 }
+TERCET_FLOPS(step_xy, STEP_FLOPS + PRESSURE_FLOPS + VISCOSITY_FLOPS)
 
 // An even step: the y sweep comes first.
 TERCET_KERNEL_AT(RESIDENT_LANES)
@@ -266,5 +270,6 @@ step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, double dt, TERCET_IN(double)
   march(team, grid, tiles[team_index(team)], AXIS_Y, dt,
         state_of(grid, density, energy, xvel, yvel), next);
 }
+TERCET_FLOPS(step_yx, STEP_FLOPS + PRESSURE_FLOPS + VISCOSITY_FLOPS)
 
 TERCET_KERNELS_END

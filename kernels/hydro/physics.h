@@ -85,8 +85,8 @@ TERCET_INLINE Pack specific_viscosity(Grid grid, Vector jump, Strain strain) {
   return choose(compressed, (gradient_squared + gradient_squared) * (rate * rate), zero);
 }
 
-// 1/dt^2 for the smallest of a cell's sound, velocity and divergence limits, which needs neither
-// root nor division. Infinite where the state is unphysical or not finite.
+// 1/dt^2 for the smallest of a cell's sound, velocity and divergence limits. Working with that
+// square avoids a root and a division. Infinite where the state is unphysical or not finite.
 TERCET_INLINE Pack squared_step_rate(Grid grid, Thermal cell, Pack viscosity, Quad u, Quad v) {
   const double finest = grid.inverse_dx > grid.inverse_dy ? grid.inverse_dx : grid.inverse_dy;
   const double per_sound = finest * (1.0 / HYDRO_SOUND_SAFETY);
@@ -163,7 +163,8 @@ TERCET_INLINE Thermal thermal_flux(Pack flux, Line density, Line energy, Pack lo
   const Pack per_donor_mass = 1.0 / (donor_density * choose(forward, low_volume, high_volume));
   const Pack sigma = fabs(flux) * donor_density * per_donor_mass;
   const Pack mass = flux * upwind_value(density, forward, sigma, 1.0 - sigma);
-  // The energy slope is limited with the volume fraction, and reaches by the mass fraction.
+  // The energy's slope is limited with sigma, the fraction of the donor's volume that leaves. It is
+  // multiplied by 1 less the fraction of the donor's mass that leaves.
   const Pack reach = fma(-fabs(mass), per_donor_mass, splat(1.0));
   const Thermal result = {mass, mass * upwind_value(energy, forward, sigma, reach)};
   return result;

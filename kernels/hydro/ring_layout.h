@@ -26,7 +26,8 @@ TERCET_INLINE int read_lag(int stage, Sweep sweep, int along, int across) {
   return stage_lag(stage, sweep) + (sweep.axis == AXIS_Y ? along : across);
 }
 
-// The same for each field that a sweep takes in, from the stencils of stencils.h.
+// The lag of the oldest row that a sweep reads of each of its inputs, from the stencils of
+// stencils.h. A ring must keep its rows that long.
 TERCET_INLINE int along_flux_lag(Sweep sweep) {
   return larger(read_lag(CELL_FLUX, sweep, 1, 0), read_lag(CELL_UPDATE, sweep, 0, 0));
 }
@@ -53,7 +54,8 @@ typedef struct {
   SweepRings first, second;
 } StepRings;
 
-// What the sweep `reader` takes in. The density is also kept until `density_lag`.
+// Takes the rings of the state that the sweep `reader` starts from. Its cells and vertices are made
+// at the given lags. The density has an earlier reader too, which needs it until `density_lag`.
 TERCET_INLINE void take_state(Ring* unused, int cell_lag, int vertex_lag, int density_lag,
                               Sweep reader, StateRings* rings) {
   rings->density = take_rows(unused, cell_lag, larger(density_lag, thermal_lag(reader)));
@@ -82,7 +84,8 @@ TERCET_INLINE void take_sweep(Ring* unused, Sweep sweep, SweepRings* rings) {
   }
 }
 
-// The first sweep also reads the volume flux across it.
+// The lag of the oldest row that is read of the volume flux along `axis`: by the sweep along that
+// axis, and by the first sweep even if it runs across.
 TERCET_INLINE int volume_flux_lag(int axis, Sweep first) {
   if (axis == first.axis) return along_flux_lag(first);
   return larger(along_flux_lag(sweep_of(axis, false)), node_cells_lag(first));

@@ -5,22 +5,31 @@
 
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
-// Many lanes have little scratch, so row j is row first_row + j mod depth of it.
+// With many lanes scratch is scarce, so a ring wraps round: row j of the mesh lies in row first_row
+// + (j + GHOST_DEPTH) mod depth of scratch.
 //
-// One lane has room for its rings to slide: all move up a row on each turn, so that a ring's new
-// row takes the place of the oldest of the ring above. With a fixed pitch too, one register finds
-// every value of a turn. After SLIDE_ROWS turns, all rings are moved back down.
+// With one lane the rings slide instead, which needs no modulus. On each turn all of them move one
+// row further into scratch, so that a ring's new row overwrites the oldest row of the next ring.
+// The pitch is a constant, so every value of a turn lies at a fixed offset from one address. After
+// SLIDE_ROWS turns, slide_back() copies all rings to the start again.
 //
 // On the cpu backend the rings in use take 270 KiB of a level 2 cache. With OpenCL they and their
 // room to slide fit 256 KiB of local memory.
-enum { CPU_COLUMNS = 432, CPU_SLIDE_ROWS = 128, OPENCL_COLUMNS = 240, OPENCL_SLIDE_ROWS = 32 };
-enum { SLIDING_MARGINS = 2 * ROW_PADDING + 8 };  // which make a row an odd number of cache lines
-enum { RINGS_SLIDE = TERCET_PACK_WIDTH > 1 };
+enum {
+  CPU_COLUMNS = 432,
+  CPU_SLIDE_ROWS = 128,
+  OPENCL_COLUMNS = 240,
+  OPENCL_SLIDE_ROWS = 32,
+  SLIDING_MARGINS = 2 * ROW_PADDING + 8,  // which make a row an odd number of cache lines
 #ifdef __OPENCL_VERSION__
-enum { SLIDE_ROWS = OPENCL_SLIDE_ROWS, SLIDING_PITCH = OPENCL_COLUMNS + SLIDING_MARGINS };
+  SLIDE_ROWS = OPENCL_SLIDE_ROWS,
+  SLIDING_PITCH = OPENCL_COLUMNS + SLIDING_MARGINS,
 #else
-enum { SLIDE_ROWS = CPU_SLIDE_ROWS, SLIDING_PITCH = CPU_COLUMNS + SLIDING_MARGINS };
+  SLIDE_ROWS = CPU_SLIDE_ROWS,
+  SLIDING_PITCH = CPU_COLUMNS + SLIDING_MARGINS,
 #endif
+  RINGS_SLIDE = TERCET_PACK_WIDTH > 1
+};
 
 // Column i is at offset i - left in its row.
 typedef struct {
@@ -92,8 +101,9 @@ TERCET_INLINE void reflect_columns(Team team, Ring ring, int kind, int nx, Box m
   }
 }
 
-// Sets the ghost rows that fall due with row j: a low one as soon as its source exists, a high
-// one in its own turn. A ring too shallow to hold both ghost and source has no use for the ghost.
+// Sets the ghost rows that can be set once row j is made: one below the low wall if j is its
+// source, and one above the high wall if j is that ghost. If the ring is too shallow to hold both
+// ghost and source, no stage reads the ghost, and it is skipped.
 TERCET_OUTLINE void reflect_rows(Team team, Ring ring, int kind, int nx, int ny, Box made, int j) {
   const int points = real_points(kind, AXIS_Y, ny);
   const int first = made.j0 == 0 ? 0 : GHOST_DEPTH;

@@ -26,6 +26,7 @@ TERCET_KERNEL ideal_gas(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(do
     put(grid, pressure, i, j, ideal_gas_pressure(cell.mass, cell.energy));
   }
 }
+TERCET_FLOPS(ideal_gas, PRESSURE_FLOPS)
 
 // Stores q/rho.
 TERCET_KERNEL viscosity(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) pressure,
@@ -38,6 +39,7 @@ TERCET_KERNEL viscosity(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(do
     put(grid, q, i, j, specific_viscosity(grid, jump, strain));
   }
 }
+TERCET_FLOPS(viscosity, VISCOSITY_FLOPS)
 
 TERCET_KERNEL calc_dt(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) density,
                       TERCET_IN(double) energy, TERCET_IN(double) xvel, TERCET_IN(double) yvel,
@@ -51,6 +53,7 @@ TERCET_KERNEL calc_dt(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(doub
   }
   store_team_max(team, largest, team_rates, 0);
 }
+TERCET_FLOPS(calc_dt, LIMIT_FLOPS)
 
 // Replaces p by the total pressure half a step ahead.
 TERCET_KERNEL pdv_predict(Team team, TERCET_IN(Box) tiles, Grid grid, double dt,
@@ -63,6 +66,7 @@ TERCET_KERNEL pdv_predict(Team team, TERCET_IN(Box) tiles, Grid grid, double dt,
                    at(array_of(grid, pressure), i, j), at(array_of(grid, q), i, j), dt, i, j));
   }
 }
+TERCET_FLOPS(pdv_predict, PREDICT_FLOPS)
 
 TERCET_KERNEL accelerate(Team team, TERCET_IN(Box) tiles, Grid grid, double dt,
                          TERCET_IN(double) density, TERCET_IN(double) xvel, TERCET_IN(double) yvel,
@@ -76,6 +80,7 @@ TERCET_KERNEL accelerate(Team team, TERCET_IN(Box) tiles, Grid grid, double dt,
     put(grid, new_yvel, i, j, velocity.y);
   }
 }
+TERCET_FLOPS(accelerate, ACCELERATE_FLOPS)
 
 TERCET_KERNEL flux_calc(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, double dt,
                         TERCET_IN(double) old_velocity, TERCET_IN(double) new_velocity,
@@ -87,6 +92,7 @@ TERCET_KERNEL flux_calc(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, do
                        i, j));
   }
 }
+TERCET_FLOPS(flux_calc, VOLUME_FLUXES_FLOPS / 2.0)
 
 TERCET_KERNEL pdv_correct(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) pressure,
                           TERCET_IN(double) x_flux, TERCET_IN(double) y_flux,
@@ -100,6 +106,7 @@ TERCET_KERNEL pdv_correct(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(
     put(grid, energy, i, j, cell.energy);
   }
 }
+TERCET_FLOPS(pdv_correct, CORRECT_FLOPS)
 
 TERCET_KERNEL advec_cell_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
                               TERCET_IN(double) along_flux, TERCET_IN(double) across_flux,
@@ -114,6 +121,7 @@ TERCET_KERNEL advec_cell_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int ax
     put(grid, energy_flux, i, j, flux.energy);
   }
 }
+TERCET_FLOPS(advec_cell_flux, CELL_FLUX_FLOPS)
 
 TERCET_KERNEL advec_cell_update(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
                                 TERCET_IN(double) along_flux, TERCET_IN(double) across_flux,
@@ -129,6 +137,7 @@ TERCET_KERNEL advec_cell_update(Team team, TERCET_IN(Box) tiles, Grid grid, int 
     put(grid, energy, i, j, cell.energy);
   }
 }
+TERCET_FLOPS(advec_cell_update, CELL_UPDATE_FLOPS)
 
 TERCET_KERNEL advec_mom_mass(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
                              TERCET_IN(double) across_flux, TERCET_IN(double) density,
@@ -143,6 +152,7 @@ TERCET_KERNEL advec_mom_mass(Team team, TERCET_IN(Box) tiles, Grid grid, int axi
     put(grid, mass_after, i, j, node.after);
   }
 }
+TERCET_FLOPS(advec_mom_mass, NODE_MASS_FLOPS)
 
 TERCET_KERNEL advec_mom_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int axis,
                              TERCET_IN(double) node_flux, TERCET_IN(double) mass_before,
@@ -158,6 +168,7 @@ TERCET_KERNEL advec_mom_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int axi
     put(grid, y_momentum_flux, i, j, flux.y);
   }
 }
+TERCET_FLOPS(advec_mom_flux, MOMENTUM_FLUX_FLOPS)
 
 TERCET_KERNEL advec_mom_update(Team team, TERCET_IN(Box) tiles, Grid grid, int axis,
                                TERCET_IN(double) mass_before, TERCET_IN(double) mass_after,
@@ -173,5 +184,6 @@ TERCET_KERNEL advec_mom_update(Team team, TERCET_IN(Box) tiles, Grid grid, int a
     put(grid, yvel, i, j, velocity.y);
   }
 }
+TERCET_FLOPS(advec_mom_update, VELOCITY_UPDATE_FLOPS)
 
 TERCET_KERNELS_END

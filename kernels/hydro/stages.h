@@ -20,6 +20,18 @@ enum {
   VELOCITY_UPDATE
 };
 
+// The floating-point operations of each stage, for one cell. The two sweeps differ, so the counts
+// of their stages are means over both.
+enum { PRESSURE_FLOPS = 2, VISCOSITY_FLOPS = 43, LIMIT_FLOPS = 20 };
+enum { PREDICT_FLOPS = 20, ACCELERATE_FLOPS = 14, VOLUME_FLUXES_FLOPS = 9, CORRECT_FLOPS = 13 };
+enum { CELL_FLUX_FLOPS = 37, CELL_UPDATE_FLOPS = 13 };
+enum { NODE_MASS_FLOPS = 15, MOMENTUM_FLUX_FLOPS = 27, VELOCITY_UPDATE_FLOPS = 9 };
+enum {
+  STEP_FLOPS = PREDICT_FLOPS + ACCELERATE_FLOPS + VOLUME_FLUXES_FLOPS + CORRECT_FLOPS +
+               2 * (CELL_FLUX_FLOPS + CELL_UPDATE_FLOPS + NODE_MASS_FLOPS + MOMENTUM_FLUX_FLOPS +
+                    VELOCITY_UPDATE_FLOPS)
+};
+
 // The direction of a sweep, and whether it is the step's first.
 typedef struct {
   int axis;

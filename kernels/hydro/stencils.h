@@ -12,7 +12,8 @@ typedef struct {
   Plane along, across;
 } VolumeFluxes;
 
-// At a vertex, times four: the mass flux to the next vertex, and the mass on each side of a sweep.
+// At a vertex, each times four: the mass flux to the next vertex along the sweep, and the vertex's
+// mass before and after the sweep.
 typedef struct {
   Pack flux, before, after;
 } NodeMass;
@@ -61,7 +62,8 @@ TERCET_INLINE Thermal correct_at(Array density, Array energy, Plane pressure, Pl
   return corrected(thermal_at(density, energy, i, j), get(pressure, i, j), expansion);
 }
 
-// A cell's volume after the sweep. The flux across is undone only by the second sweep.
+// The volume after the sweep of the cell at (along, across) from (i, j), over its volume on the
+// fixed mesh. After the first sweep it still has its expansion across; after the second it is 1.
 TERCET_INLINE Pack volume_after(Sweep sweep, Plane across_flux, int i, int j, int along,
                                 int across) {
   if (!sweep.first) return splat(1.0);
@@ -91,7 +93,8 @@ TERCET_INLINE Thermal cell_update_at(Sweep sweep, VolumeFluxes fluxes, Plane den
   return result;
 }
 
-// The mass, after the sweep, of the two cells that meet across it at a vertex.
+// The mass after the sweep of two of the four cells round vertex (i, j): those side by side across
+// the sweep, `along` steps along it.
 TERCET_INLINE Pack cell_pair_mass(Sweep sweep, Plane across_flux, Plane density, int i, int j,
                                   int along) {
   const Pack low = beside(density, sweep, i, j, along, -1);

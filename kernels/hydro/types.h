@@ -4,7 +4,7 @@
 // x-face (i, j) is that cell's left side, and y-face (i, j) its bottom side.
 #pragma once
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 TERCET_TYPES_BEGIN(tercet::hydro)
 

@@ -40,8 +40,9 @@ TERCET_INLINE void set(Plane plane, int j, Pack value) {
   plane->rows[-j] = value;
 }
 
-// What stands for a row that has not been made. No result depends on it, but a GPU would divide
-// slowly by 0, or by a volume 1 - 1.
+// The filler for a row that has not been made. No result depends on it, but later stages do compute
+// with it. A GPU divides slowly by 0, which a filler of 0, or of 1 in a volume 1 - flux, would
+// cause.
 TERCET_INLINE Pack unmade() { return splat(0.25); }
 
 // Moves on to the next turn.

@@ -5,7 +5,8 @@
 
 TERCET_KERNELS_BEGIN(tercet::roof)
 
-// Enough to cover the latency of two FMA pipes in 16 registers, or of four pipes in Arm's 32.
+// How many independent chains of FMAs a lane runs: enough to hide the latency of two FMA pipes with
+// 16 registers, or of four pipes with Arm's 32.
 enum { CHAINS = 12, WIDE_CHAINS = 24 };
 
 // a = b + c/2
@@ -17,7 +18,8 @@ TERCET_KERNEL stream_triad(Team team, Index packs, TERCET_IN(double) b, TERCET_I
   }
 }
 
-// Adds 1 to each array in place, which no cache has to read for the sake of a store.
+// Adds 1 to each array in place. Every cache line that it writes is one that it reads, so unlike
+// the triad it has no uncounted reads before stores.
 TERCET_KERNEL stream_update(Team team, Index packs, TERCET_INOUT(double) a, TERCET_INOUT(double) b,
                             TERCET_INOUT(double) c) {
   TERCET_FOR_SHARE(team, pack, packs) {

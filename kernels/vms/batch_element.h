@@ -1,4 +1,5 @@
-// One element in the samples of a Pack, for both schedules of a batch.
+// One element, for as many members of a batch as a Pack holds. Both schedules use it (batch_walk.h
+// and batch_rounds.h). The parameter `sample` is the first of those members.
 #pragma once
 
 #include "kernels/vms/physics.h"
@@ -18,10 +19,10 @@ TERCET_INLINE void store_batch_vector(TERCET_OUT(double) values, Index first, in
   store_pack(values, first + (k + 2) * BATCH_WIDTH, v.z);
 }
 
-TERCET_INLINE Coefficients batch_coefficients(TERCET_IN(double) fluids, int sample, double dt) {
+TERCET_INLINE Coefficients batch_coefficients(TERCET_IN(double) fluids, int member, double dt) {
   const Coefficients coefficients = {
-      load_pack(fluids, FLUID_VISCOSITY * BATCH_WIDTH + sample),
-      load_pack(fluids, FLUID_SOUND_SPEED_SQUARED * BATCH_WIDTH + sample), dt};
+      load_pack(fluids, FLUID_VISCOSITY * BATCH_WIDTH + member),
+      load_pack(fluids, FLUID_SOUND_SPEED_SQUARED * BATCH_WIDTH + member), dt};
   return coefficients;
 }
 
@@ -36,7 +37,7 @@ typedef struct {
 } BatchElement;
 
 // Fills in the rest of an element whose nodes are set.
-TERCET_INLINE void read_batch_element(BatchElement* element, Index number, int sample,
+TERCET_INLINE void read_batch_element(BatchElement* element, Index number, int member,
                                       TERCET_IN(double) flows, Index forced_nodes,
                                       TERCET_IN(double) minus_force,
                                       TERCET_INOUT(double) subscales) {
@@ -45,12 +46,12 @@ TERCET_INLINE void read_batch_element(BatchElement* element, Index number, int s
   if (forced_nodes > 0) {
     VMS_FOR_VERTICES(a) {
       force[a] = first_three(load_records(
-          minus_force, 4 * (sample * forced_nodes + element->nodes[a]), 4 * forced_nodes));
+          minus_force, 4 * (member * forced_nodes + element->nodes[a]), 4 * forced_nodes));
     }
   }
-  element->first_subscale = number * SUBSCALE_SIZE * BATCH_WIDTH + sample;
+  element->first_subscale = number * SUBSCALE_SIZE * BATCH_WIDTH + member;
   VMS_FOR_VERTICES(a) {
-    const Index values = (Index)element->nodes[a] * BATCH_ITEM + sample;
+    const Index values = (Index)element->nodes[a] * BATCH_ITEM + member;
     element->flow.velocity[a] = batch_vector(flows, values, NODE_FLOW);
     element->pressure[a] = load_pack(flows, values + (NODE_FLOW + 3) * BATCH_WIDTH);
     element->projection[a] = batch_vector(flows, values, NODE_PROJECTION);

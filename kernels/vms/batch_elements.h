@@ -1,5 +1,5 @@
-// The element pass for a batch of samples. Each sample's sums follow the order of the elements,
-// which gives the bits of a single run.
+// The element pass for a batch. Each member's sums follow the order of the elements, which gives
+// the bits of a single run.
 #pragma once
 
 #include "kernels/vms/batch_rounds.h"
@@ -7,7 +7,8 @@
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
-// A CPU reads its shapes, since eight samples share the cost.
+// Stores each element's shape, for a batch on a CPU. One read then serves all eight members, which
+// costs less than recomputing it.
 TERCET_KERNEL store_shapes(Team team, Index count, TERCET_IN(int) corners, TERCET_IN(double) nodes,
                            TERCET_OUT(double) shapes) {
   TERCET_FOR_SHARE(team, element, count) {
@@ -28,9 +29,10 @@ TERCET_KERNEL store_shapes(Team team, Index count, TERCET_IN(int) corners, TERCE
   }
 }
 
-// The lists that the device's schedule does not read are empty. `geometry` has the shapes for one
-// lane, and the nodes' places for many, whose launch has a team for each block. `minus_force` is by
-// sample, then node.
+// One lane walks through blocks (batch_walk.h), and `geometry` is the shapes from store_shapes.
+// Many lanes take one block a team, in rounds (batch_rounds.h), and `geometry` is the nodes'
+// positions. The lists that only the other schedule reads are empty. `minus_force` is by member,
+// then node.
 TERCET_KERNEL_AT(ELEMENT_LANES)
 batch_element_step(Team team, Index count, TERCET_IN(BlockWork) blocks, TERCET_IN(int) corners,
                    TERCET_IN(Index) orders, TERCET_IN(ShortIndex) corner_slots,
@@ -49,5 +51,6 @@ batch_element_step(Team team, Index count, TERCET_IN(BlockWork) blocks, TERCET_I
     }
   }
 }
+TERCET_FLOPS(batch_element_step, ELEMENT_FLOPS)  // without the shape, which members have in common
 
 TERCET_KERNELS_END

@@ -13,7 +13,7 @@ TERCET_INLINE Records batch_records(TERCET_IN(double) values, Index first) {
   return records;
 }
 
-// As node_step. Each lane's `faces` are `face_values` long.
+// As node_step. Each member's `faces` are `face_values` long.
 TERCET_KERNEL_AT(NODE_LANES)
 batch_node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
                 TERCET_IN(int) node_partials, TERCET_IN(double) partials, TERCET_IN(int) first_term,
@@ -25,7 +25,7 @@ batch_node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
   const int last_partial = first_partial[count] - 1;
   TERCET_FOR_SHARE(team, item, count * BATCH_PACKS) {
     const Index node = item / BATCH_PACKS;
-    const int sample = (int)(item % BATCH_PACKS) * TERCET_PACK_WIDTH;
+    const int first_member = (int)(item % BATCH_PACKS) * TERCET_PACK_WIDTH;
     Pack sums[SUM_VALUES];
     TERCET_UNROLL
     for (int v = 0; v < SUM_VALUES; ++v) sums[v] = splat(0.0);
@@ -34,12 +34,12 @@ batch_node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
       TERCET_UNROLL
       for (int v = 0; v < SUM_VALUES; ++v) {
         if (TERCET_PACK_WIDTH > 1) fetch_ahead(partials, later * BATCH_ITEM + v * BATCH_WIDTH);
-        sums[v] +=
-            load_pack(partials, (Index)node_partials[k] * BATCH_ITEM + v * BATCH_WIDTH + sample);
+        sums[v] += load_pack(partials,
+                             (Index)node_partials[k] * BATCH_ITEM + v * BATCH_WIDTH + first_member);
       }
     }
 
-    const Index first = node * BATCH_ITEM + sample;
+    const Index first = node * BATCH_ITEM + first_member;
     const double inverse_mass = nodes[node * NODE_SIZE + NODE_INVERSE_MASS];
     const Records residuals = {sums[0], sums[1], sums[2], sums[3]};
     Record residual[TERCET_PACK_WIDTH];
@@ -50,15 +50,15 @@ batch_node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
             flow);
     TERCET_UNROLL
     for (int m = 0; m < TERCET_PACK_WIDTH; ++m) {
-      const Index lane = sample + m;
-      const Terms terms = {first_term[node], first_term[node + 1], lane * face_values,
-                           lane * 4 * first_term[count]};
-      const Record old = load_record(state, (lane * count + node) * STATE_SIZE);
+      const Index member = first_member + m;
+      const Terms terms = {first_term[node], first_term[node + 1], member * face_values,
+                           member * 4 * first_term[count]};
+      const Record old = load_record(state, (member * count + node) * STATE_SIZE);
       const Record updated = stepped(old, flow[m], residual[m], dt * inverse_mass, 1, terms,
                                      term_faces, term_vectors, faces);
-      store_record(state, (lane * count + node) * STATE_SIZE, updated);
+      store_record(state, (member * count + node) * STATE_SIZE, updated);
       flow[m] = extrapolated(old, updated);
-      fastest = faster(fastest, updated, fluids[FLUID_SPEED_SCALE * BATCH_WIDTH + lane]);
+      fastest = faster(fastest, updated, fluids[FLUID_SPEED_SCALE * BATCH_WIDTH + member]);
     }
     const Records next = packs_of(flow);
     const Pack values[SUM_VALUES] = {next.a,
@@ -73,5 +73,6 @@ batch_node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
   }
   store_team_max(team, splat(fastest), team_speeds, 0);
 }
+TERCET_FLOPS(batch_node_step, NODE_FLOPS)
 
 TERCET_KERNELS_END

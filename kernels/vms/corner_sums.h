@@ -1,6 +1,7 @@
-// Summing a block's corners to its partials, through scratch. One lane adds each corner to a sum
-// there, in the order of the elements. Many lanes leave their corners there, and then follow a plan
-// (see plan_layout.h).
+// Summing a block's corners to its partials, through scratch. A corner is one vertex of one
+// element, and a partial is the sum of a block's corners at one node. One lane adds each corner to
+// its node's slot in scratch, in the order of the elements. Many lanes leave their corners in
+// scratch, and then add them up by a plan (see plan_layout.h).
 #pragma once
 
 #include "kernels/vms/groups.h"
@@ -15,14 +16,15 @@ TERCET_INLINE Records summed_records(Residual r, int offset) {
   return offset == SUM_RESIDUAL ? residual : projection;
 }
 
-// For many lanes. One lane must wait for all four vertices, to keep the order of the elements.
+// Leaves corner a of element e in scratch, for many lanes. One lane uses add_corners() instead,
+// once it has all four, since it must add them element by element.
 TERCET_INLINE void store_corner(Team team, int e, int a, Residual r) {
   if (TERCET_PACK_WIDTH > 1) return;
   VMS_FOR_SUM_VALUES(v)
   store_pack(team_scratch(team), v * PLANE_SIZE + a * BLOCK_ELEMENTS + e, residual_value(r, v));
 }
 
-// For one lane.
+// For one lane: adds the four corners of each element of the Pack at e to their nodes' slots.
 TERCET_INLINE void add_corners(Team team, BlockWork block, TERCET_IN(ShortIndex) corner_slots,
                                int e, const Residual* corners) {
   if (TERCET_PACK_WIDTH == 1) return;
@@ -53,7 +55,7 @@ TERCET_INLINE void add_corners(Team team, BlockWork block, TERCET_IN(ShortIndex)
 #endif
 }
 
-// Each lane copies two orders, so that one wait for memory serves a whole block.
+// Copies the block's orders to scratch, two to a lane, so that the team waits for memory only once.
 TERCET_INLINE void stage_plan(Team team, BlockWork block, TERCET_IN(Index) orders) {
   const IndexScratch staged = team_index_scratch(team);
   TERCET_FOR_EACH(team, pair, 0, block.steps * (CHAINS / 2)) {
@@ -66,7 +68,8 @@ TERCET_INLINE void stage_plan(Team team, BlockWork block, TERCET_IN(Index) order
   }
 }
 
-// The last lane of a chain fills the spare value, so that whole sectors are written.
+// Each lane of a chain sums one of the seven values. The eighth repeats the seventh into the
+// partial's spare place, so that the GPU writes whole 32-byte sectors.
 TERCET_INLINE void sum_by_plan(Team team, BlockWork block, TERCET_OUT(double) partials) {
   const Scratch scratch = team_scratch(team);
   TERCET_FOR_EACH(team, lane, 0, PLAN_LANES) {
@@ -93,12 +96,12 @@ TERCET_INLINE void finish_sums(Team team, BlockWork block, TERCET_IN(Index) orde
     stage_plan(team, block, orders);
     team_barrier(team);
     sum_by_plan(team, block, partials);
-    return;
-  }
-  for (Index slot = 0; slot < block.end_partial - block.first_partial; ++slot) {
-    TERCET_FOR_PACKS(team, k, 0, SUM_SIZE) {
-      store_pack(partials, (block.first_partial + slot) * SUM_SIZE + k,
-                 load_pack(team_scratch(team), slot * SLOT_SIZE + SLOT_SUMS + k));
+  } else {
+    for (Index slot = 0; slot < block.end_partial - block.first_partial; ++slot) {
+      TERCET_FOR_PACKS(team, k, 0, SUM_SIZE) {
+        store_pack(partials, (block.first_partial + slot) * SUM_SIZE + k,
+                   load_pack(team_scratch(team), slot * SLOT_SIZE + SLOT_SUMS + k));
+      }
     }
   }
 }

@@ -6,8 +6,8 @@
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
-// One lane first copies its block's nodes to their slots, and clears their sums. The elements
-// that pad a group have a slot of their own.
+// For one lane: copies the block's nodes to their slots in scratch, and clears the slots' sums. One
+// more slot, of zeros, serves the elements that pad the last group.
 TERCET_INLINE void fill_slots(Team team, BlockWork block, TERCET_IN(int) partial_nodes,
                               TERCET_IN(double) nodes, bool is_forced,
                               TERCET_IN(double) minus_force) {
@@ -37,13 +37,14 @@ typedef struct {
 // The record at vertex a: that at `offset` in an array by node, or at `slot_offset` in its slot.
 TERCET_INLINE Records records_at(Team team, CornerLists lists, int a, TERCET_IN(double) array,
                                  int stride, int offset, int slot_offset) {
-  if (TERCET_PACK_WIDTH == 1)
-    return gather_records(array, lists.nodes, grouped(lists.block, lists.e, a, 4), stride, offset);
-  Index slots[TERCET_PACK_WIDTH];
-  TERCET_UNROLL
-  for (int m = 0; m < TERCET_PACK_WIDTH; ++m)
-    slots[m] = lists.slots[corner_place(lists.block, lists.e) + 4 * m + a];
-  return gather_scratch_records(team_scratch(team), slots, slot_offset);
+  if (TERCET_PACK_WIDTH > 1) {
+    Index slots[TERCET_PACK_WIDTH];
+    TERCET_UNROLL
+    for (int m = 0; m < TERCET_PACK_WIDTH; ++m)
+      slots[m] = lists.slots[corner_place(lists.block, lists.e) + 4 * m + a];
+    return gather_scratch_records(team_scratch(team), slots, slot_offset);
+  }
+  return gather_records(array, lists.nodes, grouped(lists.block, lists.e, a, 4), stride, offset);
 }
 
 TERCET_INLINE Records vertex_records(Team team, CornerLists lists, int a, TERCET_IN(double) nodes,
@@ -57,8 +58,9 @@ TERCET_INLINE Vector subscale_at(TERCET_IN(double) subscales, BlockWork block, i
                    load_pack(subscales, grouped(block, e, 3 * a + 2, SUBSCALE_SIZE)));
 }
 
-// A CPU's own prefetcher falls behind this kernel, and many requests at once would stall it. So at
-// each vertex of three passes, a Pack asks for a cache line of later subscales.
+// A CPU's own prefetcher falls behind this kernel, and many requests at once would stall it. So the
+// subscales FETCH_ELEMENTS ahead are fetched one cache line at a time: at each vertex a of three of
+// the kernel's loops, which `pass` numbers.
 TERCET_INLINE void fetch_subscales(TERCET_IN(double) subscales, BlockWork block, int e, int pass,
                                    int a) {
   const Index element = (Index)block.first_group * GROUP_ELEMENTS + e + FETCH_ELEMENTS;
@@ -67,7 +69,8 @@ TERCET_INLINE void fetch_subscales(TERCET_IN(double) subscales, BlockWork block,
     fetch_ahead(subscales, element * SUBSCALE_SIZE + value);
 }
 
-// For every second element, it also asks for a node of the next block, and a partial of its own.
+// Likewise, for every two elements a CPU prefetches one node of the next block, and with
+// fetch_partial() one partial of this block.
 TERCET_INLINE void fetch_node(TERCET_IN(double) nodes, TERCET_IN(int) partial_nodes,
                               BlockWork block, int e, int a) {
   if (a >= TERCET_PACK_WIDTH / 2) return;
@@ -165,7 +168,8 @@ TERCET_INLINE void step_elements(Team team, BlockWork block, TERCET_IN(int) corn
   }
 }
 
-// A GPU holds `lead` teams at once, so that many later comes the team that takes this one's place.
+// A GPU runs `lead` teams at once, so team index + lead is about the one that will take this one's
+// place. This team prefetches that one's block.
 TERCET_KERNEL_AT(ELEMENT_LANES)
 element_step(Team team, TERCET_IN(BlockWork) blocks, TERCET_IN(int) corners,
              TERCET_IN(ShortIndex) corner_slots, TERCET_IN(Index) orders, TERCET_IN(double) nodes,
@@ -178,7 +182,8 @@ element_step(Team team, TERCET_IN(BlockWork) blocks, TERCET_IN(int) corners,
                    subscales);
   }
   fill_slots(team, block, partial_nodes, nodes, forced_nodes > 0, minus_force);
-  // On a GPU, a copy without a force has registers to spare.
+  // With a constant 0 for `forced_nodes`, the second call compiles to code that needs fewer of a
+  // GPU's registers.
   if (TERCET_PACK_WIDTH > 1 || forced_nodes > 0) {
     step_elements(team, block, corners, corner_slots, nodes, partials, dt, fluids, forced_nodes,
                   minus_force, partial_nodes, subscales);
@@ -188,5 +193,6 @@ element_step(Team team, TERCET_IN(BlockWork) blocks, TERCET_IN(int) corners,
   }
   finish_sums(team, block, orders, partials);
 }
+TERCET_FLOPS(element_step, SHAPE_FLOPS + ELEMENT_FLOPS)
 
 TERCET_KERNELS_END

@@ -13,7 +13,8 @@ typedef struct {
   double factors[WOMERSLEY_SHAPES];
 } InletPhase;
 
-// One lane's outlet. A resistance has only the first, and a plain outflow neither.
+// One member's outlet; docs/vms-pulsatile.md has the symbols. For a plain resistance Rd and `time`
+// are 0, and for an outflow Rp is too.
 typedef struct {
   double proximal, distal;  // Rp, Rd
   double time;              // Rd C
@@ -28,7 +29,7 @@ typedef struct {
   double least_pressure, most_pressure;
 } OutletState;
 
-// One lane's outlets together.
+// One member's outlets together.
 typedef struct {
   double impedance;   // Z
   double held_until;  // the time up to which each Pc stands still

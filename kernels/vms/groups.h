@@ -12,8 +12,9 @@ TERCET_INLINE Index grouped(BlockWork block, int e, int k, int count) {
   return group * count * GROUP_ELEMENTS + (int)((unsigned)e % GROUP_ELEMENTS) + k * GROUP_ELEMENTS;
 }
 
-// Where element e has its four entries of `corner_slots`. Each is SLOT_SIZE times a partial counted
-// from the block's first. Those of the elements that pad a group are the one after its last.
+// Where element e has its four entries of `corner_slots`. Each is the offset in scratch of the slot
+// of that corner's node: SLOT_SIZE times the number of its partial within the block. The elements
+// that pad a group point to a spare slot after the block's last.
 TERCET_INLINE Index corner_place(BlockWork block, int e) {
   return 4 * ((Index)block.first_group * GROUP_ELEMENTS + e);
 }
@@ -22,13 +23,15 @@ TERCET_INLINE int order_field(Index order, int field) {
   return (int)(order >> (field * ORDER_FIELD_BITS)) & ((1 << ORDER_FIELD_BITS) - 1);
 }
 
-// The team's lanes ask for values of an array, one of each `per_sector` that fill 32 bytes.
+// The team's lanes prefetch `count` values of an array, with one request for each 32-byte sector,
+// which holds `per_sector` values.
 #define VMS_FETCH_TOGETHER(team, array, first, count, per_sector) \
   TERCET_FOR_EACH(team, sector, 0, (count) / (per_sector))        \
   fetch_ahead(array, (first) + sector * (per_sector))
 
-// A GPU holds too few teams to hide their waits for memory. So they ask ahead for the lists of a
-// block's first round, which has at most `most` elements, and for its subscales in `width` samples.
+// A GPU holds too few of these teams to hide their waits for memory. So they prefetch the corners,
+// orders and subscales of a block's first round, which has at most `most` elements. `width` is the
+// number of members, or 1 for a single run.
 TERCET_INLINE void fetch_elements(Team team, BlockWork block, int most, int width,
                                   TERCET_IN(int) corners, TERCET_IN(Index) orders,
                                   TERCET_IN(double) subscales) {

@@ -16,28 +16,30 @@ TERCET_INLINE Record with_last(Record record, double last) {
                    last);
 }
 
-// The unit vector's last value must be 0.
+// record - (record . unit) unit. The unit vector's last value must be 0, so that the pressure
+// stays.
 TERCET_INLINE Record without_part_along(Record record, Record unit) {
   return record - dot_of_three(record, unit) * unit;
 }
 
-TERCET_INLINE Record lane_record(TERCET_IN(double) values, Index first, int width) {
+TERCET_INLINE Record member_record(TERCET_IN(double) values, Index first, int width) {
   if (width == 1) return load_record(values, first);
   return record_of(values[first], values[first + width], values[first + 2 * width],
                    values[first + 3 * width]);
 }
 
 // (Ru, Rp) of the last element pass, added in the order of the node pass.
-TERCET_INLINE Record lane_residual(LaneLayout layout, TERCET_IN(int) first_partial,
-                                   TERCET_IN(int) node_partials, TERCET_IN(double) partials,
-                                   Index node, Index lane) {
+TERCET_INLINE Record member_residual(MemberLayout layout, TERCET_IN(int) first_partial,
+                                     TERCET_IN(int) node_partials, TERCET_IN(double) partials,
+                                     Index node, Index member) {
   Record sum = record_of(0, 0, 0, 0);
   for (int k = first_partial[node]; k < first_partial[node + 1]; ++k)
-    sum = sum + lane_record(partials, node_partials[k] * layout.partial_size + lane, layout.width);
+    sum = sum +
+          member_record(partials, node_partials[k] * layout.partial_size + member, layout.width);
   return sum;
 }
 
-// p0 n_A - backflow min(U . n_A, 0) U
+// An outlet's term in Ru: loading p0 n_A - backflow min(U . n_A, 0) U, where p0 is the face's load.
 TERCET_INLINE Record outlet_term(Record face, double loading, Record normal, Record flow) {
   const double outflow = dot_of_three(flow, normal);
   const double inflow = outflow < 0 ? -outflow : 0.0;
@@ -46,7 +48,9 @@ TERCET_INLINE Record outlet_term(Record face, double loading, Record normal, Rec
                    0);
 }
 
-// A node's boundary terms, and where its lane's faces and term vectors begin.
+enum { NODE_FLOPS = 56 };  // of a step, with a usual number of partials
+
+// A node's boundary terms, and where its member's faces and term vectors begin.
 typedef struct {
   Index first, end, faces, vectors;
 } Terms;
@@ -72,7 +76,7 @@ TERCET_INLINE Record stepped(Record old, Record flow, Record residual, double fa
   return updated;
 }
 
-// To the middle of the next step.
+// The flow extrapolated to the middle of the next step.
 TERCET_INLINE Record extrapolated(Record old, Record updated) {
   return updated + 0.5 * (updated - old);
 }

@@ -53,21 +53,22 @@ node_step(Team team, Index count, double dt, TERCET_IN(int) first_partial,
   }
   store_team_max(team, splat(fastest), team_speeds, 0);
 }
+TERCET_FLOPS(node_step, NODE_FLOPS)
 
-// The state and the sums of the last element pass, at a list of nodes, in one of `width` lanes. The
-// lane's state begins at record `first`.
-TERCET_KERNEL sample_nodes(Team team, Index count, TERCET_IN(int) list,
-                           TERCET_IN(int) first_partial, TERCET_IN(int) node_partials,
-                           TERCET_IN(double) partials, Index partial_size, int width, int lane,
-                           Index first, TERCET_IN(double) state, TERCET_OUT(double) samples) {
+// The state and the sums of the last element pass, at a list of nodes, in one of `width` members.
+// The member's state begins at record `first`.
+TERCET_KERNEL read_nodes(Team team, Index count, TERCET_IN(int) list, TERCET_IN(int) first_partial,
+                         TERCET_IN(int) node_partials, TERCET_IN(double) partials,
+                         Index partial_size, int width, int member, Index first,
+                         TERCET_IN(double) state, TERCET_OUT(double) readings) {
   TERCET_FOR_SHARE(team, k, count) {
     const Index node = list[k];
-    store_record(samples, k * SAMPLE_SIZE, load_record(state, (first + node) * STATE_SIZE));
+    store_record(readings, k * READING_SIZE, load_record(state, (first + node) * STATE_SIZE));
     for (int v = 0; v < SUM_VALUES; ++v) {
       double sum = 0;
       for (int m = first_partial[node]; m < first_partial[node + 1]; ++m)
-        sum += partials[node_partials[m] * partial_size + v * width + lane];
-      samples[k * SAMPLE_SIZE + SAMPLE_RESIDUAL + v] = sum;
+        sum += partials[node_partials[m] * partial_size + v * width + member];
+      readings[k * READING_SIZE + READING_RESIDUAL + v] = sum;
     }
   }
 }

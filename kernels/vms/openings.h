@@ -26,7 +26,7 @@ TERCET_KERNEL absorb_sound(Team team, double pressure, double sound_speed, doubl
   mean_outflow[0] += pull * excess;
 }
 
-// Sets the velocity in each of a list of boundary terms. The lane's terms begin at `first`.
+// Sets the velocity in each of a list of boundary terms. The member's terms begin at `first`.
 TERCET_KERNEL shape_inflow(Team team, Index count, TERCET_IN(int) terms, TERCET_IN(double) shapes,
                            InletPhase phase, Index first, TERCET_OUT(double) term_vectors) {
   TERCET_FOR_SHARE(team, k, count) {
@@ -40,8 +40,8 @@ TERCET_KERNEL shape_inflow(Team team, Index count, TERCET_IN(int) terms, TERCET_
 }
 
 // The terms n_A . u*_A of the flows through faces, where u* is what the node pass would give if the
-// outlets had no load. An item is a node, a lane, and the place of its term.
-TERCET_KERNEL unloaded_flows(Team team, LaneLayout layout, TERCET_IN(int) first_partial,
+// outlets had no load. An item is a node, a member, and the place of its term.
+TERCET_KERNEL unloaded_flows(Team team, MemberLayout layout, TERCET_IN(int) first_partial,
                              TERCET_IN(int) node_partials, TERCET_IN(double) partials, Index count,
                              TERCET_IN(int) items, TERCET_IN(double) normals, double dt,
                              TERCET_IN(int) first_term, TERCET_IN(int) term_faces,
@@ -49,20 +49,21 @@ TERCET_KERNEL unloaded_flows(Team team, LaneLayout layout, TERCET_IN(int) first_
                              Index face_values, TERCET_IN(double) state, TERCET_IN(double) nodes,
                              TERCET_IN(double) flows, TERCET_OUT(double) flow_terms) {
   TERCET_FOR_SHARE(team, k, count) {
-    const Index node = items[3 * k], lane = items[3 * k + 1];
-    const Terms terms = {first_term[node], first_term[node + 1], lane * face_values,
-                         lane * 4 * first_term[layout.nodes]};
+    const Index node = items[3 * k], member = items[3 * k + 1];
+    const Terms terms = {first_term[node], first_term[node + 1], member * face_values,
+                         member * 4 * first_term[layout.nodes]};
     const Record unloaded =
-        stepped(load_record(state, (lane * layout.nodes + node) * STATE_SIZE),
-                lane_record(flows, node * layout.flow_size + lane, layout.width),
-                lane_residual(layout, first_partial, node_partials, partials, node, lane),
+        stepped(load_record(state, (member * layout.nodes + node) * STATE_SIZE),
+                member_record(flows, node * layout.flow_size + member, layout.width),
+                member_residual(layout, first_partial, node_partials, partials, node, member),
                 dt * nodes[node * NODE_SIZE + NODE_INVERSE_MASS], 0, terms, term_faces,
                 term_vectors, faces);
     flow_terms[items[3 * k + 2]] = dot_of_three(unloaded, load_record(normals, k * 4));
   }
 }
 
-// An outlet over one step: its pressure is a + b q, and a load x lowers its flow by y x.
+// An outlet over one step: its pressure is a + b q at the flow q, and a load x lowers its flow by y
+// x. d = 1/(1 + y b), and r = d (a + b Q*) for the unloaded flow Q*.
 typedef struct {
   double b, y, d, r;
 } Response;
@@ -77,28 +78,28 @@ TERCET_INLINE Response response_of(OutletSettings outlet, double stored, double 
   return response;
 }
 
-// Finds each outlet's load x and the level g, and steps the Windkessels to `time`. A lane's `flows`
-// are Q* of each of its outlets, and then the outward flow through all other faces.
-TERCET_KERNEL load_outlets(Team team, int lanes, int count, double dt, double time,
+// Finds each outlet's load x and the level g, and steps the Windkessels to `time`. A member's
+// `flows` are Q* of each of its outlets, and then the outward flow through all other faces.
+TERCET_KERNEL load_outlets(Team team, int members, int count, double dt, double time,
                            TERCET_IN(OutletSettings) outlets, TERCET_IN(LevelSettings) settings,
                            TERCET_IN(double) flows, TERCET_INOUT(OutletState) states,
                            TERCET_INOUT(LevelState) levels, TERCET_INOUT(double) faces) {
-  TERCET_FOR_EACH(team, lane, 0, lanes) {
-    const LevelSettings own = settings[lane];
+  TERCET_FOR_EACH(team, member, 0, members) {
+    const LevelSettings own = settings[member];
     const bool is_held = time <= own.held_until;
-    const int first = lane * count;
-    const double inflow = -flows[first + count + lane];
+    const int first = member * count;
+    const double inflow = -flows[first + count + member];
     double s = 0, n = 0, m = own.impedance, f = 0, excess = -inflow;
     for (int k = first; k < first + count; ++k) {
       const OutletSettings outlet = outlets[k];
       const Response at =
           response_of(outlet, states[k].stored, faces[outlet.record + FACE_PRESSURE],
-                      flows[k + lane], dt, is_held);
+                      flows[k + member], dt, is_held);
       s += outlet.share * at.d;
       n += at.y * at.d;
       m += outlet.share * outlet.share * at.d * at.b;
       f += outlet.share * at.r;
-      excess += flows[k + lane] - at.y * at.r;
+      excess += flows[k + member] - at.y * at.r;
     }
     const double determinant = s * s + m * n;
     const double level = (s * f - m * excess) / determinant;
@@ -109,9 +110,9 @@ TERCET_KERNEL load_outlets(Team team, int lanes, int count, double dt, double ti
       const OutletSettings outlet = outlets[k];
       OutletState state = states[k];
       const Response at = response_of(outlet, state.stored, faces[outlet.record + FACE_PRESSURE],
-                                      flows[k + lane], dt, is_held);
+                                      flows[k + member], dt, is_held);
       const double load = at.r - at.d * (level + at.b * outlet.share * imbalance);
-      const double flow = flows[k + lane] - at.y * load, pressure = load + level;
+      const double flow = flows[k + member] - at.y * load, pressure = load + level;
       faces[outlet.record + FACE_VALUE] = load;
       state.stored = pressure - outlet.proximal * (flow - outlet.share * imbalance);
       state.flow_sum += dt * flow;
@@ -121,11 +122,11 @@ TERCET_KERNEL load_outlets(Team team, int lanes, int count, double dt, double ti
       states[k] = state;
       crossing += fabs(flow);
     }
-    LevelState all = levels[lane];
+    LevelState all = levels[member];
     all.level = level;
     if (time >= own.watch_from && fabs(imbalance) > all.imbalance) all.imbalance = fabs(imbalance);
     if (0.5 * crossing > all.peak_flow) all.peak_flow = 0.5 * crossing;
-    levels[lane] = all;
+    levels[member] = all;
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/device/language/records.h"
+#include "common/device/language/vectors.h"
 #include "kernels/vms/types.h"
 
 TERCET_KERNELS_BEGIN(tercet::vms)
@@ -14,50 +15,20 @@ TERCET_KERNELS_BEGIN(tercet::vms)
   TERCET_UNROLL               \
   for (int v = 0; (v) < SUM_VALUES; ++(v))
 
-typedef struct {
-  Pack x, y, z;
-} Vector;
+enum { SHAPE_FLOPS = 61, ELEMENT_FLOPS = 662 };  // of shape_of(), and of the rest of a step
 
 // By rows.
 typedef struct {
   Vector x, y, z;
 } Tensor;
 
-TERCET_INLINE Vector vector_of(Pack x, Pack y, Pack z) {
-  const Vector v = {x, y, z};
-  return v;
-}
-
 TERCET_INLINE Vector first_three(Records records) {
   return vector_of(records.a, records.b, records.c);
-}
-
-TERCET_INLINE Vector plus(Vector a, Vector b) { return vector_of(a.x + b.x, a.y + b.y, a.z + b.z); }
-TERCET_INLINE Vector minus(Vector a, Vector b) {
-  return vector_of(a.x - b.x, a.y - b.y, a.z - b.z);
-}
-TERCET_INLINE Vector times(Pack s, Vector a) { return vector_of(s * a.x, s * a.y, s * a.z); }
-
-// s a + b
-TERCET_INLINE Vector times_plus(Pack s, Vector a, Vector b) {
-  return vector_of(fma(s, a.x, b.x), fma(s, a.y, b.y), fma(s, a.z, b.z));
-}
-
-TERCET_INLINE Pack inner(Vector a, Vector b) { return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z)); }
-
-// a . b + c
-TERCET_INLINE Pack inner_plus(Vector a, Vector b, Pack c) {
-  return fma(a.x, b.x, fma(a.y, b.y, fma(a.z, b.z, c)));
 }
 
 // T a + b
 TERCET_INLINE Vector apply_plus(Tensor t, Vector a, Vector b) {
   return vector_of(inner_plus(t.x, a, b.x), inner_plus(t.y, a, b.y), inner_plus(t.z, a, b.z));
-}
-
-TERCET_INLINE Vector cross_product(Vector a, Vector b) {
-  return vector_of(fma(a.y, b.z, -(a.z * b.y)), fma(a.z, b.x, -(a.x * b.z)),
-                   fma(a.x, b.y, -(a.y * b.x)));
 }
 
 TERCET_INLINE Vector vertex_sum(const Vector* v) {
@@ -75,29 +46,29 @@ TERCET_INLINE Shape shape_of(const Vector* x) {
   const Vector e2 = minus(x[2], x[0]);
   const Vector e3 = minus(x[3], x[0]);
   const Vector cofactor = cross_product(e2, e3);
-  const Pack determinant = inner(e1, cofactor);
+  const Pack determinant = inner_from_z(e1, cofactor);
   const Pack inverse = 1.0 / determinant;
   Shape shape;
-  shape.gradient[1] = times(inverse, cofactor);
-  shape.gradient[2] = times(inverse, cross_product(e3, e1));
-  shape.gradient[3] = times(inverse, cross_product(e1, e2));
+  shape.gradient[1] = scaled(inverse, cofactor);
+  shape.gradient[2] = scaled(inverse, cross_product(e3, e1));
+  shape.gradient[3] = scaled(inverse, cross_product(e1, e2));
   shape.gradient[0] =
-      times(splat(-1.0), plus(plus(shape.gradient[1], shape.gradient[2]), shape.gradient[3]));
+      scaled(splat(-1.0), plus(plus(shape.gradient[1], shape.gradient[2]), shape.gradient[3]));
   shape.volume = determinant * (1.0 / 6.0);
   return shape;
 }
 
 // The gradient of the linear field with these vertex values.
 TERCET_INLINE Vector gradient_of(const Shape* shape, Pack f0, Pack f1, Pack f2, Pack f3) {
-  return times_plus(f1 - f0, shape->gradient[1],
-                    times_plus(f2 - f0, shape->gradient[2], times(f3 - f0, shape->gradient[3])));
+  return add_scaled(f1 - f0, shape->gradient[1],
+                    add_scaled(f2 - f0, shape->gradient[2], scaled(f3 - f0, shape->gradient[3])));
 }
 
 // V sum_b |g_a . g_b|: vertex a's share of the Gershgorin bound of the Laplacian.
 TERCET_INLINE Pack laplacian_row_sum(const Shape* shape, int a) {
   Pack sum = splat(0.0);
   VMS_FOR_VERTICES(b) {
-    sum += fabs(inner(shape->gradient[a], shape->gradient[b]));
+    sum += fabs(inner_from_z(shape->gradient[a], shape->gradient[b]));
   }
   return shape->volume * sum;
 }
@@ -134,7 +105,7 @@ TERCET_INLINE Pack subscale_rate(const Shape* shape, const Flow* flow, const Vec
   VMS_FOR_VERTICES(a) {
     const Vector w = plus(flow->velocity[a], subscale[a]);
     stiffness = inner_plus(shape->gradient[a], shape->gradient[a], stiffness);
-    fastest = greater(fastest, inner(w, w));
+    fastest = greater(fastest, inner_from_z(w, w));
   }
   return fma(viscosity, stiffness, sqrt(fastest * stiffness));
 }
@@ -161,10 +132,10 @@ TERCET_INLINE void update_subscales(Coefficients k, const Shape* shape, const Fl
   VMS_FOR_VERTICES(a) {
     const Vector orthogonal =
         plus(convection_at(flow, subscale, a), minus(flow->pressure_gradient, projection[a]));
-    undamped[a] = times_plus(splat(-k.dt), orthogonal, subscale[a]);
+    undamped[a] = add_scaled(splat(-k.dt), orthogonal, subscale[a]);
   }
   if (TERCET_PACK_WIDTH == 1) damping = subscale_damping(k, shape, flow, subscale);
-  VMS_FOR_VERTICES(a) subscale[a] = times(damping, undamped[a]);
+  VMS_FOR_VERTICES(a) subscale[a] = scaled(damping, undamped[a]);
 }
 
 // What an element's residuals at its four vertices have in common, each times the volume.
@@ -181,9 +152,9 @@ typedef struct {
 TERCET_INLINE Vector stress_row(Pack viscous, Vector gradient_row, Pack minus_mass, Pack s0,
                                 Pack s1, Pack s2, Pack s3, const Vector* weighted) {
   const Vector transport =
-      times_plus(s0, weighted[0],
-                 times_plus(s1, weighted[1], times_plus(s2, weighted[2], times(s3, weighted[3]))));
-  return times_plus(minus_mass, transport, times(viscous, gradient_row));
+      add_scaled(s0, weighted[0],
+                 add_scaled(s1, weighted[1], add_scaled(s2, weighted[2], scaled(s3, weighted[3]))));
+  return add_scaled(minus_mass, transport, scaled(viscous, gradient_row));
 }
 
 // T = nu G - Pm I - (S W + sum_b s_b w_b)/20, and S W + sum_b s_b w_b = sum_b s_b (W + w_b).
@@ -209,10 +180,10 @@ TERCET_INLINE Balance balance_of(Coefficients k, const Shape* shape, const Flow*
   b.stress.x.x -= pressure;
   b.stress.y.y -= pressure;
   b.stress.z.z -= pressure;
-  b.convection = times(b.mass, vertex_sum(convection));
-  b.pressure_part = times(0.25 * shape->volume, flow->pressure_gradient);
+  b.convection = scaled(b.mass, vertex_sum(convection));
+  b.pressure_part = scaled(0.25 * shape->volume, flow->pressure_gradient);
   const Pack acoustic = (0.25 * k.sound_speed_squared) * shape->volume;
-  b.subscale_flux = times(-acoustic, vertex_sum(s));
+  b.subscale_flux = scaled(-acoustic, vertex_sum(s));
   b.expansion = acoustic * (g.x.x + g.y.y + g.z.z);
   return b;
 }
@@ -224,7 +195,7 @@ typedef struct {
 } Residual;
 
 TERCET_INLINE Residual residual_at(const Balance* b, Vector gradient, Vector convection) {
-  const Vector inertia = times_plus(b->mass, convection, b->convection);
+  const Vector inertia = add_scaled(b->mass, convection, b->convection);
   const Residual residual = {apply_plus(b->stress, gradient, inertia),
                              inner_plus(b->subscale_flux, gradient, b->expansion),
                              plus(inertia, b->pressure_part)};

@@ -9,7 +9,7 @@
 
 TERCET_TYPES_BEGIN(tercet::vms)
 
-// The lanes of a chain take the values of a single run, or the samples of a batch.
+// In a single run each lane of a chain sums one of the values, and in a batch one member's values.
 enum { CHAINS = 16, CHAIN_LANES = 8, PLAN_LANES = CHAINS * CHAIN_LANES };
 
 // An order is an Index of these fields: slots to add in turn, then a target and flags.
@@ -25,8 +25,8 @@ enum {
 // NO_SLOT holds zero, and the padding puts the values of a slot in different banks.
 enum { PLANE_SIZE = NO_SLOT + 2, PLANES_SIZE = SUM_VALUES * PLANE_SIZE };
 
-// A round of a batch has a lane for each element and sample, and a slot is a BATCH_ITEM. Those
-// after the corners' carry sums.
+// A round of a batch has a lane for each element and member, and a slot is a BATCH_ITEM. The first
+// 4 ROUND_ELEMENTS slots hold the round's corners, and the rest carry sums to later rounds.
 enum { ROUND_ELEMENTS = PLAN_LANES / (int)BATCH_WIDTH };
 
 TERCET_TYPES_END

@@ -23,9 +23,9 @@ enum {
 };
 
 enum {
-  STATE_SIZE = 4,                       // (u, p) at a node
-  SAMPLE_SIZE = STATE_SIZE + SUM_SIZE,  // both of those
-  SAMPLE_RESIDUAL = STATE_SIZE + SUM_RESIDUAL,
+  STATE_SIZE = 4,                        // (u, p) at a node
+  READING_SIZE = STATE_SIZE + SUM_SIZE,  // both of those
+  READING_RESIDUAL = STATE_SIZE + SUM_RESIDUAL,
 
   SUBSCALE_SIZE = 12  // s at each vertex of an element
 };
@@ -56,28 +56,28 @@ enum {
   FACE_KIND = 0,
   FACE_VALUE = 1,     // the factor on the velocity, or the outlet's load
   FACE_BACKFLOW = 2,  // the coefficient of the backflow term
-  FACE_PRESSURE = 3,  // beyond an outlet. It is the load, unless the pressure's level floats
+  FACE_PRESSURE = 3,  // the deck's, beyond an outlet; also its load, unless the level floats
   FACE_SIZE = 4
 };
 enum { FACE_IS_GIVEN, FACE_IS_OUTLET, FACE_IS_SLIP };
 
-// Where a kernel that serves single runs and batches alike finds one lane's values. Value v of item
-// k lies at k size + v width + lane.
+// Where a kernel that serves single runs and batches alike finds one member's values. Value v of
+// item k lies at k size + v width + member.
 typedef struct {
   Index nodes, partial_size, flow_size;
   int width;
-} LaneLayout;
+} MemberLayout;
 
-// A batch steps this many samples. An item of its flows or partials is seven values, each for all
-// samples side by side. An element's twelve subscale values lie likewise.
+// A batch steps this many samples, its members. An item of its flows or partials is seven values,
+// each for all members side by side. An element's twelve subscale values lie likewise.
 enum { BATCH_WIDTH = 8, BATCH_ITEM = SUM_VALUES * BATCH_WIDTH };
 #define BATCH_PACKS (BATCH_WIDTH / TERCET_PACK_WIDTH)
 
 // An element's stored shape: four gradients, then the volume.
 enum { SHAPE_VOLUME = 12, SHAPE_SIZE };
 
-// The fluids' table has these in turn, each for BATCH_WIDTH lanes. The scale is 1 over the square
-// of the speed that the host wants to hear of.
+// The fluids' table has these in turn, each for BATCH_WIDTH members. The scale is 1/limit^2 for the
+// member's speed limit, so the host has to act only if scale |u|^2 exceeds 1.
 enum { FLUID_VISCOSITY, FLUID_SOUND_SPEED_SQUARED, FLUID_SPEED_SCALE, FLUID_VALUES };
 
 TERCET_TYPES_END

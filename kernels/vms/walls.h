@@ -1,24 +1,29 @@
-// The shear on the walls, by two routes.
+// The shear on the walls, found in two ways: from the reaction Ru at their nodes, and from the
+// velocity's gradient in the elements on them.
 #pragma once
 
 #include "kernels/vms/node_physics.h"
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
-// Each item has a node and a record: a unit normal, and a factor. The first `node_count` are nodes
-// of the walls, whose shear is the factor times the tangential part of Ru. Each adds `weight` times
-// that and its size to a record of the sums. The others are triangles of the walls, with the node
-// opposite them, whose velocity takes the place of Ru. Each adds only the size, to one value after
-// the records.
-TERCET_KERNEL add_wall_shear(Team team, LaneLayout layout, TERCET_IN(int) first_partial,
+// Adds `weight` times the shear to `sums`. Each item has a node, and a record of a unit normal and
+// a factor.
+//
+// The first `node_count` items are nodes of the walls. Their shear is the factor times the
+// tangential part of Ru, and each has a record in `sums`: the vector and its magnitude.
+//
+// The others are triangles of the walls, each with the node opposite it. Their shear is the factor
+// times the tangential part of that node's velocity. Each has one value after the records: the
+// magnitude.
+TERCET_KERNEL add_wall_shear(Team team, MemberLayout layout, TERCET_IN(int) first_partial,
                              TERCET_IN(int) node_partials, TERCET_IN(double) partials,
                              Index node_count, Index count, TERCET_IN(int) item_nodes,
-                             TERCET_IN(double) items, Index lane, double weight,
+                             TERCET_IN(double) items, Index member, double weight,
                              TERCET_IN(double) state, TERCET_INOUT(double) sums) {
   TERCET_FOR_SHARE(team, k, node_count) {
     const Record item = load_record(items, 4 * k);
     const Record residual =
-        lane_residual(layout, first_partial, node_partials, partials, item_nodes[k], lane);
+        member_residual(layout, first_partial, node_partials, partials, item_nodes[k], member);
     const Record shear =
         (weight * record_element(item, 3)) * without_part_along(residual, with_last(item, 0));
     store_record(sums, 4 * k,
@@ -27,7 +32,8 @@ TERCET_KERNEL add_wall_shear(Team team, LaneLayout layout, TERCET_IN(int) first_
   TERCET_FOR_SHARE(team, triangle, count - node_count) {
     const Index k = node_count + triangle;
     const Record item = load_record(items, 4 * k);
-    const Record velocity = load_record(state, (lane * layout.nodes + item_nodes[k]) * STATE_SIZE);
+    const Record velocity =
+        load_record(state, (member * layout.nodes + item_nodes[k]) * STATE_SIZE);
     const Record sliding = without_part_along(velocity, with_last(item, 0));
     sums[4 * node_count + triangle] +=
         weight * record_element(item, 3) * sqrt(dot_of_three(sliding, sliding));

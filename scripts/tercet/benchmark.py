@@ -11,15 +11,15 @@ import datetime
 import json
 from pathlib import Path
 
-from .benchmark_burn_in import burn_in
-from .benchmark_comparison import has_slowdown, print_changes, require_pairs
-from .benchmark_dry_run import show_jobs
-from .benchmark_options import parse_options
-from .benchmark_page import write_page
-from .benchmark_plan import Planner
-from .benchmark_programs import Programs, launch_words
-from .benchmark_references import References
-from .benchmark_results import (
+from .benchmarking.burn_in import burn_in
+from .benchmarking.comparison import has_slowdown, print_changes, require_pairs
+from .benchmarking.dry_run import show_jobs
+from .benchmarking.options import parse_options
+from .benchmarking.page import write_page
+from .benchmarking.plan import Planner
+from .benchmarking.programs import Programs, launch_words
+from .benchmarking.references import References
+from .benchmarking.results import (
     failures_of,
     headline_scores,
     label_of,
@@ -27,7 +27,7 @@ from .benchmark_results import (
     read_results,
     write_csv,
 )
-from .benchmark_runs import Runner, measure_roof
+from .benchmarking.runs import Runner, measure_roof
 from .folders import prepare_programs
 from .machine import describe_host, find_devices, stated_device
 from .tool import InputError, Json, refuse_to_overwrite, write_text

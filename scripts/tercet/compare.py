@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,11 @@ import numpy as np
 from .field_file import Array, FieldFile, is_field_file, position_of, read_field_file
 from .reference import NOTES, Quantity, Values, read_values, suggestion
 from .tool import InputError, blaming
+
+# Results that the first release did not report, so that only the newer of two runs may have them.
+LATER_RESULTS = re.compile(
+    r"volume|pressure_iterations|flow_imbalance|faces\..+\.(force_[xyz]|wall_shear_by_gradient)"
+)
 
 
 @dataclass
@@ -90,6 +96,7 @@ def compare_quantities(run: Values, other: Values, limit: Tolerance) -> list[Row
     if other.is_run:
         compared = {row.name for row in rows}
         rows += [Row(name, math.nan, 0, alone) for name in values if name not in compared]
+        rows = [r for r in rows if r.where != alone or not LATER_RESULTS.fullmatch(r.name)]
     return rows
 
 
@@ -127,6 +134,8 @@ def compare_fields(
             (f"mesh.{name}", mesh[name], theirs.get(name)) for name in mesh if name != "cells"
         ]
     for name, ours, target in pairs:
+        if name == "face" and (ours is None or target is None):  # the first release wrote none
+            continue
         if ours is None or target is None or ours.shape != target.shape:
             shapes = " against ".join("none" if a is None else str(a.shape) for a in (ours, target))
             rows.append(Row(name, math.nan, 0, f"the shapes differ: {shapes}"))

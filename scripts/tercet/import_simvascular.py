@@ -7,11 +7,11 @@ from pathlib import Path
 
 from vtkmodules.vtkCommonCore import vtkObject
 
-from .simvascular_deck import deck_text
-from .simvascular_faces import given_conditions, type_faces
-from .simvascular_job import Condition, Job
-from .simvascular_mesh import mesh_files, read_folder, write_msh
-from .simvascular_values import files_in, read_job
+from .simvascular.deck import deck_text
+from .simvascular.faces import given_conditions, type_faces
+from .simvascular.job import Condition, Job
+from .simvascular.mesh import mesh_files, read_folder, write_msh
+from .simvascular.values import files_in, read_job
 from .tool import InputError, refuse_to_overwrite, warn, write_text
 
 

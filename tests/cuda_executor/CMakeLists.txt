@@ -37,7 +37,7 @@ function(use_executor target)
                         LINKER_LANGUAGE CXX CUDA_RUNTIME_LIBRARY None TERCET_SIMULATED ON)
 endfunction()
 
-foreach(program tercet-bdf tercet-hydro tercet-roof tercet-vms tercet-tests)
+foreach(program tercet-bdf tercet-heat tercet-hydro tercet-roof tercet-vms tercet-tests)
   add_executable(simulated-${program} $<TARGET_OBJECTS:${program}>)
   get_target_property(libraries ${program} LINK_LIBRARIES)
   get_target_property(hip_objects ${program} SOURCES)
@@ -47,7 +47,7 @@ foreach(program tercet-bdf tercet-hydro tercet-roof tercet-vms tercet-tests)
   add_dependencies(simulated-${program} ${program})
   use_executor(simulated-${program})
 endforeach()
-add_dependencies(simulated-tercet-tests simulated-tercet-bdf simulated-tercet-hydro
+add_dependencies(simulated-tercet-tests simulated-tercet-bdf simulated-tercet-heat simulated-tercet-hydro
                  simulated-tercet-roof simulated-tercet-vms)
 
 gtest_discover_tests(simulated-tercet-tests TEST_PREFIX Simulated. NO_PRETTY_VALUES

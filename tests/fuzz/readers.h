@@ -9,8 +9,8 @@
 #include <string_view>
 #include <utility>
 
-#include "apps/hydro/deck.h"
-#include "apps/vms/waveform.h"
+#include "apps/hydro/deck/deck.h"
+#include "apps/vms/deck/waveform.h"
 #include "common/base/error.h"
 #include "common/mesh/hex/stored_hex_mesh.h"
 #include "common/mesh/tet/stored_tet_mesh.h"

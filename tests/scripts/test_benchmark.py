@@ -100,10 +100,10 @@ class Benchmark(WorkspaceTest):
                 ("max_energy_range_uj", "10000000"),
             ]:
                 (folder / file).write_text(text)
-        meter = machine.EnergyMeter(self.here)
-        for counter in self.here.glob("*/energy_uj"):
-            counter.write_text("2000000")
-        if not meter.gpus:
+        with patch.object(machine, "gpu_millijoules", return_value=[]):
+            meter = machine.EnergyMeter(self.here)
+            for counter in self.here.glob("*/energy_uj"):
+                counter.write_text("2000000")
             self.assertEqual(meter.joules(), {"joules": 3, "cpu_joules": 3, "gpu_joules": None})
             self.assertEqual(set(machine.EnergyMeter(self.here / "none").joules().values()), {None})
         with patch.object(machine, "gpu_millijoules", side_effect=[[1000, 0], [3000, 5000]]):
@@ -149,52 +149,68 @@ class Benchmark(WorkspaceTest):
             iterations = [sum(map(float, column)) / 4 for column in zip(*rows)]
             self.assert_model_holds(model(side, ranks, *iterations, degree), report)
 
+    def flops_in(self, app, *settings):
+        """What Oclgrind counts for each kernel, and what the report declares."""
+        log = self.run_command(
+            "oclgrind",
+            "--inst-counts",
+            "--compute-units",
+            "1",
+            PROGRAMS / f"tercet-{app}",
+            *(f"--set={text}" for text in settings),
+            "--backend=opencl",
+            "--profile",
+            "--json=report.json",
+        )
+        counted = Counter()
+        for kernel, body in re.findall(r"for kernel '(\w+)':\n((?: +[\d,]+ - .*\n)*)", log):
+            for count, name in re.findall(
+                r"([\d,]+) - (f(?:add|sub|mul|div)|call _Z\d(?:fma|sqrt)[df])", body
+            ):
+                counted[kernel] += int(count.replace(",", "")) * (2 if "fma" in name else 1)
+        kernels = self.read_report()["kernels"]
+        return counted, Counter({name: kernel["flops"] for name, kernel in kernels.items()})
+
+    # The difference between two lengths of run leaves out all that is not a step.
     @unittest.skipUnless(shutil.which("oclgrind"), "needs Oclgrind")
     def test_declared_flops_match_those_that_oclgrind_counts(self):
-        runs = {
-            "hydro": [
-                "--set=kernels=staged",
-                "--set=x_cells=64",
-                "--set=y_cells=32",
-                "--set=end_step=2",
-            ],
-            "bdf": ["--set=mesh.elements=[1,1,1]", "--set=time.steps=1"],
-            "vms": ["--set=mesh.cells=[6,6,4]", "--set=time.steps=20"],
-        }
-        # These also run outside the steps, or are short of whole tiles at this size.
-        uneven = {
-            "curl",
-            "field_summary",
-            "transform_lines",
-            "cg_norms",
-            "cg_update",
-            "cg_direction",
-            "node_step",
-            "ideal_gas",
-            "viscosity",
-            "calc_dt",
-        }
-        for app, words in runs.items():
-            log = self.run_command(
-                "oclgrind",
-                "--inst-counts",
-                PROGRAMS / f"tercet-{app}",
-                *words,
-                "--backend=opencl",
-                "--profile",
-                "--json=report.json",
-            )
-            counted = Counter()
-            for kernel, body in re.findall(r"for kernel '(\w+)':\n((?: +[\d,]+ - .*\n)*)", log):
-                for count, name in re.findall(
-                    r"([\d,]+) - (f(?:add|sub|mul|div)|call _Z\d(?:fma|sqrt)d)", body
-                ):
-                    counted[kernel] += int(count.replace(",", "")) * (2 if "fma" in name else 1)
-            kernels = json.loads((self.here / "report.json").read_text())["kernels"]
-            declared = {
-                name: k["flops"] for name, k in kernels.items() if k["flops"] and name not in uneven
-            }
-            self.assertTrue(declared)
-            passes = 2 if app == "bdf" else 1  # it rehearses its one step
-            for name, flops in declared.items():
-                self.assertAlmostEqual(counted[name] / flops / passes, 1, delta=0.15, msg=name)
+        box = ["output.history_every=0", "mesh.elements=[1,1,1]"]
+        runs = [
+            ("hydro", "end_step", "kernels=staged", "x_cells=48", "y_cells=32"),
+            ("hydro", "end_step", "x_cells=16", "y_cells=96", "summary_frequency=1"),
+            ("bdf", "time.steps", *box),
+            (
+                "bdf",
+                "bp5.solves",
+                "mode=bp5",
+                "mesh.elements=[2,2,1]",
+                "mesh.degree=3",
+                "bp5.iterations=10",
+            ),
+            ("bdf", "bps5.solves", "mode=bps5", "mesh.elements=[1,1,1]", "define.eps=1"),
+            (
+                "bdf",
+                "update.repetitions",
+                "mode=update",
+                "update.points=4096",
+                "update.order=3",
+                "update.precision=double",
+            ),
+            ("vms", "time.steps", "output.history_every=0", "mesh.cells=[6,6,4]"),
+        ]
+        ratios = {}
+        for app, key, *settings in runs:
+            counted, declared = self.flops_in(app, *settings, f"{key}=3")
+            counted_early, declared_early = self.flops_in(app, *settings, f"{key}=1")
+            for name, flops in (declared - declared_early).items():
+                # A solve's first call of cg_direction has no work, so only a long solve tests it.
+                if (name == "cg_direction") == ("mode=bp5" in settings):
+                    ratios[name] = (counted[name] - counted_early[name]) / flops
+        ratios["transform_lines"] /= (32 / 8) ** 2  # it computes whole tiles
+        # Oclgrind counts an operation on a Record, as most of these are, once for four values.
+        self.assertTrue(0.25 < ratios.pop("node_step") < 0.5)
+        self.assertLessEqual(
+            {"step_xy", "step_yx", "curl", "cg_direction", "smoothing_step"}, set(ratios)
+        )
+        for name, ratio in ratios.items():
+            self.assertAlmostEqual(ratio, 1, delta=0.15, msg=name)

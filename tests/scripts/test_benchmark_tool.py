@@ -13,8 +13,8 @@ from stand_in import StandInTest
 from workspace import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
-from tercet.benchmark_plots import roofline_figure
-from tercet.benchmark_shapes import repeated, within_limits
+from tercet.benchmarking.plots import roofline_figure
+from tercet.benchmarking.shapes import repeated, within_limits
 from tercet.workloads import BDF_MULTIGRID, BDF_SOLVER
 
 # Written by the tool at commit b162d9f. Never regenerate it.

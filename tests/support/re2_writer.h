@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/mesh/point.h"
+#include "common/base/point.h"
 
 namespace tercet::testing {
 

@@ -1,10 +1,11 @@
 #include "apps/bdf/benchmarks/bp5.h"
 
 #include "apps/bdf/benchmarks/walled_mesh.h"
-#include "apps/bdf/mesh_case.h"
+#include "apps/bdf/cases/mesh_case.h"
 #include "apps/bdf/sem/algebra.h"
 #include "apps/bdf/solvers/conjugate_gradients.h"
 #include "apps/bdf/solvers/helmholtz.h"
+#include "common/device/warm_up.h"
 
 namespace tercet::bdf {
 namespace {
@@ -42,7 +43,7 @@ class Bp5Simulation final : public Simulation {
         residual_(space_.zeros()) {
     copy_scaled(space_, 1, operators_.geometry().mass, load_);
     space_.sum_copies(load_);
-    solve(1);  // finishes building the kernels
+    warm_up(space_.device(), [&] { solve(1); });
   }
 
   [[nodiscard]] Position position() const override {
@@ -81,7 +82,7 @@ class Bp5Simulation final : public Simulation {
     last_ = iteration_.solve(0, iterations, solution_, residual_);
   }
 
-  // Leaves the field's image in that of the iteration.
+  // field . A field. It overwrites the CG solver's `image` with A field.
   double energy_of(const Field& field) {
     return space_.reducer().sums(system_.apply(field, iteration_.image, {})).front();
   }

@@ -5,11 +5,12 @@
 #include <numbers>
 
 #include "apps/bdf/benchmarks/walled_mesh.h"
-#include "apps/bdf/mesh_case.h"
+#include "apps/bdf/cases/mesh_case.h"
 #include "apps/bdf/sem/algebra.h"
 #include "apps/bdf/solvers/gmres.h"
 #include "apps/bdf/solvers/helmholtz.h"
 #include "apps/bdf/solvers/multigrid/multigrid.h"
+#include "common/device/warm_up.h"
 
 namespace tercet::bdf {
 namespace {
@@ -37,7 +38,7 @@ class Bps5Simulation final : public Simulation {
         residual_(space_.zeros()) {
     find_load();
     tolerance_ = 1e-8 * norm_of(load_);
-    solve(1);  // finishes building the kernels
+    warm_up(space_.device(), [&] { solve(1); });
   }
 
   [[nodiscard]] Position position() const override {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "apps/bdf/benchmarks/update_trial.h"
-#include "apps/bdf/sem/flops.h"
 #include "common/base/stopwatch.h"
+#include "common/device/warm_up.h"
 #include "modules/bdf_update_double_module.h"
 #include "modules/bdf_update_single_module.h"
 
@@ -66,7 +66,7 @@ class UpdateSimulation final : public Simulation {
             make_trial(device, precision == 1, components, split.first(rank), split.size(rank)));
       }
     }
-    time_all();  // warms up
+    warm_up(device, [&] { time_all(); });
     for (Row& row : rows_) row.seconds = {};
   }
 
@@ -160,8 +160,7 @@ class UpdateCase final : public Case {
         .size_origin = size_origin_,
         .result_names = names,
         .modules = {&in_double::bdf_update_double_module(), &in_single::bdf_update_single_module()},
-        .has_state = false,
-        .flops = flops_per_point(1)};
+        .has_state = false};
   }
 
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {

@@ -13,7 +13,7 @@ class PlacedValues {
   void write_into(Field& field, double time) { put(field, time, false); }
   void add_to(Field& field, double time) { put(field, time, true); }
 
-  // Whether either has been called.
+  // Whether write_into() or add_to() has been called.
   [[nodiscard]] bool is_placed() const { return is_placed_; }
 
   FaceValues values;

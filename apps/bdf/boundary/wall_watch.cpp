@@ -59,8 +59,8 @@ std::optional<std::string> foresee_imbalance(const Flow& flow, const RankMesh& m
                               ? *time.end - time.begin
                               : std::min(steps_long, time.end.value_or(INFINITY) - time.begin);
   constexpr int intervals = 7;
-  for (int sample = 0; sample <= intervals; ++sample)
-    watch.add_to_balance(time.begin + duration * sample / intervals);
+  for (int instant = 0; instant <= intervals; ++instant)
+    watch.add_to_balance(time.begin + duration * instant / intervals);
   return watch.warning();
 }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "apps/bdf/deck/cases.h"
 #include "apps/bdf/deck/faces.h"
 #include "apps/bdf/deck/mesh_table.h"
+#include "apps/bdf/deck/presets.h"
 #include "apps/bdf/deck/solver_table.h"
 
 namespace tercet::bdf {

@@ -16,7 +16,7 @@ Filter::Filter(Space& space, const Geometry& geometry, FilterSettings settings)
     damping.push_back((is_explicit ? settings.weight : 1) * part * part);
   }
   matrix_ = {space.device(), space.basis().filter(damping, is_explicit).values()};
-  teams_ = space.batches_with(2 * Index{space.layout().points}, Index{n} * n);
+  teams_ = space.groups_with(2 * Index{space.layout().points}, Index{n} * n);
 }
 
 void Filter::apply(Field& field, int components) {

@@ -16,9 +16,9 @@ Forcing::Forcing(const Flow& flow, Space& space, const Geometry& geometry)
 void Forcing::add_to(double time, const Field& scalar, Field& terms) {
   if (flow_.buoyancy) add_uniform_load(space_, geometry_.mass, *flow_.buoyancy, scalar, terms);
   if (flow_.force.empty()) return;
-  if (!time_ || (varies_in_time_ && time_ != time)) space_.sample(flow_.force, time, force_);
+  if (!time_ || (varies_in_time_ && time_ != time)) space_.evaluate(flow_.force, time, force_);
   time_ = time;
-  launch<add_force>(space_.device(), space_.batches(), space_.layout(), geometry_.mass, force_,
+  launch<add_force>(space_.device(), space_.groups(), space_.layout(), geometry_.mass, force_,
                     terms);
 }
 
@@ -33,7 +33,7 @@ double Forcing::coming_acceleration(double time, double dt, bool is_first, Field
   const Point answered = is_first ? Point{} : peaks_of(force_);
   double largest = 0;
   for (const double fraction : step_fractions) {
-    if (varies_in_time_) space_.sample(flow_.force, time + fraction * dt, spare);
+    if (varies_in_time_) space_.evaluate(flow_.force, time + fraction * dt, spare);
     largest =
         std::max(largest, std::ranges::max(peaks_of(varies_in_time_ ? spare : force_) - answered));
   }

@@ -8,7 +8,8 @@ namespace tercet::bdf {
 
 class Forcing {
  public:
-  // Where a coming step is sampled, out of time with any period.
+  // The fractions of a coming step at which the force is evaluated. They are uneven, so that a
+  // periodic force is unlikely to have the same phase at all of them.
   static constexpr std::array step_fractions{1.0, 0.62, 0.24};
 
   // The arguments must outlive it.
@@ -17,8 +18,9 @@ class Forcing {
   // terms += B f
   void add_to(double time, const Field& scalar, Field& terms);
 
-  // The most that the formulas give between `time` and `time + dt`. After the first step only their
-  // growth counts, since the flow has answered the rest. `spare` has three components.
+  // The largest component of the force between `time` and `time + dt`. After the first step only
+  // its growth counts, since the present velocity already reflects the rest. `spare` has three
+  // components.
   double coming_acceleration(double time, double dt, bool is_first, Field& spare);
 
  private:
@@ -27,7 +29,7 @@ class Forcing {
   const Geometry& geometry_;
   bool varies_in_time_;
   Field force_;
-  std::optional<double> time_;  // when force_ was sampled
+  std::optional<double> time_;  // when force_ was evaluated
 };
 
 }  // namespace tercet::bdf

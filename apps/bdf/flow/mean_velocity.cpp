@@ -25,14 +25,16 @@ MeanVelocity::MeanVelocity(const Flow& flow, Point wanted, Operators& operators,
       unit_velocity_(operators.space().zeros(3)) {
   Space& space = operators.space();
   const double density = flow.velocity.density, volume = operators.geometry().volume;
-  space.sample({Formula(1)}, 0, ones_);
+  space.evaluate({Formula(1)}, 0, ones_);
   Field& force = velocity.load;
-  space.sample({Formula(direction_[0]), Formula(direction_[1]), Formula(direction_[2])}, 0, force);
+  space.evaluate({Formula(direction_[0]), Formula(direction_[1]), Formula(direction_[2])}, 0,
+                 force);
   Field source = space.zeros();
   operators.pressure_source(density, force, unit_pressure_, source);
   const double tolerance = relative_tolerance * std::sqrt(std::cbrt(volume));
   require_converged(pressure_solver.solve(tolerance, source, unit_pressure_), tolerance);
-  // The part of the force that the pressure balances is the mean of |grad p/rho|^2.
+  // The pressure balances a part of the unit force, which is the mean of |grad p/rho|^2. If that is
+  // all of it, as in a closed box, no flow results.
   const double energy =
       space.reducer().sums(pressure_solver.system().apply(unit_pressure_, source, {})).front();
   if (energy < (1 - 1e-8) * density * volume) return;

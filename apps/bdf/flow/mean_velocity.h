@@ -1,9 +1,9 @@
-// Holding the mean velocity along a direction e, by adding the flow's answer to a uniform force.
-// Every call is collective.
+// Holding the mean velocity along a direction e, by adding a multiple of the velocity and pressure
+// that a uniform force along e causes in one step. Every call is collective.
 #pragma once
 
+#include "apps/bdf/flow/pressure_solver.h"
 #include "apps/bdf/flow/transport.h"
-#include "apps/bdf/solvers/pressure_solver.h"
 
 namespace tercet::bdf {
 

@@ -62,7 +62,7 @@ Solver::Solver(const Flow& flow, Discretisation& shared)
   if (flow.mean_velocity)
     mean_velocity_.emplace(flow, *flow.mean_velocity, operators_, velocity_, pressure_solver_);
   for (Transport* transport : transports())
-    space_.sample(transport->equation.initial, flow.time.begin, transport->history.q);
+    space_.evaluate(transport->equation.initial, flow.time.begin, transport->history.q);
   if (flow.perturbation) perturb(*flow.perturbation);
   if (!flow.mesh.names_faces) {  // named faces first set their values in the first step
     for (Transport* transport : transports())
@@ -91,7 +91,7 @@ double Solver::pressure_datum() {
 
 void Solver::perturb(const Perturbation& perturbation) {
   const Nodes& nodes = space_.nodes();
-  space_.sample({perturbation.amplitude}, flow_.time.begin, spare_vector());
+  space_.evaluate({perturbation.amplitude}, flow_.time.begin, spare_vector());
   const std::vector<double> amplitudes = space_.download(spare_vector());
   for (int c = 0; c < 3; ++c) {
     const auto seed = static_cast<std::uint64_t>(3 * perturbation.seed + c);
@@ -118,7 +118,7 @@ void Solver::start_from_exact_history() {
     };
     for (Transport* transport : transports()) {
       swap_level(transport->history);
-      space_.sample(transport->equation.exact, start - lag * dt, transport->history.q);
+      space_.evaluate(transport->equation.exact, start - lag * dt, transport->history.q);
     }
     find_explicit_terms(start - lag * dt);
     for (Transport* transport : transports()) {
@@ -189,20 +189,21 @@ double Solver::choose_step(double rate) {
   const Clock& clock = state_.clock;
   if (!flow_.time.dt) rate = std::max(rate, buoyancy_frequency());
   return next_step_size(flow_.time, clock, rate, [&](double dt) {
-    constexpr int samples = 16;
+    constexpr int instants = 16;
     const bool walls_change =
         velocity_.walls.values.varies_in_time() || !velocity_.walls.is_placed();
     const auto wall_rate = [&](double time) { return walls_change ? watch_.rate_at(time) : 0; };
     double coming = wall_rate(clock.time_after(dt));
     if (clock.step > 0 && dt * rate >= 0.5 * flow_.time.cfl) return coming;
-    for (int k = 1; k <= samples; ++k) {
+    for (int k = 1; k <= instants; ++k) {
       coming = std::max(coming, wall_rate(clock.time + dt * std::fmod(k * std::numbers::phi, 1)));
     }
     return std::max(coming, rate_from_forces(dt));
   });
 }
 
-// After the first step only growth counts, since the flow has answered the rest.
+// After the first step only the forces' growth counts, since the velocity already reflects the
+// rest.
 double Solver::rate_from_forces(double dt) {
   const double now = clock().time, spacing = operators_.geometry().least_spacing;
   const bool is_first = clock().step == 0;
@@ -242,7 +243,8 @@ double Solver::outflow_acceleration(double time) {
   return outflow_.range_at(time) / (flow_.velocity.density * mesh_length());
 }
 
-// Where walls meet, third-order extrapolation in that term is unstable once nu dt/h^2 exceeds 1.
+// Where walls meet, third-order extrapolation in the pressure's curl-curl term is unstable once nu
+// dt/h^2 exceeds 1.
 int Solver::curl_order(int order, double dt) const {
   const double h = operators_.geometry().least_spacing;
   const bool is_stiff = flow_.velocity.diffusivity * dt > h * h && may_have_corners(flow_);
@@ -256,7 +258,7 @@ void Solver::apply_history(const Coefficients& step, const Coefficients& guess,
   const auto levels = [](const std::array<double, 3>& c) { return Levels{c[0], c[1], c[2]}; };
   const HistoryStep factors{levels(step.ab), levels(step.lags), levels(guess.ab), density,
                             density / step.dt};
-  launch<advance_history>(space_.device(), space_.batches_of(history.components), space_.layout(),
+  launch<advance_history>(space_.device(), space_.groups_of(history.components), space_.layout(),
                           history.components, step.order, factors, operators_.geometry().mass,
                           history.q, history.q1, history.terms1, history.q2, history.terms2,
                           transport.load);

@@ -27,7 +27,7 @@ class Solver {
   // What the user should know of the steps so far. Each comes once.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
-  // A restart may overwrite it between steps, and must then call the second.
+  // A restart may overwrite the state between steps, and must then call adopt_loaded_state().
   [[nodiscard]] State& state() { return state_; }
   void adopt_loaded_state() { pressure_solver_.adopt(state_.projection); }
   [[nodiscard]] const Clock& clock() const { return state_.clock; }

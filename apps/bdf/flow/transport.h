@@ -2,9 +2,9 @@
 #pragma once
 
 #include "apps/bdf/boundary/boundary_terms.h"
+#include "apps/bdf/flow/discretisation.h"
 #include "apps/bdf/flow/history.h"
 #include "apps/bdf/solvers/conjugate_gradients.h"
-#include "apps/bdf/solvers/discretisation.h"
 #include "apps/bdf/solvers/helmholtz.h"
 
 namespace tercet::bdf {
@@ -15,7 +15,7 @@ struct Transport {
     std::vector<FaceMask> masks;
     FieldFormula Face::* values;
     FieldFormula Face::* fluxes;
-    double flux_factor;  // makes those a load per area
+    double flux_factor;  // turns a value of `fluxes` into a load per area
   };
 
   // All but the conditions must outlive it. Collective, as is assemble_load().

@@ -59,8 +59,8 @@ std::vector<double> averages(Solver& solver) {
 std::vector<double> errors(const Flow& flow, Solver& solver) {
   const State& state = solver.state();
   std::vector<double> values;
-  const auto sampled = [&](const FieldFormula& formulas) -> const Field& {
-    solver.operators().space().sample(formulas, state.clock.time, solver.spare_vector());
+  const auto evaluated = [&](const FieldFormula& formulas) -> const Field& {
+    solver.operators().space().evaluate(formulas, state.clock.time, solver.spare_vector());
     return solver.spare_vector();
   };
   const auto add_errors = [&](std::initializer_list<Moments> components) {
@@ -70,15 +70,15 @@ std::vector<double> errors(const Flow& flow, Solver& solver) {
     for (const Moments& each : components) values.push_back(each.largest);
   };
   if (!flow.velocity.exact.empty()) {
-    const Field& exact = sampled(flow.velocity.exact);
+    const Field& exact = evaluated(flow.velocity.exact);
     const auto of = [&](int c) { return means(solver, state.velocity.q, c, exact); };
     add_errors({of(0), of(1), of(2)});
   }
   if (!flow.exact_pressure.empty()) {
-    add_errors({means_about_mean(solver, state.pressure, sampled(flow.exact_pressure))});
+    add_errors({means_about_mean(solver, state.pressure, evaluated(flow.exact_pressure))});
   }
   if (flow.scalar && has_exact_scalar(flow)) {
-    add_errors({means(solver, state.scalar.q, 0, sampled(flow.scalar->exact))});
+    add_errors({means(solver, state.scalar.q, 0, evaluated(flow.scalar->exact))});
   }
   return values;
 }

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "apps/bdf/results/arrays.h"
+#include "apps/bdf/results/checkpoint.h"
+#include "apps/bdf/results/fields.h"
 #include "apps/bdf/sem/algebra.h"
 #include "common/device/launch.h"
 #include "common/reduce/checksum.h"
@@ -30,7 +31,7 @@ std::vector<std::string> TimeAverages::names(std::span<const std::string> averag
 
 void TimeAverages::add_fields(double weight, Field& sums) {
   const State& state = solver_.state();
-  launch<add_to_averages>(space_.device(), space_.batches(), space_.layout(), weight,
+  launch<add_to_averages>(space_.device(), space_.groups(), space_.layout(), weight,
                           solver_.pressure_datum(), state.velocity.q, state.pressure,
                           state.scalar.q, sums);
 }

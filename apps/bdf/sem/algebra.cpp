@@ -9,8 +9,8 @@ namespace {
 // The launch of a kernel that moves `used` components of the given fields.
 template <class... Fields>
 Teams moving(const Space& space, Index used, const Fields&... fields) {
-  return space.batches(static_cast<double>(used * space.layout().stride) /
-                       static_cast<double>((fields.size() + ...)));
+  return space.groups(static_cast<double>(used * space.layout().stride) /
+                      static_cast<double>((fields.size() + ...)));
 }
 
 void find_moments(Space& space, const Field& weights, const Field& field, int component,
@@ -45,18 +45,18 @@ void combine(const Space& space, double keep, double sign, const Field& set, Fie
 
 void add_scaled_field(const Space& space, double factor, const Field& other, Field& field,
                       int components) {
-  launch<add_multiple>(space.device(), space.batches_of(components), space.layout(), components,
+  launch<add_multiple>(space.device(), space.groups_of(components), space.layout(), components,
                        factor, other, field);
 }
 
 void clear_field(const Space& space, Field& field, int components) {
-  launch<fill_zeros>(space.device(), space.batches_of(components), space.layout(), components,
+  launch<fill_zeros>(space.device(), space.groups_of(components), space.layout(), components,
                      field);
 }
 
 void add_uniform_load(const Space& space, const Field& mass, Point vector, const Field& scalar,
                       Field& load) {
-  launch<add_buoyancy>(space.device(), space.batches(), space.layout(), vector[0], vector[1],
+  launch<add_buoyancy>(space.device(), space.groups(), space.layout(), vector[0], vector[1],
                        vector[2], mass, scalar, load);
 }
 
@@ -81,7 +81,7 @@ void subtract_mean(Space& space, const Field& weights, double divisor, Field& fi
                    Buffer<double>& totals) {
   find_moments(space, weights, field, 0, {}, 0);
   space.reducer().sums_into(space.element_sums(2), 2, totals);
-  launch<add_constant>(space.device(), space.batches(), space.layout(), totals, -divisor, field);
+  launch<add_constant>(space.device(), space.groups(), space.layout(), totals, -divisor, field);
 }
 
 }  // namespace tercet::bdf

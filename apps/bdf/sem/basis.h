@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "common/mesh/point.h"
+#include "common/base/point.h"
 
 namespace tercet::bdf {
 

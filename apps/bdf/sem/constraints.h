@@ -47,8 +47,8 @@ class Constraints {
   Constraints(Space& its_space, const Geometry& its_geometry, std::span<const FaceMask> masks,
               Norm norm);
 
-  // Zeroes an assembled field where it is masked. For `per_mass`, whose solvers go by the weights,
-  // that leaves out points with no free component.
+  // Zeroes an assembled field where it is masked. With Norm::per_mass it skips the points at which
+  // all components are given: their weight is 0, so the solver ignores them anyway.
   void clear(Field& field) const;
 
   Space& space;

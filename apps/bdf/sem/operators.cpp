@@ -54,7 +54,7 @@ Plan Operators::plan_dealiasing() {
 
 Teams Operators::helmholtz_teams(int components) const {
   Teams teams = with_work(one_gradient_.teams, components);
-  teams.count *= teams_per_batch(components);
+  teams.count *= teams_per_group(components);
   return teams;
 }
 
@@ -106,7 +106,7 @@ void Operators::subtract_helmholtz(Helmholtz h, int components, const Field& fie
 
 const Buffer<double>& Operators::apply(Helmholtz h, int components, const Field& field,
                                        Field& image, const Halt& halt) {
-  Buffer<double>& energies = space_.element_sums(teams_per_batch(components));
+  Buffer<double>& energies = space_.element_sums(teams_per_group(components));
   launch<helmholtz>(space_.device(), kernels_, helmholtz_teams(components), one_gradient_.layout,
                     components, h.h1, h.h2, halt, derivatives_, geometry_.stiffness,
                     h.h2 != 0 ? geometry_.mass : none_, field, image, energies);
@@ -118,7 +118,7 @@ const Buffer<double>& Operators::turn_and_apply(Helmholtz h, int components, con
                                                 const Halt& halt) {
   Device& device = space_.device();
   if (device.shape().pack_width == 1) {
-    launch<cg_direction>(device, space_.batches_of(components), space_.layout(), components,
+    launch<cg_direction>(device, space_.groups_of(components), space_.layout(), components,
                          search.state, search.image, search.direction, search.solution);
     return apply(h, components, search.direction, search.image, halt);
   }

@@ -60,15 +60,16 @@ class Operators {
   const Buffer<double>& apply(Helmholtz h, int components, const Field& field, Field& image,
                               const Halt& halt = {});
 
-  // Turns the direction, and applies the operator to it.
+  // Updates CG's solution and direction as turn_direction() does, and then acts as apply() on the
+  // new direction. Collective.
   const Buffer<double>& turn_and_apply(Helmholtz h, int components, const Search& search,
                                        const Halt& halt);
 
  private:
   [[nodiscard]] Plan plan_dealiasing();  // and makes room for its fine arrays
 
-  // How many teams share the components of a batch in the Helmholtz kernels.
-  [[nodiscard]] int teams_per_batch(int components) const {
+  // How many teams share the components of a group in the Helmholtz kernels.
+  [[nodiscard]] int teams_per_group(int components) const {
     return space_.device().shape().many_lanes ? components : 1;
   }
   [[nodiscard]] Teams helmholtz_teams(int components) const;

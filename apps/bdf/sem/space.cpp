@@ -50,7 +50,7 @@ SharedNodes SpaceOf<Real>::find_shared_nodes() {
     }
     shared.add(node);
   };
-  // In the order of addresses, so that the elements of a batch use each cache line in turn.
+  // In the order of addresses, so that the elements of a group use each cache line in turn.
   for (int first = 0; first < layout_.elements; first += width_) {
     for (int point = 0; point < layout_.points; ++point) {
       for (int element = first; element < std::min(first + width_, layout_.elements); ++element)
@@ -62,7 +62,7 @@ SharedNodes SpaceOf<Real>::find_shared_nodes() {
 }
 
 template <class Real>
-Teams SpaceOf<Real>::batches(double array_share) const {
+Teams SpaceOf<Real>::groups(double array_share) const {
   const Index count = divide_up(layout_.elements, width_);
   const Index points = count * width_ * layout_.points;
   return {.count = count,
@@ -77,10 +77,10 @@ Index SpaceOf<Real>::scratch_of(Index packs) const {
 }
 
 template <class Real>
-Teams SpaceOf<Real>::batches_with(Index packs, Index items) const {
+Teams SpaceOf<Real>::groups_with(Index packs, Index items) const {
   constexpr Index most_lanes = 256;
   const DeviceShape& shape = device_.shape();
-  Teams teams = batches();
+  Teams teams = groups();
   teams.size = static_cast<int>(std::min(round_up(items, shape.warp), most_lanes));
   teams.scratch = scratch_of(packs);
   world_.together([&] {
@@ -105,7 +105,7 @@ Plan SpaceOf<Real>::plan(int planes, const std::function<Index(int)>& packs_for)
     const auto thicker = static_cast<int>(divide_up(planes, slabs));
     if (scratch_of(packs_for(thicker)) <= budget) layout.slab = thicker;
   }
-  return {batches_with(packs_for(layout.slab), Index{layout.slab} * planes), layout};
+  return {groups_with(packs_for(layout.slab), Index{layout.slab} * planes), layout};
 }
 
 template <class Real>
@@ -143,7 +143,7 @@ template class SpaceOf<float>;
 Space::Space(Device& device, const Communicator& world, const Nodes& nodes)
     : SpaceOf(device, world, nodes), reducer_(device, world), maxima_(device, nodes.elements()) {}
 
-void Space::sample(const FieldFormula& formulas, double time, Field& field) const {
+void Space::evaluate(const FieldFormula& formulas, double time, Field& field) const {
   world().together([&] {
     std::vector<double> values;
     int component = 0;

@@ -40,17 +40,17 @@ class SpaceOf {
   [[nodiscard]] const Nodes& nodes() const { return nodes_; }
   [[nodiscard]] const Basis& basis() const { return nodes_.basis(); }
   [[nodiscard]] const Layout& layout() const { return layout_; }
-  [[nodiscard]] int width() const { return width_; }  // elements in a batch
+  [[nodiscard]] int width() const { return width_; }  // elements in a group
 
-  // A team for each batch of elements. It moves `array_share` of each array that it is given.
-  [[nodiscard]] Teams batches(double array_share = 1) const;
+  // A team for each group of elements. It moves `array_share` of each array that it is given.
+  [[nodiscard]] Teams groups(double array_share = 1) const;
 
   // The same for a kernel that works on several components.
-  [[nodiscard]] Teams batches_of(int components) const { return with_work(batches(), components); }
+  [[nodiscard]] Teams groups_of(int components) const { return with_work(groups(), components); }
 
   // The same with Packs of scratch, and with lanes for this many items where a team has many.
   // Throws SharedError if the device has too little local memory.
-  [[nodiscard]] Teams batches_with(Index packs, Index items) const;
+  [[nodiscard]] Teams groups_with(Index packs, Index items) const;
 
   // For kernels that work through `planes` planes, and need packs_for(slab) of scratch.
   [[nodiscard]] Plan plan(int planes, const std::function<Index(int)>& packs_for) const;
@@ -90,13 +90,13 @@ class SpaceOf {
   GatherScatter<Real> gather_scatter_;
 };
 
-// In double precision, with sums over the mesh. Those are collective, as is sample().
+// In double precision, with sums over the mesh. Those are collective, as is evaluate().
 class Space : public SpaceOf<double> {
  public:
   Space(Device& device, const Communicator& world, const Nodes& nodes);
 
   // Evaluates formulas at the nodes. Throws SharedError if a value is not finite.
-  void sample(const FieldFormula& formulas, double time, Field& field) const;
+  void evaluate(const FieldFormula& formulas, double time, Field& field) const;
 
   // Where kernels leave `parts` sums for each element, and their exact totals over the mesh.
   Buffer<double>& element_sums(int parts);

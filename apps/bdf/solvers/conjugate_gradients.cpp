@@ -39,14 +39,14 @@ void ConjugateGradients::iterate(const CgGoal& goal, Field& solution, Field& res
     advance(goal, CG_PRODUCT, product_terms(space_, geometry_.share, residual, image, 1, halt_), 1);
   }
   advance(goal, CG_ENERGY, system_.turn_and_apply({state_, direction, solution, image}, halt_), 1);
-  launch<cg_update>(space_.device(), space_.batches_of(components_), space_.layout(), components_,
+  launch<cg_update>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
                     state_, weights_, jacobi_share(), *scaling_, image, residual,
                     space_.element_sums(2));
   advance(goal, CG_NORMS, space_.element_sums(2), 2);
 }
 
 double ConjugateGradients::norm_of(const Field& weights, const Field& field) {
-  launch<cg_norms>(space_.device(), space_.batches_of(components_), space_.layout(), components_,
+  launch<cg_norms>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
                    weights, none_, none_, field, none_, space_.element_sums(2));
   return std::sqrt(space_.totals(2).front() / geometry_.volume);
 }
@@ -56,7 +56,7 @@ Convergence ConjugateGradients::solve(double tolerance, int most_iterations, Fie
   scaling_ = preconditioner_.scaling();
   if (scaling_ == nullptr) scaling_ = &none_;
   const CgGoal goal{tolerance, geometry_.volume, most_iterations, is_jacobi() ? 1 : 0};
-  launch<cg_norms>(space_.device(), space_.batches_of(components_), space_.layout(), components_,
+  launch<cg_norms>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
                    weights_, jacobi_share(), *scaling_, residual, is_jacobi() ? direction : none_,
                    space_.element_sums(2));
   advance(goal, CG_FIRST_NORMS, space_.element_sums(2), 2);
@@ -75,7 +75,7 @@ CgState ConjugateGradients::iterate_until_done(const CgGoal& goal, Field& soluti
   }
 
   // A GPU gets the next iteration before the host reads the test of the last, so that it never
-  // idles. A profile would count the empty kernels that follow the last.
+  // idles. Not when profiling, which would count the halted kernels of the extra iteration.
   const bool runs_ahead = device.shape().many_lanes && !device.is_timing_launches();
   const auto queue_iteration = [&] { graph_->run([&] { iterate(goal, solution, residual); }); };
   for (int queued = 0;; ++queued) {

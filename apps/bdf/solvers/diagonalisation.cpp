@@ -115,7 +115,7 @@ void Diagonalisation::multiply(const Product& product, const Buffer<double>& a,
   Teams teams = teams_sharing(device, grid_.size());
   teams.array_share = 1;
   if (device.shape().many_lanes) {
-    teams.count = product.batches * divide_up(product.rows, PRODUCT_SIDE) *
+    teams.count = product.matrices * divide_up(product.rows, PRODUCT_SIDE) *
                   divide_up(product.packs, PRODUCT_SIDE);
     teams.size = PRODUCT_LANES;
     teams.is_size_fixed = true;
@@ -127,7 +127,7 @@ void Diagonalisation::multiply(const Product& product, const Buffer<double>& a,
 
 void Diagonalisation::transform_x(const Buffer<double>& transposed_matrix, const Halt& halt) {
   const Index row = x_.pitch;
-  multiply({.batches = 1,
+  multiply({.matrices = 1,
             .rows = static_cast<int>(z_planes_.size(rank_)) * y_.nodes,
             .depth = x_.nodes,
             .packs = x_.pitch / space_.device().shape().pack_width,
@@ -137,24 +137,24 @@ void Diagonalisation::transform_x(const Buffer<double>& transposed_matrix, const
 }
 
 void Diagonalisation::transform_y(const Buffer<double>& matrix, const Halt& halt) {
-  multiply({.batches = static_cast<int>(z_planes_.size(rank_)),
+  multiply({.matrices = static_cast<int>(z_planes_.size(rank_)),
             .rows = y_.nodes,
             .depth = y_.nodes,
             .packs = x_.pitch / space_.device().shape().pack_width,
             .a_row = y_.pitch,
             .row = x_.pitch,
-            .batch = Index{y_.nodes} * x_.pitch},
+            .matrix = Index{y_.nodes} * x_.pitch},
            matrix, grid_, halt);
 }
 
 void Diagonalisation::transform_z(const Buffer<double>& matrix, const Halt& halt) {
-  multiply({.batches = static_cast<int>(y_planes_.size(rank_)),
+  multiply({.matrices = static_cast<int>(y_planes_.size(rank_)),
             .rows = z_.nodes,
             .depth = z_.nodes,
             .packs = x_.pitch / space_.device().shape().pack_width,
             .a_row = z_.pitch,
             .row = y_planes_.size(rank_) * x_.pitch,
-            .batch = x_.pitch},
+            .matrix = x_.pitch},
            matrix, grid_, halt);
 }
 

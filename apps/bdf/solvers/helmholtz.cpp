@@ -26,7 +26,7 @@ const Field* Jacobi::scaling() {
   if (std::exchange(inverted_, h) == h) return &inverse_diagonal_;
   const Constraints& constraints = system_.constraints();
   const Space& space = constraints.space;
-  launch<invert_diagonal>(space.device(), space.batches(), space.layout(), h.h1, h.h2,
+  launch<invert_diagonal>(space.device(), space.groups(), space.layout(), h.h1, h.h2,
                           constraints.geometry.diagonal, constraints.geometry.inverse_mass,
                           constraints.weights, inverse_diagonal_);
   return &inverse_diagonal_;
@@ -35,7 +35,7 @@ const Field* Jacobi::scaling() {
 void Jacobi::apply(Field& residual, Field& result, const Halt& /*halt*/) {
   const Constraints& constraints = system_.constraints();
   const Space& space = constraints.space;
-  launch<multiply_fields>(space.device(), space.batches_of(constraints.components), space.layout(),
+  launch<multiply_fields>(space.device(), space.groups_of(constraints.components), space.layout(),
                           constraints.components, *scaling(), residual, result);
 }
 

@@ -16,7 +16,8 @@ class Operator {
   // distinct nodes, which last until the next kernel that leaves sums.
   virtual const Buffer<double>& apply(const Field& field, Field& image, const Halt& halt) = 0;
 
-  // The same for CG's next direction, which it makes first: together they cross memory once.
+  // Updates CG's solution and direction, and then acts as apply() on the new direction. One call
+  // does both so that a CPU can do them in one pass over memory.
   virtual const Buffer<double>& turn_and_apply(const Search& search, const Halt& halt) = 0;
 };
 

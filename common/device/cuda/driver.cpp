@@ -1,6 +1,6 @@
 // The cuda backend.
 #include "common/device/cuda/runtime.h"
-// The shared code needs those names.
+// After runtime.h, whose names it uses.
 #include "common/device/gpu/gpu_device.h"
 
 namespace tercet {

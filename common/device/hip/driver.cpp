@@ -1,6 +1,6 @@
 // The hip backend.
 #include "common/device/hip/runtime.h"
-// The shared code needs those names.
+// After runtime.h, whose names it uses.
 #include "common/device/gpu/gpu_device.h"
 
 namespace tercet {

@@ -26,7 +26,7 @@ std::string name_of(const Properties& properties) {
                      +properties.gcnArchName);
 }
 
-// One block may have all of a compute unit's.
+// One team may have all of a compute unit's shared memory.
 std::size_t shared_bytes_per_block(const Properties& properties) {
   return properties.sharedMemPerBlock;
 }

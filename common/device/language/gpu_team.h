@@ -1,11 +1,11 @@
 // What the host code and the kernels of CUDA and HIP must agree on.
 #pragma once
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 namespace tercet {
 
-// The largest block that leaves each thread all 255 registers.
+// The most lanes in a team at which each can still have all 255 registers.
 constexpr int gpu_max_team_size = 256;
 
 // Every kernel's first argument.

@@ -1,7 +1,22 @@
 // What every kernel file includes: the prelude, and the loops and team operations built on it.
+//
+// Kernels are compiled for two shapes of team. In the CPU's shape a team is one lane, whose Pack is
+// a SIMD register (TERCET_PACK_WIDTH > 1). In the GPU's shape it is many lanes, each with a Pack of
+// one double (TERCET_PACK_WIDTH == 1). Comments call these "one lane" and "many lanes".
 #pragma once
 
 #include "common/device/language/prelude.h"
+
+// Follows a kernel, and declares its floating-point operations for each of a launch's
+// Teams::points. `count` may use the bool `many_lanes`. A fused multiply-add counts as two.
+#if defined(__OPENCL_VERSION__) || defined(TERCET_ON_GPU)
+#define TERCET_FLOPS(kernel, count)
+#else
+#define TERCET_FLOPS(kernel, count)                                                    \
+  [[maybe_unused]] constexpr double kernel##_flops([[maybe_unused]] bool many_lanes) { \
+    return (count);                                                                    \
+  }
+#endif
 
 // The team's lanes share out first <= i < end, one point at a time.
 #define TERCET_FOR_EACH(team, i, first, end) \

@@ -37,7 +37,7 @@
 #define TERCET_OUTLINE [[gnu::noinline]] inline
 #ifdef __SANITIZE_ADDRESS__
 #define TERCET_UNROLL     // GCC cannot unroll a loop whose limit the sanitizers check
-#elif defined(__clang__)  // which would unroll in part, before inlining has told it the count
+#elif defined(__clang__)  // given a count, Clang unrolls in part before it has inlined
 #define TERCET_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define TERCET_UNROLL _Pragma("GCC unroll 32")
@@ -84,7 +84,7 @@ TERCET_INLINE IndexScratch team_index_scratch(Team team) {
 
 using TableView = View<const double>;
 
-// Integer operations through which teams may talk. Each returns the earlier value.
+// Atomic operations on integers that teams share. Each returns the value from before.
 TERCET_INLINE Index add_atomically(View<Index> array, Index index, Index amount) {
   return std::atomic_ref(array[index]).fetch_add(amount);
 }
@@ -93,7 +93,7 @@ TERCET_INLINE Index clear_atomically(View<Index> array, Index index) {
   return std::atomic_ref(array[index]).exchange(0);
 }
 
-TERCET_INLINE void device_fence() {}  // those operations are already in one order
+TERCET_INLINE void device_fence() {}  // the atomics above are sequentially consistent
 
 using std::ldexp;
 
@@ -184,7 +184,8 @@ TERCET_INLINE void fetch_ahead(View<T> view, Index index) {
   __builtin_prefetch(&view[index], 0, 2);
 }
 
-// The same before a store, which on a CPU first reads the cache line.
+// The same for an element that will be written: a CPU must read a cache line before it stores to
+// it.
 TERCET_INLINE void fetch_for_store(View<double> view, Index index) { fetch_ahead(view, index); }
 
 }  // namespace tercet

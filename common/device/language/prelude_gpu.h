@@ -4,7 +4,8 @@
 #include "common/device/language/gpu_team.h"
 #include "common/device/language/views.h"
 
-// A block of `lanes` threads must fit in a multiprocessor, which limits each thread's registers.
+// Tells the compiler that `lanes` lanes must fit in one multiprocessor, which caps each lane's
+// registers.
 #define TERCET_KERNEL_AT(lanes) __global__ void __launch_bounds__(lanes, 1)
 #define TERCET_KERNEL TERCET_KERNEL_AT(gpu_max_team_size)
 #define TERCET_TABLE(size) const TableOf<size>

@@ -3,7 +3,7 @@
 // work-item (the CPU shape).
 #pragma once
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 #pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -14,7 +14,7 @@
 #define TERCET_OUTLINE static
 #if TERCET_PACK_WIDTH == 1
 #define TERCET_UNROLL _Pragma("unroll")
-#else  // or Clang unrolls in part, before inlining has told it the count
+#else  // given a plain "unroll", Clang unrolls in part before inlining has told it the count
 #define TERCET_UNROLL _Pragma("clang loop unroll(full)")
 #endif
 #define TERCET_ROLLED _Pragma("unroll 1")
@@ -90,7 +90,8 @@ __constant double pack_offsets[8] = {0, 1, 2, 3, 4, 5, 6, 7};
 #define load_pack(view, index) TERCET_WIDE(vload)(0, (view) + (index))
 #define store_pack(view, index, value) store_whole((view) + (index), value)
 
-// PoCL's vstore writes a register in pieces, which a later load of all of it must wait for.
+// Stores a Pack with one instruction. PoCL's vstore writes it in pieces, and a later load of the
+// whole Pack then stalls until all of them have reached the cache.
 #define TERCET_STORE_WHOLE(space, real, pack)                                                \
   TERCET_INLINE __attribute__((overloadable)) void store_whole(space real* to, pack value) { \
     typedef pack __attribute__((aligned(sizeof(real)))) Unaligned;                           \

@@ -101,7 +101,8 @@ TERCET_INLINE void store_scratch_record(Scratch scratch, Index index, Record rec
 
 #if TERCET_PACK_WIDTH >= 4 && (defined(__GNUC__) || defined(__clang__))
 
-// Compilers do not find these shuffles from subscripts.
+// Transposes between records and Packs, as explicit shuffles. Compilers do not find these in a loop
+// over subscripts.
 #if defined(__clang__) || __GNUC__ >= 12
 #define TERCET_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #define TERCET_RUN(pack, k) TERCET_PICK(pack, pack, k, (k) + 1, (k) + 2, (k) + 3)
@@ -110,7 +111,7 @@ TERCET_INLINE void store_scratch_record(Scratch scratch, Index index, Record rec
 #define TERCET_RUN(pack, k) record_of((pack)[k], (pack)[(k) + 1], (pack)[(k) + 2], (pack)[(k) + 3])
 #endif
 
-// The even elements of two Packs in turn, or the odd ones.
+// (a0, b0, a2, b2, ...), or if `odd` is set (a1, b1, a3, b3, ...).
 TERCET_INLINE Pack interleaved(Pack a, Pack b, int odd) {
 #if TERCET_PACK_WIDTH == 4
   return odd != 0 ? TERCET_PICK(a, b, 1, 5, 3, 7) : TERCET_PICK(a, b, 0, 4, 2, 6);
@@ -120,7 +121,8 @@ TERCET_INLINE Pack interleaved(Pack a, Pack b, int odd) {
 #endif
 }
 
-// Every second pair of elements, of one Pack and then of the other.
+// (a0, a1, a4, a5, b0, b1, b4, b5), or if `odd` is set the other pairs. Packs of four give (a0, a1,
+// b0, b1) or (a2, a3, b2, b3).
 TERCET_INLINE Pack alternate_twos(Pack a, Pack b, int odd) {
 #if TERCET_PACK_WIDTH == 4
   return odd != 0 ? TERCET_PICK(a, b, 2, 3, 6, 7) : TERCET_PICK(a, b, 0, 1, 4, 5);
@@ -133,7 +135,7 @@ TERCET_INLINE Pack alternate_twos(Pack a, Pack b, int odd) {
 #endif
 }
 
-// A Pack of the first record, and if there is room the next but one.
+// A Pack of rows[0], followed by rows[2] if a Pack has eight values.
 TERCET_INLINE Pack joined(const Record* rows) {
 #if TERCET_PACK_WIDTH == 4
   return rows[0];
@@ -233,7 +235,8 @@ TERCET_INLINE Records load_records(TERCET_IN(double) values, Index first, Index 
 
 #define TERCET_PAIRS_RECORDS
 
-// An 8 by 8 transpose.
+// An 8 by 8 transpose: pairs[m] is element m's record in `first`, followed by its record in
+// `second`.
 TERCET_INLINE void pairs_of(Records first, Records second, Pack* pairs) {
   const Pack in[8] = {first.a, first.b, first.c, first.d, second.a, second.b, second.c, second.d};
   TERCET_UNROLL

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 #ifdef TERCET_ON_GPU
 #define TERCET_INLINE __device__ __forceinline__
@@ -100,12 +100,12 @@ struct InOut : View<T> {
 template <class T>
 struct Partials : View<T> {};
 
-// What a Table is to a kernel on the host.
+// The type of a TERCET_TABLE parameter in a kernel that is compiled for the host.
 struct Constants : View<const double> {
   const double* on_host;
 };
 
-// False of an empty Buffer.
+// Whether an optional array was passed. It is false if the host gave an empty Buffer.
 template <class T>
 TERCET_INLINE bool is_given(View<T> view) {
   return view.data != nullptr;

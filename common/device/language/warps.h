@@ -1,8 +1,8 @@
-// Warps: the groups of TERCET_WARP_WIDTH lanes in a team that can read each other's registers.
+// Warps: the sets of TERCET_WARP_WIDTH lanes in a team that can read each other's registers.
 //
 //   warp_index(team), warp_lane(team)   which of the team's warps a lane is in, and where in it
 //   shuffle_from(value, lane)           the value in that lane of the warp
-//   shuffle_by(value, offset)           the value `offset` lanes on; past either end, some lane's
+//   shuffle_by(value, offset)           the value `offset` lanes on; arbitrary past the warp's ends
 //
 // A team must be whole warps, and all lanes of a warp must shuffle together. Such kernels are for
 // devices whose shape has a shuffle_width. Elsewhere a warp is one lane, so that they compile.

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/mesh/grid/box.h"
+#include "common/base/box.h"
 
 namespace tercet {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "common/device/language/types.h"
-#include "common/mesh/point.h"
+#include "common/base/point.h"
+#include "common/base/types.h"
 
 namespace tercet {
 

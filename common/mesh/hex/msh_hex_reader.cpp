@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "common/base/error.h"
-#include "common/mesh/msh_parser.h"
+#include "common/mesh/msh/msh_parser.h"
 
 namespace tercet {
 namespace {

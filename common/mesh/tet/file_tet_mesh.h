@@ -25,8 +25,8 @@ class FileTetMesh : public TetMesh {
   [[nodiscard]] const std::vector<std::string>& face_names() const { return summary_.faces; }
   [[nodiscard]] const std::vector<std::string>& inner_faces() const { return summary_.inner_faces; }
 
-  // Faces may overlap, as a group of all walls does its members. This gives the faces that have a
-  // triangle outside all of `used`, and throws InputError if two of `used` share one.
+  // Faces may overlap, as one named for all walls does each single wall. This gives the faces that
+  // have a triangle outside all of `used`, and throws InputError if two of `used` share one.
   [[nodiscard]] std::vector<std::string> faces_beyond(const std::vector<std::string>& used) const;
 
   // Of the nodes, elements and faces, whatever their order and the file's format.

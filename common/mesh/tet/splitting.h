@@ -8,7 +8,7 @@
 #include <array>
 #include <span>
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 namespace tercet {
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <set>
 #include <utility>
 
@@ -52,15 +53,10 @@ StoredTetMesh::StoredTetMesh(MeshFile file) : FileTetMesh(file.name), file_(std:
   sort_into_blocks(file_);
   orient_faces();
   summarise_faces();
-#pragma omp parallel sections
-  {
-#pragma omp section
-    blocks_at_ = blocks_at_nodes(file_);
-#pragma omp section
-    pieces_ = pieces_of(file_);
-#pragma omp section
-    summary_.checksum = checksum_of_mesh(file_);
-  }
+  auto pieces = std::async([&] { return pieces_of(file_); });
+  blocks_at_ = blocks_at_nodes(file_);
+  summary_.checksum = checksum_of_mesh(file_);
+  pieces_ = pieces.get();
   summary_.elements = std::ssize(file_.tetrahedra);
   summary_.nodes = std::ssize(file_.positions);
   summary_.pieces = std::ranges::max(pieces_) + 1;

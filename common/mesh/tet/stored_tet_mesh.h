@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/mesh/adjacency.h"
-#include "common/mesh/msh_reader.h"
 #include "common/mesh/tet/file_tet_mesh.h"
+#include "common/mesh/tet/msh_tet_reader.h"
 
 namespace tercet {
 

@@ -1,7 +1,7 @@
 // How tetrahedra lie in device memory, for host code and kernels alike.
 #pragma once
 
-#include "common/device/language/types.h"
+#include "common/base/types.h"
 
 TERCET_TYPES_BEGIN(tercet)
 
@@ -9,8 +9,8 @@ TERCET_TYPES_BEGIN(tercet)
 // A block is a whole number of groups, so a Pack of any width reads contiguous values.
 enum { GROUP_ELEMENTS = 8, BLOCK_ELEMENTS = 128 };
 
-// A partial is the sum over one block at one of its nodes. The ranges end where those of the next
-// block begin.
+// Where a block's groups and partials begin; they end where the next block's begin. A partial is
+// the sum over one block at one of its nodes.
 typedef struct {
   int first_group;
   int first_partial;

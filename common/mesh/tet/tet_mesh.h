@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "common/base/communicator.h"
-#include "common/mesh/point.h"
+#include "common/base/point.h"
 #include "common/mesh/tet/tet_layout.h"
 
 namespace tercet {

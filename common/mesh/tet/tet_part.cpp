@@ -47,7 +47,8 @@ struct BlockNodes {
     corners = Adjacency(nodes.size(), [&](const auto& add) {
       for (int corner = 0; const int place : places) add(place, corner++);
     });
-    // Sums of like length side by side suit a GPU's warps.
+    // Nodes are ordered by their number of corners, and then by number. That fixes the order of the
+    // block's partials, and puts sums of like length side by side.
     order.resize(nodes.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::size_t place) {

@@ -26,8 +26,8 @@ std::array<Point, 4> positions_of(const MeshFile& mesh, const Corners& corners) 
 
 bool is_large(const MeshFile& mesh) { return mesh.tetrahedra.size() > 20'000; }
 
-// Items that are sorted within the runs of their keys: key k has those from first[k] to first[k +
-// 1]. `list` is called twice with a function add(key, item), and must add the same pairs each time.
+// Items in buckets by node, each bucket sorted: key k has items[first[k], first[k + 1]). `list` is
+// called twice with a function add(key, item), and must add the same pairs each time.
 template <class Item>
 struct Buckets {
   std::vector<std::size_t> first;

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "common/mesh/msh_reader.h"
+#include "common/mesh/tet/msh_tet_reader.h"
 
 namespace tercet {
 

@@ -1,11 +1,12 @@
 // Chebyshev's next direction, which both smoothers end with.
 #pragma once
 
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// direction = keep direction + gain S r, plus the solution unless that is empty.
+// direction = keep direction + gain smoothed, plus the solution unless that is empty. `smoothed` is
+// S r: the smoother S, Jacobi's or Schwarz's, applied to the residual.
 TERCET_INLINE void store_direction(Index at, float keep, float gain, Pack smoothed,
                                    TERCET_IN(float) solution, TERCET_INOUT(float) direction) {
   Pack sum = gain * smoothed;

@@ -1,20 +1,20 @@
-// Between fields of doubles and of floats. A team has one batch of the doubles, which on a CPU is
-// half a batch of the floats.
+// Between fields of doubles and of floats. A team has one group of the doubles, which on a CPU is
+// half a group of the floats.
 #pragma once
 
 #include "common/device/language/singles.h"
-#include "kernels/bdf/batch.h"
+#include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
 TERCET_INLINE Index single_address(Team team, Layout layout, int point) {
-  const Index ratio = TERCET_PACK_WIDTH > 1 ? 2 : 1, batch = team_index(team);
-  return ((batch / ratio * layout.points + point) * ratio + batch % ratio) * TERCET_PACK_WIDTH;
+  const Index ratio = TERCET_PACK_WIDTH > 1 ? 2 : 1, group = team_index(team);
+  return ((group / ratio * layout.points + point) * ratio + group % ratio) * TERCET_PACK_WIDTH;
 }
 
 TERCET_KERNEL narrow_field(Team team, Layout layout, TERCET_IN(double) field,
                            TERCET_OUT(float) singles) {
-  const Index start = batch_start(layout, team_index(team));
+  const Index start = group_start(layout, team_index(team));
   TERCET_FOR_EACH(team, p, 0, layout.points) {
     store_singles(singles, single_address(team, layout, p), narrowed(BDF_GET(field, start, p)));
   }
@@ -23,7 +23,7 @@ TERCET_KERNEL narrow_field(Team team, Layout layout, TERCET_IN(double) field,
 // field = weights singles
 TERCET_KERNEL widen_field(Team team, Layout layout, TERCET_IN(float) weights,
                           TERCET_IN(float) singles, TERCET_OUT(double) field) {
-  const Index start = batch_start(layout, team_index(team));
+  const Index start = group_start(layout, team_index(team));
   TERCET_FOR_EACH(team, p, 0, layout.points) {
     const Index at = single_address(team, layout, p);
     BDF_PUT(field, start, p, widened(load_singles(weights, at) * load_singles(singles, at)));

@@ -38,7 +38,14 @@ TERCET_INLINE void clear_edges(Team team) {
   }
 }
 
-// Each element of a Pack has its own neighbours, so this goes one value at a time.
+// Flops for one element: the transform of the extended element to its modes, the division by the
+// eigenvalues, and the transform back to the element's own nodes.
+#define BDF_SCHWARZ_FLOPS                                                                    \
+  ((2 * WIDE - 1) * (3 * WIDE * WIDE * WIDE + NODES * (WIDE * WIDE + NODES * WIDE + FACE)) + \
+   2 * WIDE * WIDE * WIDE)
+
+// Copies the layer beyond each face into the extended element. The elements of a group have
+// different neighbours, so this goes one value at a time and not by Packs.
 TERCET_INLINE void gather_layers(Team team, TERCET_IN(Layer) layers, TERCET_IN(float) residual) {
   const Scratch scratch = team_scratch(team);
   BDF_UNROLLED(face, 6) {
@@ -84,7 +91,8 @@ TERCET_INLINE void to_nodes(Team team, int a, const Pack* x, Pack* y) {
     }
 }
 
-// Divides the modes of z-line (i, j) by their eigenvalues. Only a mesh of one element has a 0.
+// Divides the modes of z-line (i, j) by their eigenvalues. An eigenvalue is 0 only for the constant
+// mode on a mesh of one element, and 1 then takes its place.
 TERCET_INLINE void divide_by_eigenvalues(Team team, int i, int j, const Pack* x, Pack* y) {
   const Pack across = mode_value(team, 0, WIDE, i) + mode_value(team, 1, WIDE, j);
   BDF_UNROLLED(m, WIDE) {
@@ -93,8 +101,9 @@ TERCET_INLINE void divide_by_eigenvalues(Team team, int i, int j, const Pack* x,
   }
 }
 
-// Transforms lines along direction a in place. Those along z go there and back. On the way back,
-// only lines that lead to the element's own nodes are needed.
+// Transforms the lines along direction a in place: to their modes, or back to nodes. Along z, one
+// call goes to the modes, divides by the eigenvalues and comes back. On the way back, only lines
+// that lead to the element's own nodes are needed.
 TERCET_INLINE void transform_along(Team team, int a, bool is_back) {
   const int step = a == 0 ? 1 : a == 1 ? WIDE_ROW : WIDE_PLANE;
   const int step_u = a == 0 ? WIDE_ROW : 1, step_v = a == 2 ? WIDE_ROW : WIDE_PLANE;
@@ -115,8 +124,8 @@ TERCET_INLINE void transform_along(Team team, int a, bool is_back) {
       BDF_UNROLLED(l, LINES) {
         divide_by_eigenvalues(team, line[l] % WIDE, line[l] / WIDE, y + l * WIDE, x + l * WIDE);
       }
-      // Nothing reads this. A store makes a GPU load the modes again, and not hold them all in
-      // registers.
+      // Nothing reads this value. The store to scratch makes a GPU's compiler load the modes again
+      // for to_nodes(), where it would otherwise keep them all in registers.
       if (LINES > 1) write_line(team, first[0], step, 1, x);
     }
     if (is_back || a == 2) {

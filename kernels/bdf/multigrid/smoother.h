@@ -1,4 +1,4 @@
-// One level's smoother in single precision, built once for each degree. A team has one batch of
+// One level's smoother in single precision, built once for each degree. A team has one group of
 // elements. `weights` are 1 over a node's number of copies, and 0 where it is masked.
 #pragma once
 
@@ -11,12 +11,13 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 
 enum { SINGLE_DERIVATIVES_SIZE = BDF_DERIVATIVE_SLOTS * BDF_SLOT(NODES) / 2 };
 
-// Each element's own direction, which is still to be summed over copies and weighted.
+// Chebyshev's next direction (see direction.h) from each element's own Schwarz solve. The caller
+// must still sum it over a node's copies and multiply it by the weights.
 TERCET_KERNEL schwarz_direction(Team team, Layout layout, float keep, float gain,
                                 TERCET_IN(float) modes, TERCET_IN(Layer) layers,
                                 TERCET_IN(float) residual, TERCET_IN(float) solution,
                                 TERCET_INOUT(float) direction) {
-  const Index start = batch_start(layout, team_index(team));
+  const Index start = group_start(layout, team_index(team));
   solve_extended(team, start, modes, layers, residual);
   TERCET_FOR_EACH(team, line, 0, FACE) {
     Pack x[NODES];
@@ -26,16 +27,18 @@ TERCET_KERNEL schwarz_direction(Team team, Layout layout, float keep, float gain
     }
   }
 }
+TERCET_FLOPS(schwarz_direction, 2 + (double)BDF_SCHWARZ_FLOPS / (NODES * FACE))
 
-// solution += direction and residual -= A direction, which leaves the residual unassembled. A
-// direction or residual that is summed over copies is weighted first.
+// solution += direction and residual -= A direction, which leaves the residual unassembled. If a
+// flag says that the direction or residual has been summed over copies, it is first multiplied by
+// the weights.
 TERCET_KERNEL smoothing_step(Team team, Layout layout, int is_first, int is_direction_summed,
                              int is_residual_summed, int has_mask,
                              TERCET_TABLE(SINGLE_DERIVATIVES_SIZE) basis,
                              TERCET_IN(float) stiffness, TERCET_IN(float) weights,
                              TERCET_INOUT(float) direction, TERCET_INOUT(float) solution,
                              TERCET_INOUT(float) residual) {
-  const Index start = batch_start(layout, team_index(team));
+  const Index start = group_start(layout, team_index(team));
   TERCET_FOR_EACH(team, line, 0, FACE) {
     // All loads come before any store, so that a GPU waits for them once.
     Pack w[NODES], d[NODES], x[NODES], r[NODES];
@@ -65,5 +68,6 @@ TERCET_KERNEL smoothing_step(Team team, Layout layout, int is_first, int is_dire
     }
   }
 }
+TERCET_FLOPS(smoothing_step, 6 * BDF_DERIVATIVE_FLOPS + 23)
 
 TERCET_KERNELS_END

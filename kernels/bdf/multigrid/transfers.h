@@ -1,4 +1,4 @@
-// The cycle's kernels for any degree, in single precision. A team has one batch of elements.
+// The cycle's kernels for any degree, in single precision. A team has one group of elements.
 // `weights` are 1 over a node's number of copies, and 0 where it is masked.
 #pragma once
 
@@ -8,8 +8,9 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// From `columns` nodes along an edge to `rows`. Either set of weights may be empty: those of the
-// source multiply it, and those of the result only mask it.
+// Applies the matrix along all three directions, from `columns` nodes along an edge to `rows`. The
+// source is first multiplied by `source_weights`, and the result is set to 0 wherever `weights` is.
+// Either of those may be empty.
 TERCET_KERNEL change_degree(Team team, int rows, int columns, TERCET_IN(float) matrix,
                             TERCET_IN(float) source_weights, TERCET_IN(float) source,
                             TERCET_IN(float) weights, TERCET_OUT(float) result) {

@@ -190,11 +190,12 @@ TEST_F(SimulatedCuda, FitsEveryDegreeOfBdfIn48KiB) {
             0);
   for (int degree = 2; degree <= 13; ++degree) {
     SCOPED_TRACE(degree);
+    const int layers = degree == 2 ? 2 : 1;  // with one, w would be nothing but rounding
     const std::string command =
         bdf("tgv_walls") + fmt::format(
-                               "--set mesh.degree={} --set mesh.elements=[2,1,1] --set "
+                               "--set mesh.degree={} --set mesh.elements=[2,1,{}] --set "
                                "mesh.deformation=0.01 --set time.steps=1 --set time.dt=1e-4",
-                               degree);
+                               degree, layers);
     const FlatJson report =
         here.report_of("TERCET_EXECUTOR_SHARED_BYTES=49152 " + command + on_cuda);
     expect_close(report, here.report_of(command + " --backend cpu"));

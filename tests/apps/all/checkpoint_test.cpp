@@ -76,6 +76,18 @@ TEST_P(HeavyRestart, GoesFromCpuToOpencl) {
   expect_continues(5, "", "", "--backend opencl");
 }
 
+TEST_P(HeavyRestart, GoesFromCpuToCudaAndBack) {
+  if (list_devices(Backend::cuda, {}).devices.empty()) GTEST_SKIP() << "there is no CUDA device";
+  const FlatJson expected = Workspace().report_of(app.to_step(6) + "--backend cpu");
+  (void)here.report_of(app.to_step(2) + save + "--backend cpu");
+  const FlatJson middle = here.report_of(app.to_step(4) + restart + save + "--backend cuda");
+  EXPECT_EQ(middle.at("/backend"), "cuda");
+  EXPECT_EQ(middle.number("/first_step"), 2);
+  const FlatJson report = here.report_of(app.to_step(6) + restart + "--backend cpu");
+  EXPECT_EQ(report.number("/first_step"), 4);
+  app.app == "bdf" ? expect_close(report, expected) : expect_same_answer(report, expected);
+}
+
 TEST_P(HeavyRestart, SurvivesAFewKills) { expect_survives_kills(3); }
 TEST_P(LongRestart, SurvivesAHundredKills) { expect_survives_kills(100); }
 

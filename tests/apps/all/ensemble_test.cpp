@@ -1,7 +1,7 @@
 // Ensembles, in every app.
 #include <fmt/format.h>
 
-#include "common/run/sampling.h"
+#include "common/deck/sampling.h"
 #include "common/run/statistics.h"
 #include "tests/apps/all/runs.h"
 #include "tests/support/devices.h"

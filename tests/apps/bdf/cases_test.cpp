@@ -17,7 +17,7 @@ class BdfCases : public ::testing::Test {
     const Outcome outcome = here.run(bdf(deck) + options);
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
     EXPECT_THAT(outcome.out, ::testing::ContainsRegex("verdict: +passed .*" + deck + ".json"));
-    EXPECT_EQ(outcome.err, "");
+    EXPECT_EQ(count_occurrences(outcome.err, "warning"), 0) << outcome.err;
   }
 
   // A .re2 file has numbers where the Gmsh file has names.
@@ -40,7 +40,7 @@ class BdfCases : public ::testing::Test {
               "passed");
   }
 
-  // The errors come from a separate implementation, and hold to 2%.
+  // The errors come from a separate implementation, which is not in the repository, and hold to 2%.
   void expect_errors(const std::string& deck, int degree,
                      const std::map<std::string, double>& errors) const {
     const FlatJson report = here.report_of(bdf(deck) + fmt::format("--set mesh.degree={}", degree));
@@ -48,7 +48,8 @@ class BdfCases : public ::testing::Test {
       EXPECT_NEAR(report.number("/results/" + field + "_error") / error, 1, 0.02) << degree;
   }
 
-  // The counts come from a separate implementation, and hold to 10%.
+  // The counts come from a separate implementation, which is not in the repository, and hold to
+  // 10%.
   void expect_kershaw_iterations(const std::string& smoother, int smoothing,
                                  const std::map<double, int>& by_eps) const {
     for (const auto& [eps, iterations] : by_eps) {

@@ -1,5 +1,5 @@
 // Errors against exact solutions. The expected ones come from a separate NumPy implementation of
-// the scheme, and hold to 2% above 1e-9.
+// the scheme, which is not in the repository. The orders need only the exact solutions.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -14,18 +14,19 @@ double error_of(const FlatJson& report, const std::string& field) {
   return report.number("/results/" + field + "_error");
 }
 
-// Smaller errors depend on the solvers' tolerances, so they need only stay small.
+// Within 2%, but for what rounding and the solvers' tolerances leave.
 void expect_error(const FlatJson& report, const std::string& field, double expected) {
-  if (expected > 1e-9) {
-    EXPECT_NEAR(error_of(report, field) / expected, 1, 0.02) << field;
-  } else {
-    EXPECT_LT(error_of(report, field), 1e-9) << field;
-  }
+  const double noise = field == "pressure" ? 3e-10 : 3e-13;
+  EXPECT_NEAR(error_of(report, field), expected,
+              std::max(0.02 * expected, expected > 1e-9 ? 0 : noise))
+      << field;
 }
 
 FlatJson run(const std::string& deck, const std::string& options) {
   return Workspace().report_of("OMP_NUM_THREADS=2 " + bdf(deck) + options);
 }
+
+const std::string ramp = "--set time.start=ramp";
 
 struct TimeStudy {
   std::string deck;
@@ -34,9 +35,10 @@ struct TimeStudy {
   int steps;
   std::string field;
 
-  // After n, 2n and 4n steps, as far as errors are given. The pressure's is for 4n.
+  // After n, 2n and 4n steps. The pressure's is for 4n.
   void expect(int order, const std::string& options, const std::vector<double>& errors,
               double pressure = 0) const {
+    std::vector<double> found;
     for (std::size_t k = 0; k < errors.size(); ++k) {
       const int count = steps << k;
       const std::string settings = fmt::format(
@@ -46,7 +48,11 @@ struct TimeStudy {
       const FlatJson report = run(deck, settings);
       expect_error(report, field, errors[k]);
       if (k == 2 && pressure > 0) expect_error(report, "pressure", pressure);
+      found.push_back(error_of(report, field));
     }
+    // A first step of order 1 limits the order to 2, and no curl-curl term limits it to 1.
+    const int limit = options == ramp ? 2 : options.ends_with("curl_order=0") ? 1 : order;
+    EXPECT_NEAR(std::log2(found[1] / found[2]), std::min(order, limit), 0.15) << deck << options;
   }
 };
 
@@ -54,7 +60,6 @@ const TimeStudy walsh{"walsh", 13, 0.064, 32, "velocity"};
 const TimeStudy ethier{"ethier", 11, 0.08, 20, "velocity"};
 const TimeStudy kelvin{"kelvin", 11, 0.2, 20, "scalar"};
 const TimeStudy forced{"forced", 11, 0.4, 10, "velocity"};
-const std::string ramp = "--set time.start=ramp";
 const std::string uneven = "--set time.unevenness=0.2";
 
 TEST(LongBdfInTime, Walsh) {

@@ -69,6 +69,16 @@ TEST_F(HeavyBdfMpi, GivesTheSameBitsOnAnyRankCount) {
   expect_same_on({3}, bp5());
 }
 
+TEST_F(HeavyBdfMpi, RanksMayHaveDifferentBackends) {
+  if (!here.has_oclgrind()) GTEST_SKIP() << "needs a build with OpenCL";
+  for (const std::string& command : {walled(), bp5()}) {
+    expect_same_answer(
+        here.report_of("timeout 300 env " + mpirun(1) + command +
+                       " --backend cpu --json report.json : -n 1 " + command + " --backend opencl"),
+        here.report_of(command + " --backend cpu"));
+  }
+}
+
 TEST_F(HeavyBdfMpi, LeavesRanksIdleOnATinyMesh) {
   expect_same_on({4}, bdf("forced") + "--set mesh.elements=[1,2,1] --set mesh.degree=3");
 }

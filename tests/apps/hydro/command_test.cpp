@@ -91,6 +91,10 @@ TEST_F(HydroCommand, WarnsOnlyOfAStateThatPaintsNothing) {
   EXPECT_EQ(here.run(hydro("overlap") + "--set end_step=1").err, "");
 }
 
+TEST_F(HydroCommand, AcceptsTheNameOfAFormerKernel) {
+  EXPECT_EQ(here.run(hydro("thin") + "--team-size extrapolate=8").status, 0);
+}
+
 TEST_F(HydroCommand, ChecksADeckWithoutWriting) {
   const Outcome outcome = here.run(hydro("clover_bm4_short") + "--check");
   EXPECT_EQ(outcome.status, 0);

@@ -1,4 +1,4 @@
-#include "apps/hydro/deck.h"
+#include "apps/hydro/deck/deck.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>

@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "apps/hydro/fortran_format.h"
+#include "apps/hydro/output/fortran_format.h"
 #include "common/io/hdf5_file.h"
 #include "tests/apps/hydro/commands.h"
 

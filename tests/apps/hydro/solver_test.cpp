@@ -1,12 +1,12 @@
-#include "apps/hydro/solver.h"
+#include "apps/hydro/solver/solver.h"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <random>
 
-#include "apps/hydro/deck.h"
-#include "apps/hydro/snapshot.h"
+#include "apps/hydro/deck/deck.h"
+#include "apps/hydro/solver/snapshot.h"
 #include "common/base/files.h"
 #include "tests/support/devices.h"
 #include "tests/support/program.h"

@@ -4,10 +4,10 @@
 #include <complex>
 #include <numbers>
 
-#include "apps/vms/deck.h"
-#include "apps/vms/mesh_source.h"
-#include "apps/vms/records.h"
-#include "apps/vms/solver.h"
+#include "apps/vms/deck/deck.h"
+#include "apps/vms/deck/mesh_source.h"
+#include "apps/vms/setup/records.h"
+#include "apps/vms/solver/solver.h"
 #include "common/base/files.h"
 #include "tests/apps/vms/commands.h"
 #include "tests/support/devices.h"
@@ -123,6 +123,15 @@ TEST(HeavyVmsFlow, ScalesWithDensityAndShiftsWithOutletPressure) {
   }
   const char* inlet = "/results/faces/inlet/pressure";
   EXPECT_NEAR(dense.number(inlet), 10 * plain.number(inlet) + 50, 1e-9);
+}
+
+// The outflow swings by a third about the inflow of 1, and crosses it at t = 1.086.
+TEST(VmsFlow, SeesRingingAtAnInstantWhenTheFlowsAreEqual) {
+  const FlatJson report = Workspace().report_of(
+      vms("duct") + cube(4) +
+      "--set time.steps=9999 --set fluid.sound_speed=10 --set time.ramp=0.2 --set time.end=1.086");
+  EXPECT_NEAR(report.result("faces.outlet.flow_rate"), 1, 0.01);
+  EXPECT_NEAR(report.result("flow_imbalance"), 0.33, 0.1);
 }
 
 TEST(HeavyVmsFlow, LetsSoundOutThroughAnAbsorbingOutlet) {

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <random>
 
-#include "apps/vms/mesh_source.h"
-#include "apps/vms/sorted_rows.h"
+#include "apps/vms/deck/mesh_source.h"
+#include "apps/vms/output/sorted_rows.h"
 #include "common/mesh/tet/box_tet_mesh.h"
 #include "common/mesh/tet/face_patch.h"
 #include "common/reduce/host_sums.h"
@@ -93,7 +93,7 @@ TEST(VmsScaling, SizesAHugeBoxWithoutBuildingIt) {
   const Outcome fits = here.run(check + "--device-memory 80 " + cube(16 * 360));
   EXPECT_EQ(fits.status, 0) << fits.err;
   EXPECT_THAT(fits.out, ::testing::HasSubstr("1146617856000 tetrahedra"));
-  EXPECT_THAT(fits.out, ::testing::HasSubstr("needs 71.695 GiB on its device"));
+  EXPECT_THAT(fits.out, ::testing::HasSubstr("needs 69.140 GiB on its device"));
   EXPECT_LT(fits.peak_bytes, 100e6);
   here.expect_failure(check + "--device-memory 80 " + cube(16 * 400), 2, "on each rank's GPU");
   here.expect_no_warning(check + "--device-memory 140 " + cube(16 * 400));

@@ -1,6 +1,6 @@
 // One step on random data. The oracle's kernel_output comes from the CVFES kernels, whose constants
 // have 8 digits, and its full_step_output from a four-point quadrature of the weak form.
-#include "apps/vms/stepper.h"
+#include "apps/vms/passes/stepper.h"
 #include "common/base/files.h"
 #include "common/device/launch.h"
 #include "common/mesh/tet/stored_tet_mesh.h"
@@ -109,7 +109,7 @@ class VmsOracleStep : public VmsOracle {
     StoredTetMesh mesh(mesh_file());
     mesh.distribute(testing::world());
     part_ = std::make_unique<TetPart>(mesh, 0);
-    stepper_ = std::make_unique<Stepper>(*part_, dirichlet_terms(), 1, device(), testing::world());
+    stepper_ = make_stepper(*part_, dirichlet_terms(), 1, device(), testing::world());
 
     Arrays& arrays = stepper_->arrays();
     stepper_->set_fluid(0, number("/input/nu"), std::sqrt(number("/input/inv_epsilon")));
@@ -139,7 +139,7 @@ class VmsOracleStep : public VmsOracle {
   }
 
   [[nodiscard]] Values residual() const {
-    return at_nodes(stepper_->sample_all(), SAMPLE_RESIDUAL, 4);
+    return at_nodes(stepper_->read_all(), READING_RESIDUAL, 4);
   }
 
   [[nodiscard]] Values subscales() const {
@@ -214,9 +214,9 @@ class VmsOracleStep : public VmsOracle {
     const std::array<std::size_t, 4> nodes = part_->nodes_of(0, e);
     const auto vertex =
         static_cast<std::size_t>(std::ranges::find(nodes, wanted[k / 3 % 4]) - nodes.begin());
-    const auto [group, lane] = std::div(e, int{GROUP_ELEMENTS});
+    const auto [group, place] = std::div(e, int{GROUP_ELEMENTS});
     return (static_cast<std::size_t>(group) * SUBSCALE_SIZE + 3 * vertex + k % 3) * GROUP_ELEMENTS +
-           static_cast<std::size_t>(lane);
+           static_cast<std::size_t>(place);
   }
 
   std::unique_ptr<TetPart> part_;

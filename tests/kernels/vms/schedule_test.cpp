@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <random>
 
-#include "apps/vms/stepper.h"
-#include "apps/vms/sum_plan.h"
+#include "apps/vms/passes/stepper.h"
+#include "apps/vms/passes/sum_plan.h"
 #include "common/base/files.h"
 #include "common/mesh/tet/stored_tet_mesh.h"
 #include "common/mesh/tet/tet_topology.h"
@@ -65,22 +65,24 @@ std::vector<std::vector<double>> stepped_samples(const TetPart& part, Device& de
                                                  const std::vector<int>& samples) {
   BoundaryTerms no_terms;
   for (std::size_t node = 0; node < part.node_count(); ++node) no_terms.faces.end_key();
-  Stepper stepper(part, no_terms, 1, device, testing::world(),
-                  samples.size() > 1 ? Stepper::Use::batch : Stepper::Use::single);
-  for (int lane = 0; const int sample : samples) {
+  const std::unique_ptr<Stepper> made =
+      make_stepper(part, no_terms, 1, device, testing::world(),
+                   samples.size() > 1 ? Stepper::Use::batch : Stepper::Use::single);
+  Stepper& stepper = *made;
+  for (int member = 0; const int sample : samples) {
     std::mt19937 random(static_cast<unsigned>(sample));
     std::vector<double> values(STATE_SIZE * part.node_count());
     std::ranges::generate(values, [&] { return std::uniform_real_distribution(-1.0)(random); });
-    Stepper::write(stepper.arrays().state, lane, values);
+    Stepper::write(stepper.arrays().state, member, values);
     std::ranges::reverse(values);
-    stepper.set_force(lane, values);
-    stepper.set_fluid(lane++, 0.01 * (sample + 1), 10);
+    stepper.set_force(member, values);
+    stepper.set_fluid(member++, 0.01 * (sample + 1), 10);
   }
   stepper.node_pass(0);
   stepper.element_pass(1e-3);
   stepper.node_pass(1e-3);
   std::vector<std::vector<double>> states(samples.size());
-  for (int lane = 0; std::vector<double> & state : states) state = stepper.state(lane++);
+  for (int member = 0; std::vector<double> & state : states) state = stepper.state(member++);
   return states;
 }
 

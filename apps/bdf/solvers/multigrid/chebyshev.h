@@ -3,8 +3,8 @@
 
 namespace tercet::bdf {
 
-// Direction number j, from 0, is keep d + gain S r. `bound` is at least the largest eigenvalue of S
-// K.
+// Direction number j, from 0, is keep d + gain S r, for the last direction d, the smoother S and
+// the residual r. `bound` is at least the largest eigenvalue of S K, where K is the operator.
 struct ChebyshevStep {
   ChebyshevStep(int j, double bound)
       : keep(j == 0 ? 0 : (2.0 * j - 1) / (2 * j + 3)),

@@ -30,7 +30,7 @@ Transfer::Transfer(LevelFields& fine, LevelFields& coarse) : fine_(fine), coarse
   up_ = singles_of(fine.space.device(), up.values());
   down_ = singles_of(fine.space.device(), down.values());
   teams_ =
-      fine.space.batches_with(2 * Index{fine.space.layout().points}, Index{up.rows()} * up.rows());
+      fine.space.groups_with(2 * Index{fine.space.layout().points}, Index{up.rows()} * up.rows());
 }
 
 void Transfer::restrict_residual() {

@@ -24,7 +24,7 @@ std::vector<const KernelModule*> Multigrid::modules(int degree) {
 }
 
 double Multigrid::bytes_per_point(int degree) {
-  constexpr int fields = 10, lists = 1;  // the stiffness, the weights and three vectors
+  constexpr int fields = 10, lists = 1;  // fields: 6 of stiffness, the weights and 3 vectors
   double singles = 0;
   for (const int level : smoothed_degrees(degree)) {
     const int n = level + 1;

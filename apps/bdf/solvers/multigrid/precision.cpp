@@ -5,11 +5,11 @@
 namespace tercet::bdf {
 
 void narrow_into(const Space& space, const Field& field, LevelFields& level) {
-  launch<narrow_field>(space.device(), space.batches(), space.layout(), field, level.residual);
+  launch<narrow_field>(space.device(), space.groups(), space.layout(), field, level.residual);
 }
 
 void widen_from(const Space& space, const LevelFields& level, Field& field) {
-  launch<widen_field>(space.device(), space.batches(), space.layout(), level.weights,
+  launch<widen_field>(space.device(), space.groups(), space.layout(), level.weights,
                       level.direction, field);
 }
 

@@ -13,7 +13,8 @@ namespace tercet::bdf {
 // The rank of each row. A rank keeps its rows in order.
 using Dealt = std::vector<int>;
 
-// In rows. Above the first two, algebraic multigrid coarsens the matrix to the third.
+// Numbers of rows. A matrix up to `factors`, or on a GPU up to `dense_inverse`, is solved directly.
+// Algebraic multigrid coarsens a larger one to at most `coarsest`.
 struct CoarseLimits {
   int factors = 10'000;
   int dense_inverse = 3'000;  // for a GPU

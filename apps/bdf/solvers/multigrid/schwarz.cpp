@@ -86,8 +86,8 @@ Schwarz::Schwarz(LevelFields& level, const FaceMask& mask, std::span<const Point
     : modes(all_modes(level.space, mask, lengths)),
       halo_(level.space.device(), level.space.world(), find_layers(level), 1) {
   const int n = level.space.basis().size(), width = level.space.width();
-  teams = level.space.batches_with(BDF_SCHWARZ_PACKS(n, width),
-                                   divide_up(BDF_WIDE(n) * BDF_WIDE(n), BDF_SCHWARZ_LINES(width)));
+  teams = level.space.groups_with(BDF_SCHWARZ_PACKS(n, width),
+                                  divide_up(BDF_WIDE(n) * BDF_WIDE(n), BDF_SCHWARZ_LINES(width)));
 }
 
 // A face's layer travels in the order of its sender, and a link's faces in that of their names

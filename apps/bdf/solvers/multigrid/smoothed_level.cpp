@@ -55,7 +55,8 @@ double SmoothedLevel::find_bound(Space& doubles, const Geometry& geometry, const
   nodes.for_each_point([&](ElementPoint at) {
     start.push_back(mask.covers(at, nodes.degree()) ? 0 : nodes.random_value(at, 0));
   });
-  // field = -K S field, which has the eigenvalues of S K. A step from a residual of 0 leaves -A
+  // field = -K S field, whose eigenvalues have the magnitudes of those of S K. With the residual
+  // set to 0, take_step() leaves -A direction in it, and summing the copies makes that -K
   // direction.
   const double largest =
       largest_ritz_value(doubles, geometry.share, start, steps, [&](Field& field) {
@@ -65,7 +66,7 @@ double SmoothedLevel::find_bound(Space& doubles, const Geometry& geometry, const
         residual = {space.device(), residual.size()};
         take_step(Step::first);
         space.sum_copies(residual);
-        space.sum_copies(residual);  // which the weights undo
+        space.sum_copies(residual);  // again, since widen_from() divides by the copies
         std::swap(residual, direction);
         widen_from(doubles, *this, field);
         std::swap(residual, direction);
@@ -76,7 +77,7 @@ double SmoothedLevel::find_bound(Space& doubles, const Geometry& geometry, const
 void SmoothedLevel::find_direction(double keep, double gain, const Singles& added) {
   const auto single_keep = static_cast<float>(keep), single_gain = static_cast<float>(gain);
   if (!schwarz_) {
-    launch<jacobi_direction>(space.device(), space.batches(), space.layout(), single_keep,
+    launch<jacobi_direction>(space.device(), space.groups(), space.layout(), single_keep,
                              single_gain, inverse_diagonal_, residual, added, direction);
     return;
   }
@@ -108,8 +109,8 @@ void SmoothedLevel::smooth_before() {
   }
 }
 
-// The last direction takes in the solution before it is summed, which makes that exactly
-// continuous.
+// The last direction has the solution added before its copies are summed, so that all copies of a
+// node end with the same bits.
 void SmoothedLevel::smooth_after() {
   take_step(Step::correction);
   space.sum_copies(residual);

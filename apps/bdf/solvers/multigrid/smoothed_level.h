@@ -42,7 +42,7 @@ class SmoothedLevel : public LevelFields {
   Table derivatives_;
   Singles stiffness_, solution_;
   std::optional<Schwarz> schwarz_;
-  Singles inverse_diagonal_;  // in its place
+  Singles inverse_diagonal_;  // Jacobi's smoother, if there is no schwarz_
   double bound_ = 1;          // on the eigenvalues of S K
 };
 

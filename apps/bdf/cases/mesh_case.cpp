@@ -1,0 +1,86 @@
+#include "apps/bdf/cases/mesh_case.h"
+
+#include <fmt/format.h>
+
+#include "apps/bdf/flow/filter.h"
+#include "apps/bdf/solvers/gmres.h"
+#include "apps/bdf/solvers/multigrid/coarsening.h"
+#include "apps/bdf/solvers/multigrid/multigrid.h"
+
+namespace tercet::bdf {
+
+const RankMesh& SharedMesh::part(const Communicator& world) {
+  return part_ ? *part_ : part_.emplace(source_, world);
+}
+
+Discretisation& SharedMesh::on_device(Device& device, const Communicator& world) {
+  return discretisation_ ? *discretisation_ : discretisation_.emplace(device, world, part(world));
+}
+
+double MeshCase::memory_bytes(int rank, int ranks) const {
+  return bytes_per_point() / sizeof(double) * field_bytes(rank, ranks);
+}
+
+MemoryExtras MeshCase::memory_extras(int rank, int ranks) const {
+  constexpr int cofactors = 9;
+  constexpr double coarse_bytes_per_element = 2000;  // on every rank, while multigrid is set up
+  const auto elements = static_cast<double>(mesh_->source().element_count());
+  return {
+      .reading = uses_multigrid()
+                     ? coarse_bytes_per_element * elements + memory_bytes(rank, ranks) / 4
+                     : 0,
+      .largest_array = (uses_multigrid() ? Gmres::restart : cofactors) * field_bytes(rank, ranks)};
+}
+
+void MeshCase::require_size(int ranks) const {
+  constexpr Index most_with_multigrid =
+      250'000'000;  // its coarse level numbers all corners in 32 bits
+  const Index elements = mesh_->source().element_count();
+  require_addressable(config_.flow.mesh, elements / ranks);
+  if (!uses_multigrid() || elements <= most_with_multigrid) return;
+  throw InputError(fmt::format("{} gives more than the {} elements that multigrid takes",
+                               config_.flow.mesh.size_origin.text, most_with_multigrid));
+}
+
+// One element of the degree needs as many lanes and as much local memory as any mesh.
+void MeshCase::try_device(const RunContext& run, Device& device) const {
+  const Flow& flow = config_.flow;
+  const MeshSource cube({.degree = flow.mesh.degree}, HexBox::Shares::runs);
+  const RankMesh part(cube, run.world);
+  Discretisation element(device, run.world, part);
+  Operators& operators = element.operators;
+  if (uses_multigrid()) element.multigrid({}, flow.pressure.smoothing);
+  if (!convects()) return;
+  const Filter filter(operators.space(), operators.geometry(), flow.filter);
+  Field terms = operators.space().zeros(3), none;
+  operators.convect(flow.dealias, operators.space().zeros(3), {}, terms, none);
+}
+
+double MeshCase::field_bytes(int rank, int ranks) const {
+  const Index elements = EvenSplit{mesh_->source().element_count(), ranks}.size(rank);
+  return sizeof(double) * static_cast<double>(elements * config_.flow.mesh.element_points());
+}
+
+Case::Facts MeshCase::facts_with(std::vector<std::string> result_names) const {
+  const MeshSource& source = mesh_->source();
+  const MeshConfig& mesh = config_.flow.mesh;
+  Facts facts{.description = source.description(),
+              .work = source.element_count() * mesh.element_points(),
+              .work_unit = "point",
+              .size_origin = mesh.size_origin.text,
+              .result_names = std::move(result_names),
+              .warnings = config_.warnings,
+              .input_files = source.input_files(),
+              .modules = Operators::modules(mesh.degree),
+              .has_state = false};
+  if (!uses_multigrid()) return facts;
+  std::ranges::copy(Multigrid::modules(mesh.degree), std::back_inserter(facts.modules));
+  if (!hypre_is_built_in() && source.element_count() > CoarseLimits().factors) {
+    facts.warnings.emplace_back(
+        "this build has no hypre, so every rank solves multigrid's coarse level directly, which is "
+        "slow for so many elements");
+  }
+  return facts;
+}
+
+}  // namespace tercet::bdf

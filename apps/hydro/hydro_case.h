@@ -1,0 +1,13 @@
+// A CloverLeaf deck, as the shared driver sees it.
+#pragma once
+
+#include "common/run/app.h"
+
+namespace tercet::hydro {
+
+constexpr const char* default_deck = "clover.in";
+
+std::unique_ptr<Case> read_case(const std::optional<DeckText>& deck,
+                                const std::vector<Override>& overrides);
+
+}  // namespace tercet::hydro

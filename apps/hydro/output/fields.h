@@ -1,0 +1,12 @@
+// The mesh and the fields that go into field files.
+#pragma once
+
+#include "apps/hydro/solver/block.h"
+#include "common/io/fields.h"
+
+namespace tercet::hydro {
+
+FieldMesh field_mesh_of(const Block& block);
+std::vector<FieldSource> field_sources(const Block& block, const Fields& state);
+
+}  // namespace tercet::hydro

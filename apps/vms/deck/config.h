@@ -1,0 +1,161 @@
+// What a deck says. docs/vms.md describes each setting.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/vms/deck/waveform.h"
+#include "common/base/files.h"
+#include "common/deck/formula.h"
+
+namespace tercet::vms {
+
+struct BoxConfig {
+  std::array<Index, 3> cells{16, 16, 16};
+  Point lower{0, 0, 0};
+  Point upper{1, 1, 1};
+  std::optional<VectorFormula> map;
+  std::array<std::string, 6> sides{"wall", "wall", "wall", "wall", "inlet", "outlet"};
+
+  bool operator==(const BoxConfig&) const = default;
+};
+
+// Where faces meet, the earlier type wins.
+enum class FaceType { wall, inflow, velocity, slip, outflow, resistance, rcr };
+enum class Profile { developed, plug, womersley };
+constexpr std::array<std::string_view, 7> type_names{"wall",    "inflow",     "velocity", "slip",
+                                                     "outflow", "resistance", "rcr"};
+constexpr std::array<std::string_view, 3> profile_names{"developed", "plug", "womersley"};
+
+// p = Pc + Rp q, and C dPc/dt = q - (Pc - Pd)/Rd. A resistance has only Rp.
+struct Windkessel {
+  double proximal = 0;
+  double capacitance = 0;
+  double distal = 0;
+  std::optional<double> initial_pressure;  // Pc
+
+  bool operator==(const Windkessel&) const = default;
+};
+
+struct Face {
+  std::string name;
+  Origin origin;
+  FaceType type = FaceType::wall;
+  VectorFormula velocity;
+  Profile profile = Profile::developed;
+  Formula flow_rate;  // into the domain
+  std::optional<Waveform> waveform;
+  Formula pressure;  // of an outflow, or Pd
+  Windkessel windkessel;
+  bool absorbing = false;
+  bool backflow = true;
+
+  [[nodiscard]] bool has_given_velocity() const { return type < FaceType::slip; }
+  [[nodiscard]] bool is_outlet() const { return type >= FaceType::outflow; }
+  [[nodiscard]] bool is_lumped() const { return type > FaceType::outflow; }
+
+  [[nodiscard]] double inflow_at(double time) const {
+    return waveform ? (*waveform)(time) : flow_rate({}, time);
+  }
+
+  bool operator==(const Face&) const = default;
+};
+
+struct Fluid {
+  double density = 1;
+  double viscosity = 0.01;  // kinematic
+  std::optional<double> sound_speed;
+  std::optional<double> reference_speed;
+  std::optional<double> reference_length;
+  std::optional<double> angular_frequency;
+  std::optional<VectorFormula> force;  // per unit mass
+
+  bool operator==(const Fluid&) const = default;
+};
+
+constexpr Index most_steps = 1'000'000'000'000;
+
+struct Timing {
+  std::optional<double> end;
+  std::optional<Index> steps;
+  std::optional<double> dt;
+  double cfl = 1;
+  std::optional<double> ramp;
+  std::optional<double> period;
+  std::optional<Index> cycles;
+  double cycle_tolerance = 0;
+
+  bool operator==(const Timing&) const = default;
+};
+
+struct Fields {
+  std::optional<VectorFormula> velocity;
+  std::optional<Formula> pressure;  // not divided by the density
+
+  bool operator==(const Fields&) const = default;
+};
+
+// How the flow repeats, as the deck says or its boundary values show. Both are 0 in steady flow.
+struct Pulse {
+  double period = 0;  // also 0 if it is not known
+  double omega = 0;
+  double seeming_period = 0;  // of a formula, and good enough only to start Windkessels
+
+  bool operator==(const Pulse&) const = default;
+};
+
+// Everything that the results depend on, beside the contents of a mesh file.
+struct Problem {
+  std::optional<BoxConfig> box;
+  Fluid fluid;
+  Timing time;
+  Fields initial;
+  Fields exact;
+  std::vector<Face> faces;  // by name
+  Pulse pulse;
+  EnsembleRequest ensemble;
+
+  [[nodiscard]] bool has_outlet() const { return std::ranges::any_of(faces, &Face::is_outlet); }
+
+  // Whether the state holds the pressure less a level that the outlets set.
+  [[nodiscard]] bool has_floating_level() const {
+    return has_outlet() && std::ranges::none_of(faces, &Face::absorbing) &&
+           (pulse.omega > 0 || time.cycles || std::ranges::any_of(faces, &Face::is_lumped));
+  }
+
+  // When the run ends, if the deck says so.
+  [[nodiscard]] std::optional<double> end_time() const {
+    if (!time.cycles) return time.end;
+    return std::min(time.end.value_or(INFINITY), static_cast<double>(*time.cycles) * pulse.period);
+  }
+
+  bool operator==(const Problem&) const = default;
+};
+
+struct ProbeLine {
+  std::string name;
+  Point from;
+  Point to;
+  Index points = 101;
+};
+
+struct Config {
+  std::string name;
+  Problem problem;
+  std::filesystem::path mesh_file;  // if there is no box
+  bool is_mesh_read_whole = false;  // by every rank. open_mesh() finds out
+  std::string mesh_origin;
+  bool has_shared_dt = false;  // an ensemble has set time.dt
+  std::optional<Index> history_every;
+  double frame_interval = 0;  // of time between fields, if the deck asks for them
+  std::vector<ProbeLine> probes;
+  std::vector<std::string> warnings;
+  std::vector<InputFile> input_files;
+};
+
+}  // namespace tercet::vms

@@ -1,0 +1,14 @@
+// Reading a VMS deck.
+#pragma once
+
+#include <span>
+
+#include "apps/vms/deck/config.h"
+
+namespace tercet::vms {
+
+// Reads the waveforms too, but not the mesh. Throws InputError.
+Config parse_deck(std::string_view text, const std::string& name,
+                  std::span<const Override> overrides = {});
+
+}  // namespace tercet::vms

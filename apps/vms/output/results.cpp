@@ -1,0 +1,245 @@
+#include "apps/vms/output/results.h"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "apps/vms/output/exact_errors.h"
+#include "apps/vms/solver/step_cost.h"
+#include "common/base/text.h"
+
+namespace tercet::vms {
+namespace {
+
+std::string key_of(const Face& face, std::string_view name) {
+  return fmt::format("faces.{}.{}", face.name, name);
+}
+
+class Assessor {
+ public:
+  Assessor(const Solver& solver, int member, Diagnostics& diagnostics, const RunContext& run)
+      : solver_(solver),
+        member_(member),
+        problem_(solver.sample(member).config.problem),
+        scales_(solver.sample(member).scales),
+        domain_(*solver.sample(member).domain),
+        diagnostics_(diagnostics),
+        run_(run),
+        cycles_(solver.cycles(member)),
+        is_under_way_(solver.time() > scales_.ramp) {}
+
+  std::map<std::string, double> assess() && {
+    values_ = {{"volume", diagnostics_.volume()},
+               {"kinetic_energy", diagnostics_.kinetic_energy()}};
+    const std::vector<double> of_faces = diagnostics_.face_results();
+    for (auto value = of_faces.begin(); const std::string& name : face_result_names(problem_))
+      values_[name] = *value++;
+    const std::vector<double> errors =
+        exact_errors(problem_.exact, solver_.time(), domain_.part, diagnostics_, run_.world);
+    if (problem_.exact.velocity) values_["velocity_error"] = errors.front();
+    if (problem_.exact.pressure) values_["pressure_error"] = errors.back();
+    for (auto face = problem_.faces.begin(); const Point force : diagnostics_.forces()) {
+      for (std::size_t d = 0; d < 3; ++d)
+        values_[key_of(*face, fmt::format("force_{}", "xyz"[d]))] = force[d];
+      ++face;
+    }
+    const Cycles::Cycle cycle = cycles_ != nullptr
+                                    ? cycles_->latest()
+                                    : Cycles::Cycle{.outlets = solver_.outlets().state(member_)};
+    if (cycles_ != nullptr) assess_cycles(cycle);
+    if (problem_.pulse.omega == 0 && problem_.has_floating_level())
+      assess_windkessels(solver_.outlets().state(member_));
+    assess_walls(cycle.shear);
+    if (problem_.has_outlet()) assess_flows(cycle.outlets.all);
+    return std::move(values_);
+  }
+
+ private:
+  // Silent if the run ended in its ramp: announce_steps() has warned of that, which explains the
+  // rest.
+  void warn(const std::string& message) const {
+    if (is_under_way_) run_.console.warn(message);
+  }
+
+  void assess_cycles(const Cycles::Cycle& cycle) {
+    values_["cycles"] = static_cast<double>(cycles_->count());
+    values_["cycle_change"] = cycles_->change();
+    const double density = problem_.fluid.density;
+    for (auto outlet = cycle.outlets.outlets.begin(); const Face& face : problem_.faces) {
+      if (!face.is_outlet()) continue;
+      if (cycle.duration == 0) {
+        values_[key_of(face, "mean_flow_rate")] = values_[key_of(face, "flow_rate")];
+        for (const char* key : {"mean_pressure", "min_pressure", "max_pressure"})
+          values_[key_of(face, key)] = values_[key_of(face, "pressure")];
+        continue;
+      }
+      values_[key_of(face, "mean_flow_rate")] = outlet->flow_sum / cycle.duration;
+      values_[key_of(face, "mean_pressure")] = density * outlet->pressure_sum / cycle.duration;
+      values_[key_of(face, "min_pressure")] = density * outlet->least_pressure;
+      values_[key_of(face, "max_pressure")] = density * outlet->most_pressure;
+      ++outlet;
+    }
+    constexpr double plainly_unsettled = 0.05;
+    const double tolerance = problem_.time.cycle_tolerance;
+    if (cycles_->count() < 2) {
+      warn(cycles_->count() == 0
+               ? "the means are over only a part of a cycle: run at least two"
+               : "one cycle cannot show that the flow is periodic: run at least two");
+    } else if (cycles_->change() >= (tolerance > 0 ? tolerance : plainly_unsettled)) {
+      warn(fmt::format(
+          "the flow is not yet periodic: cycle_change is {:.2g} after {}. Raise time.cycles{}",
+          cycles_->change(), count_of(cycles_->count(), "cycle"),
+          tolerance > 0 ? " to reach time.cycle_tolerance" : ""));
+    }
+  }
+
+  void assess_windkessels(const Outlets::State& state) {
+    for (auto outlet = state.outlets.begin(); const Face& face : problem_.faces) {
+      if (!face.is_outlet()) continue;
+      const double stored = problem_.fluid.density * (outlet++)->stored;
+      if (face.windkessel.distal * face.windkessel.capacitance == 0) continue;
+      const double settled = face.pressure({}, solver_.time()) +
+                             face.windkessel.distal * values_[key_of(face, "flow_rate")];
+      const double rounding =
+          1e-8 * problem_.fluid.density * scales_.sound_speed * scales_.sound_speed;
+      if (std::abs(stored - settled) <= 0.02 * std::abs(settled) + rounding) continue;
+      warn(fmt::format(
+          "the Windkessel of {} has not settled: Pc is {:.4g}, and heads for {:.4g} over a time of "
+          "Rd C = {:.3g}",
+          quote(face.name), stored, settled, face.windkessel.distal * face.windkessel.capacitance));
+    }
+  }
+
+  // The gap between the two measures of shear (see Walls) shrinks in proportion to the thickness of
+  // the first layer of elements.
+  void assess_walls(const WallShear& mean_shear) {
+    constexpr double allowed_gap = 0.2;
+    const Walls& walls = solver_.walls(member_);
+    const WallShear shear = walls.now();
+    const double rounding =
+        1e-10 * problem_.fluid.density * scales_.sound_speed * scales_.sound_speed;
+    for (std::size_t k = 0; k < problem_.faces.size(); ++k) {
+      const Face& face = problem_.faces[k];
+      if (face.type != FaceType::wall) continue;
+      Walls::Means means = walls.means(shear, k);
+      values_[key_of(face, "wall_shear_by_gradient")] = means.gradient;
+      if (cycles_ != nullptr) {
+        means = walls.means(mean_shear, k);
+        values_[key_of(face, "tawss")] = means.reaction;
+        values_[key_of(face, "tawss_by_gradient")] = means.gradient;
+        values_[key_of(face, "osi")] = means.osi;
+      }
+      const double larger = std::max(means.reaction, means.gradient);
+      const double gap = larger > rounding ? std::abs(means.reaction - means.gradient) / larger : 0;
+      if (!(gap > allowed_gap)) continue;
+      const double thickness = first_layer_thickness(domain_.boundary.surfaces()[k], run_.world);
+      warn(fmt::format(
+          "{} is not to be trusted: it is {:.3g} by the reaction, but {:.3g} by the velocity's "
+          "gradient. "
+          "The elements on that wall are {:.2g} thick, and need to be about {:.2g} or less",
+          key_of(face, cycles_ != nullptr ? "tawss" : "wall_shear"), means.reaction, means.gradient,
+          thickness,
+          std::min(thickness * 0.5 * allowed_gap / gap, needed_layer_thickness(problem_))));
+    }
+  }
+
+  void assess_flows(const LevelState& watched) {
+    constexpr double allowed_imbalance = 0.03;
+    double net = 0, crossing = 0;
+    for (const Face& face : problem_.faces) {
+      net += values_[key_of(face, "flow_rate")];
+      crossing += std::abs(values_[key_of(face, "flow_rate")]);
+    }
+    // A flow that still rings is balanced twice a period, just when its pressure is most wrong. So
+    // take the amplitude, at the frequency of a quarter wave in the length L.
+    if (problem_.pulse.omega == 0) {
+      const double omega = 0.5 * std::numbers::pi * scales_.sound_speed / scales_.length;
+      net = std::hypot(net, diagnostics_.net_flow_change() / omega);
+    }
+    const double rounding = 1e-8 * scales_.sound_speed * domain_.outlet_area(problem_);
+    const double peak = std::max({0.5 * crossing, watched.peak_flow, rounding});
+    const double imbalance = values_["flow_imbalance"] =
+        std::max(std::abs(net), watched.imbalance) / peak;
+    if (imbalance > allowed_imbalance) {
+      warn(fmt::format(
+          "inflow and outflow differ by {:.0f}% of the peak flow, so sound distorts the answer: {}",
+          100 * imbalance, cure_for(imbalance)));
+    }
+    if (problem_.pulse.omega > 0 && cycles_ == nullptr)
+      return;  // one instant says nothing of the mean
+    for (const Face& face : problem_.faces) {
+      if (!face.is_outlet() || !face.backflow ||
+          values_[key_of(face, cycles_ != nullptr ? "mean_flow_rate" : "flow_rate")] > -0.1 * peak)
+        continue;
+      warn(
+          fmt::format("the flow enters by the outlet {}, where the damping of backflow lowers the "
+                      "pressure: if it is an inlet, set boundary.{}.backflow = false",
+                      quote(face.name), face.name));
+    }
+  }
+
+  // A smooth pulse's imbalance falls as 1/c^2, and that of a corner as 1/c.
+  [[nodiscard]] std::string cure_for(double imbalance) const {
+    if (problem_.pulse.omega > 0) {
+      return fmt::format(
+          "raise fluid.sound_speed from {:.3g} to about {:.2g}{}", scales_.sound_speed,
+          scales_.sound_speed * std::sqrt(imbalance / 0.015),
+          std::ranges::any_of(problem_.faces,
+                              [](const Face& face) { return face.waveform.has_value(); })
+              ? ", or smooth the waveform with fewer fourier_modes"
+              : "");
+    }
+    return fmt::format(
+        "run for longer{}. If the flow pulsates, give time.period",
+        problem_.has_floating_level() || std::ranges::any_of(problem_.faces, &Face::absorbing)
+            ? ""
+            : ", or give the outlets absorbing = true");
+  }
+
+  const Solver& solver_;
+  int member_;
+  const Problem& problem_;
+  const Scales& scales_;
+  const Domain& domain_;
+  Diagnostics& diagnostics_;
+  const RunContext& run_;
+  const Cycles* cycles_;
+  bool is_under_way_;
+  std::map<std::string, double> values_;
+};
+
+}  // namespace
+
+// An ensemble's checkpoint holds results by their places, so new names go last.
+std::vector<std::string> result_names(const Problem& problem) {
+  std::vector<std::string> names = face_result_names(problem);
+  names.insert(names.begin(), {"volume", "kinetic_energy"});
+  if (problem.exact.velocity) names.emplace_back("velocity_error");
+  if (problem.exact.pressure) names.emplace_back("pressure_error");
+  if (problem.has_outlet()) names.emplace_back("flow_imbalance");
+  if (problem.time.cycles) names.insert(names.end(), {"cycles", "cycle_change"});
+  for (const Face& face : problem.faces) {
+    const auto add = [&](bool is_wanted, std::initializer_list<const char*> keys) {
+      for (const char* key : keys) {
+        if (is_wanted) names.push_back(key_of(face, key));
+      }
+    };
+    add(true, {"force_x", "force_y", "force_z"});
+    add(face.type == FaceType::wall, {"wall_shear_by_gradient"});
+    add(problem.time.cycles && face.type == FaceType::wall, {"tawss", "tawss_by_gradient", "osi"});
+    add(problem.time.cycles && face.is_outlet(),
+        {"mean_flow_rate", "mean_pressure", "min_pressure", "max_pressure"});
+  }
+  return names;
+}
+
+std::vector<Quantity> results_of(const Solver& solver, int member, Diagnostics& diagnostics,
+                                 const RunContext& run) {
+  std::map<std::string, double> values = Assessor(solver, member, diagnostics, run).assess();
+  std::vector<Quantity> results;
+  for (const std::string& name : result_names(solver.sample(member).config.problem))
+    results.push_back({name, values[name]});
+  return results;
+}
+
+}  // namespace tercet::vms

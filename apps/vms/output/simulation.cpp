@@ -1,0 +1,243 @@
+#include "apps/vms/output/simulation.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <utility>
+
+#include "apps/vms/output/fields.h"
+#include "apps/vms/output/probe.h"
+#include "apps/vms/output/results.h"
+#include "apps/vms/output/sorted_rows.h"
+#include "apps/vms/solver/step_cost.h"
+#include "common/base/text.h"
+#include "common/io/csv.h"
+#include "common/reduce/checksum.h"
+
+namespace tercet::vms {
+namespace {
+
+bool has_walls(const Problem& problem) {
+  return std::ranges::count(problem.faces, FaceType::wall, &Face::type) > 0;
+}
+
+std::string file_name(const ProbeLine& line) { return fmt::format("probe_{}.csv", line.name); }
+
+// The tables that are written at the end.
+std::vector<Output> final_tables(const Config& config, const std::filesystem::path& folder) {
+  std::vector<Output> tables{{folder / "wall_shear.csv", "", has_walls(config.problem)}};
+  for (const ProbeLine& line : config.probes) tables.push_back({folder / file_name(line)});
+  return tables;
+}
+
+class VmsSimulation final : public Simulation {
+ public:
+  VmsSimulation(std::shared_ptr<Solver> shared, int member, const RunContext& run, Device& device)
+      : shared_(std::move(shared)),
+        solver_(*shared_),
+        member_(member),
+        config_(solver_.sample(member).config),
+        part_(solver_.sample(member).domain->part),
+        run_(run),
+        diagnostics_(solver_, member, device, run.world),
+        history_(run.world, run.options.output_dir / "history.csv", history_columns(),
+                 solver_.step_number()) {
+    run.world.together([&] {  // lest a run that fails leave an earlier one's beside its history
+      for (const Output& table : final_tables(config_, run.options.output_dir)) {
+        if (table.is_written && run.world.is_root()) remove_file(table.path);
+      }
+    });
+    announce_steps(solver_.sample(member), solver_.timeline(), solver_.stepper(), run);
+  }
+
+  [[nodiscard]] Position position() const override {
+    const Index step = solver_.step_number();
+    return {step, solver_.time(),
+            static_cast<double>(step) /
+                static_cast<double>(std::max<Index>(solver_.timeline().last_step, 1)),
+            solver_.timeline().dt};
+  }
+
+  [[nodiscard]] bool finished() const override { return solver_.finished(); }
+
+  void step() override { take_step(false); }
+  void step_and_run_ahead() override { take_step(true); }
+
+  [[nodiscard]] bool is_next_step_silent() const override {
+    return !has_history_row(solver_.step_number() + 1) && !is_frame_due(solver_.step_number() + 1);
+  }
+
+  [[nodiscard]] bool is_frame_due(Index step) const override {
+    return config_.frame_interval > 0 &&
+           solver_.timeline().is_at_multiple(step, config_.frame_interval);
+  }
+
+  void save(ArrayWriter& checkpoint) override { solver_.save(checkpoint); }
+  [[nodiscard]] FieldMesh field_mesh() override { return field_mesh_of(part_); }
+  [[nodiscard]] std::vector<FieldSource> fields() override {
+    return field_sources(solver_, member_, diagnostics_);
+  }
+
+  void write_output() override {
+    const Index step = solver_.step_number();
+    if (!has_history_row(step)) return;
+    std::vector<double> row = diagnostics_.face_results();
+    row.insert(row.begin(), {static_cast<double>(step), solver_.time()});
+    history_.write(row);
+    if (const Cycles* cycles = solver_.cycles(member_);
+        solver_.ends_cycle(step) && cycles->count() > 1)
+      run_.console.say(
+          fmt::format("cycle {} changed by {:.2g}", cycles->count(), cycles->change()));
+  }
+
+  void conclude(Report& report) override {
+    write_wall_shear();
+    write_probes();
+    report.results = results_of(solver_, member_, diagnostics_, run_);
+
+    Checksum checksum;
+    const std::vector<double> state = solver_.stepper().state(member_);
+    for (std::size_t k = 0; k < state.size(); ++k) {
+      const std::size_t node = k / STATE_SIZE;
+      if (part_.owned[node])
+        checksum.add(static_cast<int>(k % STATE_SIZE), part_.node_numbers[node], state[k]);
+    }
+    report.checksum = checksum.over_all_ranks(run_.world);
+  }
+
+  // After each step. Throws SharedError if the sample has failed.
+  void check_step() {
+    if (const std::optional<double> speed = solver_.check_speed(member_)) {
+      run_.console.warn(fmt::format(
+          "at step {} the speed reached {:.3g}, over half the sound speed: raise fluid.sound_speed "
+          "and fluid.reference_speed",
+          solver_.step_number(), *speed));
+    }
+  }
+
+ private:
+  void take_step(bool run_ahead) {
+    solver_.step(run_ahead);
+    check_step();
+  }
+
+  [[nodiscard]] bool has_history_row(Index step) const {
+    constexpr double usual_steps = 10, rows_per_cycle = 500;
+    const double cycle_steps =
+        config_.problem.time.cycles ? config_.problem.pulse.period / solver_.timeline().dt : 0;
+    const Index every = config_.history_every.value_or(
+        static_cast<Index>(std::clamp(cycle_steps / rows_per_cycle, usual_steps, 1e12)));
+    return is_history_step(step, every,
+                           solver_.ends_cycle(step) || step >= solver_.timeline().last_step);
+  }
+
+  [[nodiscard]] std::vector<std::string> history_columns() const {
+    std::vector<std::string> columns = face_result_names(config_.problem);
+    columns.insert(columns.begin(), {"step", "time"});
+    return columns;
+  }
+
+  void write_wall_shear() {
+    if (!has_walls(config_.problem)) return;
+    std::vector<std::string> columns{"node",    "x",       "y",       "z",    "area",
+                                     "shear_x", "shear_y", "shear_z", "shear"};
+    const Cycles* cycles = solver_.cycles(member_);
+    const std::span<const WallIndex> indices =
+        std::span(wall_indices).first(cycles != nullptr ? wall_indices.size() : 0);
+    for (const WallIndex& index : indices) columns.emplace_back(index.name);
+    const WallShear shear = solver_.walls(member_).now(),
+                    mean = cycles != nullptr ? cycles->latest().shear : WallShear();
+    std::vector<double> mine;
+    for (std::size_t k = 0; const SurfaceNode& at : solver_.walls(member_).nodes()) {
+      const auto node = static_cast<std::size_t>(at.node);
+      const Point x = part_.positions[node], vector = shear.vector(k);
+      mine.insert(mine.end(), {static_cast<double>(part_.node_numbers[node]), x[0], x[1], x[2],
+                               at.area, vector[0], vector[1], vector[2], shear.size(k)});
+      for (const WallIndex& index : indices) mine.push_back((mean.*index.at)(k));
+      ++k;
+    }
+    CsvFile(run_.world, run_.options.output_dir / "wall_shear.csv", columns)
+        .write_in_rank_order(sorted_over_ranks(mine, columns.size(), run_.world));
+  }
+
+  void write_probes() {
+    if (config_.probes.empty()) return;
+    const std::vector<double> fields = diagnostics_.fields();
+    for (const ProbeLine& line : config_.probes) {
+      const std::vector<double> rows = probe_rows(line, part_, fields, run_.world);
+      const std::string name = file_name(line);
+      CsvFile(run_.world, run_.options.output_dir / name, probe_columns).write(rows);
+      const auto outside =
+          std::ranges::count_if(rows, [](double value) { return std::isnan(value); }) / STATE_SIZE;
+      if (outside > 0)
+        run_.console.warn(
+            fmt::format("{}: no values for {} outside the mesh", name, count_of(outside, "point")));
+    }
+  }
+
+  std::shared_ptr<Solver> shared_;
+  Solver& solver_;
+  int member_;
+  const Config& config_;
+  const TetPart& part_;
+  const RunContext& run_;
+  Diagnostics diagnostics_;
+  CsvFile history_;
+};
+
+// All members are on one solver.
+class VmsBatch final : public Batch {
+ public:
+  VmsBatch(std::vector<Sample> samples, std::span<const RunContext* const> runs, Device& device)
+      : solver_(std::make_shared<Solver>(std::move(samples), device, runs.front()->world)) {
+    for (const RunContext* run : runs) {
+      running_.push_back(members_.size());
+      members_.emplace_back(solver_, static_cast<int>(members_.size()), *run, device);
+    }
+  }
+
+  [[nodiscard]] Simulation& member(std::size_t index) override { return members_[index]; }
+
+  void step(bool run_ahead, const OnFailure& on_failure) override {
+    try {
+      solver_->step(run_ahead);
+    } catch (const SharedError& error) {
+      for (const std::size_t index : std::exchange(running_, {})) on_failure(index, error);
+    }
+    for (const std::size_t index : std::exchange(running_, {})) {
+      try {
+        members_[index].check_step();
+        running_.push_back(index);
+      } catch (const SharedError& error) {
+        on_failure(index, error);
+      }
+    }
+  }
+
+ private:
+  std::shared_ptr<Solver> solver_;
+  std::deque<VmsSimulation> members_;
+  std::vector<std::size_t> running_;
+};
+
+}  // namespace
+
+std::vector<Output> outputs_of(const Config& config, const std::filesystem::path& folder) {
+  std::vector<Output> outputs = final_tables(config, folder);
+  outputs.push_back({folder / "history.csv"});
+  outputs.push_back({folder, "probe_*.csv", false});
+  return outputs;
+}
+
+std::unique_ptr<Simulation> start_simulation(Sample sample, const RunContext& run, Device& device) {
+  auto solver =
+      std::make_shared<Solver>(std::vector{std::move(sample)}, device, run.world, run.restart);
+  return std::make_unique<VmsSimulation>(std::move(solver), 0, run, device);
+}
+
+std::unique_ptr<Batch> start_batch(std::vector<Sample> members,
+                                   std::span<const RunContext* const> runs, Device& device) {
+  return std::make_unique<VmsBatch>(std::move(members), runs, device);
+}
+
+}  // namespace tercet::vms

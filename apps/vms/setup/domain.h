@@ -1,0 +1,43 @@
+// One rank's share of a problem, on the host.
+#pragma once
+
+#include <memory>
+
+#include "apps/vms/setup/boundary.h"
+
+namespace tercet::vms {
+
+// A mesh, and this rank's part of it once that is made. The samples of an ensemble share one.
+struct SharedMesh {
+  std::unique_ptr<TetMesh> whole;
+  std::unique_ptr<TetPart> part;
+
+  // Frees what only make_domain() needs.
+  void shrink();
+};
+
+struct Domain {
+  // Collective.
+  Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part,
+         const Communicator& world);
+
+  [[nodiscard]] double outlet_area(const Problem& problem) const;
+
+  // The mean by area of a value of each outlet, or 0 if there is none.
+  [[nodiscard]] double over_outlets(const Problem& problem,
+                                    const std::function<double(std::size_t face)>& value) const;
+
+  // The mean over the outlets of a state's pressure. Collective.
+  [[nodiscard]] double outlet_pressure(const Problem& problem, std::span<const double> state,
+                                       const Communicator& world) const;
+
+  const TetPart& part;
+  Boundary boundary;
+  std::vector<double> initial_state;  // (u, p) at each node, before the boundary is applied
+};
+
+// Shares out the mesh if that has not been done. The arguments must outlive the domain. Collective.
+std::shared_ptr<const Domain> make_domain(const Config& config, SharedMesh& mesh,
+                                          const Communicator& world);
+
+}  // namespace tercet::vms

@@ -1,0 +1,189 @@
+#include "apps/vms/solver/solver.h"
+
+#include <fmt/format.h>
+
+#include "apps/vms/setup/records.h"
+#include "apps/vms/solver/checkpoint.h"
+#include "apps/vms/solver/leader.h"
+
+namespace tercet::vms {
+namespace {
+
+using Fastest = std::array<double, 5>;  // the speed, minus the node's number, and its position
+
+// Of equals, the node with the lowest number. A value that is not finite is infinitely fast.
+Fastest fastest_node(const TetPart& part, const std::vector<double>& state,
+                     const Communicator& world) {
+  Fastest worst{-1};
+  for (std::size_t node = 0; node < part.node_count(); ++node) {
+    const double speed = norm(point_at(state, STATE_SIZE * node));
+    const double pressure = state[STATE_SIZE * node + 3];
+    const auto [x, y, z] = static_cast<std::array<double, 3>>(part.positions[node]);
+    const bool finite = std::isfinite(speed + pressure * pressure);
+    worst = std::max(
+        worst, {finite ? speed : INFINITY, -static_cast<double>(part.node_numbers[node]), x, y, z});
+  }
+  return largest_over_ranks(worst, world);
+}
+
+std::string outlet_types(const Problem& problem) {
+  std::string text;
+  for (const Face& face : problem.faces) {
+    if (face.is_outlet())
+      text += fmt::format("{}={}\n", face.name, type_names[static_cast<std::size_t>(face.type)]);
+  }
+  return text;
+}
+
+}  // namespace
+
+Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& world,
+               const ArrayReader* restart)
+    : samples_(std::move(samples)),
+      world_(world),
+      stepper_(make_stepper(sample(0).domain->part, sample(0).domain->boundary.terms(),
+                            sample(0).config.problem.faces.size(), device, world,
+                            samples_.size() > 1 ? Stepper::Use::batch : Stepper::Use::single)),
+      outlets_(samples_, *stepper_, device, world),
+      timeline_(choose_timeline(sample(0).config, sample(0).scales, stepper_->eigenvalue_bound())),
+      health_(samples_.size(), Health::calm) {
+  for (int member = 0; member < std::ssize(samples_); ++member) {
+    forcings_.emplace_back(sample(member), *stepper_, member, device, world);
+    const Walls& walls = walls_.emplace_back(sample(member), *stepper_, member, device, world);
+    if (sample(member).config.problem.time.cycles)
+      cycles_.emplace_back(sample(member).config.problem, walls, outlets_, member);
+    stepper_->set_speed_limit(member, 0.5 * sample(member).scales.sound_speed);
+  }
+  // Three steps with dt = 0 prepare the start. The first imposes the boundary values, the second
+  // makes the extrapolated flow equal to the initial one, and the third finds the projection pi.
+  for (Forcing& forcing : forcings_) forcing.apply(0, 0);
+  stepper_->node_pass(0);
+  stepper_->node_pass(0);
+  stepper_->element_pass(0);
+  stepper_->node_pass(0);
+  for (Forcing& forcing : forcings_) forcing.start_absorbers(device);
+  outlets_.start(restart != nullptr ? restart->get<double>("time") : 0);
+  if (restart != nullptr) load(*restart);
+}
+
+bool Solver::ends_cycle(Index step) const {
+  return !cycles_.empty() && step > 0 &&
+         timeline_.is_at_multiple(step, sample(0).config.problem.pulse.period);
+}
+
+bool Solver::finished() const {
+  return step_ >= timeline_.last_step ||
+         (ends_cycle(step_) && std::ranges::all_of(cycles_, &Cycles::has_settled));
+}
+
+void Solver::begin_next_step() {
+  for (int member = 0; Forcing & forcing : forcings_) {
+    try {
+      if (health_[static_cast<std::size_t>(member)] != Health::diverged)
+        forcing.apply(timeline_.dt, timeline_.time_at(step_ + 1));
+    } catch (const SharedError& error) {
+      input_errors_.try_emplace(member, step_ + 1, error);
+    }
+    ++member;
+  }
+  stepper_->element_pass(timeline_.dt);
+}
+
+void Solver::step(bool run_ahead) {
+  if (!is_next_step_begun_) begin_next_step();
+  ++step_;
+  outlets_.load(timeline_.dt, time());
+  stepper_->node_pass(timeline_.dt);
+  for (int member = 0; Cycles & cycles : cycles_) {
+    cycles.add_step(timeline_.dt);
+    if (ends_cycle(step_)) cycles.end_cycle(timeline_.dt, time() - sample(member).scales.ramp);
+    ++member;
+  }
+  is_next_step_begun_ = run_ahead;
+  if (run_ahead) begin_next_step();
+  is_over_limit_ = stepper_->is_over_limit();
+}
+
+void Solver::give_up(int member) {
+  health_[static_cast<std::size_t>(member)] = Health::diverged;
+  stepper_->set_speed_limit(member, INFINITY);
+}
+
+std::optional<double> Solver::check_speed(int member) {
+  if (const auto error = input_errors_.find(member);
+      error != input_errors_.end() && error->second.first <= step_) {
+    give_up(member);
+    throw error->second.second;
+  }
+  if (!is_over_limit_) return std::nullopt;
+  const auto& [config, domain, scales] = sample(member);
+  Health& health = health_[static_cast<std::size_t>(member)];
+  const Fastest worst = fastest_node(domain->part, stepper_->state(member), world_);
+  const double runaway = 100 * std::max(scales.sound_speed, scales.speed);
+  if (worst[0] <= runaway) {
+    if (worst[0] <= 0.5 * scales.sound_speed || health == Health::fast) return std::nullopt;
+    health = Health::fast;
+    stepper_->set_speed_limit(member, runaway);
+    return worst[0];
+  }
+  give_up(member);
+  throw SharedError(
+      ExitStatus::run_failed,
+      fmt::format(
+          "the flow diverged at step {}, t = {:.6g}: the speed is {:.3g} at node {}, {}. Lower "
+          "{} (the CFL number is {:.3g}), raise fluid.reference_speed ({:.3g}) and "
+          "fluid.sound_speed ({:.3g}), or refine the mesh there",
+          step_, time(), worst[0], static_cast<Index>(-worst[1]), to_text(point_at(worst, 2)),
+          config.problem.time.dt && !config.has_shared_dt ? "time.dt" : "time.cfl",
+          timeline_.dt * cfl_rate(config, scales, stepper_->eigenvalue_bound()), scales.speed,
+          scales.sound_speed));
+}
+
+void Solver::save(ArrayWriter& checkpoint) const {
+  checkpoint.set("dt", timeline_.dt);
+  checkpoint.set("epoch_step", timeline_.epoch.step);
+  checkpoint.set("epoch_time", timeline_.epoch.time);
+  checkpoint.write("mean_outflows", forcings_.front().mean_outflows());
+  if (sample(0).config.problem.has_floating_level()) {
+    checkpoint.set("outlet_types", outlet_types(sample(0).config.problem));
+    checkpoint.write("outlets", outlets_.state(0).values());
+  }
+  if (!cycles_.empty()) cycles_.front().save(checkpoint);
+  save_arrays(checkpoint, sample(0).domain->part, *stepper_);
+}
+
+// The deck may have gained or lost a floating level, or outlets, since the checkpoint.
+void Solver::load_level(const ArrayReader& checkpoint) {
+  const Sample& own = sample(0);
+  const std::vector<double> stored =
+      checkpoint.has_array("outlets") ? checkpoint.read("outlets") : std::vector<double>();
+  Outlets::State state = outlets_.state(0);
+  if (!own.config.problem.has_floating_level()) {
+    if (!stored.empty()) shift_pressures(*stepper_, stored.front());
+  } else if (stored.size() == state.values().size() &&
+             checkpoint.get<std::string>("outlet_types") == outlet_types(own.config.problem)) {
+    state.set_values(stored);
+    outlets_.set_state(0, state);
+  } else {
+    shift_pressures(*stepper_,
+                    -own.domain->outlet_pressure(own.config.problem, stepper_->state(), world_));
+  }
+}
+
+// If the deck now gives another step size, that holds from here on.
+void Solver::load(const ArrayReader& checkpoint) {
+  const Sample& own = sample(0);
+  load_arrays(checkpoint, own.domain->part, *stepper_);
+  load_level(checkpoint);
+  if (!cycles_.empty()) cycles_.front().load(checkpoint);
+  forcings_.front().restore(checkpoint.read("mean_outflows"));
+  step_ = checkpoint.get<Index>("step");
+  const auto timeline_from = [&](const char* step, const char* time) {
+    return choose_timeline(own.config, own.scales, stepper_->eigenvalue_bound(),
+                           {checkpoint.get<Index>(step), checkpoint.get<double>(time)});
+  };
+  timeline_ = timeline_from("epoch_step", "epoch_time");
+  if (timeline_.dt != checkpoint.get<double>("dt")) timeline_ = timeline_from("step", "time");
+}
+
+}  // namespace tercet::vms

@@ -1,0 +1,121 @@
+#include "apps/vms/solver/step_cost.h"
+
+#include <fmt/format.h>
+
+#include "apps/vms/setup/records.h"
+#include "apps/vms/solver/leader.h"
+#include "apps/vms/solver/walls.h"
+#include "common/base/text.h"
+
+namespace tercet::vms {
+namespace {
+
+double stokes_layer(const Problem& problem) {
+  return problem.pulse.omega > 0 ? std::sqrt(2 * problem.fluid.viscosity / problem.pulse.omega)
+                                 : HUGE_VAL;
+}
+
+// The thinnest element at the node that sets Lambda. Lower node numbers win ties.
+std::string limiting_element(const TetPart& part, const Stepper& stepper,
+                             const Communicator& world) {
+  const std::vector<double>& bounds = stepper.node_bounds();
+  std::array<double, 2> worst{-1, 0};
+  for (std::size_t node = 0; node < bounds.size(); ++node)
+    worst = std::max(worst, {bounds[node], -static_cast<double>(part.node_numbers[node])});
+  const auto number = static_cast<Index>(-largest_over_ranks(worst, world)[1]);
+  const auto limiter = static_cast<std::size_t>(std::ranges::find(part.node_numbers, number) -
+                                                part.node_numbers.begin());
+
+  std::array<double, 8> thinnest{
+      -HUGE_VAL};  // minus its height and its nodes' numbers, and its centre
+  part.for_each_element([&](std::size_t /*block*/, const std::array<std::size_t, 4>& nodes) {
+    if (std::ranges::count(nodes, limiter) == 0) return;
+    const std::array<Point, 4> x = part.positions_of(nodes);
+    std::array<double, 8> element{};
+    double widest = 0;
+    for (std::size_t a = 0; a < 4; ++a) {
+      widest = std::max(widest, norm(area_vector({x[a], x[(a + 1) % 4], x[(a + 2) % 4]})));
+      element[1 + a] = -static_cast<double>(part.node_numbers[nodes[a]]);
+    }
+    element[0] = -3 * signed_volume(x) / widest;
+    set_point(element, 5, 0.25 * (x[0] + x[1] + x[2] + x[3]));
+    thinnest = std::max(thinnest, element);
+  });
+  thinnest = largest_over_ranks(thinnest, world);
+  return fmt::format(
+      "the element at {}, which is {:.3g} thick (nodes {:.0f}, {:.0f}, {:.0f}, {:.0f})",
+      to_text(point_at(thinnest, 5)), -thinnest[0], std::abs(thinnest[1]), std::abs(thinnest[2]),
+      std::abs(thinnest[3]), std::abs(thinnest[4]));
+}
+
+// Of all ranks: the nodes that would not allow this many times the step.
+Index nodes_within(double factor, const Sample& sample, const Stepper& stepper,
+                   const Communicator& world) {
+  const double least_rate =
+      cfl_rate(sample.config, sample.scales, stepper.eigenvalue_bound()) / factor;
+  Index count = 0;
+  for (std::size_t node = 0; const double bound : stepper.node_bounds()) {
+    if (sample.domain->part.owned[node++] &&
+        cfl_rate(sample.config, sample.scales, bound) > least_rate)
+      ++count;
+  }
+  world.sum({&count, 1});
+  return count;
+}
+
+}  // namespace
+
+void announce_steps(const Sample& sample, const Timeline& timeline, const Stepper& stepper,
+                    const RunContext& run) {
+  const auto& [config, domain, scales] = sample;
+  const Problem& problem = config.problem;
+  const double period = problem.pulse.period;
+  run.console.say(fmt::format(
+      "sound speed {:.4g}, reference speed {:.4g}, ramp {:.4g}; {}{} of {}{}", scales.sound_speed,
+      scales.speed, scales.ramp, problem.time.cycle_tolerance > 0 ? "at most " : "",
+      count_of(timeline.last_step, "step"), timeline.dt,
+      period > 0 ? fmt::format(", {:.0f} to a cycle", period / timeline.dt) : ""));
+  const std::string element = limiting_element(domain->part, stepper, run.world);
+  run.console.say("the stable step is set by " + element);
+
+  constexpr double cut = 5;
+  const Index few = std::max<Index>(domain->part.mesh_node_count / 50, 8);
+  if (const Index count = nodes_within(cut, sample, stepper, run.world);
+      count <= few && 4 * count < domain->part.mesh_node_count) {
+    run.console.warn(
+        fmt::format("{}: slivers at {} of {} nodes cut the time step more than {}-fold, and the "
+                    "worst is {}. Remove them, as Gmsh's "
+                    "Mesh.OptimizeNetgen does, and the run is that much quicker",
+                    config.mesh_origin, count, domain->part.mesh_node_count, cut, element));
+  }
+  const double cfl = timeline.dt * cfl_rate(config, scales, stepper.eigenvalue_bound());
+  if (problem.time.dt && !config.has_shared_dt && cfl > 1 + 1e-12)
+    run.console.warn(
+        fmt::format("time.dt is a CFL number of {:.3g}, and may be unstable above {:.3g}", cfl,
+                    timeline.dt / cfl));
+  if (const double end = timeline.time_at(timeline.last_step); end < scales.ramp - timeline.dt) {
+    run.console.warn(
+        fmt::format("the run ends at t = {:.3g}, inside its ramp of {:.3g}, so the flow has not "
+                    "reached its given rate: give a later time.end",
+                    end, scales.ramp));
+  }
+}
+
+double needed_layer_thickness(const Problem& problem) { return stokes_layer(problem) / 5; }
+
+void check_wall_layers(const Problem& problem, const Domain& domain, const RunContext& run) {
+  if (problem.pulse.omega == 0 || problem.fluid.viscosity == 0) return;
+  for (std::size_t k = 0; k < problem.faces.size(); ++k) {
+    if (problem.faces[k].type != FaceType::wall) continue;
+    const double thickness = first_layer_thickness(domain.boundary.surfaces()[k], run.world);
+    if (thickness <= stokes_layer(problem)) continue;
+    run.console.warn(
+        fmt::format("the elements on the wall {} are {:.2g} thick, and the Stokes layer only "
+                    "{:.2g}, so its shear will be wrong: that "
+                    "needs a boundary layer whose first elements are about {:.2g} thick",
+                    quote(problem.faces[k].name), thickness, stokes_layer(problem),
+                    needed_layer_thickness(problem)));
+  }
+}
+
+}  // namespace tercet::vms

@@ -1,0 +1,223 @@
+#include "apps/vms/vms_case.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "apps/vms/deck/deck.h"
+#include "apps/vms/deck/mesh_source.h"
+#include "apps/vms/output/results.h"
+#include "apps/vms/output/simulation.h"
+#include "apps/vms/setup/flow_balance.h"
+#include "apps/vms/setup/physics.h"
+#include "apps/vms/solver/step_cost.h"
+#include "common/base/text.h"
+#include "modules/vms_batch_elements_module.h"
+#include "modules/vms_batch_nodes_module.h"
+#include "modules/vms_elements_module.h"
+#include "modules/vms_nodes_module.h"
+#include "modules/vms_openings_module.h"
+#include "modules/vms_walls_module.h"
+
+namespace tercet::vms {
+namespace {
+
+// Whether two samples can step together.
+bool fit_together(const Config& a, const Config& b) {
+  const auto kind = [](const Face& face) { return std::tuple(face.name, face.type); };
+  return a.mesh_file == b.mesh_file && a.problem.box == b.problem.box &&
+         std::ranges::equal(a.problem.faces, b.problem.faces, {}, kind, kind);
+}
+
+// The peak memory: the stepper's arrays, and a measured allowance for the host's lists and set-up.
+double bytes_per_element(bool is_batch) {
+  constexpr double on_host = 100;
+  return on_host + stepper_bytes_per_element(is_batch);
+}
+
+// A stepper that only finds the masses and Lambda, and cannot step.
+std::unique_ptr<Stepper> survey_mesh(const Domain& domain, Device& device,
+                                     const Communicator& world) {
+  return make_stepper(domain.part, domain.boundary.terms(), 0, device, world,
+                      Stepper::Use::geometry);
+}
+
+class VmsCase final : public Case {
+ public:
+  // A sample is given its mesh.
+  explicit VmsCase(Config config, std::shared_ptr<SharedMesh> mesh = nullptr)
+      : config_(std::move(config)),
+        is_sample_(mesh != nullptr),
+        mesh_(is_sample_ ? std::move(mesh)
+                         : std::make_shared<SharedMesh>(SharedMesh{open_mesh(config_)})),
+        elements_(mesh_->whole->element_count()) {}
+
+  [[nodiscard]] Facts facts() const override {
+    return {.description = fmt::format("{} tetrahedra", elements_),
+            .work = elements_,
+            .work_unit = "element",
+            .size_origin = config_.mesh_origin,
+            .result_names = result_names(config_.problem),
+            .warnings = config_.warnings,
+            .input_files = config_.input_files,
+            .modules = {&vms_elements_module(), &vms_nodes_module(), &vms_openings_module(),
+                        &vms_walls_module()},
+            .wants_fields = config_.frame_interval > 0,
+            .ends_when_settled = config_.problem.time.cycle_tolerance > 0,
+            .ensemble = config_.problem.ensemble,
+            // Samples that stop by themselves cannot step together.
+            .batch_width = config_.problem.time.cycle_tolerance > 0 ? 1 : BATCH_WIDTH,
+            .batch_modules = {&vms_batch_elements_module(), &vms_batch_nodes_module()}};
+  }
+
+  [[nodiscard]] double memory_bytes(int /*rank*/, int ranks) const override {
+    return bytes_per_element(false) * static_cast<double>(mesh_->whole->largest_part(ranks));
+  }
+  [[nodiscard]] double batch_memory_factor() const override {
+    return bytes_per_element(true) / bytes_per_element(false);
+  }
+
+  void require_size(int ranks) const override {
+    const Index largest = mesh_->whole->largest_part(ranks);
+    if (largest <= TetPart::most_elements) return;
+    throw InputError(fmt::format(
+        "{}: a rank can hold at most {} tetrahedra, and on {} one would have {}: use more ranks",
+        config_.mesh_origin, TetPart::most_elements, count_of(ranks, "rank"), largest));
+  }
+
+  // The factors are measured bytes for each element, of which there are about six to a node. A rank
+  // stores all of a Gmsh file, its own part of an indexed one, and nothing of a box.
+  [[nodiscard]] MemoryExtras memory_extras(int /*rank*/, int ranks) const override {
+    const auto own = static_cast<double>(mesh_->whole->largest_part(ranks));
+    double stored = config_.problem.box ? 0 : own;
+    double text = 0;
+    if (config_.is_mesh_read_whole) {
+      stored = static_cast<double>(elements_);
+      std::error_code unknown;
+      const std::uintmax_t bytes = file_size(config_.mesh_file, unknown);
+      if (!unknown) text = static_cast<double>(bytes);
+    }
+    return {.reading = 50 * stored + std::max(text, 60 * own),
+            .whole_mesh = (config_.is_mesh_read_whole ? 30 : 40) * stored,
+            .field_mesh = 36 * own,
+            .fields = 10 * own,
+            .field_buffer = 20 * own,
+            .checkpoint_buffer = 240 * own,
+            .largest_array = 96 * own};
+  }
+
+  [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
+    return outputs_of(config_, options.output_dir);
+  }
+
+  [[nodiscard]] Physics physics() const override { return physics_of(config_.problem, scales_); }
+
+  [[nodiscard]] bool same_problem(const DeckText& other) const override {
+    const Config config = parse_deck(other.text, other.name);
+    return config.problem == config_.problem && same_mesh_file(config, config_);
+  }
+
+  // A sample makes its domain again when its turn comes, since there may be thousands.
+  void prepare(const RunContext& run) override {
+    if (const auto advice = advice_on_reading(config_, elements_, run.world.size());
+        advice && !mesh_->part) {
+      run.console.warn(*advice);
+    }
+    domain_ = make_domain(config_, *mesh_, run.world);
+    scales_ = choose_scales(config_, *domain_, run.world, run.console);
+    check_flow_balance(config_, *domain_, *mesh_->whole, scales_, run);
+    check_outlets(config_.problem, *domain_, run.world, run.console);
+    check_wall_layers(config_.problem, *domain_, run);
+    is_sample_ ? domain_.reset() : mesh_->shrink();
+  }
+
+  void preview(const RunContext& run, Device& device) const override {
+    const std::unique_ptr<Stepper> stepper = survey_mesh(*domain_, device, run.world);
+    announce_steps({config_, domain_, scales_},
+                   choose_timeline(config_, scales_, stepper->eigenvalue_bound()), *stepper, run);
+  }
+
+  [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
+                                                  Device& device) const override {
+    return start_simulation({config_, domain_, scales_}, run, device);
+  }
+
+  [[nodiscard]] std::unique_ptr<SampleSet> sample_set() const override;
+
+ private:
+  friend class VmsSamples;
+
+  Config config_;
+  bool is_sample_;
+  std::shared_ptr<SharedMesh> mesh_;
+  Index elements_;
+  std::shared_ptr<const Domain> domain_;
+  Scales scales_;
+};
+
+// Samples on one mesh, with one time step.
+class VmsSamples final : public SampleSet {
+ public:
+  VmsSamples(const Config& base, std::shared_ptr<SharedMesh> mesh)
+      : base_(base), mesh_(std::move(mesh)) {}
+
+  Case* add(const std::optional<DeckText>& deck, const std::vector<Override>& overrides) override {
+    const DeckText text = text_or_empty(deck);
+    Config config = parse_deck(text.text, text.name, overrides);
+    config.is_mesh_read_whole = base_.is_mesh_read_whole;
+    Timing timing = config.problem.time;
+    timing.ramp = base_.problem.time.ramp;
+    if (timing != base_.problem.time)
+      throw InputError("samples step together, so of [time] only the ramp may vary");
+    if (timing.cycles && config.problem.pulse.period != base_.problem.pulse.period)
+      throw InputError("samples step together, so with time.cycles they must have one period");
+    return fit_together(config, base_) ? &cases_.emplace_back(std::move(config), mesh_) : nullptr;
+  }
+
+  // All take the smallest step that any needs.
+  void align(const RunContext& run, Device& device) override {
+    if (base_.problem.time.dt) return;
+    const auto domain = make_domain(cases_.front().config_, *mesh_, run.world);
+    const double bound = survey_mesh(*domain, device, run.world)->eigenvalue_bound();
+    double dt = INFINITY;
+    for (const VmsCase& sample : cases_)
+      dt = std::min(dt, choose_timeline(sample.config_, sample.scales_, bound).dt);
+    for (VmsCase& sample : cases_) {
+      sample.config_.problem.time.dt = dt;
+      sample.config_.has_shared_dt = true;
+    }
+    run.console.say(fmt::format("all samples take time.dt = {}", dt));
+  }
+
+  [[nodiscard]] std::unique_ptr<Batch> start(std::size_t first,
+                                             std::span<const RunContext* const> runs,
+                                             Device& device) override {
+    std::vector<Sample> members;
+    members.reserve(runs.size());
+    for (const RunContext* run : runs) {
+      const VmsCase& sample = cases_[first++];
+      members.push_back(
+          {sample.config_, make_domain(sample.config_, *mesh_, run->world), sample.scales_});
+    }
+    return start_batch(std::move(members), runs, device);
+  }
+
+ private:
+  const Config& base_;
+  std::shared_ptr<SharedMesh> mesh_;
+  std::deque<VmsCase> cases_;
+};
+
+std::unique_ptr<SampleSet> VmsCase::sample_set() const {
+  return std::make_unique<VmsSamples>(config_, mesh_);
+}
+
+}  // namespace
+
+std::unique_ptr<Case> read_case(const std::optional<DeckText>& deck,
+                                const std::vector<Override>& overrides) {
+  const DeckText text = text_or_empty(deck);
+  return std::make_unique<VmsCase>(parse_deck(text.text, text.name, overrides));
+}
+
+}  // namespace tercet::vms

@@ -1,0 +1,54 @@
+#include "common/driver/inputs.h"
+
+#include "common/base/error.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
+
+namespace tercet {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t longest_deck = 4 << 20;
+
+// PREFIX/share/tercet for the program PREFIX/bin/NAME, wherever that has been moved.
+fs::path data_folder() {
+  std::error_code ignored;
+  return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "share/tercet";
+}
+
+}  // namespace
+
+std::optional<DeckText> read_deck(const App& app, const RunContext& run) {
+  DeckText deck;
+  run.world.together([&] {
+    if (!run.world.is_root()) return;
+    const fs::path path = run.options.deck.value_or(app.default_deck);
+    std::error_code ignored;
+    const bool absent = fs::symlink_status(path, ignored).type() == fs::file_type::not_found;
+    if (absent && !run.options.deck) return;
+    deck = {path.string(), read_file(path, longest_deck)};
+    if (without_bom(deck.text).find_first_not_of(" \t\r\n") == std::string_view::npos) {
+      throw InputError(deck.name + ": the deck is empty");
+    }
+  });
+  deck = {run.world.broadcast(deck.name), run.world.broadcast(deck.text)};
+  return deck.name.empty() ? std::nullopt : std::optional(deck);
+}
+
+std::optional<fs::path> shipped_reference(const App& app, const Case& problem) {
+  const fs::path data = data_folder();
+  std::error_code absent;
+  for (const auto& entry :
+       fs::directory_iterator(data / "reference_outputs" / app.usage.name, absent)) {
+    const fs::path deck =
+        data / "inputs" / app.usage.name / entry.path().stem().concat(app.deck_extension);
+    if (fs::exists(deck, absent) &&
+        problem.same_problem({deck.string(), read_file(deck, longest_deck)})) {
+      return entry.path();
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace tercet

@@ -1,0 +1,108 @@
+#include "common/driver/resources.h"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/base/launcher.h"
+#include "common/base/text.h"
+#include "modules/halo_module.h"
+#include "modules/reduce_module.h"
+
+namespace tercet {
+
+namespace {
+
+// A lone process cannot know what else runs on its node. OpenMP's own binding is right unless the
+// launcher left several ranks the same cores.
+bool wants_pinning(const Options& options, const Communicator& world, const CoreShare& cores) {
+  const bool has_own_cores = cores.count > 0 && cores.own == cores.usable;
+  return options.pin && world.size() > 1 &&
+         !(has_own_cores && omp_get_proc_bind() != omp_proc_bind_false);
+}
+
+}  // namespace
+
+int choose_threads(const CoreShare& cores) {
+  return std::getenv("OMP_NUM_THREADS") != nullptr ? omp_get_max_threads()
+                                                   : std::max(cores.count, 1);
+}
+
+void use_threads_for_setup(int threads) { omp_set_num_threads(threads); }
+
+Cores pin_rank(const Options& options, const Communicator& world, const CoreShare& cores,
+               int threads) {
+  if (!wants_pinning(options, world, cores)) return cores.usable;
+  confine_threads(cores.own, threads, false);
+  return cores.own;
+}
+
+void pin_threads(const RunContext& run, const CoreShare& cores) {
+  if (wants_pinning(run.options, run.world, cores) && run.threads <= cores.count)
+    confine_threads(cores.own, run.threads, true);
+}
+
+void check_launcher(const Communicator& world, Console& console) {
+  const std::optional<int> tasks = launched_tasks();
+  if (world.size() > 1 || tasks.value_or(1) == 1) return;
+  console.warn(fmt::format("this is one of {} tasks, but {}, so each runs the whole problem alone",
+                           tasks.value_or(1),
+                           mpi_is_built_in() ? "their launcher does not suit this build's MPI "
+                                               "library (with srun, try --mpi=pmix or --mpi=pmi2)"
+                                             : "this build has no MPI"));
+}
+
+void check_cores(const RunContext& run, const CoreShare& cores) {
+  if (run.threads <= std::max(cores.count, 1)) return;
+  run.console.warn(fmt::format(
+      "{} threads per rank outnumber the cores that they may run on, which is slow: lower "
+      "OMP_NUM_THREADS, or give each rank more cores (mpirun --bind-to none, or --map-by "
+      "slot:PE={})",
+      run.threads, run.threads));
+}
+
+Route choose_route(const RunContext& run, const DeviceInfo& device) {
+  const bool has_addresses = row_of(device.backend).driver->has_plain_addresses;
+  std::optional<bool> can_go_direct = has_addresses;
+  if (has_addresses && device.is_gpu)
+    can_go_direct = run.world.takes_memory_of(backend_name(device.backend));
+  const Route best = can_go_direct.value_or(false) ? Route::direct : Route::staged;
+  if (run.world.size() == 1) return best;
+  run.world.together([&] {
+    if (run.options.route != Route::direct || can_go_direct.value_or(true)) return;
+    throw InputError(
+        fmt::format("--staging-buffer false: {}. Use auto or true",
+                    has_addresses ? "the MPI library says that it cannot send from a GPU's memory"
+                                  : "MPI cannot send from an OpenCL buffer"));
+  });
+  return run.options.route.value_or(best);
+}
+
+std::unique_ptr<Device> ready_device(const RunContext& run, const DeviceInfo& info,
+                                     const DeviceOptions& options,
+                                     std::vector<const KernelModule*> modules) {
+  modules.insert(modules.end(), {&halo_module(), &reduce_module()});
+  // Scripts may still name these kernels of earlier releases, to no effect.
+  std::vector<std::string_view> known{"bdf_scalar",  "bdf_velocity",     "ext_update",
+                                      "extrapolate", "reduce_sum_teams", "sample_nodes",
+                                      "set_walls"};
+  for (const KernelModule* module : modules) {
+    known.insert(known.end(), module->kernel_names.begin(), module->kernel_names.end());
+  }
+  for (const auto& [name, size] : run.options.team_sizes) {
+    if (name.empty() || std::ranges::find(known, name) != known.end()) continue;
+    throw SharedError(ExitStatus::bad_input,
+                      fmt::format("--team-size: this run has no kernel {}{} (--profile lists them)",
+                                  quote(name), suggestion(name, known)));
+  }
+  std::unique_ptr<Device> device;
+  run.world.together([&] {
+    device = open_device(info, options);
+    for (const KernelModule* module : modules) device->prepare(*module);
+  });
+  return device;
+}
+
+}  // namespace tercet

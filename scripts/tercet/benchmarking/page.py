@@ -1,0 +1,215 @@
+"""The benchmark's results as one self-contained HTML page, with the verdict and scores first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..tool import Json, blaming, write_text
+from .burn_in_plots import burn_in_plots
+from .comparison import Column, columns_of, has_slowdown, runs_of
+from .html import STYLE, Styled, bullets, element, folded, table, text_of
+from .plots import roofline, scaling
+from .results import (
+    NOT_RESULTS,
+    build_of,
+    failures_of,
+    headline_scores,
+    label_of,
+    name_of_score,
+    run_of,
+)
+
+
+def spread_of(row: Json) -> str:
+    return f"{text_of(float(row['least']))} to {text_of(float(row['most']))}"
+
+
+def score_table(result: Json) -> str:
+    names = {device["label"]: device["name"] for device in result["devices"]}
+    lines = [
+        [
+            f"{score['device']}: {names.get(score['device'], '')}",
+            name_of_score(score),
+            Styled(score["score"], "score"),
+            score["unit"],
+            spread_of(score),
+        ]
+        for score in headline_scores(result["rows"])
+    ]
+    if lines:
+        return table(["Device", "Headline", "Score", "Unit", "Spread"], lines, is_fixed=True)
+    if result.get("burn_in_seconds"):
+        return ""
+    return element("p", "No headline score: it needs hydro-fused, bdf-multigrid and vms verified.")
+
+
+def verdict_section(result: Json) -> str:
+    rows, failures = result["rows"], failures_of(result)
+    passed = sum(row["verdict"] == "passed" for row in rows)
+    findings = [row["burn_in"] for row in rows if "burn_in" in row]
+    has_laggards = any(found["slow_ranks"] or found["sinking_ranks"] for found in findings)
+    verdict, style = "Passed", "passed"
+    if failures:
+        verdict, style = "FAILED", "failed"
+    elif has_laggards:
+        verdict, style = "Passed, with slow or sinking ranks", "warned"
+    place = f"{result['host']['name']}, {result['date']}"
+    remarks = [
+        f"{label_of(row)}: {remark}"
+        for row in rows
+        for remark in filter(None, [row.get("note"), *row.get("warnings", [])])
+    ]
+    warnings = bullets(remarks, "warned")
+    if len(remarks) > 6 and not has_laggards:
+        warnings = folded(f"{len(remarks)} warnings and notes", warnings)
+    headline = f"{verdict}: {passed} of {len(rows)} runs verified on {place}"
+    banner = element("p", headline, f"verdict {style}")
+    return banner + bullets(failures, "failed") + score_table(result) + warnings
+
+
+def comparison_section(columns: list[Column], names_files: bool) -> str:
+    def title(column: Column) -> str:
+        file = column.file.replace("/", "/\N{ZERO WIDTH SPACE}")  # where a long path may break
+        return f"{file}\n{column.device}" if names_files else column.device
+
+    headings = ["Run", "Unit"]
+    for column in columns:
+        headings += [title(column), *([f"over {title(column.base)}"] if column.base else [])]
+    lines = []
+    for run in runs_of(columns):
+        line: list[object] = [run, next(c.rows[run]["unit"] for c in columns if run in c.rows)]
+        for column in columns:
+            row, change = column.rows.get(run), column.change(run)
+            line.append(row and (row["score"] or Styled("failed", "failed")))
+            if column.base:
+                line.append(Styled(change.text, "slower" if change.is_worse else ""))
+        lines.append(line)
+    return "<h2>Side by side</h2>" + table(headings, lines)
+
+
+def run_table(rows: list[Json]) -> str:
+    meters = {"cpu_joules": "CPU joules", "gpu_joules": "GPU joules"}
+    if not any("cpu_joules" in row for row in rows):
+        meters = {"joules": "Joules"}
+    meters = {key: name for key, name in meters.items() if any(row.get(key) for row in rows)}
+    lines = []
+    for row in rows:
+        is_passed = row["verdict"] == "passed"
+        lines.append(
+            [
+                run_of(row),
+                Styled(row["verdict"], "passed" if is_passed else "failed"),
+                row["score"],
+                row["unit"],
+                spread_of(row) if is_passed else None,
+                *(row.get(key) for key in ("copies", "steps", "step_seconds", *meters)),
+            ]
+        )
+    headings = ["Run", "Verdict", "Score", "Unit", "Spread", "Copies", "Steps", "Seconds"]
+    return table([*headings, *meters.values()], lines)
+
+
+def kernel_table(row: Json, roof: Json | None, cache_megabytes: float) -> str:
+    lines: list[list[object]] = []
+    for name, kernel in sorted(row["kernels"].items(), key=lambda item: -item[1]["seconds"]):
+        seconds = max(kernel["seconds"], 1e-9)
+        bandwidth, rate = 1e-9 * kernel["bytes"] / seconds, 1e-9 * kernel["flops"] / seconds
+        share, remark = None, None
+        if roof and row["ranks"] == 1:
+            share = round(
+                100 * max(bandwidth / roof["gb_per_second"], rate / roof["peak_gflop_per_second"])
+            )
+            if kernel["bytes"] / kernel["calls"] < 2 * cache_megabytes * 2**20:
+                remark = "may be in cache"
+        lines.append([name, kernel["calls"], seconds, bandwidth, rate or None, share, remark])
+    traffic = row["communication"]
+    waiting = ["waiting for halos", int(traffic["halo_messages"]), traffic["halo_wait_seconds"]]
+    lines.append(waiting + [None] * 4)
+    headings = ["Kernel", "Calls", "Seconds", "GB/s", "GFLOP/s", "% of roof", ""]
+    return folded(f"Kernels of {label_of(row)}", table(headings, lines, is_fixed=True))
+
+
+def burn_in_section(row: Json) -> str:
+    found = row["burn_in"]
+    hosts = len({rank["host"] for rank in found["ranks"]})
+    summary = (
+        f"{found['seconds']:g} s on {hosts} host{'s' * (hosts > 1)}, with at least"
+        f" {found['rounds']} rounds of {row['steps']} steps on each rank."
+    )
+    return element("h4", label_of(row)) + element("p", summary) + burn_in_plots(row)
+
+
+def device_section(result: Json, device: Json) -> str:
+    rows = [row for row in result["rows"] if row["device"] == device["label"]]
+    timed = [row for row in rows if row["verdict"] == "passed" and "burn_in" not in row]
+    roof = device.get("roof")
+    html = element("h3", f"{device['label']}: {device['name']}") + run_table(rows)
+    html += "".join(burn_in_section(row) for row in rows if "burn_in" in row)
+    if roof:
+        html += element(
+            "p",
+            f"The roof is {roof['gb_per_second']:.0f} GB/s"
+            f" (triad: {roof['triad_gb_per_second']:.0f})"
+            f" and {roof['peak_gflop_per_second']:.0f} GFLOP/s.",
+        ) + roofline(roof, [row for row in timed if row["study"] == "single"])
+    cache = 50 if device["is_gpu"] else result["host"]["last_cache_megabytes"]
+    return html + scaling(timed) + "".join(kernel_table(row, roof, cache) for row in timed)
+
+
+def method_of(result: Json) -> str:
+    method = f"medians of {result['repeats']} runs after one to warm up"
+    if result.get("burn_in_seconds"):
+        method = f"a burn-in of {result['burn_in_seconds']:g} s for each app"
+    options = [f"--{key} {result[key]}" for key in ("preset", "fill", "seconds") if result.get(key)]
+    return f"{method}; {' '.join(options)}"
+
+
+def machine_section(result: Json) -> str:
+    host, devices = result["host"], result["devices"]
+    facts = [
+        ["Method", method_of(result)],
+        ["Launcher", result["launcher"]],
+        [
+            "System",
+            f"{host['system']}; {len(host['cores'])} cores,"
+            f" {host['last_cache_megabytes']:.0f} MiB of last cache",
+        ],
+        ["Thread pinning", host["thread_pinning"]],
+        *(
+            [
+                d["label"],
+                f"{d['name']}; {d.get('threads', '?')} threads; driver {d.get('driver') or 'none'}",
+            ]
+            for d in devices
+        ),
+        *([key.capitalize(), value or "unknown"] for key, value in build_of(result).items()),
+    ]
+    return (
+        element("h2", f"{host['name']}, {result['date']}")
+        + folded("The machine and the method", table([], facts))
+        + "".join(device_section(result, device) for device in devices)
+    )
+
+
+def write_page(path: Path, results: list[Json]) -> None:
+    def section_of_each(section: Callable[[Json], str]) -> str:
+        html = ""
+        for result in results:
+            with blaming(Path(result["file"]), NOT_RESULTS):
+                html += section(result)
+        return html
+
+    body = section_of_each(verdict_section)
+    if has_slowdown(results):
+        warning = f"Slower than {results[0]['file']}, or failed: see the red cells"
+        body = element("p", warning, "verdict failed") + body
+    if len(columns := columns_of(results)) > 1:
+        body += comparison_section(columns, names_files=len(results) > 1)
+    write_text(
+        path,
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">'
+        f"<title>Tercet benchmark</title><style>{STYLE}</style>"
+        f"<h1>Tercet benchmark</h1>{body}{section_of_each(machine_section)}</html>\n",
+    )

@@ -1,0 +1,93 @@
+"""Which jobs the benchmark runs on a device, and at what sizes."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+from dataclasses import dataclass
+
+from ..machine import last_cache_megabytes
+from ..tool import Json
+from ..workloads import BURN_IN_WORKLOADS, WORKLOADS, Shape, Workload
+from .shapes import near_cube, repeated, within_limits
+
+
+@dataclass(frozen=True)
+class Job:
+    workload: Workload
+    study: str
+    shape: Shape  # of the whole job; in a burn-in, of each rank
+    ranks: int  # 0 runs without the launcher
+    note: str
+
+    def row(self, device: Json) -> Json:
+        """What is known before it runs."""
+        copies = math.prod(self.shape) / math.prod(self.workload.copy)
+        return {
+            "device": device["label"],
+            "workload": self.workload.name,
+            "study": self.study,
+            "copies": int(copies) if copies.is_integer() else round(copies, 3),
+            "ranks": max(self.ranks, 1),
+            "unit": self.workload.unit,
+            "deck": self.workload.deck,
+            "tiles": list(self.shape),
+            "note": self.note,
+        }
+
+
+@dataclass
+class Planner:
+    options: argparse.Namespace
+    device: Json
+
+    def copies_for(self, megabytes: float) -> int:
+        """Eight times the last cache, or enough to load a GPU, in at most a quarter of memory."""
+        wanted = 4000 if self.device["is_gpu"] else 8 * last_cache_megabytes()
+        copies = math.ceil(wanted / megabytes)
+        if self.options.preset == "full":
+            copies = max(4, 2 * copies)
+        elif not self.device["is_gpu"]:  # a few cores may see a whole socket's cache
+            copies = min(copies, len(os.sched_getaffinity(0)) // 2)
+        return max(1, min(copies, 16, int(self.device["megabytes"] / 4 / megabytes)))
+
+    def roof_arguments(self) -> list[str]:
+        return [f"--set=points={self.copies_for(800) << 25}"]
+
+    def block(self, workload: Workload, is_one_of_many: bool) -> Shape:
+        """One rank's tiles. A rank has a GPU to itself, but only its threads' share of a CPU."""
+        shares_device = is_one_of_many and not self.device["is_gpu"]
+        if not self.options.fill:
+            copies = 1 if shares_device else self.copies_for(workload.megabytes)
+            return repeated(workload.copy, copies)
+        megabytes = self.options.fill * self.device["megabytes"]
+        if shares_device:
+            megabytes *= min(1, self.options.threads_per_rank / (os.cpu_count() or 1))
+        tiles = int(megabytes / workload.tile_megabytes)
+        return near_cube(tiles, len(workload.copy), workload.limits)
+
+    def jobs(self) -> list[Job]:
+        names = self.options.workload
+        chosen = BURN_IN_WORKLOADS if self.options.burn_in else WORKLOADS
+        return [job for w in chosen if not names or w.name in names for job in self.jobs_of(w)]
+
+    def jobs_of(self, workload: Workload) -> list[Job]:
+        def job(study: str, wanted: Shape, ranks: int = 0) -> Job:
+            shape = within_limits(wanted, ranks if study == "weak" else 1, workload.limits)
+            share = math.prod(shape) / math.prod(wanted)
+            note = f"shrunk to {100 * share:.3g}%: {workload.limits.reason}" if share < 1 else ""
+            return Job(workload, study, shape, ranks, note)
+
+        whole, part = self.block(workload, False), self.block(workload, True)
+        counts = self.options.ranks if self.device["leads_backend"] else []
+        if self.options.burn_in:
+            if not self.options.ranks:
+                return [job("burn-in", whole)]
+            return [job("burn-in", part, ranks) for ranks in counts]
+        return [
+            job("single", whole),
+            *(job("sweep", repeated(workload.copy, copies)) for copies in self.options.sweep),
+            *(job("strong", whole, ranks) for ranks in counts),
+            *(job("weak", repeated(part, ranks), ranks) for ranks in counts),
+        ]

@@ -1,0 +1,109 @@
+"""Starting the programs for the benchmark, here or through its launcher."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import shlex
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..folders import PROGRAMS
+from ..machine import EnergyMeter
+from ..tool import InputError, Json, read_json
+
+HOST_CPU: Json = {"backend": "cpu", "index": 0, "is_gpu": False, "is_remote": False}
+
+
+class RunError(Exception):
+    """A run that gave no verified answer. It has a report if the program wrote one."""
+
+    def __init__(self, cause: str, report: Json | None = None) -> None:
+        super().__init__(cause)
+        self.report = report
+
+
+FAILURES = (RunError, InputError, OSError)  # which fail one row, while the rest go on
+
+
+def launch_words(options: argparse.Namespace, ranks: int) -> list[str]:
+    """`env` runs on each host, to which a launcher need not pass our environment."""
+    threads = f"OMP_NUM_THREADS={options.threads_per_rank}"
+    return [*shlex.split(options.launcher), "-n", str(ranks), "env", threads]
+
+
+def run_command(command: list[str], timeout: float) -> tuple[int, str]:
+    """Returns the exit status and standard error."""
+    with tempfile.TemporaryFile("w+", errors="replace") as errors:
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=errors
+        )
+        try:
+            status = process.wait(timeout)
+        except subprocess.TimeoutExpired as error:
+            raise RunError(f"timed out after {timeout:g} seconds") from error
+        finally:
+            stop(process)
+        errors.seek(0)
+        return status, errors.read()
+
+
+def stop(process: subprocess.Popen[bytes]) -> None:
+    """A launcher that is killed outright leaves its ranks running."""
+    process.terminate()
+    try:
+        process.wait(10)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+
+
+@dataclass
+class Programs:
+    """On one device."""
+
+    options: argparse.Namespace
+    device: Json
+
+    def command(self, app: str, arguments: list[str], ranks: int) -> list[str]:
+        command = [str(PROGRAMS / f"tercet-{app}"), *arguments, "--backend", self.device["backend"]]
+        if not (ranks and self.device["is_gpu"]):  # ranks share out a node's GPUs by themselves
+            command += ["--device", str(self.device["index"])]
+        if ranks or self.device["is_remote"]:
+            return [*launch_words(self.options, max(ranks, 1)), *command]
+        return command
+
+    def run(
+        self,
+        app: str,
+        arguments: list[str],
+        ranks: int = 0,
+        reference: Json | None = None,
+        needs_verdict: bool = True,
+    ) -> Json:
+        """With `ranks`, through the launcher. The report gains joules and warnings."""
+        # In the output folder, which a cluster's other nodes can reach too.
+        with tempfile.TemporaryDirectory(dir=self.options.output_dir) as name:
+            folder = Path(name).resolve()
+            path = folder / "report.json"
+            command = self.command(app, arguments, ranks)
+            command += ["--quiet", "--output-dir", str(folder), "--json", str(path)]
+            if reference is not None:
+                (folder / "reference.json").write_text(json.dumps(reference))
+                command += ["--reference", str(folder / "reference.json")]
+            meter = EnergyMeter()
+            asked_seconds = (self.options.burn_in or 0) + (self.options.seconds or 0)
+            status, errors = run_command(command, self.options.timeout + asked_seconds)
+            warnings = [line for line in errors.splitlines() if line.startswith("warning: ")]
+            # The VMS workloads are too coarse for wall shear, which no score uses.
+            warnings = [line for line in warnings if "wall_shear is not to be trusted" not in line]
+            extras = meter.joules() | {"warnings": warnings[:20]}
+            if status != 0:
+                report = read_json(path) | extras if status == 1 and path.exists() else None
+                raise RunError(f"exit status {status}: {errors.strip()[:2000]}", report)
+            report = read_json(path) | extras
+        if (needs_verdict and report["verdict"] != "passed") or report["ranks"] != max(ranks, 1):
+            raise RunError(f"the verdict is {report['verdict']}, on {report['ranks']} ranks")
+        return report

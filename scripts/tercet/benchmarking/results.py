@@ -1,0 +1,98 @@
+"""A results.json of the benchmark: its rows' names, its headline scores, and its CSV."""
+
+from __future__ import annotations
+
+import csv
+import statistics
+from pathlib import Path
+
+from ..reference import is_finite
+from ..tool import InputError, Json, blaming, read_json, replacing
+from ..workloads import HEADLINE_WORKLOADS
+
+NOT_RESULTS = "this is not a results.json of the benchmark"
+SCORE_UNIT = "million updates/s"
+COLUMNS = [
+    *("device", "workload", "study", "copies", "ranks", "verdict", "score", "least", "most"),
+    *("unit", "joules", "failure", "cpu_joules", "gpu_joules", "host", "date", "commit"),
+    *("checksum", "work", "steps", "step_seconds", "note"),
+]
+
+
+def on_ranks(ranks: int) -> str:
+    return f"on {ranks} rank{'' if ranks == 1 else 's'}"
+
+
+def run_of(row: Json) -> str:
+    """A name that is the same on any device."""
+    detail = {"single": "", "sweep": f", size {row['copies']}"}
+    study = detail.get(row["study"], f", {row['study']} {on_ranks(row['ranks'])}")
+    return f"{row['workload']}{study}"
+
+
+def label_of(row: Json) -> str:
+    return f"{row['device']}, {run_of(row)}"
+
+
+def build_of(result: Json) -> Json:
+    return next((device["build"] for device in result["devices"] if "build" in device), {})
+
+
+def failures_of(result: Json) -> list[str]:
+    roofs = [f"{d['label']}, roof: {d['failure']}" for d in result["devices"] if "failure" in d]
+    failed = (row for row in result["rows"] if row["verdict"] != "passed")
+    return roofs + [f"{label_of(row)}: {row['failure']}" for row in failed]
+
+
+def headline_scores(rows: list[Json]) -> list[Json]:
+    """The geometric mean of one workload of each app: for a device alone, and for each weak job."""
+    names = {workload.name for workload in HEADLINE_WORKLOADS}
+    groups: dict[tuple[str, str, int], dict[str, Json]] = {}
+    for row in rows:
+        is_counted = row["workload"] in names and row["study"] in ("single", "weak")
+        if is_counted and row["verdict"] == "passed":
+            key = (row["device"], "job" if row["study"] == "weak" else "device", row["ranks"])
+            groups.setdefault(key, {})[row["workload"]] = row
+    return [
+        {"device": device, "kind": kind, "ranks": ranks, "unit": SCORE_UNIT}
+        | {
+            key: statistics.geometric_mean(row[key] for row in group.values())
+            for key in ("score", "least", "most")
+        }
+        for (device, kind, ranks), group in groups.items()
+        if group.keys() == names
+    ]
+
+
+def name_of_score(score: Json) -> str:
+    return "device score" if score["kind"] == "device" else f"job score {on_ranks(score['ranks'])}"
+
+
+def as_text(value: object) -> object:
+    """A spreadsheet would take text with such a start for a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
+def write_csv(path: Path, result: Json) -> None:
+    shared = {
+        "host": result["host"]["name"],
+        "date": result["date"],
+        "commit": build_of(result).get("commit"),
+    }
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(COLUMNS)
+        for row in result["rows"]:
+            writer.writerow(as_text(row.get(key, shared.get(key))) for key in COLUMNS)
+
+
+def read_results(path: Path) -> Json:
+    results = read_json(path)
+    with blaming(path, NOT_RESULTS):
+        for row in results["rows"]:
+            label, _unit, score = label_of(row), row["unit"], row["score"]
+            speeds = [score, row["least"], row["most"]] if row["verdict"] == "passed" else []
+            if not all(is_finite(speed) and speed > 0 for speed in speeds):
+                raise InputError(f"{path}: the score and spread of {label} must be numbers above 0")
+    return results | {"file": str(path)}

@@ -1,0 +1,97 @@
+"""Timing the benchmark's jobs on one device, and turning their reports into rows."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+from ..machine import JOULES
+from ..tool import Json
+from .plan import Job
+from .programs import FAILURES, Programs, RunError
+from .references import References
+
+KEPT_FROM_REPORT = (
+    *("work", "steps", "step_seconds", "threads", "checksum", "communication", "warnings"),
+    *JOULES,
+)
+
+
+def steps_lasting(seconds: float, trial: Json, most: int) -> int:
+    return min(math.ceil(seconds * trial["steps"] / max(trial["step_seconds"], 1e-9)), most)
+
+
+def facts_of(report: Json) -> Json:
+    hosts = dict.fromkeys(rank["host"] for rank in report.get("per_rank", []))
+    return {key: report[key] for key in KEPT_FROM_REPORT} | {"hosts": list(hosts)}
+
+
+def failure_of(cause: object) -> Json:
+    return {"verdict": "failed", "score": None, "failure": str(cause)}
+
+
+def measure_roof(programs: Programs, arguments: list[str]) -> Json:
+    try:
+        report = programs.run("roof", arguments)
+    except FAILURES as error:
+        return {"failure": str(error)}
+    rates = report["rates"]
+    bandwidth = max(rate for name, rate in rates.items() if name.endswith("gb_per_second"))
+    return {"roof": rates | {"gb_per_second": bandwidth}} | {
+        key: report[key] for key in ("driver", "build", "threads")
+    }
+
+
+@dataclass
+class Runner:
+    programs: Programs
+    references: References
+    steps: dict[tuple[object, ...], int] = field(default_factory=dict)
+    first_bits: dict[tuple[object, ...], tuple[str, int]] = field(default_factory=dict)
+
+    def run(self, job: Job, steps: int, *extra: str) -> Json:
+        """Every run of one problem must have the bits of the first, whatever its ranks."""
+        workload = job.workload
+        arguments = [*workload.arguments(job.shape, steps), *extra]
+        reference = self.references.of(workload, job.shape, steps)
+        report = self.programs.run(workload.app, arguments, job.ranks, reference)
+        bits = (report["checksum"], report["ranks"])
+        checksum, ranks = self.first_bits.setdefault((workload.name, job.shape, steps), bits)
+        if report["checksum"] != checksum:
+            raise RunError(
+                f"the checksum is {report['checksum']}, but an earlier run of this problem"
+                f" on {ranks} rank{'s' * (ranks > 1)} gave {checksum}"
+            )
+        return report
+
+    def steps_for(self, job: Job) -> int:
+        """A scaling study keeps one count, so that its rows can be compared."""
+        seconds, clock = self.programs.options.seconds, job.workload.clock
+        if not seconds:
+            return clock.steps
+        series = (job.workload.name, "weak" if job.study == "weak" else job.shape)
+        if series not in self.steps:
+            trial = self.run(job, clock.steps)
+            self.steps[series] = steps_lasting(seconds, trial, clock.most_steps)
+        return self.steps[series]
+
+    def measure(self, job: Job) -> Json:
+        """The first run warms up, and gives the kernels' table. The median run gives the rest."""
+        row, score = job.row(self.programs.device), job.workload.score
+        try:
+            steps = self.steps_for(job)
+            profile = self.run(job, steps, "--profile")
+            reports = [self.run(job, steps) for _ in range(self.programs.options.repeats)]
+        except FAILURES as error:
+            return row | failure_of(error)
+        reports.sort(key=score)
+        median = reports[(len(reports) - 1) // 2]
+        return row | {
+            "verdict": "passed",
+            "score": score(median),
+            "least": score(reports[0]),
+            "most": score(reports[-1]),
+            **facts_of(median),
+            "kernels": profile["kernels"],
+            "profile_seconds": profile["step_seconds"],
+        }

@@ -1,0 +1,32 @@
+"""Field files and reports that commit 86b6102 wrote. They must never be made again."""
+
+from workspace import ROOT, WorkspaceTest
+
+RUNS = {
+    "hydro": ["through_walls.in", "x_cells=12", "y_cells=9", "end_step=3"],
+    "bdf": [
+        "tgv_walls.toml",
+        "mesh.elements=[2,1,2]",
+        "mesh.degree=2",
+        "mesh.deformation=0.01",
+        "time.steps=3",
+    ],
+    "vms": ["duct.toml", "mesh.cells=[3,2,4]", "time.steps=3"],
+}
+
+
+class ReleasedFilesTest(WorkspaceTest):
+    def test_they_verify_todays_runs_and_can_be_drawn(self):
+        for app, (deck, *settings) in RUNS.items():
+            with self.subTest(app):
+                old = ROOT / f"tests/scripts/data/{app}_v1"
+                run = [ROOT / "inputs" / app / deck, *(f"--set={text}" for text in settings)]
+                bits = [] if app == "bdf" else ["--same-bits"]
+                options = ["--fields-every=0", "--output-dir", app, *bits]
+                report = self.report_of(app, *run, *options, "--reference", old / "report.json")
+                self.assertEqual(report["verdict"], "passed")
+                self.script("compare", old / "report.json", "report.json", *bits)
+                self.script("compare", "report.json", old / "report.json", *bits)
+                self.script("compare", f"{app}/fields.xdmf", old / "fields.xdmf", "--rel-tol=1e-9")
+                self.script("plot", old / "fields.xdmf", "--output", f"{app}.png")
+                self.assertEqual((self.here / f"{app}.png").read_bytes()[:4], b"\x89PNG")
