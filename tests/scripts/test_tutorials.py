@@ -151,3 +151,4 @@ class Tutorials(WorkspaceTest):
         printed = self.run_blocks(first, {"mpirun": LAUNCHER})
         one_rank, _, two_ranks = (line for line in printed if line.startswith("checksum:"))
         self.assertEqual(one_rank, two_ranks)
+        self.assert_shows(TUTORIALS / "new-app.md", printed, ["500 steps", "verdict:"])
