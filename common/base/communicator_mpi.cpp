@@ -127,6 +127,7 @@ std::vector<std::string> Communicator::gather_at_root(const std::string& text) c
   MPI_Gatherv(text.data(), mine, MPI_CHAR, all.data(), counts.data(), offsets.data(), MPI_CHAR, 0,
               handles_->world);
   std::vector<std::string> texts;
+  texts.reserve(counts.size());
   for (std::size_t k = 0; k < counts.size(); ++k)
     texts.emplace_back(all.begin() + offsets[k], all.begin() + offsets[k + 1]);
   return texts;

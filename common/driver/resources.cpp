@@ -20,7 +20,7 @@ namespace {
 bool wants_pinning(const Options& options, const Communicator& world, const CoreShare& cores) {
   const bool has_own_cores = cores.count > 0 && cores.own == cores.usable;
   return options.pin && world.size() > 1 &&
-         !(has_own_cores && omp_get_proc_bind() != omp_proc_bind_false);
+         (!has_own_cores || omp_get_proc_bind() == omp_proc_bind_false);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ struct FieldSource {
   Centre centre;
   Index width;                                  // 1, or 3 for a vector
   std::function<std::vector<double>()> values;  // by local point or cell; collective
-  std::vector<std::string> labels{};  // of the values 1, 2 and so on, if they stand for names
+  std::vector<std::string> labels;  // of the values 1, 2 and so on, if they stand for names
 };
 
 }  // namespace tercet

@@ -71,6 +71,7 @@ const RankRounds::Outcome& RankRounds::usual_outcome() const {
 BurnIn::BurnIn(double its_seconds, std::vector<RankRounds> its_ranks, double slow_limit)
     : seconds(its_seconds), ranks(std::move(its_ranks)), agreed(agreed_outcome(ranks)) {
   std::vector<double> medians;
+  medians.reserve(ranks.size());
   for (const RankRounds& rank : ranks) medians.push_back(rank.speed.median);
   std::ranges::sort(medians);
   usual_speed = medians[medians.size() / 2];  // of two ranks, the faster

@@ -126,6 +126,7 @@ std::vector<std::string> placement_warnings(std::span<const RankRecord> ranks) {
   warn_of_sharing(gpus, "start one rank for each GPU", warnings);
   if (backends.size() == 1) return warnings;
   std::vector<std::string> parts;
+  parts.reserve(backends.size());
   for (const auto& [backend, numbers] : backends)
     parts.push_back(fmt::format("{} on {}", backend, list_of_numbers(numbers)));
   if (!parts.empty()) {

@@ -14,9 +14,9 @@ using Exact = long double;
 using Three = std::array<Exact, 3>;
 
 // Steps in the ratio 1 : 2 : 4. Their coefficients are written out here, by order, so that the
-// check shares nothing with the solver. The density keeps repeated extrapolation bounded.
+// check shares nothing with the solver. The trial_density keeps repeated extrapolation bounded.
 constexpr std::array<double, 3> trial_steps{0.01, 0.02, 0.04};
-constexpr double density = 0.11;
+constexpr double trial_density = 0.11;
 constexpr std::array<Three, 3> exact_ab{{{1, 0, 0}, {1.5L, -0.5L, 0}, {1.75L, -0.875L, 0.125L}}};
 constexpr std::array<Three, 3> exact_bd{
     {{1, 0, 0}, {1.5L, -1 / 6.0L, 0}, {1.75L, -7 / 24.0L, 1 / 56.0L}}};
@@ -40,10 +40,11 @@ class Trial final : public UpdateTrial {
   void run(Update update, int order, bool stream) override {
     const Coefficients step(order, trial_steps);
     if (update == Update::ext) {
-      stream ? updates_.ext_traffic(history_, load_) : updates_.ext(step, density, history_, load_);
+      stream ? updates_.ext_traffic(history_, load_)
+             : updates_.ext(step, trial_density, history_, load_);
     } else {
       stream ? updates_.bdf_traffic(order, mass_, history_, load_)
-             : updates_.bdf(step, density, mass_, history_, load_);
+             : updates_.bdf(step, trial_density, mass_, history_, load_);
     }
   }
 
@@ -95,11 +96,12 @@ class Trial final : public UpdateTrial {
     const auto row = static_cast<std::size_t>(order - 1);
     if (update == Update::ext) {
       const Three& ab = exact_ab[row];
-      return {density * ab[0] * datum(load, c, k), density * ab[1] * datum(terms1, c, k),
-              density * ab[2] * datum(terms2, c, k), 0};
+      return {trial_density * ab[0] * datum(load, c, k),
+              trial_density * ab[1] * datum(terms1, c, k),
+              trial_density * ab[2] * datum(terms2, c, k), 0};
     }
     const Three& bd = exact_bd[row];
-    const Exact scale = Exact{density} / trial_steps[0] * datum(mass, 0, k);
+    const Exact scale = Exact{trial_density} / trial_steps[0] * datum(mass, 0, k);
     return {datum(load, c, k), scale * bd[0] * datum(q, c, k), scale * bd[1] * datum(q1, c, k),
             scale * bd[2] * datum(q2, c, k)};
   }

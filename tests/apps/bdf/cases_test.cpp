@@ -30,8 +30,10 @@ class BdfCases : public ::testing::Test {
         replaced(shipped("inputs/bdf/" + deck + ".toml"), deck + ".msh", deck + ".re2");
     std::string reference = shipped("reference_outputs/bdf/" + deck + ".json");
     for (const auto& [name, number] : numbers) {
-      text = replaced(text, "[boundary." + name + "]", fmt::format("[boundary.{}]", number));
-      reference = replaced(reference, "faces." + name + ".", fmt::format("faces.{}.", number));
+      text =
+          replaced(text, fmt::format("[boundary.{}]", name), fmt::format("[boundary.{}]", number));
+      reference =
+          replaced(reference, fmt::format("faces.{}.", name), fmt::format("faces.{}.", number));
     }
     here.write(deck + ".re2", shipped("inputs/bdf/" + deck + ".re2"));
     here.write("deck.toml", text);

@@ -107,8 +107,10 @@ TEST_F(HeavyBdfMultigridMpi, LeavesRanksIdleOnATinyMesh) {
   for (const char* projection : {"--set solver.projection=0 ", "--set solver.projection=8 "}) {
     SCOPED_TRACE(projection);
     const std::string options = perturbed + projection;
-    expect_same_on({5}, limit + duct_from_file(here, duct_mesh({3, 1, 1})) + options);
-    expect_same_on({3}, limit + duct_as_box(here) + options + "--set mesh.elements=[2,1,1]");
+    expect_same_on(
+        {5}, fmt::format("{}{}{}", limit, duct_from_file(here, duct_mesh({3, 1, 1})), options));
+    expect_same_on(
+        {3}, fmt::format("{}{}{}--set mesh.elements=[2,1,1]", limit, duct_as_box(here), options));
   }
 }
 

@@ -73,8 +73,9 @@ TEST_F(HeavyBdfMpi, RanksMayHaveDifferentBackends) {
   if (!here.has_oclgrind()) GTEST_SKIP() << "needs a build with OpenCL";
   for (const std::string& command : {walled(), bp5()}) {
     expect_same_answer(
-        here.report_of("timeout 300 env " + mpirun(1) + command +
-                       " --backend cpu --json report.json : -n 1 " + command + " --backend opencl"),
+        here.report_of(fmt::format(
+            "timeout 300 env {0}{1} --backend cpu --json report.json : -n 1 {1} --backend opencl",
+            mpirun(1), command)),
         here.report_of(command + " --backend cpu"));
   }
 }

@@ -72,7 +72,9 @@ TEST_F(BdfRefuses, TheFastDiagonalisationWhereItCannotServe) {
 
 TEST_F(BdfRefuses, ATruncatedMesh) {
   for (const std::string name : {"pipe.re2", "pipe.msh"}) {
-    ASSERT_EQ(here.run("head -c 9000 " + shipped_deck("bdf/" + name) + "> cut_" + name).status, 0);
+    ASSERT_EQ(
+        here.run(fmt::format("head -c 9000 {}> cut_{}", shipped_deck("bdf/" + name), name)).status,
+        0);
     expect_refused(bdf("pipe") + "--set mesh.file=cut_" + name, "cut_" + name);
   }
 }
