@@ -14,7 +14,7 @@ using Exact = long double;
 using Three = std::array<Exact, 3>;
 
 // Steps in the ratio 1 : 2 : 4. Their coefficients are written out here, by order, so that the
-// check shares nothing with the solver. The trial_density keeps repeated extrapolation bounded.
+// check shares nothing with the solver. The density keeps repeated extrapolation bounded.
 constexpr std::array<double, 3> trial_steps{0.01, 0.02, 0.04};
 constexpr double trial_density = 0.11;
 constexpr std::array<Three, 3> exact_ab{{{1, 0, 0}, {1.5L, -0.5L, 0}, {1.75L, -0.875L, 0.125L}}};

@@ -8,8 +8,10 @@
 
 #ifdef TERCET_ON_GPU
 #define TERCET_INLINE __device__ __forceinline__
-#else
+#elif defined(__OPTIMIZE__)
 #define TERCET_INLINE [[gnu::always_inline]] inline
+#else  // Unoptimised, each inlined call would keep all its branches, and take gigabytes to compile.
+#define TERCET_INLINE inline
 #endif
 
 // Kernel code has internal linkage, so modules may give one name different meanings.
