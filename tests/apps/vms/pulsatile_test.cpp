@@ -96,7 +96,7 @@ TEST(LongVmsPulse, HasWomersleysShearAndPressureWithABoundaryLayer) {
 }
 
 // Between slip walls the fluid moves as one, so the inlet's pressure is rho L dQ/dt over the area.
-TEST(VmsPulse, DoesNotRingThoughItStartsFromAFlow) {
+TEST(HeavyVmsPulse, DoesNotRingThoughItStartsFromAFlow) {
   const Workspace here;
   here.write("q.flow", sine_waveform(3, 2, 1));
   for (const char* inflow : {"waveform = 'q.flow'", "flow_rate = '3 + 2*sin(2*pi*t)'"}) {

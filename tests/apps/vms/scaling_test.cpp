@@ -87,7 +87,7 @@ TEST(VmsScaling, SortsRowsIntoEqualShares) {
   EXPECT_EQ(tercet::vms::sorted_over_ranks(rows, 2, world()), expected);
 }
 
-TEST(VmsScaling, SizesAHugeBoxWithoutBuildingIt) {
+TEST(HeavyVmsScaling, SizesAHugeBoxWithoutBuildingIt) {
   const Workspace here;
   const std::string check = program("tercet-vms") + "--check --for-ranks 4096 ";
   const Outcome fits = here.run(check + "--device-memory 80 " + cube(16 * 360));
