@@ -1,6 +1,7 @@
 // Flows that would go wrong in silence but for a limit on the step, a check or a warning.
 #include <gmock/gmock.h>
 
+#include "common/io/hdf5_file.h"
 #include "tests/apps/bdf/commands.h"
 #include "tests/support/re2_writer.h"
 
@@ -60,6 +61,7 @@ TEST_F(BdfSafeguards, StepsFollowHeatingFromRest) {
 }
 
 TEST_F(BdfSafeguards, ARestartDropsTheCorrectionsOfAnotherOperator) {
+  if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
   const std::string stirred = open + "--set initial.perturbation=0.1 --set time.dt=1e-3 ";
   ASSERT_EQ(here.run(stirred + "--set time.steps=4 --checkpoint-every 0 --output-dir first").status,
             0);
