@@ -17,6 +17,7 @@ option(TERCET_FUZZ "Build the libFuzzer programs (see the fuzz preset)" OFF)
 include(cmake/CompilerOptions.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Backends.cmake)
+include(cmake/Batches.cmake)
 include(cmake/Kernels.cmake)
 
 add_subdirectory(common)
@@ -25,6 +26,8 @@ add_subdirectory(apps/hydro)
 add_subdirectory(apps/roof)
 add_subdirectory(apps/vms)
 add_subdirectory(examples/heat)
+# Make builds several named targets one after another, but the parts of one together.
+add_custom_target(programs DEPENDS tercet-bdf tercet-hydro tercet-roof tercet-vms tercet-vms-mesh)
 
 # A program finds the shipped decks and references in ../share/tercet, here as in an install.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tercet)

@@ -8,7 +8,7 @@ dependencies:
   - gcc_linux-64  # on Arm, write linux-aarch64 in these two; on POWER, linux-ppc64le
   - gxx_linux-64
   - cmake
-  - make
+  - ninja
   - cli11
   - eigen
   - fmt

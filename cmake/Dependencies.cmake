@@ -35,6 +35,7 @@ function(tercet_settle_part part)
     message(FATAL_ERROR "TERCET_${part} is ON, but ${why_off}")
   else()
     set(TERCET_WITH_${part} OFF PARENT_SCOPE)
+    set(tercet_why_no_${part} "${why_off}" PARENT_SCOPE)
     message(STATUS "Tercet with ${part}: OFF (${why_off})")
   endif()
 endfunction()
@@ -55,34 +56,7 @@ tercet_settle_part(METIS TERCET_WITH_MPI "only a build with MPI uses it"
                          METIS_INCLUDE_DIR "metis.h was not found"
                          METIS_LIBRARY "the METIS library was not found")
 
-tercet_offer_part(HYPRE)
-if(TERCET_HYPRE AND TERCET_WITH_MPI)
-  find_path(HYPRE_INCLUDE_DIR _hypre_parcsr_ls.h PATH_SUFFIXES hypre)
-  find_library(HYPRE_LIBRARY HYPRE)
-  if(HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
-    include(CheckCXXSourceCompiles)
-    include(CMakePushCheckState)
-    cmake_push_check_state(RESET)
-    set(CMAKE_REQUIRED_INCLUDES ${HYPRE_INCLUDE_DIR})
-    set(CMAKE_REQUIRED_LIBRARIES ${HYPRE_LIBRARY} MPI::MPI_CXX OpenMP::OpenMP_CXX)
-    set(CMAKE_REQUIRED_QUIET ON)
-    unset(hypre_is_usable CACHE)
-    # Of a hypre built for another MPI, which would crash, the linker only warns.
-    check_cxx_source_compiles([[
-      #include <_hypre_parcsr_ls.h>
-      #include <type_traits>
-      static_assert(HYPRE_RELEASE_NUMBER >= 22600 && HYPRE_HAVE_MPI);
-      static_assert(std::is_same_v<HYPRE_Complex, double>);
-      int main() { return MPI_Init(nullptr, nullptr) + HYPRE_BoomerAMGCreate(nullptr); }
-      ]] hypre_is_usable FAIL_REGEX "may conflict with libmpi")
-    cmake_pop_check_state()
-  endif()
-endif()
-tercet_settle_part(HYPRE TERCET_WITH_MPI "hypre needs MPI"
-                         HYPRE_INCLUDE_DIR "hypre's _hypre_parcsr_ls.h was not found"
-                         HYPRE_LIBRARY "the hypre library was not found"
-                         hypre_is_usable "${HYPRE_LIBRARY} does not link as hypre 2.26 or later, \
-for real doubles and this MPI")
+include(${CMAKE_CURRENT_LIST_DIR}/Hypre.cmake)
 
 tercet_offer_part(HDF5)
 if(TERCET_HDF5)

@@ -1,10 +1,11 @@
-# Run by Kernels.cmake with ROOT, FILE, NAME, NAMESPACE, STEM and BACKENDS. Writes
-#   STEM.h         the kernels for the cpu backend, and their identities for launch<>()
-#   STEM_module.h  the declaration of NAME_module() alone
-#   STEM.cpp       its kernel names, and its OpenCL source with all includes in place
-#   STEM_BACKEND.cu  its entry points on each backend that compiles ahead of time
-# With MACRO and VALUES, the last two are written for each value as STEM_VALUE..., with the macro
-# defined. STEM.h then gives only signatures, and STEM.cpp has NAME_variant(value).
+# Run with the settings of one tercet_add_kernels() of Kernels.cmake. Writes
+#   STEM.h           the kernels' signatures, and their identities for launch<>()
+#   STEM_module.h    the declaration of NAME_module() alone
+#   STEM.cpp         that module: its kernels' names and entries, and its OpenCL source with all
+#                    includes in place
+#   STEM_cpu.cpp     the kernels for the cpu backend
+#   STEM_BACKEND.cu  the kernels for each other backend that compiles ahead of time
+# With a MACRO, the last two are STEM_VALUE_..., and STEM.cpp has NAME_variant(value).
 cmake_minimum_required(VERSION 3.22)
 
 # Appends a file to `source`, with each file that it includes, once.
@@ -30,10 +31,28 @@ function(append_source path)
   set(included ${included} PARENT_SCOPE)
 endfunction()
 
-string(REPLACE "," ";" BACKENDS "${BACKENDS}")
 set(source "")
 set(included "")
 append_source(${FILE})
+string(SHA1 hash "${source}")  # changes the .cu files, for a compiler whose includes are not tracked
+
+# Leaves a file alone if it has this text, so that nothing is compiled again.
+function(write path text)
+  set(text "// Generated from ${FILE} by cmake/KernelModule.cmake.\n${text}")
+  if(EXISTS ${path})
+    file(READ ${path} earlier)
+  endif()
+  if(NOT text STREQUAL earlier)
+    file(WRITE ${path} "${text}")
+  endif()
+endfunction()
+
+set(first_module ${NAME})
+if(MACRO)
+  list(GET VALUES 0 first)
+  set(first_module ${NAME}_${first})
+  set(first_definition "#define ${MACRO} ${first}\n")
+endif()
 
 set(heading "\nTERCET_KERNEL(_AT[(][A-Za-z0-9_]+[)])?[ \n]")
 string(REGEX MATCHALL "${heading}[a-z0-9_]+" kernels "${source}")
@@ -41,84 +60,86 @@ list(TRANSFORM kernels REPLACE "${heading}" "")
 set(index 0)
 foreach(kernel IN LISTS kernels)
   string(APPEND names "\"${kernel}\", ")
-  string(APPEND entries "    reinterpret_cast<const void*>(${kernel}),\n")
-  string(APPEND cpu_functions "cpu_entry<${kernel}>, ")
+  string(APPEND gpu_entries "    reinterpret_cast<const void*>(${kernel}),\n")
+  set(entry cpu_entry<${kernel}>)
+  if(SUITS STREQUAL with_shuffles)
+    set(entry nullptr)
+  endif()
   set(flops nullptr)
   if(source MATCHES "\nTERCET_FLOPS[(]${kernel},")
-    set(flops ${NAMESPACE}::${kernel}_flops)
+    set(flops ${kernel}_flops)
   endif()
-  string(APPEND flop_counts "${flops}, ")
+  string(APPEND host_kernels "    {${entry}, ${flops}},\n")
   string(APPEND identities "template <>\nconstexpr KernelId kernel_id<${NAMESPACE}::${kernel}>() {\n"
-         "  return {${NAMESPACE}::${NAME}_module, ${index}, ${flops}};\n}\n")
+         "  return {${NAMESPACE}::${first_module}_module, ${index}};\n}\n")
   math(EXPR index "${index} + 1")
 endforeach()
 
-set(notice "// Generated from ${FILE} by cmake/KernelModule.cmake.\n")
-
-# Writes the module `name` to `stem`.cpp and `stem`_BACKEND.cu. A variant has a `definition`.
-function(write_module name stem definition)
-  set(cpu_entries "nullptr, nullptr")
-  set(includes "#include \"common/device/module.h\"")
-  foreach(backend IN LISTS BACKENDS)
-    set(table "extern const void* const ${name}_${backend}_entries[]")
-    string(APPEND tables "${table};\n")
-    string(APPEND compiled_entries "{Backend::${backend}, ${name}_${backend}_entries}, ")
-    file(WRITE ${stem}_${backend}.cu "${notice}#include \"common/device/${backend}/intrinsics.h\"
-${definition}#include \"${FILE}\"
-namespace ${NAMESPACE} {
-${table} = {\n${entries}};
-}\n")
-  endforeach()
-  if(definition)
-    set(includes "${definition}#include \"common/device/cpu_entry.h\"\n#include \"${FILE}\"")
-    set(cpu_entries "cpu_entries, flops")
-    set(cpu_table "  static constexpr CpuEntry cpu_entries[] = {${cpu_functions}};\n")
-    string(APPEND cpu_table "  static constexpr FlopCount flops[] = {${flop_counts}};\n")
+# Writes the kernels of one module, and appends it to `modules` and `declarations`. `value` is that
+# of the macro, if there is one.
+function(add_module suffix value)
+  set(name ${NAME}${suffix})
+  if(MACRO)
+    set(definition "#define ${MACRO} ${value}\n")
+    set(option "-D${MACRO}=${value}")
   endif()
-  file(WRITE ${stem}.cpp "${notice}${includes}
-namespace ${NAMESPACE} {
-${tables}const KernelModule& ${name}_module() {
-${cpu_table}  static const KernelModule module{\"${name}\", {${names}},
-      R\"opencl(${definition}${source})opencl\", {${compiled_entries}}, ${cpu_entries}};
-  return module;
-}
-}\n")
+  set(includes "${definition}#include \"${FILE}\"")
+  set(host nullptr)
+  if(NOT MACRO OR value IN_LIST BUILT)
+    set(host ${name}_host_kernels)
+    set(table "extern const HostKernel ${host}[]")
+    string(APPEND modules "${table};\n")
+    write(${STEM}${suffix}_cpu.cpp "#include \"common/device/cpu_entry.h\"\n${includes}
+namespace ${NAMESPACE} {\n${table} = {\n${host_kernels}};\n}\n")
+  endif()
+  foreach(backend IN LISTS BACKENDS)
+    set(entries nullptr)
+    if(NOT MACRO OR value IN_LIST BUILT_FOR_GPUS)
+      set(entries ${name}_${backend}_entries)
+      set(table "extern const void* const ${entries}[]")
+      string(APPEND modules "${table};\n")
+      write(${STEM}${suffix}_${backend}.cu "// ${hash}\n#include \"common/device/${backend}/intrinsics.h\"\n${includes}
+namespace ${NAMESPACE} {\n${table} = {\n${gpu_entries}};\n}\n")
+    endif()
+    string(APPEND compiled "{Backend::${backend}, ${entries}}, ")
+  endforeach()
+  string(REPLACE {value} "${value}" refusal "${IF_LEFT_OUT}")
+  set(modules "${modules}const KernelModule& ${name}_module() {
+  static const KernelModule module{\"${name}\", ${NAME}_kernels, Suits::${SUITS}, ${NAME}_source,
+      \"${option}\", ${host}, {${compiled}}, \"${refusal}\"};
+  return module;\n}\n" PARENT_SCOPE)
+  set(declarations "${declarations}const KernelModule& ${name}_module();\n" PARENT_SCOPE)
 endfunction()
 
 if(MACRO)
-  string(REPLACE "," ";" VALUES ${VALUES})
   foreach(value IN LISTS VALUES)
-    write_module(${NAME}_${value} ${STEM}_${value} "#define ${MACRO} ${value}\n")
-    string(APPEND declarations "const KernelModule& ${NAME}_${value}_module();\n")
+    add_module(_${value} ${value})
     string(APPEND choices "  if (value == ${value}) return ${NAME}_${value}_module;\n")
   endforeach()
   set(getter "ModuleGetter ${NAME}_variant(int value)")
-  file(WRITE ${STEM}.cpp "${notice}#include \"modules/${NAME}_module.h\"
-namespace ${NAMESPACE} {
-${getter} {\n${choices}  return nullptr;\n}
-}\n")
-  string(APPEND declarations "${getter};")
-  list(GET VALUES 0 first)
-  set(definition "#define ${MACRO} ${first}\n")
-  string(REPLACE "::${NAME}_module," "::${NAME}_${first}_module," identities "${identities}")
+  string(APPEND modules "${getter} {\n${choices}  return nullptr;\n}\n")
+  string(APPEND declarations "${getter};\n")
 else()
-  write_module(${NAME} ${STEM} "")
-  set(declarations "const KernelModule& ${NAME}_module();")
+  add_module("" "")
 endif()
 
-file(WRITE ${STEM}_module.h "${notice}#pragma once
-#include \"common/device/module.h\"
+write(${STEM}.cpp "#include \"modules/${NAME}_module.h\"
 namespace ${NAMESPACE} {
-${declarations}
-}\n")
+constexpr std::string_view ${NAME}_kernels[] = {${names}};
+constexpr char ${NAME}_source[] = R\"opencl(${source})opencl\";
+${modules}}\n")
 
-file(WRITE ${STEM}.h "${notice}#pragma once
-${definition}#include \"${FILE}\"
+write(${STEM}_module.h "#pragma once
+#include \"common/device/module.h\"
+namespace ${NAMESPACE} {\n${declarations}}\n")
+
+write(${STEM}.h "#pragma once
+${first_definition}#include \"${FILE}\"
 #include \"modules/${NAME}_module.h\"
-namespace tercet {
-${identities}}\n")
+namespace tercet {\n${identities}}\n")
 
-string(REPLACE " " "\\ " target "${STEM}.h")
+string(REPLACE " " "\\ " target "${STEM}.stamp")
 string(REPLACE " " "\\ " included "${included}")
 string(REPLACE ";" " " included "${included}")
 file(WRITE ${STEM}.d "${target}: ${included}\n")
+file(TOUCH ${STEM}.stamp)

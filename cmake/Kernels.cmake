@@ -1,54 +1,85 @@
-file(GLOB tercet_language_files ${PROJECT_SOURCE_DIR}/common/device/language/*)
-
 # tercet_add_kernels(TARGET NAME NAMESPACE FILE) builds one kernel file for every backend.
 # Host code then includes "modules/NAME.h" and calls launch<kernel>(...).
 #
+# With SUITS with_shuffles or without_shuffles, it is built only for the backends that can have such
+# a device.
+#
 # With MACRO M VALUES V..., the file is built once for each whole number V, with M defined as V.
-# A launch then names its variant: launch<kernel>(device, NAME_variant(V), ...).
+# A launch then names its variant: launch<kernel>(device, NAME_variant(V), ...). BUILT and
+# BUILT_FOR_GPUS narrow the values that are compiled. The others are refused with the text of
+# IF_LEFT_OUT, in which {backend} and {value} are filled in.
 function(tercet_add_kernels target name namespace file)
-  cmake_parse_arguments(PARSE_ARGV 4 variant "" MACRO VALUES)
+  cmake_parse_arguments(PARSE_ARGV 4 arg "" "SUITS;MACRO;IF_LEFT_OUT" "VALUES;BUILT;BUILT_FOR_GPUS")
+  set(backends ${tercet_compiled_backends})
+  if(NOT arg_SUITS)
+    set(arg_SUITS any)
+  elseif(arg_SUITS STREQUAL without_shuffles)
+    set(backends "")
+  endif()
+  if(NOT arg_BUILT)
+    set(arg_BUILT ${arg_VALUES})
+  endif()
+  if(NOT arg_BUILT_FOR_GPUS)
+    set(arg_BUILT_FOR_GPUS ${arg_BUILT})
+  endif()
+
   set(stem ${PROJECT_BINARY_DIR}/generated/modules/${name})
-  set(outputs ${stem}.h ${stem}_module.h ${stem}.cpp)
-  set(stems ${stem})
-  if(variant_MACRO)
-    list(TRANSFORM variant_VALUES PREPEND ${stem}_ OUTPUT_VARIABLE stems)
-    list(TRANSFORM stems APPEND .cpp OUTPUT_VARIABLE variants)
-    list(APPEND outputs ${variants})
+  set(cpu_stems ${stem})
+  set(gpu_stems ${stem})
+  if(arg_MACRO)
+    list(TRANSFORM arg_BUILT PREPEND ${stem}_ OUTPUT_VARIABLE cpu_stems)
+    list(TRANSFORM arg_BUILT_FOR_GPUS PREPEND ${stem}_ OUTPUT_VARIABLE gpu_stems)
+  endif()
+  list(TRANSFORM cpu_stems APPEND _cpu.cpp OUTPUT_VARIABLE outputs)
+  # A precompiled header forgets the pragmas of simd_intrinsics.h.
+  set_source_files_properties(${outputs} PROPERTIES COMPILE_OPTIONS
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+  if(TERCET_SANITIZE AND NOT tercet_is_optimised)  # at -O0 they would run 400 times as long
+    set_property(SOURCE ${outputs} APPEND PROPERTY COMPILE_OPTIONS -O1)
+    set_source_files_properties(${outputs} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   endif()
   target_sources(${target} PRIVATE ${outputs})
-  foreach(backend IN LISTS tercet_compiled_backends)
-    foreach(module IN LISTS stems)
+  list(APPEND outputs ${stem}.h ${stem}_module.h ${stem}.cpp)
+  foreach(backend IN LISTS backends)
+    foreach(module IN LISTS gpu_stems)
       list(APPEND outputs ${module}_${backend}.cu)
       cmake_language(CALL tercet_compile_${backend} ${target} ${module}_${backend}.cu)
     endforeach()
   endforeach()
-  list(JOIN tercet_compiled_backends , backends)
-  list(JOIN variant_VALUES , values)
+
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/KernelModule.cmake)
+  file(CONFIGURE OUTPUT ${stem}.cmake CONTENT [[
+set(ROOT "${PROJECT_SOURCE_DIR}")
+set(FILE "${file}")
+set(NAME ${name})
+set(NAMESPACE ${namespace})
+set(STEM "${stem}")
+set(BACKENDS ${backends})
+set(SUITS ${arg_SUITS})
+set(MACRO ${arg_MACRO})
+set(VALUES ${arg_VALUES})
+set(BUILT ${arg_BUILT})
+set(BUILT_FOR_GPUS ${arg_BUILT_FOR_GPUS})
+set(IF_LEFT_OUT "${arg_IF_LEFT_OUT}")
+include("${script}")
+]])
+  # Files whose text is the same keep their times, so the dependency file's target is a stamp.
   add_custom_command(
-    OUTPUT ${outputs}
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILE=${file} -DNAME=${name}
-            -DNAMESPACE=${namespace} -DSTEM=${stem} -DBACKENDS=${backends}
-            -DMACRO=${variant_MACRO} -DVALUES=${values} -P ${script}
-    DEPENDS ${PROJECT_SOURCE_DIR}/${file} ${script}
+    OUTPUT ${stem}.stamp
+    BYPRODUCTS ${outputs}
+    COMMAND ${CMAKE_COMMAND} -P ${stem}.cmake
+    DEPENDS ${PROJECT_SOURCE_DIR}/${file} ${script} ${stem}.cmake
     DEPFILE ${stem}.d
     COMMENT "Generating kernel module ${name}"
     VERBATIM)
-endfunction()
-
-# Compiles a target's sources as one, which makes building and linting three times as fast. Those
-# with kernels stay apart, since kernel files may give one name different meanings.
-function(tercet_unite_sources target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    set(apart ON)
-    if(NOT IS_ABSOLUTE ${source})
-      file(STRINGS ${source} apart REGEX "^#include (\"modules/[a-z_]+[.]h|<Eigen|<hdf5)")
-      list(FILTER apart EXCLUDE REGEX "_module[.]h")
-    endif()
-    if(apart)
-      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-    endif()
-  endforeach()
+  if(NOT TARGET ${target}-modules)
+    add_custom_target(${target}-modules)
+    add_dependencies(${target} ${target}-modules)
+    # The descriptions of a target's modules are compiled as one file.
+    set(descriptions ${PROJECT_BINARY_DIR}/generated/${target}-modules.cpp)
+    file(GENERATE OUTPUT ${descriptions} CONTENT "$<JOIN:$<TARGET_PROPERTY:${target}-modules,includes>,>")
+    target_sources(${target} PRIVATE ${descriptions})
+  endif()
+  set_property(TARGET ${target}-modules APPEND PROPERTY includes "#include \"modules/${name}.cpp\"\n")
+  target_sources(${target}-modules PRIVATE ${stem}.stamp)
 endfunction()

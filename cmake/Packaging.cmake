@@ -6,7 +6,7 @@ foreach(script benchmark compare import-simvascular plot project-scaling time-hy
 endforeach()
 install(DIRECTORY harnesses DESTINATION share/tercet PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/tercet)
-install(FILES README.md DESTINATION share/doc/tercet)
+install(FILES CHANGELOG.md README.md DESTINATION share/doc/tercet)
 foreach(tool benchmark compare import-simvascular plot)
   set(link ${PROJECT_BINARY_DIR}/links/tercet-${tool})
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)

@@ -1,84 +1,41 @@
-add_library(tercet_common STATIC
-  base/box.cpp
-  base/communicator.cpp
-  base/files.cpp
-  base/launcher.cpp
-  base/point.cpp
-  base/text.cpp
-  deck/expression.cpp
-  deck/formula.cpp
-  deck/sampling.cpp
-  deck/toml_deck.cpp
-  deck/toml_limits.cpp
-  device/backends.cpp
-  device/control_groups.cpp
-  device/cores.cpp
-  device/cpu/driver.cpp
-  device/device.cpp
-  device/host.cpp
-  device/processor.cpp
-  device/range.cpp
-  device/staging.cpp
-  driver/announcements.cpp
-  driver/burn_in.cpp
-  driver/driver.cpp
-  driver/ensemble.cpp
-  driver/inputs.cpp
-  driver/memory.cpp
-  driver/recorder.cpp
-  driver/resources.cpp
-  driver/restart.cpp
-  driver/stop_signals.cpp
-  halo/gather_scatter.cpp
-  halo/halo_exchange.cpp
-  halo/redistribution.cpp
-  halo/remote_values.cpp
-  io/array_reader.cpp
-  io/array_writer.cpp
-  io/csv.cpp
-  io/draft.cpp
-  io/field_series.cpp
-  io/file_checksum.cpp
-  io/layout.cpp
-  io/xdmf.cpp
-  mesh/box_tree.cpp
-  mesh/grid/decomposition.cpp
-  mesh/hex/hex_box.cpp
-  mesh/hex/hex_file.cpp
-  mesh/hex/hex_joints.cpp
-  mesh/hex/hex_shapes.cpp
-  mesh/hex/hex_topology.cpp
-  mesh/hex/hex_vertices.cpp
-  mesh/hex/msh_hex_reader.cpp
-  mesh/hex/re2_reader.cpp
-  mesh/hex/stored_hex_mesh.cpp
-  mesh/msh/msh_cursor.cpp
-  mesh/msh/msh_parser.cpp
-  mesh/partition.cpp
-  mesh/tet/box_tet_mesh.cpp
-  mesh/tet/face_patch.cpp
-  mesh/tet/file_tet_mesh.cpp
-  mesh/tet/indexed_format.cpp
-  mesh/tet/indexed_tet_mesh.cpp
-  mesh/tet/indexed_writer.cpp
-  mesh/tet/msh_tet_reader.cpp
-  mesh/tet/splitting.cpp
-  mesh/tet/stored_tet_mesh.cpp
-  mesh/tet/tet_part.cpp
-  mesh/tet/tet_topology.cpp
-  mesh/wall_flux.cpp
-  reduce/checksum.cpp
-  reduce/host_sums.cpp
-  reduce/reducer.cpp
-  run/burn_in_findings.cpp
-  run/console.cpp
-  run/options.cpp
-  run/outputs.cpp
-  run/rank_map.cpp
-  run/report.cpp
-  run/samples.cpp
-  run/statistics.cpp
-  run/verification.cpp)
+add_library(tercet_common STATIC ${PROJECT_BINARY_DIR}/generated/absent_drivers.cpp)
+tercet_use_precompiled_headers(tercet_common)
+tercet_add_batch(tercet_common base hot
+  base/box.cpp base/communicator.cpp base/files.cpp base/launcher.cpp base/point.cpp base/text.cpp
+  deck/expression.cpp deck/formula.cpp device/cpu/driver.cpp device/device.cpp device/range.cpp
+  device/staging.cpp mesh/grid/decomposition.cpp)
+tercet_add_batch(tercet_common exchanges hot
+  halo/gather_scatter.cpp halo/halo_exchange.cpp halo/redistribution.cpp halo/remote_values.cpp)
+tercet_add_batch(tercet_common sums hot
+  reduce/checksum.cpp reduce/host_sums.cpp reduce/reducer.cpp)
+tercet_add_batch(tercet_common arrays hot
+  io/array_reader.cpp io/array_writer.cpp io/csv.cpp io/file_checksum.cpp io/layout.cpp)
+tercet_add_batch(tercet_common hex hot
+  mesh/box_tree.cpp mesh/wall_flux.cpp mesh/hex/hex_box.cpp mesh/hex/hex_file.cpp
+  mesh/hex/hex_joints.cpp mesh/hex/hex_shapes.cpp mesh/hex/hex_topology.cpp
+  mesh/hex/hex_vertices.cpp mesh/hex/stored_hex_mesh.cpp)
+tercet_add_batch(tercet_common readers hot
+  mesh/hex/msh_hex_reader.cpp mesh/hex/re2_reader.cpp mesh/msh/msh_cursor.cpp
+  mesh/msh/msh_parser.cpp mesh/tet/msh_tet_reader.cpp)
+tercet_add_batch(tercet_common tet hot
+  mesh/partition.cpp mesh/tet/box_tet_mesh.cpp mesh/tet/face_patch.cpp mesh/tet/file_tet_mesh.cpp
+  mesh/tet/indexed_format.cpp mesh/tet/indexed_tet_mesh.cpp mesh/tet/indexed_writer.cpp
+  mesh/tet/splitting.cpp mesh/tet/stored_tet_mesh.cpp mesh/tet/tet_part.cpp
+  mesh/tet/tet_topology.cpp)
+tercet_add_batch(tercet_common run cold
+  deck/sampling.cpp deck/toml_limits.cpp device/backends.cpp device/control_groups.cpp
+  device/cores.cpp device/host.cpp device/processor.cpp io/draft.cpp io/field_series.cpp
+  io/xdmf.cpp run/burn_in_findings.cpp run/console.cpp run/outputs.cpp run/rank_map.cpp
+  run/samples.cpp run/statistics.cpp)
+tercet_add_batch(tercet_common driver cold
+  driver/announcements.cpp driver/driver.cpp driver/ensemble.cpp driver/inputs.cpp driver/memory.cpp
+  driver/recorder.cpp driver/resources.cpp driver/restart.cpp driver/stop_signals.cpp)
+tercet_add_batch(tercet_common toml parsing
+  deck/toml_deck.cpp)
+tercet_add_batch(tercet_common options parsing
+  run/options.cpp)
+tercet_add_batch(tercet_common json parsing
+  driver/burn_in.cpp run/report.cpp run/verification.cpp)
 tercet_add_kernels(tercet_common gather tercet common/halo/gather_kernels.h)
 tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h)
 tercet_add_kernels(tercet_common halo_single tercet::in_single common/halo/single_kernels.h)
@@ -90,10 +47,6 @@ target_link_libraries(tercet_common
 target_include_directories(tercet_common SYSTEM PRIVATE ${MUPARSER_INCLUDE_DIR})
 target_compile_definitions(tercet_common PRIVATE TERCET_VERSION="${PROJECT_VERSION}")
 
-# These run once, and take three times as long to compile fully optimised.
-set_source_files_properties(deck/toml_deck.cpp run/options.cpp run/report.cpp run/verification.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0)
-
 if(TERCET_WITH_MPI)
   target_sources(tercet_common PRIVATE base/communicator_mpi.cpp)
   target_link_libraries(tercet_common PRIVATE MPI::MPI_CXX)
@@ -104,11 +57,11 @@ endif()
 if(TERCET_WITH_METIS)
   target_link_libraries(tercet_common PRIVATE ${METIS_LIBRARY})
   target_include_directories(tercet_common SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
-  set_source_files_properties(mesh/partition.cpp PROPERTIES COMPILE_DEFINITIONS TERCET_WITH_METIS)
+  target_compile_definitions(tercet_common PRIVATE TERCET_WITH_METIS)
 endif()
 
 if(TERCET_WITH_HDF5)
-  target_sources(tercet_common PRIVATE io/hdf5_file.cpp)
+  tercet_add_batch(tercet_common hdf5 cold io/hdf5_file.cpp)
   target_link_libraries(tercet_common PRIVATE HDF5::HDF5)
 else()
   target_sources(tercet_common PRIVATE io/hdf5_absent.cpp)
@@ -120,10 +73,10 @@ execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJEC
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
 list(FILTER host_flags EXCLUDE REGEX "^-W")
 string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${host_flags})
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/build_facts.h CONTENT [[
-#pragma once
-constexpr const char* build_compiler = "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}";
-constexpr const char* build_flags = R"text(${flags})text";
-constexpr const char* build_commit = "${commit}";
+set(facts ${PROJECT_BINARY_DIR}/generated/build_facts.cpp)
+file(CONFIGURE OUTPUT ${facts} CONTENT [[
+#include "common/run/build_facts.h"
+const tercet::BuildFacts tercet::build_facts{"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}",
+                                             R"text(${flags})text", "${commit}"};
 ]])
-tercet_unite_sources(tercet_common)
+target_sources(tercet_common PRIVATE ${facts})

@@ -13,7 +13,7 @@ site_configuration = {
                     "access": [],  # such as "--partition=gpu" and "--account=NAME"
                     "environs": ["builtin"],
                     "env_vars": [["SLURM_MPI_TYPE", "${SLURM_MPI_TYPE:-pmix}"]],
-                    "resources": [{"name": "gpu", "options": ["--gpus-per-task={gpus_per_task}"]}],
+                    "resources": [{"name": "gpu", "options": ["--gpus-per-node={gpus_per_node}"]}],
                 }
             ],
         }

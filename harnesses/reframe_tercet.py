@@ -1,7 +1,7 @@
 """A ReFrame test of an installed Tercet: reframe -c reframe_tercet.py -S prefix_path=PREFIX -r
 
 -S also sets backend, num_tasks, num_tasks_per_node, num_cpus_per_task and gpus_per_task. The last
-needs the `gpu` resource of reframe_site.py.
+needs the `gpu` resource of reframe_site.py, and on several nodes num_tasks_per_node.
 """
 
 import reframe as rfm
@@ -36,7 +36,10 @@ class Tercet(rfm.RunOnlyRegressionTest):
         if self.num_cpus_per_task:
             self.env_vars["OMP_NUM_THREADS"] = self.num_cpus_per_task
         if self.gpus_per_task:
-            self.extra_resources["gpu"] = {"gpus_per_task": self.gpus_per_task}
+            # By the node: a GPU-aware MPI fails between tasks that see only their own GPUs.
+            self.num_tasks_per_node: int = self.num_tasks_per_node or self.num_tasks
+            gpus = self.gpus_per_task * self.num_tasks_per_node
+            self.extra_resources["gpu"] = {"gpus_per_node": gpus}
 
     @sanity_function
     def is_verified_as_asked(self) -> object:

@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
 # A run that is signalled two minutes before its time is up, and continues when it is submitted
 # again: sbatch [SBATCH OPTION...] slurm_job.sh DECK [TERCET OPTION...]
-#SBATCH --nodes=2 --ntasks-per-node=4 --cpus-per-task=8 --gpus-per-task=1
+#SBATCH --nodes=2 --ntasks-per-node=4 --cpus-per-task=8 --gpus-per-node=4
 #SBATCH --time=1:00:00 --signal=USR1@120
+# Tercet deals a node's GPUs out to its ranks. With --gpus-per-task, each would be hidden from the
+# other ranks, and a GPU-aware MPI could not send between them.
 set -euo pipefail
 
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK

@@ -1,75 +1,45 @@
 include(GoogleTest)
 
-add_executable(tercet-tests
-  support/devices.cpp
-  support/main.cpp
-  support/program.cpp
-  support/re2_writer.cpp
-  support/text.cpp
-  common/base_test.cpp
-  common/deck_test.cpp
-  common/device_test.cpp
-  common/halo_test.cpp
-  common/hex_file_test.cpp
-  common/host_test.cpp
-  common/mesh_test.cpp
-  common/msh_test.cpp
-  common/ranks_test.cpp
-  common/reduce_test.cpp
-  common/run_test.cpp
-  kernels/hydro/walls_test.cpp
-  kernels/vms/oracle_test.cpp
-  kernels/vms/schedule_test.cpp
-  apps/all/asynchrony_test.cpp
-  apps/all/checkpoint_test.cpp
-  apps/all/cluster_test.cpp
-  apps/all/ensemble_test.cpp
-  apps/all/memory_test.cpp
-  apps/all/outputs_test.cpp
-  apps/all/verdict_test.cpp
-  apps/bdf/basis_test.cpp
-  apps/bdf/cases_test.cpp
-  apps/bdf/coarsening_test.cpp
-  apps/bdf/command_test.cpp
-  apps/bdf/convergence_test.cpp
-  apps/bdf/exact_flows_test.cpp
-  apps/bdf/general_devices_test.cpp
-  apps/bdf/invariance_test.cpp
-  apps/bdf/operators_test.cpp
-  apps/bdf/parallel_test.cpp
-  apps/bdf/refusals_test.cpp
-  apps/bdf/safeguards_test.cpp
-  apps/bdf/scales_test.cpp
-  apps/bdf/solvers_test.cpp
-  apps/heat_test.cpp
-  apps/hydro/command_test.cpp
-  apps/hydro/deck_test.cpp
-  apps/hydro/output_test.cpp
-  apps/hydro/parallel_test.cpp
-  apps/hydro/solver_test.cpp
-  apps/vms/command_test.cpp
-  apps/vms/flow_test.cpp
-  apps/vms/indexed_mesh_test.cpp
-  apps/vms/input_test.cpp
-  apps/vms/outlets_test.cpp
-  apps/vms/parallel_test.cpp
-  apps/vms/pulsatile_test.cpp
-  apps/vms/scaling_test.cpp
-  apps/vms/waveform_test.cpp)
+add_executable(tercet-tests)
+tercet_add_batch(tercet-tests common hot
+  support/devices.cpp support/main.cpp support/program.cpp support/re2_writer.cpp support/text.cpp
+  common/base_test.cpp common/deck_test.cpp common/device_test.cpp common/halo_test.cpp
+  common/hex_file_test.cpp common/host_test.cpp common/mesh_test.cpp common/msh_test.cpp
+  common/ranks_test.cpp common/reduce_test.cpp common/run_test.cpp)
+tercet_add_batch(tercet-tests all hot
+  apps/all/asynchrony_test.cpp apps/all/checkpoint_test.cpp apps/all/cluster_test.cpp
+  apps/all/drivers_test.cpp apps/all/ensemble_test.cpp apps/all/memory_test.cpp
+  apps/all/outputs_test.cpp apps/all/verdict_test.cpp apps/heat_test.cpp apps/hydro/command_test.cpp
+  apps/hydro/deck_test.cpp apps/hydro/output_test.cpp apps/hydro/parallel_test.cpp
+  apps/hydro/solver_test.cpp kernels/hydro/walls_test.cpp)
+tercet_add_batch(tercet-tests bdf hot
+  apps/bdf/basis_test.cpp apps/bdf/cases_test.cpp apps/bdf/coarsening_test.cpp
+  apps/bdf/command_test.cpp apps/bdf/convergence_test.cpp apps/bdf/exact_flows_test.cpp
+  apps/bdf/general_devices_test.cpp apps/bdf/invariance_test.cpp apps/bdf/operators_test.cpp
+  apps/bdf/parallel_test.cpp apps/bdf/refusals_test.cpp apps/bdf/safeguards_test.cpp
+  apps/bdf/scales_test.cpp apps/bdf/solvers_test.cpp)
+tercet_add_batch(tercet-tests vms hot
+  apps/vms/command_test.cpp apps/vms/flow_test.cpp apps/vms/indexed_mesh_test.cpp
+  apps/vms/input_test.cpp apps/vms/outlets_test.cpp apps/vms/parallel_test.cpp
+  apps/vms/pulsatile_test.cpp apps/vms/scaling_test.cpp apps/vms/waveform_test.cpp
+  kernels/vms/oracle_test.cpp kernels/vms/schedule_test.cpp)
 tercet_add_kernels(tercet-tests vms_shapes tercet::vms tests/kernels/vms/shape_kernels.h)
 tercet_add_kernels(tercet-tests probe tercet::testing tests/common/probe_kernels.h)
 target_link_libraries(tercet-tests PRIVATE
   tercet_bdf tercet_hydro tercet_vms GTest::gtest GTest::gmock rapidcheck
   nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 target_compile_options(tercet-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # builds quickly
+if(TERCET_SANITIZE)  # The tests' own code would take twice as long to compile with them.
+  add_library(tests_unsanitized INTERFACE)  # its options follow those of tercet_options
+  target_compile_options(tests_unsanitized INTERFACE -fno-sanitize=all -g0)
+  target_link_libraries(tercet-tests PRIVATE tercet_options tests_unsanitized)
+endif()
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
-tercet_unite_sources(tercet-tests)
 add_dependencies(tercet-tests tercet-bdf tercet-heat tercet-hydro tercet-roof tercet-vms tercet-vms-mesh)
 install(TARGETS tercet-tests DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 if(TERCET_WITH_MPI)
-  set_source_files_properties(support/program.cpp PROPERTIES
-                              COMPILE_DEFINITIONS TERCET_MPIRUN="${MPIEXEC_EXECUTABLE}")
+  target_compile_definitions(tercet-tests PRIVATE TERCET_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endif()
 
 # "long" tests take minutes and run on request. "heavy" ones are too slow only for a debug build.
@@ -78,27 +48,27 @@ function(add_tests label filter)
                        DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 3600 ${ARGN})
 endfunction()
 add_tests(quick "*-*Long*:*Heavy*:*/opencl*")
-add_tests(heavy "*Heavy*")
-add_tests(long "*Long*")
 # Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
 add_tests(opencl "*/opencl*-*Long*:*Heavy*" ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+add_tests(heavy "*Heavy*")
+add_tests(long "*Long*")
 
-add_test(NAME Build.RefusesFastMath
-         COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B fast_math
-                 -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} "-DCMAKE_CXX_FLAGS=-O2 -ffast-math")
-set_tests_properties(Build.RefusesFastMath PROPERTIES LABELS heavy
-                     PASS_REGULAR_EXPRESSION "CMAKE_CXX_FLAGS has -ffast-math")
-
+if(NOT TERCET_SANITIZE)  # whose runtime must be the first library
+  add_subdirectory(mocks)
+endif()
 if(TERCET_WITH_EXECUTOR)
   add_subdirectory(cuda_executor)
 endif()
 
-# The Python tools. A test is skipped if no Python has the modules named after its label.
+# The Python tools. A test is skipped if no Python has the modules named after its label. They are
+# long, so their cost starts them first.
 function(add_script_test name label)
   add_test(NAME Scripts.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/run ${name} ${ARGN})
-  set_tests_properties(Scripts.${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 ENVIRONMENT
+  set_tests_properties(Scripts.${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 COST 100 ENVIRONMENT
                        "TERCET_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};TERCET_MPIRUN=${MPIEXEC_EXECUTABLE}")
 endfunction()
+add_script_test(configure heavy)
+add_script_test(energy heavy)
 add_script_test(layers quick)
 add_script_test(setup heavy)
 if(TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)

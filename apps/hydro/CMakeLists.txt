@@ -1,32 +1,27 @@
-add_library(tercet_hydro STATIC
-  deck/deck.cpp
-  deck/deck_words.cpp
-  deck/keywords.cpp
-  hydro_case.cpp
-  output/clover_out.cpp
-  output/dump.cpp
-  output/fields.cpp
-  output/fortran_format.cpp
-  output/problem_3.cpp
-  output/simulation.cpp
-  output/visit_output.cpp
-  solver/block.cpp
-  solver/checkpoint.cpp
-  solver/fused_schedule.cpp
-  solver/march.cpp
-  solver/ring_march.cpp
-  solver/snapshot.cpp
-  solver/solver.cpp
-  solver/staged_schedule.cpp
+add_library(tercet_hydro STATIC)
+tercet_use_precompiled_headers(tercet_hydro)
+tercet_add_batch(tercet_hydro deck cold
+  deck/deck.cpp deck/deck_words.cpp deck/keywords.cpp hydro_case.cpp output/clover_out.cpp
+  output/fortran_format.cpp output/problem_3.cpp output/simulation.cpp)
+tercet_add_batch(tercet_hydro solver hot
+  output/dump.cpp output/fields.cpp output/visit_output.cpp solver/block.cpp solver/checkpoint.cpp
+  solver/march.cpp solver/snapshot.cpp solver/solver.cpp)
+tercet_add_batch(tercet_hydro staged hot
+  solver/staged_schedule.cpp)
+tercet_add_batch(tercet_hydro fused hot
+  solver/fused_schedule.cpp solver/ring_march.cpp)
+tercet_add_batch(tercet_hydro warps hot
   solver/warp_march.cpp)
-foreach(module fields fused fused_warps staged)
+foreach(module fields staged step_limit)
   tercet_add_kernels(tercet_hydro hydro_${module} tercet::hydro kernels/hydro/${module}.h)
 endforeach()
+tercet_add_kernels(tercet_hydro hydro_fused tercet::hydro kernels/hydro/fused.h SUITS without_shuffles)
+tercet_add_kernels(tercet_hydro hydro_fused_warps tercet::hydro kernels/hydro/fused_warps.h SUITS with_shuffles)
 target_link_libraries(tercet_hydro PUBLIC tercet_common)
 
-tercet_unite_sources(tercet_hydro)
-
-add_executable(tercet-hydro main.cpp)
+add_executable(tercet-hydro)
+tercet_use_precompiled_headers(tercet-hydro)
+tercet_add_batch(tercet-hydro main cold main.cpp)
 target_link_libraries(tercet-hydro PRIVATE tercet_hydro)
 
 # The name that scripts written for CloverLeaf call.

@@ -12,7 +12,9 @@
 #include "common/run/app.h"
 #include "modules/hydro_fields_module.h"
 #include "modules/hydro_fused_module.h"
+#include "modules/hydro_fused_warps_module.h"
 #include "modules/hydro_staged_module.h"
+#include "modules/hydro_step_limit_module.h"
 
 namespace tercet::hydro {
 namespace {
@@ -38,17 +40,18 @@ class HydroCase final : public Case {
     const Problem& problem = config_.problem;
     const bool fused = config_.controls.kernels == Kernels::fused;
     const bool wide = problem.x_cells >= problem.y_cells;
-    return {
-        .description = fmt::format("{} x {} cells with {} kernels", problem.x_cells,
-                                   problem.y_cells, fused ? "fused" : "staged"),
-        .work = Index{problem.x_cells} * problem.y_cells,
-        .work_unit = "cell",
-        .size_origin = config_.origin(wide ? "x_cells" : "y_cells"),
-        .result_names = {result_names.begin(), result_names.end()},
-        .warnings = warnings_,
-        .modules = {&hydro_fields_module(), fused ? &hydro_fused_module() : &hydro_staged_module()},
-        .wants_profile = config_.controls.profiler_on,
-        .ensemble = problem.ensemble};
+    return {.description = fmt::format("{} x {} cells with {} kernels", problem.x_cells,
+                                       problem.y_cells, fused ? "fused" : "staged"),
+            .work = Index{problem.x_cells} * problem.y_cells,
+            .work_unit = "cell",
+            .size_origin = config_.origin(wide ? "x_cells" : "y_cells"),
+            .result_names = {result_names.begin(), result_names.end()},
+            .warnings = warnings_,
+            .modules = fused ? std::vector{&hydro_fields_module(), &hydro_step_limit_module(),
+                                           &hydro_fused_module(), &hydro_fused_warps_module()}
+                             : std::vector{&hydro_fields_module(), &hydro_staged_module()},
+            .wants_profile = config_.controls.profiler_on,
+            .ensemble = problem.ensemble};
   }
 
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {

@@ -1,4 +1,6 @@
-add_executable(tercet-roof main.cpp)
+add_executable(tercet-roof)
+tercet_use_precompiled_headers(tercet-roof)
+tercet_add_batch(tercet-roof main hot main.cpp)
 tercet_add_kernels(tercet-roof roof_probes tercet::roof kernels/roof/probes.h)
 target_link_libraries(tercet-roof PRIVATE tercet_common)
 install(TARGETS tercet-roof DESTINATION bin)

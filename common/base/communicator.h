@@ -3,8 +3,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +14,9 @@
 namespace tercet {
 
 bool mpi_is_built_in();
+
+// The most values that one message, or all ranks of one gather, may hold. More are a RunError.
+constexpr std::int64_t most_mpi_values = std::numeric_limits<int>::max();
 
 // What one rank has sent to its neighbours and waited for, and the reductions that it has joined.
 struct Traffic {
@@ -59,10 +62,6 @@ class Communicator {
   // Sends each rank its list, and returns the lists that came, by sender.
   [[nodiscard]] std::vector<std::vector<double>> exchange(
       std::vector<std::vector<double>> lists) const;
-
-  // Whether the MPI library says that it can send from the memory of the backend with this name.
-  // Nothing if it does not say.
-  [[nodiscard]] std::optional<bool> takes_memory_of(std::string_view backend) const;
 
   // Runs work that may fail on some ranks only, and that makes no collective call after a point
   // where it may. If it does fail, all ranks throw the lowest one's error as a SharedError.

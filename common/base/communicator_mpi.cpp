@@ -1,31 +1,37 @@
 // A lone process never starts MPI, whose start-up is slow and can fail.
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 
 #include "common/base/communicator.h"
 #include "common/base/launcher.h"
 #include "common/base/stopwatch.h"
 
-// Extensions of Open MPI and MPICH. Where a library lacks one, its address is null.
-// NOLINTBEGIN(readability-identifier-naming, readability-redundant-declaration)
-extern "C" [[gnu::weak]] int MPIX_Query_cuda_support();
-extern "C" [[gnu::weak]] int MPIX_Query_hip_support();
-extern "C" [[gnu::weak]] int MPIX_Query_rocm_support();
-// NOLINTEND(readability-identifier-naming, readability-redundant-declaration)
+// MPI libraries leak, and to tell their leaks from ours takes LeakSanitizer ten seconds a start. So
+// it checks only the processes that start no MPI.
+#ifdef __SANITIZE_ADDRESS__
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" int __lsan_is_turned_off() {
+  int has_started = 0;
+  MPI_Initialized(&has_started);
+  return has_started;
+}
+#endif
 
 namespace tercet {
 namespace {
 
-template <class T>
-int count(std::span<T> values) {
-  return static_cast<int>(values.size());
+// Every count that goes to MPI comes from here.
+int as_count(std::size_t values) {
+  if (values <= std::size_t{most_mpi_values}) return static_cast<int>(values);
+  throw RunError(fmt::format("{} values must be sent at once, and MPI can count only {}", values,
+                             most_mpi_values));
 }
 
 int words_in(const Transfers::Message& message) {
-  return static_cast<int>(message.bytes.size() / sizeof(std::int32_t));
+  return as_count(message.bytes.size() / sizeof(std::int32_t));
 }
 
 void reduce_in_place(void* values, int size, MPI_Datatype type, MPI_Op operation, MPI_Comm ranks,
@@ -35,12 +41,20 @@ void reduce_in_place(void* values, int size, MPI_Datatype type, MPI_Op operation
   tally.reduction_seconds += waiting.seconds();
 }
 
-// Where each rank's values begin, and then their end.
-std::vector<int> offsets_of(const std::vector<int>& counts) {
-  std::vector<int> offsets(counts.size() + 1);
-  std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
-  return offsets;
-}
+// The parts of a gather, from each rank's number of values.
+struct Parts {
+  explicit Parts(std::span<const std::uint64_t> sizes) {
+    for (const std::uint64_t size : sizes) {
+      counts.push_back(as_count(size));
+      offsets.push_back(as_count(total));
+      total += size;
+    }
+    as_count(total);
+  }
+
+  std::vector<int> counts, offsets;
+  std::size_t total = 0;
+};
 
 }  // namespace
 
@@ -84,7 +98,8 @@ double Communicator::max(double value) const {
 void Communicator::sum(std::span<std::int64_t> values) const {
   ++tally_->reductions;
   if (size_ == 1) return;
-  reduce_in_place(values.data(), count(values), MPI_INT64_T, MPI_SUM, handles_->world, *tally_);
+  reduce_in_place(values.data(), as_count(values.size()), MPI_INT64_T, MPI_SUM, handles_->world,
+                  *tally_);
 }
 
 std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const {
@@ -95,7 +110,7 @@ std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const {
 
 std::string Communicator::broadcast(std::string text, int from_rank) const {
   if (size_ == 1) return text;
-  int length = static_cast<int>(text.size());
+  int length = as_count(text.size());
   MPI_Bcast(&length, 1, MPI_INT, from_rank, handles_->world);
   text.resize(static_cast<std::size_t>(length));
   MPI_Bcast(text.data(), length, MPI_CHAR, from_rank, handles_->world);
@@ -106,38 +121,38 @@ std::vector<double> Communicator::gather(std::span<const double> values) const {
   if (size_ == 1) return {values.begin(), values.end()};
   tally_->reductions += 2;  // of the counts, and of the values
   const Stopwatch waiting;
-  const int mine = count(values);
-  std::vector<int> counts(static_cast<std::size_t>(size_));
-  MPI_Allgather(&mine, 1, MPI_INT, counts.data(), 1, MPI_INT, handles_->world);
-  const std::vector<int> offsets = offsets_of(counts);
-  std::vector<double> all(static_cast<std::size_t>(offsets.back()));
-  MPI_Allgatherv(values.data(), mine, MPI_DOUBLE, all.data(), counts.data(), offsets.data(),
-                 MPI_DOUBLE, handles_->world);
+  const std::uint64_t mine = values.size();
+  std::vector<std::uint64_t> sizes(static_cast<std::size_t>(size_));
+  MPI_Allgather(&mine, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, handles_->world);
+  const Parts parts(sizes);
+  std::vector<double> all(parts.total);
+  MPI_Allgatherv(values.data(), as_count(mine), MPI_DOUBLE, all.data(), parts.counts.data(),
+                 parts.offsets.data(), MPI_DOUBLE, handles_->world);
   tally_->reduction_seconds += waiting.seconds();
   return all;
 }
 
 std::vector<std::string> Communicator::gather_at_root(const std::string& text) const {
   if (size_ == 1) return {text};
-  const int mine = count(std::span(text));
-  std::vector<int> counts(static_cast<std::size_t>(is_root() ? size_ : 0));
-  MPI_Gather(&mine, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, handles_->world);
-  const std::vector<int> offsets = offsets_of(counts);
-  std::string all(static_cast<std::size_t>(offsets.back()), ' ');
-  MPI_Gatherv(text.data(), mine, MPI_CHAR, all.data(), counts.data(), offsets.data(), MPI_CHAR, 0,
-              handles_->world);
+  const std::uint64_t mine = text.size();
+  std::vector<std::uint64_t> sizes(static_cast<std::size_t>(is_root() ? size_ : 0));
+  MPI_Gather(&mine, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, handles_->world);
+  const Parts parts(sizes);
+  std::string all(parts.total, ' ');
+  MPI_Gatherv(text.data(), as_count(mine), MPI_CHAR, all.data(), parts.counts.data(),
+              parts.offsets.data(), MPI_CHAR, 0, handles_->world);
   std::vector<std::string> texts;
-  texts.reserve(counts.size());
-  for (std::size_t k = 0; k < counts.size(); ++k)
-    texts.emplace_back(all.begin() + offsets[k], all.begin() + offsets[k + 1]);
+  texts.reserve(sizes.size());
+  for (std::size_t k = 0; k < sizes.size(); ++k)
+    texts.emplace_back(all, static_cast<std::size_t>(parts.offsets[k]), sizes[k]);
   return texts;
 }
 
 std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {
   if (size_ == 1) return {bytes.begin(), bytes.end()};
+  const int count = as_count(bytes.size());
   std::vector<std::byte> all(bytes.size() * static_cast<std::size_t>(node_size_));
-  MPI_Allgather(bytes.data(), count(bytes), MPI_BYTE, all.data(), count(bytes), MPI_BYTE,
-                handles_->node);
+  MPI_Allgather(bytes.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, handles_->node);
   return all;
 }
 
@@ -166,21 +181,6 @@ std::vector<std::vector<double>> Communicator::exchange(
   return received;
 }
 
-// Cray's library and MVAPICH may lack the query, and do so when a variable asks them to.
-std::optional<bool> Communicator::takes_memory_of(std::string_view backend) const {
-  if (size_ == 1) return false;
-  for (const auto& [kind, query] : {std::pair{"cuda", &MPIX_Query_cuda_support},
-                                    {"hip", &MPIX_Query_hip_support},
-                                    {"hip", &MPIX_Query_rocm_support}}) {
-    if (backend == kind && query != nullptr) return query() == 1;
-  }
-  for (const char* name :
-       {"MPICH_GPU_SUPPORT_ENABLED", backend == "hip" ? "MV2_USE_ROCM" : "MV2_USE_CUDA"}) {
-    if (const char* value = std::getenv(name)) return std::string_view(value) == "1";
-  }
-  return std::nullopt;
-}
-
 void Communicator::abort(ExitStatus status) const {
   if (size_ > 1) MPI_Abort(handles_->world, static_cast<int>(status));
   std::_Exit(static_cast<int>(status));
@@ -206,14 +206,16 @@ void Transfers::start(std::span<const Message> receives, std::span<const Message
   auto& [world, tag, requests] = *handles_;
   if (world.size() == 1) return deliver_to_self(receives, sends);
   for (const Message& message : receives) {
-    MPI_Irecv(message.bytes.data(), words_in(message), MPI_INT32_T, message.rank, tag,
-              world.handles_->world, &requests.emplace_back());
+    const int words = words_in(message);
+    MPI_Irecv(message.bytes.data(), words, MPI_INT32_T, message.rank, tag, world.handles_->world,
+              &requests.emplace_back());
   }
   for (const Message& message : sends) {
+    const int words = words_in(message);
     ++world.tally_->messages;
     world.tally_->bytes += static_cast<double>(message.bytes.size());
-    MPI_Isend(message.bytes.data(), words_in(message), MPI_INT32_T, message.rank, tag,
-              world.handles_->world, &requests.emplace_back());
+    MPI_Isend(message.bytes.data(), words, MPI_INT32_T, message.rank, tag, world.handles_->world,
+              &requests.emplace_back());
   }
 }
 
@@ -221,7 +223,7 @@ void Transfers::finish() {
   std::vector<MPI_Request>& requests = handles_->requests;
   if (handles_->world.size() == 1) return;
   const Stopwatch waiting;
-  MPI_Waitall(count(std::span(requests)), requests.data(), MPI_STATUSES_IGNORE);
+  MPI_Waitall(as_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   handles_->world.tally_->wait_seconds += waiting.seconds();
   requests.clear();
 }

@@ -36,9 +36,6 @@ std::vector<std::vector<double>> Communicator::exchange(
   return lists;
 }
 
-std::optional<bool> Communicator::takes_memory_of(std::string_view /*backend*/) const {
-  return false;
-}
 void Communicator::abort(ExitStatus status) const { std::_Exit(static_cast<int>(status)); }
 
 struct Transfers::Handles {};

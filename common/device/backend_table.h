@@ -5,8 +5,6 @@
 #include <cstddef>
 #include <string_view>
 
-#include "built_backends.h"
-
 namespace tercet {
 
 // Between two GPUs, --backend auto takes the later backend's.
@@ -18,14 +16,14 @@ extern const Driver cpu_driver, opencl_driver, cuda_driver, hip_driver;
 struct BackendRow {
   Backend backend;
   std::string_view name;
-  const Driver* driver;  // null if the build leaves the backend out
+  const Driver* driver;  // if the build leaves the backend out, one that says why it has no device
 };
 
 inline constexpr auto backend_table = std::to_array<BackendRow>({
     {Backend::cpu, "cpu", &cpu_driver},
-    {Backend::opencl, "opencl", TERCET_WITH_OPENCL ? &opencl_driver : nullptr},
-    {Backend::cuda, "cuda", TERCET_WITH_CUDA ? &cuda_driver : nullptr},
-    {Backend::hip, "hip", TERCET_WITH_HIP ? &hip_driver : nullptr},
+    {Backend::opencl, "opencl", &opencl_driver},
+    {Backend::cuda, "cuda", &cuda_driver},
+    {Backend::hip, "hip", &hip_driver},
 });
 
 constexpr const BackendRow& row_of(Backend backend) {

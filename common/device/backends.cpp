@@ -33,9 +33,22 @@ std::optional<DeviceInfo> pick(std::vector<DeviceInfo> devices, const std::strin
 }  // namespace
 
 DeviceList list_devices(Backend backend, const DeviceOptions& options) {
-  const Driver* driver = row_of(backend).driver;
-  return driver != nullptr ? driver->list(options)
-                           : DeviceList{{}, "this build does not include the backend"};
+  DeviceList list = row_of(backend).driver->list(options);
+  // The APUs of an MI300A node, and the partitions of one GPU, may all give the same identity.
+  std::map<std::string, int> uses;
+  for (const DeviceInfo& device : list.devices) ++uses[device.identity.text];
+  for (DeviceInfo& device : list.devices) {
+    if (device.is_gpu && uses.at(device.identity.text) > 1)
+      device.identity = {fmt::format("{}#{}", device.identity.text, device.index)};
+  }
+  return list;
+}
+
+std::string uuid_text(std::span<const std::byte, 16> uuid) {
+  std::string text;
+  for (const std::byte byte : uuid) text += fmt::format("{:02x}", std::to_integer<int>(byte));
+  for (const std::size_t place : {20U, 16U, 12U, 8U}) text.insert(place, "-");
+  return text;
 }
 
 DeviceInfo choose_device(std::optional<Backend> backend, const std::string& selector,

@@ -35,7 +35,13 @@ std::size_t free_memory(const DeviceInfo& info);
 // Throws InputError if the device takes no array of this size.
 void require_array_fits(const DeviceInfo& info, double bytes);
 
+// Throws InputError if the build left this variant of a kernel file out for the backend.
+void require_built(const KernelModule& module, Backend backend);
+
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options);
+
+// As nvidia-smi prints it, but for its "GPU-".
+std::string uuid_text(std::span<const std::byte, 16> uuid);
 
 // What each backend's folder gives the table.
 struct Driver {

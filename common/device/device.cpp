@@ -55,6 +55,14 @@ void require_array_fits(const DeviceInfo& info, double bytes) {
       format_bytes(bytes), info.name, format_bytes(static_cast<double>(info.largest_array))));
 }
 
+void require_built(const KernelModule& module, Backend backend) {
+  const auto entries = module.compiled_entries.find(backend);
+  const bool lacks_entries = entries != module.compiled_entries.end() && entries->second == nullptr;
+  if (module.host_kernels != nullptr && !lacks_entries) return;
+  throw InputError(
+      fmt::format(fmt::runtime(module.if_left_out), fmt::arg("backend", backend_name(backend))));
+}
+
 std::unique_ptr<Allocation> Device::allocate(std::size_t bytes) {
   require_array_fits(info_, static_cast<double>(bytes));
   return make_allocation(bytes);
@@ -74,6 +82,9 @@ void Device::read(const Allocation& from, std::size_t offset, std::span<std::byt
 
 void Device::prepare(const KernelModule& module) {
   if (lane_limits_.contains(&module)) return;
+  require_built(module, info_.backend);
+  if (!can_launch(module))
+    throw RunError(fmt::format("the kernels of {} do not suit {}", module.name, info_.name));
   const std::vector<int> limits = build(module);
   for (std::size_t k = 0; k < limits.size(); ++k) {
     const int size = chosen_team_size(module.kernel_names[k]).value_or(1);
@@ -108,8 +119,8 @@ void Device::submit(Launch launch) {
   ++timer.calls;
   timer.bytes += launch.bytes;
   timer.points += static_cast<double>(teams.points);
-  if (launch.kernel.flops != nullptr)
-    timer.flops += launch.kernel.flops(shape_.many_lanes) * static_cast<double>(teams.points);
+  if (const FlopCount flops = launch.kernel.on_host().flops)
+    timer.flops += flops(shape_.many_lanes) * static_cast<double>(teams.points);
   if (!measure_seconds_) return enqueue(launch);
   durations_.emplace_back(&timer, enqueue_timed(launch));
   constexpr std::size_t launches_behind = 256;  // older ones are done, so the host need not wait

@@ -1,7 +1,6 @@
 // The interface that each backend implements: memory, queues, launches and their timers.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -12,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/base/types.h"
 #include "common/device/backend_table.h"
@@ -19,6 +19,13 @@
 #include "common/device/staging.h"
 
 namespace tercet {
+
+// What tells a GPU from the others of its node. Its index cannot, since a scheduler may show each
+// rank only its own.
+struct GpuIdentity {
+  std::string text;      // a UUID or a bus address
+  bool is_guess = true;  // another GPU of the node, or another part of this one, may have it too
+};
 
 struct DeviceInfo {
   Backend backend = Backend::cpu;
@@ -28,9 +35,7 @@ struct DeviceInfo {
   std::size_t memory_bytes = 0;
   std::size_t largest_array = SIZE_MAX;  // bytes
   std::string driver;                    // its version
-  // A GPU's UUID or bus address. Its index cannot tell it from the others of a node, since a
-  // scheduler may show each rank only its own.
-  std::array<unsigned char, 16> identity{};
+  GpuIdentity identity;
 };
 
 // What a launch should look like on a device.
@@ -88,7 +93,6 @@ struct Launch {
   KernelId kernel;
   Teams teams;
   std::span<const Argument> arguments;
-  CpuEntry run_team_on_cpu;
   double bytes;
 };
 
@@ -122,6 +126,11 @@ class Device : public Resource {
   // Copies from and to any host memory, as Staging makes them.
   void write(Allocation& to, std::size_t offset, std::span<const std::byte> bytes);
   void read(const Allocation& from, std::size_t offset, std::span<std::byte> bytes);
+
+  [[nodiscard]] bool can_launch(const KernelModule& module) const {
+    return module.suits !=
+           (shape_.shuffle_width > 0 ? Suits::without_shuffles : Suits::with_shuffles);
+  }
 
   // Builds a module now, and throws InputError if a team size that the user chose does not fit it.
   // A launch does this too, but a rank that fails there cannot tell the others.

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "common/device/buffer.h"
-#include "common/device/cpu_entry.h"
+#include "common/device/language/prelude_cpu.h"
 #include "common/device/range.h"
 
 namespace tercet {
@@ -80,18 +80,16 @@ struct Launcher;
 
 template <auto Kernel, class... Parameters>
 struct Launcher<Kernel, void (*)(Team, Parameters...)> {
-  static void submit_bound(Device& device, KernelId kernel, CpuEntry entry, const Teams& teams,
+  static void submit_bound(Device& device, KernelId kernel, const Teams& teams,
                            const Parameters&... values) {
     const std::array arguments{argument_of(values)...};
-    device.submit(
-        {kernel, teams, arguments, entry, (Parameter<Parameters>::bytes(values, teams) + ...)});
+    device.submit({kernel, teams, arguments, (Parameter<Parameters>::bytes(values, teams) + ...)});
   }
 
   template <class... Given>
-  static void submit(Device& device, KernelId kernel, CpuEntry entry, const Teams& teams,
-                     Given&... given) {
+  static void submit(Device& device, KernelId kernel, const Teams& teams, Given&... given) {
     static_assert(sizeof...(Given) == sizeof...(Parameters), "wrong number of kernel arguments");
-    submit_bound(device, kernel, entry, teams, Parameter<Parameters>::bind(given)...);
+    submit_bound(device, kernel, teams, Parameter<Parameters>::bind(given)...);
   }
 };
 
@@ -100,8 +98,7 @@ struct Launcher<Kernel, void (*)(Team, Parameters...)> {
 // A team launch: the kernel shares out its work by team_index().
 template <auto Kernel, class... Given>
 void launch(Device& device, const Teams& teams, Given&&... arguments) {
-  detail::Launcher<Kernel>::submit(device, kernel_id<Kernel>(), cpu_entry<Kernel>, teams,
-                                   arguments...);
+  detail::Launcher<Kernel>::submit(device, kernel_id<Kernel>(), teams, arguments...);
 }
 
 // The first kernel if Real is double, and the second if it is float.
@@ -117,9 +114,8 @@ void launch_in(Device& device, const Teams& teams, Given&&... arguments) {
 // A team launch in one variant of a kernel file, which NAME_variant(value) gives.
 template <auto Kernel, class... Given>
 void launch(Device& device, ModuleGetter variant, const Teams& teams, Given&&... arguments) {
-  constexpr int index = kernel_id<Kernel>().index;
-  detail::Launcher<Kernel>::submit(device, {variant, index, variant().flops[index]},
-                                   variant().cpu_entries[index], teams, arguments...);
+  detail::Launcher<Kernel>::submit(device, {variant, kernel_id<Kernel>().index}, teams,
+                                   arguments...);
 }
 
 // A range launch: one team per tile. The kernel's second parameter is the list of tiles.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include "common/base/types.h"
 #include "common/device/backend_table.h"
@@ -18,13 +18,24 @@ using CpuEntry = void (*)(const Launch& launch, Index team, double* scratch);
 // For each of a launch's points: see TERCET_FLOPS. Null for a kernel that declares none.
 using FlopCount = double (*)(bool many_lanes);
 
+struct HostKernel {
+  CpuEntry run_team;  // null if the module does not suit the cpu backend
+  FlopCount flops;
+};
+
+// The devices that launch a module's kernels, by whether their shape has a shuffle_width.
+enum class Suits { any, with_shuffles, without_shuffles };
+
+// The lists are in the order of kernel_names. One is null if the build left this variant out.
 struct KernelModule {
   std::string_view name;
-  std::vector<std::string_view> kernel_names;
-  std::string_view opencl_source;
-  std::map<Backend, const void* const*> compiled_entries;  // in the order of kernel_names
-  const CpuEntry* cpu_entries;  // null unless the module is one of a file's variants
-  const FlopCount* flops;       // likewise
+  std::span<const std::string_view> kernel_names;
+  Suits suits;
+  const char* opencl_source;
+  std::string_view opencl_option;  // defines a variant's macro
+  const HostKernel* host_kernels;
+  std::map<Backend, const void* const*> compiled_entries;
+  std::string_view if_left_out;  // a refusal, with {backend} to fill in
 };
 
 using ModuleGetter = const KernelModule& (*)();
@@ -32,8 +43,8 @@ using ModuleGetter = const KernelModule& (*)();
 struct KernelId {
   ModuleGetter module;
   int index;
-  FlopCount flops = nullptr;
 
+  [[nodiscard]] const HostKernel& on_host() const { return module().host_kernels[index]; }
   [[nodiscard]] std::string_view name() const {
     return module().kernel_names[static_cast<std::size_t>(index)];
   }

@@ -60,7 +60,8 @@ void introduce(const RunContext& run, const Report& report, const Case::Facts& f
   if (report.ranks > 1) console.say(rank_map(report.per_rank));
   if (report.device.is_gpu && report.ranks > 1 && !run.options.burn_in) {
     console.say(report.route == Route::staged ? "halos pass through host memory"
-                                              : "halos go straight from the GPU to MPI");
+                                              : "halos go straight from the GPU to MPI; if MPI "
+                                                "fails at that, use --staging-buffer true");
   }
 }
 

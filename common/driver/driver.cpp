@@ -125,6 +125,8 @@ ExitStatus run_case(const App& app, const RunContext& run, Options& options,
   world.together([&] {
     problem = app.read_case(deck, options.overrides);
     report.device = choose_device(options.backend, options.device, device_options);
+    for (const KernelModule* module : problem->facts().modules)
+      require_built(*module, report.device.backend);
     const EnsembleRequest request = request_of(*problem, options);
     samples = draw_samples(request);
     if (options.burn_in && !samples.empty()) throw InputError("--burn-in takes no ensemble");

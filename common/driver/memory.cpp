@@ -19,7 +19,7 @@ struct MemoryClaim {
   double gpu = 0;
   double largest_array = 0;
   double gpu_free = 0;
-  decltype(DeviceInfo::identity) which_gpu{};
+  std::size_t which_gpu = 0;  // a hash of its identity
 };
 
 // What output adds to the host's memory while the arrays exist.
@@ -93,7 +93,9 @@ double require_memory(const RunContext& run, const DeviceInfo& device, const Cas
   MemoryClaim mine;
   world.together([&] {
     mine = claim_of(run.options, problem, world.rank(), world.size(), device.is_gpu, batch_width);
-    mine.which_gpu = device.identity;
+    // A guess must refuse nothing, so it counts as a GPU of this rank's own.
+    mine.which_gpu = device.identity.is_guess ? static_cast<std::size_t>(world.rank())
+                                              : std::hash<std::string>()(device.identity.text);
     // What is free during a check says nothing of the run.
     mine.gpu_free =
         static_cast<double>(run.options.check ? device.memory_bytes : free_memory(device));

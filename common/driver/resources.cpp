@@ -65,19 +65,14 @@ void check_cores(const RunContext& run, const CoreShare& cores) {
 
 Route choose_route(const RunContext& run, const DeviceInfo& device) {
   const bool has_addresses = row_of(device.backend).driver->has_plain_addresses;
-  std::optional<bool> can_go_direct = has_addresses;
-  if (has_addresses && device.is_gpu)
-    can_go_direct = run.world.takes_memory_of(backend_name(device.backend));
-  const Route best = can_go_direct.value_or(false) ? Route::direct : Route::staged;
-  if (run.world.size() == 1) return best;
+  const Route safe = has_addresses && !device.is_gpu ? Route::direct : Route::staged;
+  if (run.world.size() == 1) return safe;
   run.world.together([&] {
-    if (run.options.route != Route::direct || can_go_direct.value_or(true)) return;
-    throw InputError(
-        fmt::format("--staging-buffer false: {}. Use auto or true",
-                    has_addresses ? "the MPI library says that it cannot send from a GPU's memory"
-                                  : "MPI cannot send from an OpenCL buffer"));
+    if (run.options.route == Route::direct && !has_addresses)
+      throw InputError(
+          "--staging-buffer false: MPI cannot send from an OpenCL buffer. Use auto or true");
   });
-  return run.options.route.value_or(best);
+  return run.options.route.value_or(safe);
 }
 
 std::unique_ptr<Device> ready_device(const RunContext& run, const DeviceInfo& info,
@@ -100,7 +95,9 @@ std::unique_ptr<Device> ready_device(const RunContext& run, const DeviceInfo& in
   std::unique_ptr<Device> device;
   run.world.together([&] {
     device = open_device(info, options);
-    for (const KernelModule* module : modules) device->prepare(*module);
+    for (const KernelModule* module : modules) {
+      if (device->can_launch(*module)) device->prepare(*module);
+    }
   });
   return device;
 }

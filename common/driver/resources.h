@@ -27,8 +27,9 @@ void check_launcher(const Communicator& world, Console& console);
 // Warns if threads would compete for cores.
 void check_cores(const RunContext& run, const CoreShare& cores);
 
-// The route that --staging-buffer asks for, or the best that the backend and the MPI library have.
-// Throws if they cannot take the one that was asked for.
+// The route that --staging-buffer asks for, and throws if the backend cannot take it. By default a
+// GPU's halos are staged. MPI is never asked whether it takes a GPU's memory: its queries tell how
+// it was built and not what this job's transport can do, and MPICH 3.4 aborts in them.
 Route choose_route(const RunContext& run, const DeviceInfo& device);
 
 // Opens the device and builds the run's kernels. Throws if --team-size names a kernel that is not

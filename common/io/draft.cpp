@@ -19,10 +19,11 @@ std::filesystem::path unused_place(std::filesystem::path path) {
   return path += fmt::format(".{:08x}.partial", std::random_device()());
 }
 
-// These two leave the cause of a failure in errno.
+// These two leave the cause of a failure in errno. File systems that cannot reserve space say so
+// with many codes, so only those that foretell a failed write count.
 bool claim_space(int descriptor, Index bytes) {
-  return TEMP_FAILURE_RETRY(fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, bytes)) == 0 ||
-         errno == EOPNOTSUPP;
+  if (TEMP_FAILURE_RETRY(fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, bytes)) == 0) return true;
+  return errno != ENOSPC && errno != EDQUOT && errno != EFBIG && errno != EIO;
 }
 
 bool write_at(int descriptor, Index offset, std::string_view text) {

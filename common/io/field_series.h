@@ -7,6 +7,7 @@
 #include <string>
 
 #include "common/io/fields.h"
+#include "common/io/hdf5_file.h"
 
 namespace tercet {
 

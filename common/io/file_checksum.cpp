@@ -1,5 +1,7 @@
 #include "common/io/file_checksum.h"
 
+#include <fmt/format.h>
+
 #include <bit>
 
 namespace tercet {
@@ -32,7 +34,7 @@ void FileChecksum::add(const std::string& name, const Attribute& value) {
 void FileChecksum::add(const std::string& name, const ArrayShape& shape, Slab slab,
                        std::span<const double> values) {
   std::string label = name;
-  for (const Index size : shape) label += " " + std::to_string(size);
+  for (const Index size : shape) label += fmt::format(" {}", size);
   const std::uint64_t key = key_of(label);
   Checksum sum = sum_;  // in a register
   for (Index index = size_of(shape) / shape.front() * slab.first; const double value : values) {

@@ -118,7 +118,7 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
       ->allow_extra_args(false);
   parser
       .add_option("--staging-buffer", staging,
-                  "Whether halos pass through host memory; auto asks the MPI library")
+                  "Whether halos pass through host memory; with auto, a GPU's do")
       ->type_name("")
       ->check(CLI::IsMember({"auto", "true", "false"}));
   parser.add_option("--set", overrides, "Override a deck setting; repeatable")

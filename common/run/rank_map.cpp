@@ -21,26 +21,20 @@ std::string host_name() {
   return name.data();
 }
 
-// As nvidia-smi prints it, but for its "GPU-".
-std::string uuid_of(const DeviceInfo& device) {
-  if (device.identity == decltype(device.identity){}) return "";
-  std::string text = fmt::format("{:02x}", fmt::join(device.identity, ""));
-  for (const std::size_t place : {20U, 16U, 12U, 8U}) text.insert(place, "-");
-  return text;
-}
-
 using Sharers =
     std::map<std::pair<std::string, std::string>, std::vector<int>>;  // by host and part
 
-void warn_of_sharing(const Sharers& sharers, const char* cure, std::vector<std::string>& warnings) {
+void warn_of_sharing(const Sharers& sharers, bool is_guess, const char* cure,
+                     std::vector<std::string>& warnings) {
   const auto is_shared = [](const auto& entry) { return entry.second.size() > 1; };
   const auto first = std::ranges::find_if(sharers, is_shared);
   if (first == sharers.end()) return;
   const auto others = std::ranges::count_if(sharers, is_shared) - 1;
-  warnings.push_back(fmt::format("ranks {} share {} of {}{}, so speeds will be low: {}",
-                                 list_of_numbers(first->second), first->first.second,
-                                 first->first.first,
-                                 others > 0 ? fmt::format(" (and {} more)", others) : "", cure));
+  warnings.push_back(fmt::format("ranks {} {} {} of {}{}{} speeds will be low: {}",
+                                 list_of_numbers(first->second), is_guess ? "may share" : "share",
+                                 first->first.second, first->first.first,
+                                 others > 0 ? fmt::format(" (and {} more)", others) : "",
+                                 is_guess ? ", whose driver cannot tell. If so," : ", so", cure));
 }
 
 }  // namespace
@@ -48,14 +42,15 @@ void warn_of_sharing(const Sharers& sharers, const char* cure, std::vector<std::
 std::vector<RankRecord> gather_ranks(const Communicator& world, const DeviceInfo& device,
                                      const Cores& cores) {
   const std::string mine =
-      fmt::format("{}\n{}\n{}\n{}\n{}", host_name(), backend_name(device.backend), device.name,
-                  device.is_gpu ? uuid_of(device) : "", fmt::join(cores, " "));
+      fmt::format("{}\n{}\n{}\n{}\n{:d} {}", host_name(), backend_name(device.backend), device.name,
+                  device.identity.text, device.identity.is_guess, fmt::join(cores, " "));
   std::vector<RankRecord> ranks;
   for (const std::string& text : world.gather_at_root(mine)) {
     RankRecord& rank = ranks.emplace_back();
     std::istringstream lines(text);
     for (std::string* part : {&rank.host, &rank.backend, &rank.device, &rank.uuid})
       std::getline(lines, *part);
+    lines >> rank.is_uuid_a_guess;
     for (int core = 0; lines >> core;) rank.cores.push_back(core);
   }
   return ranks;
@@ -107,12 +102,14 @@ std::string rank_map(std::span<const RankRecord> ranks) {
 }
 
 std::vector<std::string> placement_warnings(std::span<const RankRecord> ranks) {
-  Sharers cores, gpus;
+  Sharers cores, gpus, guessed_gpus;
   std::map<std::string, std::vector<int>> backends;
   for (int number = 0; const RankRecord& rank : ranks) {
     for (const int core : rank.cores)
       cores[{rank.host, fmt::format("core {}", core)}].push_back(number);
-    if (!rank.uuid.empty()) gpus[{rank.host, "the GPU " + rank.uuid}].push_back(number);
+    if (!rank.uuid.empty())
+      (rank.is_uuid_a_guess ? guessed_gpus : gpus)[{rank.host, "the GPU " + rank.uuid}].push_back(
+          number);
     backends[rank.backend].push_back(number++);
   }
   // Ranks that may move among enough cores need not meet on one.
@@ -122,8 +119,10 @@ std::vector<std::string> placement_warnings(std::span<const RankRecord> ranks) {
     });
   });
   std::vector<std::string> warnings;
-  warn_of_sharing(cores, "start fewer ranks on a node, or give each its own cores", warnings);
-  warn_of_sharing(gpus, "start one rank for each GPU", warnings);
+  warn_of_sharing(cores, false, "start fewer ranks on a node, or give each its own cores",
+                  warnings);
+  warn_of_sharing(gpus, false, "start one rank for each GPU", warnings);
+  warn_of_sharing(guessed_gpus, true, "start one rank for each GPU", warnings);
   if (backends.size() == 1) return warnings;
   std::vector<std::string> parts;
   parts.reserve(backends.size());

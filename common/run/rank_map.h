@@ -12,8 +12,9 @@ namespace tercet {
 
 struct RankRecord {
   std::string host, backend, device;
-  std::string uuid;  // of a GPU
+  std::string uuid;  // a GPU's identity
   Cores cores;
+  bool is_uuid_a_guess = false;
   double compute_seconds = 0;  // stepping, less wait_seconds
   double wait_seconds = 0;     // for halos and reductions
 };

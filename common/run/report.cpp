@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "build_facts.h"
 #include "common/base/text.h"
+#include "common/run/build_facts.h"
 
 namespace tercet {
 namespace {
@@ -111,34 +111,36 @@ Verdict verdict_of(const Report& report) {
 }
 
 std::string to_json(const Report& report) {
-  Json json = {
-      {"schema", 1},
-      {"app", report.app},
-      {"version", TERCET_VERSION},
-      {"deck", report.deck},
-      {"backend", backend_name(report.device.backend)},
-      {"device", report.device.name},
-      {"driver", report.device.driver},
-      {"ranks", report.ranks},
-      {"threads", report.threads},
-      {"first_step", report.first_step},
-      {"steps", report.steps},
-      {"steps_taken", report.steps_taken},
-      {"time", report.time},
-      {"work", report.work},
-      {"step_seconds", report.step_seconds},
-      {"setup_seconds", report.setup_seconds},
-      {"checksum", report.checksum},
-      {"verdict", verdict_name(verdict_of(report))},
-      {"results", Json::object()},
-      {"checks", Json::array()},
-      {"communication",
-       {{"halo_bytes", report.traffic.bytes},
-        {"halo_messages", report.traffic.messages},
-        {"halo_wait_seconds", report.traffic.wait_seconds},
-        {"reductions", report.traffic.reductions},
-        {"staging_buffer", report.route == Route::staged}}},
-      {"build", {{"compiler", build_compiler}, {"flags", build_flags}, {"commit", build_commit}}}};
+  Json json = {{"schema", 1},
+               {"app", report.app},
+               {"version", TERCET_VERSION},
+               {"deck", report.deck},
+               {"backend", backend_name(report.device.backend)},
+               {"device", report.device.name},
+               {"driver", report.device.driver},
+               {"ranks", report.ranks},
+               {"threads", report.threads},
+               {"first_step", report.first_step},
+               {"steps", report.steps},
+               {"steps_taken", report.steps_taken},
+               {"time", report.time},
+               {"work", report.work},
+               {"step_seconds", report.step_seconds},
+               {"setup_seconds", report.setup_seconds},
+               {"checksum", report.checksum},
+               {"verdict", verdict_name(verdict_of(report))},
+               {"results", Json::object()},
+               {"checks", Json::array()},
+               {"communication",
+                {{"halo_bytes", report.traffic.bytes},
+                 {"halo_messages", report.traffic.messages},
+                 {"halo_wait_seconds", report.traffic.wait_seconds},
+                 {"reductions", report.traffic.reductions},
+                 {"staging_buffer", report.route == Route::staged}}},
+               {"build",
+                {{"compiler", build_facts.compiler},
+                 {"flags", build_facts.flags},
+                 {"commit", build_facts.commit}}}};
   for (int number = 0; const RankRecord& rank : report.per_rank) {
     json["per_rank"]
         .emplace_back(place_of(report, number++))

@@ -4,6 +4,7 @@
 // row, a fixed number of rows (its lag) behind the first stage, and keeps it in a window.
 #pragma once
 
+#define HYDRO_IN_REGISTERS
 #include "kernels/hydro/windows.h"
 
 // After windows.h, which defines Plane.
@@ -204,7 +205,10 @@ TERCET_INLINE State state_round(State old, Box cells, Place place) {
   const int last_column = smaller(cells.i1 + HIGH_APRON - 1, place.nx);
   const int column = larger(smaller(place.column, last_column), 0);
   fetch_state(old, column, smaller(place.turn + ROWS_AHEAD, cells.j1 + VERTEX_LAG));
-  return state_from(old, column, smaller(place.turn, place.ny));
+  State near = state_from(old, column, smaller(place.turn, place.ny));
+  near.xvel = holding(near.xvel);  // to hold the density too would spill
+  near.yvel = holding(near.yvel);
+  return near;
 }
 
 // Steps one tile, which the team's warps cut into strips.

@@ -96,10 +96,12 @@ TERCET_INLINE Pack squared_step_rate(Grid grid, Thermal cell, Pack viscosity, Qu
   // c^2 + 2 q/rho
   const Pack signal =
       fma(splat(HYDRO_GAMMA * (HYDRO_GAMMA - 1.0)), cell.energy, viscosity + viscosity);
+  // NOLINTBEGIN(misc-redundant-expression): the mean of two velocities, over a safety factor
   const Pack x_rate = greater(fabs(left_sum(u)), fabs(right_sum(u))) *
                       (grid.inverse_dx * (0.5 / HYDRO_VELOCITY_SAFETY));
   const Pack y_rate = greater(fabs(bottom_sum(v)), fabs(top_sum(v))) *
                       (grid.inverse_dy * (0.5 / HYDRO_VELOCITY_SAFETY));
+  // NOLINTEND(misc-redundant-expression)
   const Pack flow_rate =
       greater(greater(x_rate, y_rate), divergence * (-1.0 / HYDRO_DIVERGENCE_SAFETY));
   const Mask healthy = (cell.mass > zero) & (signal >= splat(grid.least_signal)) &

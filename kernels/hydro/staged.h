@@ -92,7 +92,7 @@ TERCET_KERNEL flux_calc(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, do
                        i, j));
   }
 }
-TERCET_FLOPS(flux_calc, VOLUME_FLUXES_FLOPS / 2.0)
+TERCET_FLOPS(flux_calc, (double)VOLUME_FLUXES_FLOPS / 2)
 
 TERCET_KERNEL pdv_correct(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) pressure,
                           TERCET_IN(double) x_flux, TERCET_IN(double) y_flux,

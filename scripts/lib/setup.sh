@@ -6,7 +6,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
-build_packages=(g++ cmake make libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
+build_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
   libmuparser-dev libopenmpi-dev openmpi-bin libmetis-dev opencl-clhpp-headers ocl-icd-opencl-dev
   pocl-opencl-icd libhdf5-openmpi-dev libeigen3-dev)
 # Without these two, apt gives hypre OpenBLAS, which starts a thread per core in every rank.
@@ -15,10 +15,13 @@ build_packages+=(libhypre-dev libblas-dev liblapack-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 tool_packages=(python3-h5py python3-matplotlib)
 venv_packages=(python3-venv libgl1 libxrender1)  # pip's VTK loads these libraries
-programs=(tercet-hydro tercet-bdf tercet-vms tercet-vms-mesh tercet-roof)
 venv=$root/build/venv
 
+# For compilers, which touch much fresh memory: huge pages spare them most page faults.
+huge_pages=GLIBC_TUNABLES=glibc.malloc.hugetlb=1
+
 has() { command -v "$1" >/dev/null; }
+core_count() { env -u OMP_NUM_THREADS nproc; }
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
@@ -26,7 +29,7 @@ install_packages() {
     echo "This is not Debian or Ubuntu. Have the equivalents of these installed: $*"
     return
   fi
-  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  local package log missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   for package in "$@"; do
     [[ $(dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] ||
       missing+=("$package")
@@ -35,8 +38,9 @@ install_packages() {
   (($(id -u) == 0)) || apt=(sudo "${apt[@]}")
   if has "${apt[0]}"; then
     echo "Installing missing packages: ${missing[*]}"
-    "${apt[@]}" update && "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null &&
+    log=$({ "${apt[@]}" update && "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"; } 2>&1) &&
       return
+    echo "$log" >&2
   fi
   echo "error: cannot install these missing packages: ${missing[*]}" >&2
   echo "Without root, use the conda environment of environment.yml: see docs/building.md." >&2
@@ -50,48 +54,96 @@ install_if_root() {
 
 # configure PRESET [CMAKE OPTION...]. With CI=true, warnings are errors and no part is optional.
 configure() {
-  local preset=$1 strict=() cache=$root/build-$1/CMakeCache.txt earlier_cache=
+  local preset=$1 options=() cache=$root/build-$1/CMakeCache.txt earlier_cache=
   shift
   if [[ ${CI:-} == true ]]; then
-    strict=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON)
-    # Spills are errors only without Blackwell's code.
-    [[ $preset == bundle ]] || strict+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON -DTERCET_CUDA_BLACKWELL=OFF)
-    [[ $preset == debug ]] || strict+=(-DTERCET_CUDA=ON)
-    # The simulated GPU reads only this architecture.
-    [[ $preset != release ]] ||
-      strict+=(-DTERCET_HIP=ON -DTERCET_METIS=ON -DTERCET_HYPRE=ON -DCMAKE_CUDA_ARCHITECTURES=90)
+    options=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON)
+    [[ $preset == bundle ]] || options+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON)
+    [[ $preset == debug ]] || options+=(-DTERCET_CUDA=ON)
+    [[ $preset != release ]] || options+=(-DTERCET_HIP=ON -DTERCET_METIS=ON -DTERCET_HYPRE=ON)
   fi
   [[ $preset != release ]] || cache=$root/build/CMakeCache.txt
-  [[ ! -e $cache ]] || earlier_cache=$(<"$cache")
-  (cd "$root" && cmake --preset "$preset" "${strict[@]}" "$@" | sed -n 's/^-- Tercet/Tercet/p') && return
+  if [[ -e $cache ]]; then
+    earlier_cache=$(<"$cache")
+  else
+    [[ -n ${CMAKE_GENERATOR:-} ]] || ! has ninja || options+=(-G Ninja)
+    if [[ -z ${CMAKE_CXX_COMPILER_LAUNCHER:-} ]] && has ccache; then
+      # Without this, ccache keeps nothing that uses a precompiled header.
+      options+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER="env;CCACHE_SLOPPINESS=pch_defines,time_macros;ccache")
+    fi
+  fi
+  (cd "$root" && cmake --preset "$preset" "${options[@]}" "$@" | sed -n 's/^-- Tercet/Tercet/p') && return
   # The next attempt must inherit neither these options nor what was found with packages missing.
   if [[ -n $earlier_cache ]]; then echo "$earlier_cache" >"$cache"; else rm -f "$cache"; fi
   return 1
 }
 
+# Prints the option that narrows build/ to this machine's GPUs, for a value of TERCET_BUILD_FOR. A
+# folder that was configured for any GPU stays so, since jobs elsewhere may use its programs.
+narrowed_for() {
+  local cache=$root/build/CMakeCache.txt
+  if [[ ! -e $cache || $(<"$cache") =~ TERCET_BUILD_FOR:STRING=(here|tests|long_tests) ]]; then
+    echo "-DTERCET_BUILD_FOR=$1"
+  else
+    echo -DTERCET_BUILD_FOR=any
+  fi
+}
+
 # configure_or_install PACKAGE... -- PRESET [CMAKE OPTION...]
 # Installs nothing if CMake finds what it needs, wherever that comes from. CI gets every package.
 configure_or_install() {
-  local packages=()
+  local packages=() said=
   while [[ $1 != -- ]]; do packages+=("$1") && shift; done
   shift
-  if [[ ${CI:-} != true ]] && has cmake && configure "$@"; then return; fi
-  install_packages "${packages[@]}"
+  if [[ ${CI:-} != true ]] && has cmake && said=$(configure "$@" 2>&1); then
+    echo "$said"
+    return
+  fi
+  install_packages "${packages[@]}" || {
+    echo "${said:+CMake said:$'\n'$said}" >&2
+    return 2
+  }
   configure "$@"
+}
+
+# show_progress LABEL: turns the lines of Ninja or Make into a percentage, and passes on all others.
+# A terminal gets one line that changes, and a log a line for each quarter.
+show_progress() {
+  local line percent shown=0 start=$SECONDS clear=
+  [[ ! -t 1 ]] || clear=$'\r\e[K'
+  while IFS= read -r line; do
+    if [[ $line =~ ^\[([0-9]+)/([0-9]+)\] ]]; then
+      ((BASH_REMATCH[2] > 2)) || continue # Ninja's check of CMake's files
+      percent=$((100 * BASH_REMATCH[1] / BASH_REMATCH[2]))
+    elif [[ $line =~ ^\[\ *([0-9]+)%\] ]]; then
+      percent=${BASH_REMATCH[1]}
+    else
+      [[ $line == "ninja: no work to do." ]] || printf '%s%s\n' "$clear" "$line"
+      continue
+    fi
+    if [[ -n $clear ]]; then
+      printf '%sBuilding %s: %d%%, %d s' "$clear" "$1" "$percent" $((SECONDS - start))
+    elif ((percent / 25 > shown && (SECONDS > start + 1 || percent == 100))); then
+      shown=$((percent / 25))
+      echo "Building $1: $percent%, $((SECONDS - start)) s"
+    fi
+  done
+  printf %s "$clear"
 }
 
 # build PRESET [TARGET...]
 build() {
   local preset=$1
   shift
-  (cd "$root" && MAKEFLAGS=--no-print-directory \
-    cmake --build --preset "$preset" --parallel "$(env -u OMP_NUM_THREADS nproc)" --target "${@:-all}")
+  (cd "$root" && env "$huge_pages" MAKEFLAGS=--no-print-directory NINJA_STATUS='[%f/%t] ' \
+    cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(core_count)}" --target "${@:-all}") |
+    show_progress "${*:-all}"
 }
 
 # Builds the programs in build/. It installs nothing, because the tools call it.
 build_programs() {
   configure release
-  build release "${programs[@]}"
+  build release programs
 }
 
 # Prints the first Python that has the named modules, looking where scripts/tercet/commands.py does.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 import platform
 import re
@@ -13,8 +12,6 @@ from pathlib import Path
 
 from .folders import PROGRAMS
 from .tool import InputError, Json
-
-JOULES = ("joules", "cpu_joules", "gpu_joules")
 
 
 def find_devices(launcher: Sequence[str] = ()) -> list[Json]:
@@ -69,47 +66,3 @@ def describe_host() -> Json:
         "last_cache_megabytes": last_cache_megabytes(),
         "thread_pinning": " ".join(pinning) or "not set: the programs choose",
     }
-
-
-class EnergyMeter:
-    """Joules of this node's CPU packages (RAPL) and NVIDIA GPUs (NVML) since it was made."""
-
-    def __init__(self, powercap: Path = Path("/sys/class/powercap")) -> None:
-        self.zones = [
-            zone
-            for zone in powercap.glob("intel-rapl:*")
-            if os.access(zone / "energy_uj", os.R_OK)
-            and (zone / "name").read_text().startswith("package")
-        ]
-        self.packages = self.package_microjoules()
-        self.gpus = gpu_millijoules()
-
-    def package_microjoules(self) -> list[int]:
-        return [int((zone / "energy_uj").read_text()) for zone in self.zones]
-
-    def joules(self) -> dict[str, float | None]:
-        """None where there is no counter. A package's may have wrapped once."""
-        ranges = [int((zone / "max_energy_range_uj").read_text()) for zone in self.zones]
-        readings = zip(self.package_microjoules(), self.packages, ranges)
-        packages = sum((now - before) % span for now, before, span in readings)
-        cpu = 1e-6 * packages if self.packages else None
-        gpu = 1e-3 * (sum(gpu_millijoules()) - sum(self.gpus)) if self.gpus else None
-        total = (cpu or 0) + (gpu or 0) if self.packages or self.gpus else None
-        return dict(zip(JOULES, (total, cpu, gpu)))
-
-
-def gpu_millijoules() -> list[int]:
-    try:
-        nvml = ctypes.CDLL("libnvidia-ml.so.1")
-    except OSError:
-        return []
-    readings: list[int] = []
-    handle, energy = ctypes.c_void_p(), ctypes.c_ulonglong()
-    nvml.nvmlInit_v2()
-    while (
-        nvml.nvmlDeviceGetHandleByIndex_v2(len(readings), ctypes.byref(handle)) == 0
-        and nvml.nvmlDeviceGetTotalEnergyConsumption(handle, ctypes.byref(energy)) == 0
-    ):
-        readings.append(energy.value)
-    nvml.nvmlShutdown()
-    return readings

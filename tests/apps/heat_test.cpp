@@ -14,13 +14,13 @@ bool has_heat() { return Workspace().run("test -x " + program("tercet-heat")).st
 std::string small_heat() { return program("tercet-heat") + " --set nodes=43 --set steps=20 "; }
 
 class HeatDevices : public DeviceTest {};
-TERCET_ON_EVERY_DEVICE(HeatDevices);
+TERCET_ON_OTHER_DEVICES(HeatDevices);
 
 TEST_P(HeatDevices, GiveTheClosedFormAndOneChecksum) {
   if (!has_heat()) GTEST_SKIP() << "the example is not installed";
   const FlatJson report = GetParam().report_of(small_heat());
   EXPECT_EQ(report.at("/verdict"), "passed");
-  expect_same_answer(report, Workspace().report_of(small_heat() + "--backend cpu"));
+  expect_same_answer(report, reference_of(small_heat() + "--backend cpu"));
 }
 
 class HeavyHeatMpi : public MpiTest {};

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 
 #include "common/base/files.h"
 #include "common/base/text.h"
@@ -52,6 +53,26 @@ TEST(Collective, OneRanksErrorReachesAll) {
   }
 }
 
+// The memory is never touched, so it need not exist.
+TEST(Collective, RefusesMoreValuesThanMpiCanCount) {
+  if (world().size() == 1) GTEST_SKIP() << "a lone rank gives MPI nothing";
+  constexpr std::size_t too_many = most_mpi_values + 1, bytes = too_many * sizeof(double);
+  void* memory =
+      mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(memory, MAP_FAILED);
+  const std::span values(static_cast<double*>(memory), too_many);
+  const auto refused = ThrowsMessage<RunError>(HasSubstr("MPI can count only 2147483647"));
+  // Each part fits. On three ranks, the total wraps round to a negative and a positive number.
+  EXPECT_THAT([&] { (void)world().gather(values.first(too_many / 2)); }, refused);
+  EXPECT_THAT([&] { (void)world().gather(values.first(too_many - 1)); }, refused);
+  EXPECT_THAT([&] { world().sum({static_cast<std::int64_t*>(memory), too_many}); }, refused);
+  EXPECT_THAT([&] { (void)world().gather_on_node(std::as_bytes(values)); }, refused);
+  const std::array message{Transfers::Message(0, values.first(too_many / 2))};
+  EXPECT_THAT([&] { Transfers(world()).start(message, {}); }, refused);
+  EXPECT_THAT([&] { Transfers(world()).start({}, message); }, refused);
+  munmap(memory, bytes);
+}
+
 // The tests named Collective hold for any number of ranks.
 TEST(Mpi, RunsTheSharedLayersTestsOnThreeRanks) {
   if (mpirun(3).empty()) GTEST_SKIP() << "built without MPI";
@@ -60,6 +81,7 @@ TEST(Mpi, RunsTheSharedLayersTestsOnThreeRanks) {
       "--gtest_color=no --gtest_filter='Collective.*:Collective*/cpu:Collective*/cuda'");
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_EQ(count_occurrences(outcome.out, "OK ] CollectiveHalo.DeliversEachField/cpu"), 3);
+  EXPECT_EQ(count_occurrences(outcome.out, "OK ] Collective.RefusesMoreValues"), 3);
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ TEST_P(Devices, HoldsAPreferredTeamSizeToTheKernelsLimit) {
 TEST(HeavyOpencl, NamesItsLimitOnOneArray) {
   const Workspace here;
   const std::string hydro = "POCL_MEMORY_LIMIT=1 " + program("tercet-hydro");
-  if (here.run(hydro + "--backend opencl --device pthread --check").status != 0) {
+  if (count_occurrences(here.run(hydro + "--list-devices").out, "pthread") == 0) {
     GTEST_SKIP() << "needs PoCL";
   }
   here.expect_failure(
@@ -121,6 +121,21 @@ TEST_P(Devices, ArithmeticRoundsAsWritten) {
   launch<arithmetic>(device(), Teams{.count = 1}, static_cast<int>(count),
                      Buffer<double>(device(), left), Buffer<double>(device(), right), results);
   EXPECT_EQ(results.to_vector(), expected);
+}
+
+TEST_P(Devices, DividesFloatsExactly) {
+  constexpr int count = 512;
+  std::mt19937 random(1);
+  std::uniform_real_distribution<float> real(0.1F, 3);
+  std::vector<float> left, right, expected;
+  for (int k = 0; k < count; ++k) {
+    const float a = left.emplace_back(real(random));
+    expected.push_back(a / right.emplace_back(real(random)));
+  }
+  Buffer<float> quotients(device(), count);
+  launch<divide_singles>(device(), Teams{.count = 1}, count, Buffer<float>(device(), left),
+                         Buffer<float>(device(), right), quotients);
+  EXPECT_EQ(quotients.to_vector(), expected);
 }
 
 TEST_P(Devices, RefusesMoreScratchThanATeamHas) {

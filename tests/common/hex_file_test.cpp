@@ -243,6 +243,14 @@ TEST(Re2, NamesFacesAndDropsSolids) {
               ElementsAre("12", "7", "W", "W_t", "unnamed", "v_I"));
 }
 
+// As Nek5000's tools/cgns2nek writes them.
+TEST(Re2, NamesFacesOfCgnsByTheirNumbers) {
+  Re2Mesh cube = walled({1, 1, 1});
+  for (double side = 0; auto& face : cube.elements[0].velocity)
+    face = {"CGN", {0, 0, 0, 0, std::min(++side, 3.0)}};
+  EXPECT_EQ(face_counts(whole(re2_bytes(cube))), (FaceCounts{{"1", 1}, {"2", 1}, {"3", 4}}));
+}
+
 TEST(Re2, MergesCloseCornersAndKeepsNamedSheetsApart) {
   Re2Mesh pair = walled({2, 1, 1}, {2, 1, 1});
   pair.elements[1].corners[0][1] += 0.009;

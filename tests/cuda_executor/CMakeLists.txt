@@ -1,23 +1,13 @@
 # Links the programs a second time, into executor/bin, with a stand-in for the CUDA runtime that
 # executes their PTX. Nothing here is installed.
 
-add_library(tercet_executor OBJECT
-  access.cpp
-  arithmetic.cpp
-  cooperation.cpp
-  environment.cpp
-  fat_binary.cpp
-  kernel.cpp
-  launch.cpp
-  memory.cpp
-  ptx.cpp
-  races.cpp
-  registry.cpp
-  runtime_device.cpp
-  runtime_work.cpp
-  share_rows.cpp
-  streams.cpp
+add_library(tercet_executor OBJECT)
+tercet_add_batch(tercet_executor instructions hot
+  access.cpp arithmetic.cpp cooperation.cpp kernel.cpp launch.cpp races.cpp share_rows.cpp
   translate.cpp)
+tercet_add_batch(tercet_executor runtime hot
+  environment.cpp fat_binary.cpp memory.cpp ptx.cpp registry.cpp runtime_device.cpp runtime_work.cpp
+  streams.cpp)
 target_link_libraries(tercet_executor PUBLIC tercet_options fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_options(tercet_executor PRIVATE -fopenmp-simd)
 target_include_directories(tercet_executor SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
@@ -25,7 +15,6 @@ if(TERCET_WITH_MPI)
   target_sources(tercet_executor PRIVATE gpu_aware_mpi.cpp)
   target_link_libraries(tercet_executor PUBLIC MPI::MPI_CXX)
 endif()
-tercet_unite_sources(tercet_executor)
 
 set(folder ${PROJECT_BINARY_DIR}/executor)
 file(MAKE_DIRECTORY ${folder})
@@ -51,8 +40,14 @@ add_dependencies(simulated-tercet-tests simulated-tercet-bdf simulated-tercet-he
                  simulated-tercet-roof simulated-tercet-vms)
 
 gtest_discover_tests(simulated-tercet-tests TEST_PREFIX Simulated. NO_PRETTY_VALUES
-                     TEST_FILTER "*cuda*:*Cuda*:Mpi.RunsTheSharedLayers*-*Long*" DISCOVERY_TIMEOUT 60
+                     TEST_FILTER "*cuda*:*Cuda*:Mpi.RunsTheSharedLayers*-*Long*:*DegreeOfBdf*" DISCOVERY_TIMEOUT 60
                      PROPERTIES LABELS cuda TIMEOUT 3600 ENVIRONMENT TERCET_REQUIRE_BACKENDS=cuda)
+set(label cuda)
+if(TERCET_BUILD_FOR STREQUAL long_tests)  # which has every degree
+  set(label long)
+endif()
+gtest_discover_tests(simulated-tercet-tests TEST_PREFIX Simulated. TEST_FILTER "*Cuda*DegreeOfBdf*"
+                     TEST_LIST degree_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 3600)
 
 add_executable(executor-tests executor_test.cpp planted_kernels.cu sampler.cu)
 use_executor(executor-tests)

@@ -66,7 +66,13 @@ void complete(const Transfer& transfer) {
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
-extern "C" int MPIX_Query_cuda_support() { return is_gpu_aware() ? 1 : 0; }
+// Open MPI's answer may be wrong either way (open-mpi/ompi, issue 7963), and MPICH 3.4 fails an
+// assertion in place of one (pmodels/mpich, issue 5716).
+extern "C" int MPIX_Query_cuda_support() {
+  const std::uint64_t answer = setting("TERCET_EXECUTOR_MPI_SAYS", is_gpu_aware() ? 1 : 0);
+  if (answer > 1) stop("Assertion failed: (mpi_errno)");
+  return static_cast<int>(answer);
+}
 
 int MPI_Isend(const void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm group,
               MPI_Request* request) {

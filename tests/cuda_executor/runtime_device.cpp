@@ -85,7 +85,10 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = {.name = "Simulated GPU (Tercet's PTX executor)"};
   const std::uint64_t identity = setting("TERCET_EXECUTOR_SAME_UUID") != 0 ? 1 : 1 + rank();
   std::memcpy(properties->uuid.bytes, &identity, sizeof identity);
-  properties->major = 9;
+  if (setting("TERCET_EXECUTOR_MIG") != 0) std::strcat(+properties->name, " MIG 1g.10gb");
+  const auto capability = static_cast<int>(setting("TERCET_EXECUTOR_CAPABILITY", 90));
+  properties->major = capability / 10;
+  properties->minor = capability % 10;
   properties->totalGlobalMem = total_bytes();
   properties->multiProcessorCount = 2;
   properties->warpSize = warp_size;

@@ -182,6 +182,12 @@ cudaError_t cudaLaunchKernel(const void* entry, dim3 grid, dim3 block, void** ar
   }
   const std::size_t number = number_of(stream, "cudaLaunchKernel");
   trace(fmt::format("launch stream={} kernel={}", number, kernel.name));
+  if (setting("TERCET_EXECUTOR_TRACE_LOADS") != 0) {
+    const auto plain = std::ranges::count_if(kernel.function.body, [](Token word) {
+      return word.starts_with("ld.global") && word.find(".nc") == Token::npos;
+    });
+    trace(fmt::format("loads of={} not_read_only={}", kernel.name, plain));
+  }
   enqueue_launches(number, "kernel " + kernel.name, {std::move(launch)});
   return cudaSuccess;
 }
@@ -270,7 +276,9 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* instance, cudaGraph_t graph,
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* info) {
-  const bool matches = instance->launches.size() == graph->launches.size();
+  // cuda_runtime_api.h reserves the right to refuse more changes than it lists.
+  const bool matches = instance->launches.size() == graph->launches.size() &&
+                       setting("TERCET_EXECUTOR_NO_GRAPH_UPDATES") == 0;
   *info = {matches ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged};
   if (!matches) return fail(cudaErrorGraphExecUpdateFailure);
   instance->launches = graph->launches;

@@ -5,12 +5,11 @@ import shutil
 import sys
 import unittest
 from collections import Counter
-from unittest.mock import patch
 
 from workspace import MPIRUN, PROGRAMS, ROOT, WorkspaceTest
 
 sys.path.insert(0, str(ROOT / "scripts"))
-from tercet import machine, scaling_model
+from tercet import scaling_model
 
 TINY = "--fill=1e-9"  # the least box of each workload
 LAUNCHER = f"--launcher={shlex.join(MPIRUN[:-2])}"
@@ -90,26 +89,6 @@ class Benchmark(WorkspaceTest):
         refusal = self.script("benchmark", "--dry-run", "--device-memory=0.1", status=1)
         self.assertIn("REFUSED", refusal)
 
-    def test_energy_counts_packages_across_a_wrap(self):
-        for zone, name in [("0", "package-0"), ("0:0", "core")]:
-            folder = self.here / f"intel-rapl:{zone}"
-            folder.mkdir()
-            for file, text in [
-                ("name", name),
-                ("energy_uj", "9000000"),
-                ("max_energy_range_uj", "10000000"),
-            ]:
-                (folder / file).write_text(text)
-        with patch.object(machine, "gpu_millijoules", return_value=[]):
-            meter = machine.EnergyMeter(self.here)
-            for counter in self.here.glob("*/energy_uj"):
-                counter.write_text("2000000")
-            self.assertEqual(meter.joules(), {"joules": 3, "cpu_joules": 3, "gpu_joules": None})
-            self.assertEqual(set(machine.EnergyMeter(self.here / "none").joules().values()), {None})
-        with patch.object(machine, "gpu_millijoules", side_effect=[[1000, 0], [3000, 5000]]):
-            joules = machine.EnergyMeter(self.here).joules()
-        self.assertEqual(joules, {"joules": 7, "cpu_joules": 0, "gpu_joules": 7})
-
     def assert_model_holds(self, model, report):
         counted = {key: value / report["steps"] for key, value in report["communication"].items()}
         print(report["app"], model, counted)
@@ -149,8 +128,8 @@ class Benchmark(WorkspaceTest):
             iterations = [sum(map(float, column)) / 4 for column in zip(*rows)]
             self.assert_model_holds(model(side, ranks, *iterations, degree), report)
 
-    def flops_in(self, app, *settings):
-        """What Oclgrind counts for each kernel, and what the report declares."""
+    def flop_ratios_in(self, app, *settings):
+        """What Oclgrind counts for each kernel, over what the report declares."""
         log = self.run_command(
             "oclgrind",
             "--inst-counts",
@@ -162,50 +141,57 @@ class Benchmark(WorkspaceTest):
             "--profile",
             "--json=report.json",
         )
-        counted = Counter()
-        for kernel, body in re.findall(r"for kernel '(\w+)':\n((?: +[\d,]+ - .*\n)*)", log):
-            for count, name in re.findall(
-                r"([\d,]+) - (f(?:add|sub|mul|div)|call _Z\d(?:fma|sqrt)[df])", body
-            ):
-                counted[kernel] += int(count.replace(",", "")) * (2 if "fma" in name else 1)
+        flops = re.compile(r"([\d,]+) - (f(?:add|sub|mul|div)|call _Z\d(?:fma|sqrt)[df])").findall
+        launches = [
+            (kernel, sum(int(n.replace(",", "")) * (1 + ("fma" in op)) for n, op in flops(body)))
+            for kernel, body in re.findall(r"for kernel '(\w+)':\n((?: +[\d,]+ - .*\n)*)", log)
+        ]
         kernels = self.read_report()["kernels"]
-        return counted, Counter({name: kernel["flops"] for name, kernel in kernels.items()})
+        calls = Counter({name: kernel["calls"] for name, kernel in kernels.items()})
+        # The steps are the last run of launches with the report's calls. Before them lie the set-up
+        # and the warm-up.
+        launches = [launch for launch in launches if launch[0] in calls]
+        length = sum(calls.values())
+        runs = (launches[end - length : end] for end in range(len(launches), length - 1, -1))
+        steps = next(run for run in runs if Counter(name for name, _ in run) == calls)
+        return {
+            name: sum(count for launched, count in steps if launched == name) / kernel["flops"]
+            for name, kernel in kernels.items()
+            if kernel["flops"]
+        }
 
-    # The difference between two lengths of run leaves out all that is not a step.
     @unittest.skipUnless(shutil.which("oclgrind"), "needs Oclgrind")
     def test_declared_flops_match_those_that_oclgrind_counts(self):
         box = ["output.history_every=0", "mesh.elements=[1,1,1]"]
         runs = [
-            ("hydro", "end_step", "kernels=staged", "x_cells=48", "y_cells=32"),
-            ("hydro", "end_step", "x_cells=16", "y_cells=96", "summary_frequency=1"),
-            ("bdf", "time.steps", *box),
+            ("hydro", "end_step=2", "kernels=staged", "x_cells=48", "y_cells=32"),
+            ("hydro", "end_step=2", "x_cells=16", "y_cells=96", "summary_frequency=1"),
+            ("bdf", "time.steps=3", *box),
             (
                 "bdf",
-                "bp5.solves",
+                "bp5.solves=1",
                 "mode=bp5",
                 "mesh.elements=[2,2,1]",
                 "mesh.degree=3",
                 "bp5.iterations=10",
             ),
-            ("bdf", "bps5.solves", "mode=bps5", "mesh.elements=[1,1,1]", "define.eps=1"),
+            ("bdf", "bps5.solves=1", "mode=bps5", "mesh.elements=[1,1,1]", "define.eps=1"),
             (
                 "bdf",
-                "update.repetitions",
+                "update.repetitions=1",
                 "mode=update",
                 "update.points=4096",
                 "update.order=3",
                 "update.precision=double",
             ),
-            ("vms", "time.steps", "output.history_every=0", "mesh.cells=[6,6,4]"),
+            ("vms", "time.steps=2", "output.history_every=0", "mesh.cells=[6,6,4]"),
         ]
         ratios = {}
-        for app, key, *settings in runs:
-            counted, declared = self.flops_in(app, *settings, f"{key}=3")
-            counted_early, declared_early = self.flops_in(app, *settings, f"{key}=1")
-            for name, flops in (declared - declared_early).items():
+        for app, *settings in runs:
+            for name, ratio in self.flop_ratios_in(app, *settings).items():
                 # A solve's first call of cg_direction has no work, so only a long solve tests it.
                 if (name == "cg_direction") == ("mode=bp5" in settings):
-                    ratios[name] = (counted[name] - counted_early[name]) / flops
+                    ratios[name] = ratio
         ratios["transform_lines"] /= (32 / 8) ** 2  # it computes whole tiles
         # Oclgrind counts an operation on a Record, as most of these are, once for four values.
         self.assertTrue(0.25 < ratios.pop("node_step") < 0.5)

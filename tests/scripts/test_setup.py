@@ -8,13 +8,17 @@ from unittest.mock import patch
 
 from workspace import ROOT, WorkspaceTest
 
-UTILITIES = ["bash", "dirname", "env", "nproc", "rm", "sed", "touch"]
+UTILITIES = ["bash", "dirname", "env", "ln", "mkdir", "mktemp", "nproc", "rm", "sed", "touch"]
 STAND_INS = {
     "apt-get": 'case "$*" in *install*) touch "$HOME/libraries";; esac',
     "cmake": """case "$*" in --preset*)
         echo "$*" > build/CMakeCache.txt
         echo '-- Tercet with MPI: OFF, for a reason'
-        [ -e "$HOME/libraries" ] || { echo 'no fmt' >&2; exit 1; }
+        [ -e "$HOME/libraries" ] || { echo 'no fmt' >&2; exit 1; };;
+    --build*)
+        for k in 1 2 3 4 5 6 7 8 9; do echo "[$k/9] Building CXX object $k"; done
+        echo 'a.cpp: warning: of the compiler'
+        [ ! -e "$HOME/broken" ]
     esac""",
     "ctest": "",
     "dpkg-query": "exit 1",
@@ -39,7 +43,7 @@ class CopyTest(WorkspaceTest):
         environment = patch.dict(os.environ, HOME=str(self.here), PATH=str(self.here / "path"))
         environment.start()
         self.addCleanup(environment.stop)
-        for name in ("CI", "PYTHON", "TERCET_BIN"):
+        for name in ("CI", "PYTHON", "TERCET_BIN", "CMAKE_GENERATOR"):
             os.environ.pop(name, None)
 
     def stand_in(self, name, body=""):
@@ -74,6 +78,44 @@ class RunAndTest(CopyTest):
         self.assertRegex(self.calls_of("apt-get"), "libgtest-dev.*oclgrind")
         self.assertEqual(self.calls_of("sudo"), "")
 
+    def test_a_first_run_is_quiet_and_shows_hydro_before_it_builds_the_rest(self):
+        output = self.run_command(self.scripts / "run")
+        self.assertNotRegex(output, "no fmt|CXX object")
+        self.assertRegex(output, "(?s)Building tercet-hydro: 100%.*warning: of the compiler")
+        order = (
+            r"(?s)BUILD_FOR=here.*tercet-hydro\ntercet-hydro .*programs\ntercet-bdf .*tercet-vms"
+        )
+        self.assertRegex(self.calls_of(r"cmake|tercet-\w+"), order)
+
+    def test_a_failed_build_runs_nothing(self):
+        (self.here / "broken").touch()
+        self.run_command(self.scripts / "run", status=1)
+        self.assertEqual(self.calls_of(r"tercet-\w+"), "")
+
+    def test_ninja_and_ccache_are_used_where_present(self):
+        (self.here / "libraries").touch()
+        cache = self.here / "checkout/build/CMakeCache.txt"
+        self.run_command(self.scripts / "run")
+        self.assertNotRegex(cache.read_text(), "Ninja|ccache")
+        cache.unlink()
+        self.stand_in("path/ninja")
+        self.stand_in("path/ccache")
+        self.run_command(self.scripts / "run")
+        self.assertRegex(cache.read_text(), "-G Ninja.*ccache")
+
+    def test_a_folder_for_any_gpu_is_never_narrowed(self):
+        (self.here / "libraries").touch()
+        cache = self.here / "checkout/build/CMakeCache.txt"
+        for script, earlier, chosen in [
+            ("run", "any", "any"),
+            ("test", "any", "any"),
+            ("run", "tests", "here"),
+            ("test", "here", "tests"),
+        ]:
+            cache.write_text(f"TERCET_BUILD_FOR:STRING={earlier}\n")
+            self.run_command(self.scripts / script)
+            self.assertIn(f"-DTERCET_BUILD_FOR={chosen}", cache.read_text())
+
     def test_a_user_installs_through_sudo(self):
         self.stand_in("path/id", "echo 1000")
         self.run_command(self.scripts / "run")
@@ -85,7 +127,7 @@ class RunAndTest(CopyTest):
         cache = self.here / "checkout/build/CMakeCache.txt"
         cache.write_text("earlier\n")
         output = self.run_command(self.scripts / "test", status=2)
-        self.assertRegex(output, "(?s)no fmt.*libfmt-dev.*environment.yml")
+        self.assertRegex(output, "(?s)libfmt-dev.*environment.yml.*no fmt")
         self.assertEqual(cache.read_text(), "earlier\n")
         self.assert_nothing_installed()
 

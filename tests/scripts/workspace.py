@@ -17,6 +17,8 @@ MPIRUN = [
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
     "OMP_NUM_THREADS=1",
     "OMPI_MCA_mpi_yield_when_idle=1",
+    "OMPI_MCA_pml=ob1",
+    "OMPI_MCA_btl=^ofi,openib,uct",
     "OMPI_MCA_rmaps_base_oversubscribe=1",
     "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
     os.environ.get("TERCET_MPIRUN", "mpirun"),

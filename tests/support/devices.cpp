@@ -4,6 +4,9 @@
 
 #include <cstdlib>
 
+#include "common/base/files.h"
+#include "common/io/draft.h"
+
 namespace tercet::testing {
 
 const Communicator& world() {
@@ -51,6 +54,26 @@ void DeviceTest::SetUp() {
     GTEST_SKIP() << list.why_empty;
   }
   device_ = open_device(choose_device(wanted.backend, "", options), options);
+}
+
+FlatJson DeviceTest::reference_of(const std::string& command, const Workspace& here) {
+  const char* folder = std::getenv("TERCET_TEST_REFERENCES");
+  if (folder == nullptr) return here.report_of(command);
+  // Two tests may write different files under one name, and the simulated GPU's programs and decks
+  // lie elsewhere.
+  const ::testing::TestInfo& test = *::testing::UnitTest::GetInstance()->current_test_info();
+  const std::string_view name = test.name();
+  const std::string top = data_folder().parent_path().parent_path();
+  std::string key = command;
+  for (std::size_t at = 0; (at = key.find(top, at)) != std::string::npos;)
+    key.erase(at, top.size());
+  const std::filesystem::path path =
+      fmt::format("{}/{}.{}.{:x}", folder, test.test_suite_name(), name.substr(0, name.find('/')),
+                  std::hash<std::string>()(key));
+  if (exists(path)) return FlatJson(read_file(path, std::size_t{1} << 28));
+  FlatJson report = here.report_of(command);
+  if (!HasFailure()) Draft(path, here.read("report.json")).publish();
+  return report;
 }
 
 void MpiTest::SetUp() {

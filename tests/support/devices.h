@@ -34,7 +34,13 @@ inline std::ostream& operator<<(std::ostream& stream, const DeviceCase& device) 
   return stream << device.name;
 }
 
+// The first is the plain cpu backend, which makes the references.
 std::vector<DeviceCase> device_cases();
+
+inline std::vector<DeviceCase> other_device_cases() {
+  const std::vector<DeviceCase> all = device_cases();
+  return {all.begin() + 1, all.end()};
+}
 
 std::unique_ptr<Device> open_cpu(int threads = 1);
 
@@ -43,6 +49,11 @@ class DeviceTest : public ::testing::TestWithParam<DeviceCase> {
  protected:
   void SetUp() override;
   Device& device() { return *device_; }
+
+  // The report of a command on the cpu backend. The cases of one test share it, if
+  // TERCET_TEST_REFERENCES names a folder for that, which must start empty.
+  [[nodiscard]] static FlatJson reference_of(const std::string& command,
+                                             const Workspace& here = Workspace());
 
  private:
   std::unique_ptr<Device> device_;
@@ -63,4 +74,9 @@ class MpiTest : public ::testing::Test {
 
 #define TERCET_ON_EVERY_DEVICE(Suite)                                                     \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(tercet::testing::device_cases()), \
+                           ::testing::PrintToStringParamName())
+
+// For tests that compare with reference_of(), which the plain cpu backend would only repeat.
+#define TERCET_ON_OTHER_DEVICES(Suite)                                                          \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(tercet::testing::other_device_cases()), \
                            ::testing::PrintToStringParamName())

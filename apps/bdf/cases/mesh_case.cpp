@@ -33,8 +33,7 @@ MemoryExtras MeshCase::memory_extras(int rank, int ranks) const {
 }
 
 void MeshCase::require_size(int ranks) const {
-  constexpr Index most_with_multigrid =
-      250'000'000;  // its coarse level numbers all corners in 32 bits
+  const Index most_with_multigrid = CoarseLevel::most_elements();
   const Index elements = mesh_->source().element_count();
   require_addressable(config_.flow.mesh, elements / ranks);
   if (!uses_multigrid() || elements <= most_with_multigrid) return;

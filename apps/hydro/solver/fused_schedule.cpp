@@ -3,14 +3,14 @@
 #include "apps/hydro/solver/schedule.h"
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"
-#include "modules/hydro_fused.h"
+#include "modules/hydro_step_limit.h"
 
 namespace tercet::hydro {
 namespace {
 
 std::unique_ptr<March> fastest_march(Device& device, const Block& block, int first_axis) {
-  std::unique_ptr<March> march = make_warp_march(device, block, first_axis);
-  return march ? std::move(march) : make_ring_march(device, block, first_axis);
+  return device.shape().shuffle_width > 0 ? make_warp_march(device, block, first_axis)
+                                          : make_ring_march(device, block, first_axis);
 }
 
 class FusedSchedule final : public Schedule {

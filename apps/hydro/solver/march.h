@@ -14,10 +14,10 @@ class March {
   virtual void step(const Fields& state, double dt, Fields& next) = 0;
 };
 
-// Keeps its rows in rings in scratch. It runs on any device, with any team.
+// Keeps its rows in rings in scratch. For a device without shuffles, with any team.
 std::unique_ptr<March> make_ring_march(Device& device, const Block& block, int first_axis);
 
-// Keeps its rows in registers. Null if the device has no shuffles or the teams are not whole warps.
+// Keeps its rows in registers. For a device with shuffles; a team is rounded up to whole warps.
 std::unique_ptr<March> make_warp_march(Device& device, const Block& block, int first_axis);
 
 // How many bands to cut the strips into. Each band repeats some rows of its neighbours' work, and

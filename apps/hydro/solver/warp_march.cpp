@@ -10,12 +10,14 @@ namespace {
 template <auto Kernel>
 class WarpMarch final : public March {
  public:
-  // A team's warps march side by side, so a tile is as wide as all their strips.
-  WarpMarch(Device& device, const Block& block, int lanes) : device_(device), grid_(block.grid()) {
+  // A team's warps march side by side, so a tile is as wide as all their strips. They share
+  // nothing, and teams of one warp fill a device most evenly.
+  WarpMarch(Device& device, const Block& block) : device_(device), grid_(block.grid()) {
     const Box cells = block.cells();
     if (is_empty(cells)) return;
     constexpr KernelId kernel = kernel_id<Kernel>();
     const int warp = device.shape().shuffle_width;
+    const auto lanes = static_cast<int>(round_up(device.team_size(kernel, warp), warp));
     const Index strips = divide_up(width(cells), lanes / warp * (warp - LOW_APRON - HIGH_APRON));
     const Index slots = Index{device.shape().units} * device.resident_teams(kernel, lanes, 0);
     const int bands = band_count(height(cells), strips, slots);
@@ -23,8 +25,10 @@ class WarpMarch final : public March {
   }
 
   void step(const Fields& state, double dt, Fields& next) override {
-    launch<Kernel>(device_, range_, grid_, dt, state[density], state[energy], state[xvel],
-                   state[yvel], next[density], next[energy], next[xvel], next[yvel]);
+    Teams teams = range_.teams();
+    teams.is_size_fixed = true;
+    launch<Kernel>(device_, teams, range_.tiles(), grid_, dt, state[density], state[energy],
+                   state[xvel], state[yvel], next[density], next[energy], next[xvel], next[yvel]);
   }
 
  private:
@@ -33,21 +37,11 @@ class WarpMarch final : public March {
   Range range_;
 };
 
-// Warps share nothing, and teams of one fill a device most evenly.
-template <auto Kernel>
-std::unique_ptr<March> make_if_whole_warps(Device& device, const Block& block) {
-  const int warp = device.shape().shuffle_width;
-  if (warp == 0) return nullptr;
-  const int lanes = device.team_size(kernel_id<Kernel>(), warp);
-  if (lanes % warp != 0) return nullptr;
-  return std::make_unique<WarpMarch<Kernel>>(device, block, lanes);
-}
-
 }  // namespace
 
 std::unique_ptr<March> make_warp_march(Device& device, const Block& block, int first_axis) {
-  return first_axis == AXIS_X ? make_if_whole_warps<step_xy>(device, block)
-                              : make_if_whole_warps<step_yx>(device, block);
+  if (first_axis == AXIS_X) return std::make_unique<WarpMarch<step_xy>>(device, block);
+  return std::make_unique<WarpMarch<step_yx>>(device, block);
 }
 
 }  // namespace tercet::hydro

@@ -14,7 +14,7 @@ void read_columns(const ArrayReader& checkpoint, const char* name, const ArrayLa
   for (std::size_t k = 0; k < values.size(); ++k) records[columns.place(k)] = values[k];
 }
 
-constexpr Columns extrapolated{NODE_SIZE, NODE_FLOW, 4};
+constexpr Columns extrapolated_flow{NODE_SIZE, NODE_FLOW, 4};
 constexpr Columns projection{NODE_SIZE, NODE_PROJECTION, 3};
 
 // Calls visit(place among the elements in order, place on the device) for each subscale value.
@@ -61,7 +61,7 @@ void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& st
   checkpoint.write("points", mesh.points, mesh.positions, 3);
   checkpoint.write("cells", mesh.cells, mesh.corners, 4, Stored::int64);
   checkpoint.write("state", mesh.points, stepper.state(), STATE_SIZE);
-  checkpoint.write("extrapolated_state", mesh.points, extrapolated.of(nodes), 4);
+  checkpoint.write("extrapolated_state", mesh.points, extrapolated_flow.of(nodes), 4);
   checkpoint.write("projection", mesh.points, projection.of(nodes), 3);
   checkpoint.write("residual", mesh.points,
                    Columns{READING_SIZE, READING_RESIDUAL, 4}.of(stepper.read_all()), 4);
@@ -86,7 +86,7 @@ void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& st
   checkpoint.read("state", mesh.points, state, STATE_SIZE);
   arrays.state.write(state);
   Values nodes = arrays.nodes.to_vector();
-  read_columns(checkpoint, "extrapolated_state", mesh.points, extrapolated, nodes);
+  read_columns(checkpoint, "extrapolated_state", mesh.points, extrapolated_flow, nodes);
   read_columns(checkpoint, "projection", mesh.points, projection, nodes);
   arrays.nodes.write(nodes);
   Values sums(SUM_SIZE * part.node_count());

@@ -83,9 +83,10 @@ class CpuDevice final : public Device {
         launch.teams.count > 1 &&
         (launch.teams.points > points_worth_waking_threads || launch.teams.scratch > 1);
     auto* const scratch = reinterpret_cast<double*>(scratch_.data());
+    const CpuEntry run_team = launch.kernel.on_host().run_team;
 #pragma omp parallel for num_threads(shape().units) schedule(static) if (parallel)
     for (Index team = 0; team < launch.teams.count; ++team) {
-      launch.run_team_on_cpu(launch, team, scratch + omp_get_thread_num() * scratch_size);
+      run_team(launch, team, scratch + omp_get_thread_num() * scratch_size);
     }
   }
 

@@ -2,7 +2,9 @@ option(TERCET_CUDA_EXECUTOR "With the tests and CUDA, test the kernels on a simu
 if(TERCET_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()
-tercet_settle_part(CUDA CUDAToolkit_FOUND "CUDA Toolkit 12 or later was not found")
+include(${CMAKE_CURRENT_LIST_DIR}/architectures.cmake)
+tercet_settle_part(CUDA CUDAToolkit_FOUND "CUDA Toolkit 12 or later was not found"
+                        cuda_architectures "${why_no_architecture}")
 if(NOT TERCET_WITH_CUDA)
   return()
 endif()
@@ -10,20 +12,7 @@ endif()
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
 endif()
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  # Machine code for Ampere, Hopper and Blackwell. For other GPUs there is PTX, which only a driver
-  # as new as the toolkit can compile.
-  if(CUDAToolkit_VERSION_MAJOR LESS 13)
-    set(oldest 60-virtual)
-  else()
-    set(oldest 75-virtual)
-  endif()
-  set(CMAKE_CUDA_ARCHITECTURES ${oldest} 80-real 90 CACHE STRING "CUDA architectures")
-  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
-    set(blackwell ON)
-  endif()
-endif()
-option(TERCET_CUDA_BLACKWELL "Add machine code for sm_100 and sm_120" ${blackwell})
+set(CMAKE_CUDA_ARCHITECTURES ${cuda_architectures})
 option(TERCET_CUDA_SMALL "Compress GPU code to a third, which needs driver 550 or later" OFF)
 enable_language(CUDA)
 # CMake before 3.25.2 does not know how to ask nvcc for C++20.
@@ -34,10 +23,11 @@ set(CMAKE_CUDA_STANDARD 20)
 list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/|^(/usr)?/lib(64|/[^/]+-linux-gnu)?$")
 
 set(cuda_flags --fmad=false)
-if(TERCET_CUDA_BLACKWELL)
+if(blackwell)
   # Made from Hopper's PTX, which is what the tests execute. A few kernels spill there, and ptxas
   # cannot watch for spills on the other architectures alone.
   list(APPEND cuda_flags -gencode=arch=compute_90,code=sm_100 -gencode=arch=compute_90,code=sm_120)
+  list(APPEND cuda_architectures 100-real 120-real)
 else()
   list(APPEND cuda_flags -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
 endif()
@@ -55,7 +45,10 @@ endif()
 tercet_refuse_fast_math(CMAKE_CUDA_FLAGS)
 target_compile_options(tercet_options INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 
+list(JOIN cuda_architectures " " architectures)
+message(STATUS "Tercet's CUDA architectures: ${architectures}")
 tercet_add_driver(cuda)
+target_compile_definitions(tercet_cuda PRIVATE TERCET_CUDA_ARCHITECTURES="${architectures}")
 target_include_directories(tercet_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 # A program that is linked against tests/cuda_executor has that for its runtime.
 target_link_libraries(tercet_cuda PRIVATE

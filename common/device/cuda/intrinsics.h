@@ -22,6 +22,13 @@ __device__ __forceinline__ void barrier() { __syncthreads(); }
 __device__ __forceinline__ void fence() { __threadfence(); }
 __device__ __forceinline__ void trap() { __trap(); }
 
+// Unlike __ldg, this is dropped if its value is not used.
+__device__ __forceinline__ double load_read_only(const double* address) {
+  double value = 0;
+  asm("ld.global.nc.f64 %0, [%1];" : "=d"(value) : "l"(__cvta_generic_to_global(address)));
+  return value;
+}
+
 __device__ __forceinline__ void prefetch(const void* address) {
   asm("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 }

@@ -5,9 +5,10 @@
 #include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <sstream>
 #include <string>
 
-#include "common/device/backend_table.h"
+#include "common/device/backends.h"
 
 #define GPU(name) cuda##name
 #define GPU_HAS_GRAPHS
@@ -19,7 +20,6 @@ constexpr Backend backend = Backend::cuda;
 constexpr const char* name = "CUDA";
 
 using Properties = cudaDeviceProp;
-using Uuid = cudaUUID_t;
 
 std::string name_of(const Properties& properties) { return properties.name; }
 std::size_t shared_bytes_per_block(const Properties& properties) {
@@ -29,9 +29,10 @@ std::size_t shared_bytes_per_unit(const Properties& properties) {
   return properties.sharedMemPerMultiprocessor;
 }
 
-cudaError_t read_uuid(Uuid& uuid, int /*index*/, const Properties& properties) {
-  uuid = properties.uuid;
-  return cudaSuccess;
+// The runtime does not promise that the MIG instances of one GPU have different UUIDs.
+GpuIdentity identity_of(int /*index*/, const Properties& properties) {
+  return {uuid_text(std::as_bytes(std::span(properties.uuid.bytes))),
+          name_of(properties).find("MIG") != std::string::npos};
 }
 
 std::string version_text(int version) {
@@ -43,7 +44,21 @@ std::string why_no_device(cudaError_t status) {
   return fmt::format("no NVIDIA driver for CUDA {} is installed", CUDART_VERSION / 1000);
 }
 
-std::string why_unusable(const Properties& /*properties*/) { return ""; }  // PTX serves any
+// PTX serves its own architecture and all later ones, and machine code only those of its major
+// version. A name such as "all" counts as PTX for any.
+std::string why_unusable(const Properties& properties) {
+  const int capability = 10 * properties.major + properties.minor;
+  std::istringstream built(TERCET_CUDA_ARCHITECTURES);
+  for (std::string architecture; built >> architecture;) {
+    const long number = std::strtol(architecture.c_str(), nullptr, 10);
+    const bool has_ptx = !architecture.ends_with("-real");
+    if (number <= capability && (has_ptx || number / 10 == properties.major)) return "";
+  }
+  return fmt::format(
+      "the GPU is an sm_{0}, and this build is for {1}: configure with "
+      "-DCMAKE_CUDA_ARCHITECTURES={0}{2}",
+      capability, built.str(), capability < 75 ? ", and CUDA 12" : "");
+}
 
 cudaError_t allocate_pinned(void** data, std::size_t bytes) { return cudaMallocHost(data, bytes); }
 constexpr auto free_pinned = cudaFreeHost;
@@ -52,9 +67,11 @@ cudaError_t instantiate(cudaGraphExec_t* executable, cudaGraph_t graph) {
   return cudaGraphInstantiate(executable, graph, 0);
 }
 
-cudaError_t update(cudaGraphExec_t executable, cudaGraph_t graph) {
+bool update(cudaGraphExec_t executable, cudaGraph_t graph) {
   cudaGraphExecUpdateResultInfo outcome{};
-  return cudaGraphExecUpdate(executable, graph, &outcome);
+  if (cudaGraphExecUpdate(executable, graph, &outcome) == cudaSuccess) return true;
+  (void)cudaGetLastError();  // clears it
+  return false;
 }
 
 // For Nsight's timelines.

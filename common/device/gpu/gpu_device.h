@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <bit>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -206,16 +206,15 @@ class GpuGraph final : public Graph {
     return std::exchange(recording_, std::nullopt).value_or(std::vector<Call>());
   }
 
-  // Updating a chain of as many kernels costs far less than instantiating it.
+  // Updating a chain of as many kernels costs far less than instantiating it, but a runtime may
+  // decline to.
   void renew(std::vector<Call> calls) {
     check(GPU(StreamBeginCapture)(stream_, GPU(StreamCaptureModeThreadLocal)), "starting a graph");
     for (Call& call : calls) call.launch(stream_);
     GPU(Graph_t) graph = nullptr;
     check(GPU(StreamEndCapture)(stream_, &graph), "ending a graph");
     const Owned<GPU(Graph_t), GPU(GraphDestroy)> owned(graph);
-    if (calls.size() == calls_.size()) {
-      check(runtime::update(executable_.get(), graph), "updating a graph");
-    } else {
+    if (calls.size() != calls_.size() || !runtime::update(executable_.get(), graph)) {
       GPU(GraphExec_t) executable = nullptr;
       check(runtime::instantiate(&executable, graph), "instantiating a graph");
       executable_.reset(executable);
@@ -322,15 +321,13 @@ DeviceList list_gpus(const DeviceOptions& /*options*/) {
       list.why_empty = why;
       continue;
     }
-    runtime::Uuid uuid{};
-    check(runtime::read_uuid(uuid, index, properties), "reading the device's UUID");
     list.devices.push_back({.backend = runtime::backend,
                             .index = index,
                             .name = runtime::name_of(properties),
                             .is_gpu = true,
                             .memory_bytes = properties.totalGlobalMem,
                             .driver = runtime::version_text(driver),
-                            .identity = std::bit_cast<decltype(DeviceInfo::identity)>(uuid)});
+                            .identity = runtime::identity_of(index, properties)});
   }
   return list;
 }

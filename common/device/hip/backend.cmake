@@ -10,31 +10,44 @@ if(TERCET_HIP)
     find_library(TERCET_HIP_LIBRARY amdhip64 HINTS ${beside_compiler} ${rocm} PATH_SUFFIXES lib lib64)
   endif()
 endif()
+
+set(hip_architectures ${CMAKE_HIP_ARCHITECTURES})
+if(TERCET_HIP_INCLUDE_DIR AND NOT hip_architectures AND NOT TERCET_BUILD_FOR STREQUAL any)
+  find_program(TERCET_HIP_ENUMERATOR rocm_agent_enumerator HINTS ${beside_compiler} ${rocm} PATH_SUFFIXES bin)
+  execute_process(COMMAND ${TERCET_HIP_ENUMERATOR} OUTPUT_VARIABLE agents ERROR_QUIET)
+  string(REGEX MATCHALL "gfx[1-9][0-9a-f]+" hip_architectures "${agents}")  # gfx000 is the CPU
+  list(REMOVE_DUPLICATES hip_architectures)
+endif()
+if(TERCET_HIP_INCLUDE_DIR AND NOT hip_architectures AND
+   (TERCET_BUILD_FOR STREQUAL any OR NOT TERCET_HIP STREQUAL AUTO OR EXISTS /dev/kfd))
+  # MI200, and MI300 if the compiler knows it.
+  set(hip_architectures gfx90a)
+  file(STRINGS ${TERCET_HIP_INCLUDE_DIR}/hip/hip_version.h is_old REGEX "HIP_VERSION_MAJOR +5")
+  if(NOT is_old)
+    list(APPEND hip_architectures gfx942)
+  endif()
+endif()
+
 tercet_settle_part(HIP TERCET_HIP_COMPILER "hipcc was not found"
                        TERCET_HIP_INCLUDE_DIR "HIP's headers were not found"
-                       TERCET_HIP_LIBRARY "libamdhip64 was not found")
+                       TERCET_HIP_LIBRARY "libamdhip64 was not found"
+                       hip_architectures "this machine has no AMD GPU. ${for_compute_nodes}")
 if(NOT TERCET_WITH_HIP)
   return()
 endif()
 
-# MI200, and MI300 if the compiler knows it.
-set(architectures gfx90a)
-file(STRINGS ${TERCET_HIP_INCLUDE_DIR}/hip/hip_version.h is_old REGEX "HIP_VERSION_MAJOR +5")
-if(NOT is_old)
-  list(APPEND architectures gfx942)
-endif()
-set(CMAKE_HIP_ARCHITECTURES ${architectures} CACHE STRING "AMD GPU architectures")
 set(CMAKE_HIP_FLAGS "$ENV{HIPFLAGS}" CACHE STRING "Further flags for the HIP compiler")
 tercet_refuse_fast_math(CMAKE_HIP_FLAGS)
 
 separate_arguments(hip_flags UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
-list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE offloads)
+list(TRANSFORM hip_architectures PREPEND --offload-arch= OUTPUT_VARIABLE offloads)
 list(PREPEND hip_flags -x hip -std=c++20 -O3 -fPIC ${offloads} -I${PROJECT_SOURCE_DIR}
      -Wno-deprecated-enum-enum-conversion -Wno-deprecated-anon-enum-enum-conversion
      $<$<BOOL:${TERCET_WERROR}>:-Werror> $<$<BOOL:${TERCET_CHECK_BOUNDS}>:-DTERCET_CHECK_BOUNDS>)
 
 tercet_add_driver(hip)
-list(JOIN CMAKE_HIP_ARCHITECTURES , architectures)
+list(JOIN hip_architectures , architectures)
+message(STATUS "Tercet's HIP architectures: ${architectures}")
 target_compile_definitions(tercet_hip PRIVATE __HIP_PLATFORM_AMD__ TERCET_HIP_ARCHITECTURES="${architectures}")
 # A compiler with a C library of its own, such as conda's, must neither take the system's headers for
 # that nor look for what the runtime needs.
@@ -50,6 +63,7 @@ if(NOT hip_folder MATCHES "^(/usr)?/lib")
   list(APPEND CMAKE_INSTALL_RPATH ${hip_folder})
 endif()
 
+file(GLOB tercet_language_files ${PROJECT_SOURCE_DIR}/common/device/language/*)
 list(APPEND tercet_compiled_backends hip)
 function(tercet_compile_hip target source)
   cmake_path(GET source STEM name)

@@ -35,6 +35,7 @@ __device__ __forceinline__ void barrier() {
 }
 __device__ __forceinline__ void fence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 
+__device__ __forceinline__ double load_read_only(const double* address) { return *address; }
 __device__ __forceinline__ void trap() { __builtin_trap(); }
 __device__ __forceinline__ void prefetch(const void* /*address*/) {
 }  // Instinct has no such instruction

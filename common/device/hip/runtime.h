@@ -4,9 +4,10 @@
 #include <fmt/format.h>
 #include <hip/hip_runtime_api.h>
 
+#include <cstring>
 #include <string>
 
-#include "common/device/backend_table.h"
+#include "common/device/backends.h"
 
 // No GPU_HAS_GRAPHS: ROCm keeps the memory of each update to a graph until the graph is destroyed.
 #define GPU(name) hip##name
@@ -18,7 +19,6 @@ constexpr Backend backend = Backend::hip;
 constexpr const char* name = "HIP";
 
 using Properties = hipDeviceProp_t;
-using Uuid = hipUUID;
 
 // Some drivers leave the name empty, so the architecture goes with it.
 std::string name_of(const Properties& properties) {
@@ -32,8 +32,16 @@ std::size_t shared_bytes_per_block(const Properties& properties) {
 }
 constexpr auto shared_bytes_per_unit = shared_bytes_per_block;
 
-hipError_t read_uuid(Uuid& uuid, int index, const Properties& /*properties*/) {
-  return hipDeviceGetUuid(&uuid, index);
+// The UUID is text, as rocminfo prints it after "GPU-", and is "XX" for every GPU that has none.
+// The partitions of an MI300 may share both that and the address.
+GpuIdentity identity_of(int index, const Properties& properties) {
+  hipUUID uuid{};
+  (void)hipDeviceGetUuid(&uuid, index);  // the address is enough without it
+  const std::string_view text(uuid.bytes, strnlen(uuid.bytes, sizeof uuid.bytes));
+  const std::string_view architecture = properties.gcnArchName;
+  return {fmt::format("{}@{:04x}:{:02x}:{:02x}", text, properties.pciDomainID, properties.pciBusID,
+                      properties.pciDeviceID),
+          architecture.starts_with("gfx94") || architecture.starts_with("gfx95")};
 }
 
 std::string version_text(int version) {

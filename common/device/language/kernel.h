@@ -18,6 +18,12 @@
   }
 #endif
 
+// load_pack() from an array that the launch does not write, through a GPU's read-only cache. nvcc
+// loads an IN array so by itself, unless the kernel also gives it to fetch_ahead().
+#ifndef TERCET_ON_GPU
+#define load_read_only(array, index) load_pack(array, index)
+#endif
+
 // The team's lanes share out first <= i < end, one point at a time.
 #define TERCET_FOR_EACH(team, i, first, end) \
   for (int i = (first) + team_lane(team); (i) < (end); (i) += team_size(team))

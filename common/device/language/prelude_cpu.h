@@ -5,28 +5,13 @@
 #include <bit>
 #include <cmath>
 
-#ifdef __SSE2__
-// GCC 12 takes the undefined operand of AVX-512 intrinsics for a mistake.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-#include <immintrin.h>
-#pragma GCC diagnostic pop
-#elif defined(__aarch64__)
-#include <arm_neon.h>
-#ifdef __ARM_FEATURE_SVE
-#include <arm_sve.h>
-#endif
-#endif
-
 // CMake refuses the flags that it can see. This catches those of a compiler's wrapper.
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
     __FINITE_MATH_ONLY__
 #error "Tercet cannot be built with fast-math flags, which change its bits and hide NaNs"
 #endif
 
+#include "common/device/language/simd_intrinsics.h"
 #include "common/device/language/views.h"
 
 #define TERCET_KERNEL inline void

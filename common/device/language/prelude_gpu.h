@@ -69,6 +69,11 @@ TERCET_INLINE Pack load_pack(Array array, Index index) {
 }
 
 template <class Array>
+TERCET_INLINE Pack load_read_only(Array array, Index index) {
+  return intrinsics::load_read_only(address_of(array, index));
+}
+
+template <class Array>
 TERCET_INLINE void store_pack(Array array, Index index, Pack value) {
   array[index] = value;
 }

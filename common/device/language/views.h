@@ -8,9 +8,9 @@
 
 #ifdef TERCET_ON_GPU
 #define TERCET_INLINE __device__ __forceinline__
-#elif defined(__OPTIMIZE__)
+#elif defined(__OPTIMIZE__) && !defined(TERCET_IS_UNOPTIMISED) && !defined(TERCET_CHECK_BOUNDS)
 #define TERCET_INLINE [[gnu::always_inline]] inline
-#else  // Unoptimised, each inlined call would keep all its branches, and take gigabytes to compile.
+#else  // Inlined calls would keep all their branches or checks, and take gigabytes to compile.
 #define TERCET_INLINE inline
 #endif
 

@@ -29,23 +29,36 @@ TERCET_INLINE Pack shuffle_by(Pack value, int offset) {
 #define TERCET_KERNEL __kernel __attribute__((intel_reqd_sub_group_size(TERCET_WARP_WIDTH))) void
 #endif
 
+#ifdef TERCET_AMD_PERMUTE
+#define warp_index(team) ((int)get_local_id(0) / TERCET_WARP_WIDTH)
+#define warp_lane(team) ((int)get_local_id(0) % TERCET_WARP_WIDTH)
+
+// The instruction moves 32 bits, and names a lane by the byte address of its word.
+TERCET_INLINE Pack shuffle_from(Pack value, int lane) {
+  const int2 words = as_int2(value);
+  return as_double((int2)((int)__builtin_amdgcn_ds_bpermute(4 * lane, words.x),
+                          (int)__builtin_amdgcn_ds_bpermute(4 * lane, words.y)));
+}
+#else
+#define warp_index(team) ((int)get_sub_group_id())
+#define warp_lane(team) ((int)get_sub_group_local_id())
+
 #ifdef cl_intel_subgroups
 #define shuffle_from(value, lane) intel_sub_group_shuffle(value, (uint)(lane))
 #else
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 #define shuffle_from(value, lane) sub_group_shuffle(value, (uint)(lane))
 #endif
+#endif
 
-#define warp_index(team) ((int)get_sub_group_id())
-#define warp_lane(team) ((int)get_sub_group_local_id())
 #define shuffle_by(value, offset) \
-  shuffle_from(value, ((int)get_sub_group_local_id() + (offset)) & (TERCET_WARP_WIDTH - 1))
+  shuffle_from(value, (warp_lane(team) + (offset)) & (TERCET_WARP_WIDTH - 1))
 
 #else
 
 #define TERCET_WARP_WIDTH 1
 #define warp_index(team) team_lane(team)
-#define warp_lane(team) 0
+#define warp_lane(team) (team_lane(team) % TERCET_WARP_WIDTH)
 #define shuffle_from(value, lane) ((void)(lane), (value))
 #define shuffle_by(value, offset) shuffle_from(value, offset)
 

@@ -6,9 +6,11 @@
 #include <cstdlib>
 #include <optional>
 
+#include "common/base/arithmetic.h"
 #include "common/base/error.h"
 #include "common/device/backends.h"
 #include "common/device/host.h"
+#include "common/device/opencl/vendors.h"
 
 namespace tercet {
 namespace {
@@ -44,11 +46,6 @@ void configure_pocl(const DeviceOptions& options) {
   }
 }
 
-bool offers(const cl::Device& device, std::string_view extension) {
-  const std::string all = fmt::format(" {} ", device.getInfo<CL_DEVICE_EXTENSIONS>());
-  return all.find(fmt::format(" {} ", extension)) != std::string::npos;
-}
-
 // The devices of all platforms that have double precision and 64-bit atomics.
 std::vector<cl::Device> usable_devices(const DeviceOptions& options) {
   configure_pocl(options);
@@ -69,66 +66,12 @@ std::vector<cl::Device> usable_devices(const DeviceOptions& options) {
   return usable;
 }
 
-// The answer to the first of the extensions' queries that the driver knows, or else the index.
-auto identity_of(const cl::Device& device, int index) {
-  constexpr cl_device_info uuid = 0x106A, bus = 0x410F, nvidia_bus = 0x4008, amd_topology = 0x4037;
-  decltype(DeviceInfo::identity) identity{static_cast<unsigned char>(index)};
-  for (const cl_device_info query : {uuid, bus, nvidia_bus, amd_topology}) {
-    std::array<unsigned char, 32> answer{};
-    std::size_t size = 0;
-    if (clGetDeviceInfo(device(), query, answer.size(), answer.data(), &size) != CL_SUCCESS)
-      continue;
-    const std::size_t kept = std::min(size, identity.size());  // AMD's address comes last
-    std::copy_n(answer.begin() + (size - kept), kept, identity.begin());
-    break;
-  }
-  return identity;
+bool has_many_lanes(const DeviceInfo& info, const TeamSizes& sizes) {
+  return info.is_gpu || std::ranges::any_of(sizes, [](auto& size) { return size.second > 1; });
 }
 
-// OpenCL tells the width of a warp only of a kernel. A CPU in the GPU's shape stands in for 32.
-int warp_of(const cl::Device& device, const DeviceInfo& info) {
-  if (!info.is_gpu) return 32;
-  const cl::Program program(cl::Context(device), "__kernel void idle(void) {}", true);
-  return static_cast<int>(
-      cl::Kernel(program, "idle")
-          .getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device));
-}
-
-// The width of the device's sub-groups, if they can shuffle and are sure to be 32 lanes or more.
-int shuffle_width_of(const cl::Device& device) {
-  constexpr int least = 32;
-  if (!offers(device, "cl_intel_subgroups") && !offers(device, "cl_khr_subgroup_shuffle")) return 0;
-  if (offers(device, "cl_intel_required_subgroup_size")) {
-    std::vector<std::size_t> widths;
-    device.getInfo(CL_DEVICE_SUB_GROUP_SIZES_INTEL, &widths);
-    return std::ranges::count(widths, std::size_t{least}) > 0 ? least : 0;
-  }
-  cl_uint width = 0;
-  if (offers(device, "cl_amd_device_attribute_query")) {
-    device.getInfo(CL_DEVICE_WAVEFRONT_WIDTH_AMD, &width);
-  } else if (offers(device, "cl_nv_device_attribute_query")) {
-    device.getInfo(CL_DEVICE_WARP_SIZE_NV, &width);
-  }
-  return width >= least ? static_cast<int>(width) : 0;
-}
-
-// Kernels are OpenCL C 1.2, but the Khronos shuffles exist only in later versions.
-std::string build_options(const cl::Device& device, const DeviceShape& shape,
-                          const KernelModule& module) {
-  const std::string always = fmt::format("-w -DTERCET_PACK_WIDTH={}", shape.pack_width);
-  const bool shuffles = module.opencl_source.find("TERCET_WARP_WIDTH") != std::string_view::npos;
-  if (!shuffles || shape.shuffle_width == 0) return "-cl-std=CL1.2 " + always;
-  const char* later = device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2") ? "2.0" : "3.0";
-  return fmt::format("-cl-std=CL{} {} -DTERCET_WARP_WIDTH={}",
-                     offers(device, "cl_intel_subgroups") ? "1.2" : later, always,
-                     shape.shuffle_width);
-}
-
-DeviceShape shape_of(const cl::Device& device, const DeviceInfo& info, const TeamSizes& sizes) {
-  const bool asked_for_lanes =
-      std::ranges::any_of(sizes, [](auto& size) { return size.second > 1; });
+DeviceShape shape_of(const cl::Device& device, bool many_lanes, const Warps& warps) {
   const auto scratch = static_cast<Index>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() / 8);
-  const bool many_lanes = info.is_gpu || asked_for_lanes;
   const auto native = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>());
   // OpenCL reports what one work-group may have, which is all that an AMD unit has. NVIDIA reports
   // 48 KiB, of the 164 or more in a unit of its A100 and later.
@@ -136,8 +79,8 @@ DeviceShape shape_of(const cl::Device& device, const DeviceInfo& info, const Tea
   const Index groups = device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia ? 3 : 1;
   return {.many_lanes = many_lanes,
           .pack_width = many_lanes ? 1 : std::clamp(native, 2, 8),
-          .warp = many_lanes ? warp_of(device, info) : 1,
-          .shuffle_width = many_lanes ? shuffle_width_of(device) : 0,
+          .warp = warps.width,
+          .shuffle_width = warps.shuffle_width,
           .units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
           .max_team_scratch = scratch,
           .scratch_per_unit = groups * scratch};
@@ -163,21 +106,44 @@ class Queues {
   std::array<cl::CommandQueue, 2> queues_;
 };
 
+// Sets a GPU's buffers to zero. NVIDIA's clEnqueueFillBuffer is reported to hang from 2 GiB on.
+class Clearer {
+ public:
+  explicit Clearer(const cl::Context& context) {
+    const cl::Program program(context, R"(
+      __kernel void clear(__global uint* words, ulong count) {
+        for (ulong k = get_global_id(0); k < count; k += get_global_size(0)) words[k] = 0;
+      })");
+    program.build("-cl-std=CL1.2");
+    kernel_ = cl::Kernel(program, "clear");
+  }
+
+  cl::Buffer zeros(const cl::Context& context, const cl::CommandQueue& queue, std::size_t bytes) {
+    constexpr Index team = 64, most_lanes = Index{1} << 20;
+    const Index words = divide_up(static_cast<Index>(bytes), sizeof(cl_uint));
+    cl::Buffer buffer(context, CL_MEM_READ_WRITE,
+                      static_cast<std::size_t>(words) * sizeof(cl_uint));
+    kernel_.setArg(0, buffer);
+    kernel_.setArg(1, static_cast<cl_ulong>(words));
+    const auto lanes = static_cast<std::size_t>(std::min(round_up(words, team), most_lanes));
+    queue.enqueueNDRangeKernel(kernel_, cl::NullRange, lanes, team);
+    return buffer;
+  }
+
+ private:
+  cl::Kernel kernel_;
+};
+
 class OpenclAllocation final : public Allocation {
  public:
+  OpenclAllocation(Queues queues, cl::Buffer buffer)
+      : queues_(std::move(queues)), buffer_(std::move(buffer)) {}
+
   // On the host, the memory is ours, for its huge pages and its colour.
-  OpenclAllocation(const cl::Context& context, Queues queues, std::size_t bytes, bool is_on_host,
-                   int colour)
-      : queues_(std::move(queues)) {
-    if (is_on_host) {
-      memory_.emplace(bytes, 1, colour);
-      buffer_ =
-          cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory_->data());
-    } else {
-      buffer_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
-      queues_[Queue::compute].enqueueFillBuffer(buffer_, cl_uchar{0}, 0, bytes);
-    }
-  }
+  OpenclAllocation(Queues queues, const cl::Context& context, std::size_t bytes, int colour)
+      : queues_(std::move(queues)),
+        memory_(std::in_place, bytes, 1, colour),
+        buffer_(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory_->data()) {}
 
   ~OpenclAllocation() override {
     if (memory_) queues_.drain();  // queued work may still use the memory
@@ -254,11 +220,15 @@ class OpenclEvent final : public Event {
 
 class OpenclDevice final : public Device {
  public:
-  OpenclDevice(const cl::Device& device, const DeviceInfo& info, const DeviceOptions& options)
-      : Device(info, shape_of(device, info, options.team_sizes), options.team_sizes),
+  OpenclDevice(const cl::Device& device, const DeviceInfo& info, const DeviceOptions& options,
+               const DeviceShape& shape, Warps warps)
+      : Device(info, shape, options.team_sizes),
         device_(device),
+        warps_(std::move(warps)),
         context_(device),
-        queues_(context_, device, options.may_time_launches) {}
+        queues_(context_, device, options.may_time_launches) {
+    if (info.is_gpu) clearer_.emplace(context_);
+  }
 
   ~OpenclDevice() override { queues_.drain(); }
 
@@ -278,15 +248,17 @@ class OpenclDevice final : public Device {
  private:
   std::unique_ptr<Allocation> make_allocation(std::size_t bytes) override {
     return checked(fmt::format("allocating {} bytes", bytes), [&] {
-      return std::make_unique<OpenclAllocation>(context_, queues_, bytes, !info().is_gpu,
-                                                allocations_++);
+      if (!clearer_)
+        return std::make_unique<OpenclAllocation>(queues_, context_, bytes, allocations_++);
+      return std::make_unique<OpenclAllocation>(
+          queues_, clearer_->zeros(context_, queues_[Queue::compute], bytes));
     });
   }
 
   std::vector<int> build(const KernelModule& module) override {
     return checked(module.name, [&] {
       const cl::Program program(context_, std::string(module.opencl_source));
-      program.build(build_options(device_, shape(), module).c_str());
+      program.build(build_options(device_, shape(), warps_, module).c_str());
       std::vector<cl::Kernel>& kernels = modules_[&module] = {};
       std::vector<int> limits;
       for (const std::string_view name : module.kernel_names) {
@@ -331,8 +303,10 @@ class OpenclDevice final : public Device {
   }
 
   cl::Device device_;
+  Warps warps_;
   cl::Context context_;
   Queues queues_;
+  std::optional<Clearer> clearer_;  // on a GPU
   std::map<const KernelModule*, std::vector<cl::Kernel>> modules_;
   int allocations_ = 0;
 };
@@ -352,8 +326,8 @@ DeviceList list_opencl_devices(const DeviceOptions& options) {
                               .memory_bytes = is_gpu ? device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()
                                                      : host_memory_bytes(),
                               .largest_array = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-                              .driver = device.getInfo<CL_DRIVER_VERSION>(),
-                              .identity = identity_of(device, index)});
+                              .driver = device.getInfo<CL_DRIVER_VERSION>()});
+      if (is_gpu) list.devices.back().identity = identity_of(device, list.devices.back());
     }
     return list;
   });
@@ -362,7 +336,10 @@ DeviceList list_opencl_devices(const DeviceOptions& options) {
 std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceOptions& options) {
   return checked("opening the device", [&] {
     const cl::Device device = usable_devices(options).at(static_cast<std::size_t>(info.index));
-    return std::make_unique<OpenclDevice>(device, info, options);
+    const bool many_lanes = has_many_lanes(info, options.team_sizes);
+    const Warps warps = many_lanes ? warps_of(device, info.is_gpu) : Warps();
+    return std::make_unique<OpenclDevice>(device, info, options,
+                                          shape_of(device, many_lanes, warps), warps);
   });
 }
 

@@ -272,7 +272,8 @@ class Re2Parser {
   }
 
   [[nodiscard]] std::string name_of(const Record& record, const std::string& scalar_code) const {
-    if (record.code != "MSH" && record.code != "EXO") {
+    // gmsh2nek, exo2nek and cgns2nek give every boundary one code, and a number.
+    if (record.code != "MSH" && record.code != "EXO" && record.code != "CGN") {
       return scalar_code.empty() ? record.code : record.code + "_" + scalar_code;
     }
     const double number = record.p[4];

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..folders import PROGRAMS
-from ..machine import EnergyMeter
 from ..tool import InputError, Json, read_json
+from .energy import EnergyMeter
 
 HOST_CPU: Json = {"backend": "cpu", "index": 0, "is_gpu": False, "is_remote": False}
 
@@ -93,17 +93,19 @@ class Programs:
             if reference is not None:
                 (folder / "reference.json").write_text(json.dumps(reference))
                 command += ["--reference", str(folder / "reference.json")]
-            meter = EnergyMeter()
             asked_seconds = (self.options.burn_in or 0) + (self.options.seconds or 0)
-            status, errors = run_command(command, self.options.timeout + asked_seconds)
+            with EnergyMeter() as meter:
+                status, errors = run_command(command, self.options.timeout + asked_seconds)
             warnings = [line for line in errors.splitlines() if line.startswith("warning: ")]
             # The VMS workloads are too coarse for wall shear, which no score uses.
             warnings = [line for line in warnings if "wall_shear is not to be trusted" not in line]
-            extras = meter.joules() | {"warnings": warnings[:20]}
-            if status != 0:
-                report = read_json(path) | extras if status == 1 and path.exists() else None
-                raise RunError(f"exit status {status}: {errors.strip()[:2000]}", report)
-            report = read_json(path) | extras
+            failure = f"exit status {status}: {errors.strip()[:2000]}"
+            if status != 0 and not (status == 1 and path.exists()):
+                raise RunError(failure)
+            report = read_json(path)
+        report |= meter.joules_of(report) | {"warnings": warnings[:20]}
+        if status != 0:
+            raise RunError(failure, report)
         if (needs_verdict and report["verdict"] != "passed") or report["ranks"] != max(ranks, 1):
             raise RunError(f"the verdict is {report['verdict']}, on {report['ranks']} ranks")
         return report

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 
-from ..machine import JOULES
 from ..tool import Json
+from .energy import JOULES
 from .plan import Job
 from .programs import FAILURES, Programs, RunError
 from .references import References

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <utility>
 
+#include "modules/bdf_elements_module.h"
 #include "tests/apps/all/runs.h"
 #include "tests/support/devices.h"
 
@@ -119,22 +120,34 @@ TEST_F(SimulatedCudaMpi, CopiesOnlyThroughPinnedMemory) {
   }
 }
 
-TEST_F(SimulatedCudaMpi, SendsFromTheDeviceIfMpiSaysThatItCan) {
-  const std::string aware = "TERCET_EXECUTOR_GPU_AWARE_MPI=1 " + mpirun(2);
+// The library says that it cannot, as Open MPI 4 does over a UCX that can.
+TEST_F(SimulatedCudaMpi, SendsFromTheDeviceOnlyIfAsked) {
+  const std::string able =
+      "TERCET_EXECUTOR_GPU_AWARE_MPI=1 TERCET_EXECUTOR_MPI_SAYS=0 " + mpirun(2);
   for (const std::string& command : short_runs()) {
     SCOPED_TRACE(command);
     const FlatJson alone = here.report_of(command + on_cuda);
-    for (const auto& [run, is_direct] : {std::pair{aware + command, true},
-                                         {aware + command + "--staging-buffer true", false},
-                                         {mpirun(2) + command, false}}) {
-      EXPECT_EQ(count_occurrences(trace_of(run), "memory=device") > 0, is_direct);
+    for (const std::string staging : {"false", "true"}) {
+      const std::string calls =
+          trace_of(fmt::format("{}{}--staging-buffer {}", able, command, staging));
+      EXPECT_EQ(count_occurrences(calls, "memory=device") > 0, staging == "false");
       const FlatJson report(here.read("report.json"));
-      EXPECT_EQ(report.at("/communication/staging_buffer"), is_direct ? "false" : "true");
+      EXPECT_EQ(report.at("/communication/staging_buffer"), staging);
       expect_same_answer(report, alone);
     }
   }
-  here.expect_failure(mpirun(2) + duct + "--staging-buffer false" + on_cuda, 2,
-                      "cannot send from a GPU's memory");
+}
+
+// These libraries stop at a device's address. The first says that it takes one, as over a UCX
+// without CUDA, or where Slurm hides the ranks' GPUs from each other. The second aborts if asked.
+TEST_F(SimulatedCudaMpi, StagesByDefaultWhateverMpiSays) {
+  for (const std::string library :
+       {"TERCET_EXECUTOR_MPI_SAYS=1 MPICH_GPU_SUPPORT_ENABLED=1 ", "TERCET_EXECUTOR_MPI_SAYS=2 "}) {
+    const std::string command = library + mpirun(2) + short_runs().front() + on_cuda;
+    EXPECT_EQ(here.report_of(command).at("/communication/staging_buffer"), "true") << library;
+    const Outcome straight = here.run(command + " --staging-buffer false");
+    EXPECT_THAT(straight.err, ::testing::HasSubstr("this MPI is not GPU-aware"));
+  }
 }
 
 // Each rank sees one GPU, number 0, as under Slurm's --gpus-per-task. A rank needs under 2 MB.
@@ -145,6 +158,30 @@ TEST_F(SimulatedCudaMpi, AddsUpMemoryByGpuAndHoldsItToWhatIsFree) {
   EXPECT_EQ(here.run(little + mpirun(2) + run).status, 0);
   here.expect_failure(little + "TERCET_EXECUTOR_SAME_UUID=1 " + mpirun(2) + run, 2, "MiB free");
   here.expect_failure(little + run, 2, "MiB free");
+  here.expect_warning(
+      little + "TERCET_EXECUTOR_SAME_UUID=1 TERCET_EXECUTOR_MIG=1 " + mpirun(2) + run,
+      "ranks 0-1 may share the GPU");
+}
+
+TEST_F(SimulatedCuda, LeavesOutAGpuThatIsOlderThanItsCode) {
+  const std::string command =
+      "TERCET_EXECUTOR_CAPABILITY=52 " + program("tercet-hydro") + shipped_deck("hydro/sod_x.in");
+  EXPECT_NE(here.report_of(command).at("/backend"), "cuda");
+  here.expect_failure(command + on_cuda, 2, "the GPU is an sm_52, and this build is for ");
+}
+
+TEST_F(SimulatedCuda, LoadsHydrosStateThroughTheReadOnlyCache) {
+  const std::string calls =
+      trace_of("TERCET_EXECUTOR_TRACE_LOADS=1 " + hydro("sod_x") + "--set end_step=2");
+  for (const char* kernel : {"step_xy", "step_yx", "step_limit"})
+    EXPECT_THAT(calls, ::testing::HasSubstr(fmt::format("of={} not_read_only=0\n", kernel)));
+  EXPECT_THAT(calls, ::testing::ContainsRegex("of=paint_state not_read_only=[1-9]"));
+}
+
+TEST_F(SimulatedCuda, MakesAGraphAnewIfItCannotBeUpdated) {
+  const std::string command = vortex + "--set time.steps=2" + on_cuda;
+  expect_same_answer(here.report_of("TERCET_EXECUTOR_NO_GRAPH_UPDATES=1 " + command),
+                     here.report_of(command));
 }
 
 TEST_F(SimulatedCuda, RunsAnIterationOfCgAsOneGraphWithoutDraining) {
@@ -182,7 +219,8 @@ TEST_F(SimulatedCuda, ProfilesWithoutDrainingTheQueue) {
   EXPECT_GT(FlatJson(here.read("report.json")).number("/kernels/element_step/seconds"), 0);
 }
 
-TEST_F(SimulatedCuda, FitsEveryDegreeOfBdfIn48KiB) {
+// The build of `scripts/test long` has every degree, and that of `scripts/test` a few.
+TEST_F(SimulatedCuda, FitsEachDegreeOfBdfIn48KiBOrRefusesItAsLeftOut) {
   // Multigrid and the filters need most at the highest degree.
   EXPECT_EQ(here.run("TERCET_EXECUTOR_SHARED_BYTES=49152 " + bdf("pipe") +
                      "--set mesh.degree=13 --check" + on_cuda)
@@ -196,6 +234,10 @@ TEST_F(SimulatedCuda, FitsEveryDegreeOfBdfIn48KiB) {
                                "--set mesh.degree={} --set mesh.elements=[2,1,{}] --set "
                                "mesh.deformation=0.01 --set time.steps=1 --set time.dt=1e-4",
                                degree, layers);
+    if (tercet::bdf::bdf_elements_variant(degree)().compiled_entries.at(Backend::cuda) == nullptr) {
+      here.expect_failure(command + on_cuda, 2, "configure with -DTERCET_BDF_DEGREES=all");
+      continue;
+    }
     const FlatJson report =
         here.report_of("TERCET_EXECUTOR_SHARED_BYTES=49152 " + command + on_cuda);
     expect_close(report, here.report_of(command + " --backend cpu"));

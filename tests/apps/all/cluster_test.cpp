@@ -75,6 +75,14 @@ TEST(Sizing, NeedsNeitherTheDevicesNorTheirMemory) {
   here.expect_failure(command + "--host-memory 10", 2, "on the host for each rank");
 }
 
+// Every rank gathers 74 doubles for each element, and (2^31 - 1)/74 is 29,020,049.
+TEST(Sizing, RefusesAMultigridWhoseGatherMpiCannotCount) {
+  const Workspace here;
+  const std::string command = bdf("kershaw") + "--check --for-ranks 600 --set mesh.elements=";
+  EXPECT_EQ(here.run(command + "[300,300,322]").status, 0);
+  here.expect_failure(command + "[300,300,324]", 2, "more than the 29020049 elements");
+}
+
 TEST(HydroNoise, IsMirroredSoThatTotalsGrowLinearly) {
   const Workspace here;
   const auto run = [&](const std::string& launcher, int across, int up) {

@@ -22,14 +22,14 @@ void expect_same_flow(const FlatJson& report, const FlatJson& expected, double t
 const char* const other_kernels = "--set filter.type=relaxation --set solver.smoother=jacobi ";
 
 class HeavyBdfGeneralDevices : public DeviceTest {};
-TERCET_ON_EVERY_DEVICE(HeavyBdfGeneralDevices);
+TERCET_ON_OTHER_DEVICES(HeavyBdfGeneralDevices);
 
 TEST_P(HeavyBdfGeneralDevices, AgreeToElevenDigits) {
   const Workspace here;
   const std::string duct =
       duct_from_file(here, duct_mesh({2, 2, 2})) + "--set mesh.degree=3 --set time.steps=3 ";
   for (const std::string& command : {duct, duct + other_kernels})
-    expect_same_flow(here.report_of(GetParam().command_line(command)), here.report_of(command),
+    expect_same_flow(here.report_of(GetParam().command_line(command)), reference_of(command, here),
                      1e-11);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "apps/bdf/solvers/multigrid/coarsening.h"
 #include "common/io/hdf5_file.h"
 #include "tests/apps/bdf/duct.h"
 #include "tests/support/devices.h"
@@ -80,20 +81,20 @@ TEST(BdfInvariance, HoldsInAnEnsembleOnAMeshFile) {
 }
 
 class HeavyBdfMeshFile : public DeviceTest {};
-TERCET_ON_EVERY_DEVICE(HeavyBdfMeshFile);
+TERCET_ON_OTHER_DEVICES(HeavyBdfMeshFile);
 
 TEST_P(HeavyBdfMeshFile, GivesTheSameResults) {
   const Workspace here;
   const std::string command = duct_from_file(here) + perturbed + "--set mesh.degree=3 ";
   const FlatJson report = here.report_of(GetParam().command_line(command));
   EXPECT_EQ(report.at("/backend"), backend_name(GetParam().backend));
-  expect_ten_digits(report, here.report_of(command));
+  expect_ten_digits(report, reference_of(command, here));
 }
 
 class HeavyBdfMultigridMpi : public MpiTest {};
 
 TEST_F(HeavyBdfMultigridMpi, GivesTheSameBitsOnAnyRankCount) {
-  expect_same_on({1, 2, 3, 4, 5},
+  expect_same_on({2, 3, 4, 5},
                  duct_from_file(here, turned_and_shuffled(duct_mesh(), 1)) + perturbed);
 }
 
@@ -114,11 +115,14 @@ TEST_F(HeavyBdfMultigridMpi, LeavesRanksIdleOnATinyMesh) {
   }
 }
 
-// Its 23^3 inner vertices are too many for a direct coarse solve.
+// Its 23^3 inner vertices are too many for a direct coarse solve. Only algebraic levels launch
+// sparse_product.
 TEST_F(HeavyBdfMultigridMpi, GivesTheSameBitsWithAlgebraicLevels) {
+  if (!tercet::bdf::hypre_is_built_in()) GTEST_SKIP() << "this build has no hypre";
   expect_same_on({3}, bdf("kershaw") +
                           "--set mesh.elements=[24,24,24] --set mesh.degree=2 --set define.eps=0.7 "
-                          "--set bps5.solves=1");
+                          "--set bps5.solves=1 --profile");
+  EXPECT_GT(FlatJson(here.read("report.json")).number("/kernels/sparse_product/calls"), 0);
 }
 
 class HeavyBdfRestart : public ::testing::Test {

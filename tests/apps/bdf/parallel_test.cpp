@@ -19,26 +19,24 @@ std::string bp5() {
 }
 
 class BdfDevices : public DeviceTest {};
-TERCET_ON_EVERY_DEVICE(BdfDevices);
+TERCET_ON_OTHER_DEVICES(BdfDevices);
 
 TEST_P(BdfDevices, PassTheUpdateBenchmarkWithTheSameBits) {
-  const Workspace here;
   const FlatJson report = GetParam().report_of(updates());
   EXPECT_EQ(report.at("/verdict"), "passed");
   EXPECT_GT(report.number("/rates/updates/bdf3_velocity_single/gb_per_second"), 0);
-  expect_same_answer(report, here.report_of(updates()));
+  expect_same_answer(report, reference_of(updates()));
 }
 
 class HeavyBdfDevices : public DeviceTest {};
-TERCET_ON_EVERY_DEVICE(HeavyBdfDevices);
+TERCET_ON_OTHER_DEVICES(HeavyBdfDevices);
 
 TEST_P(HeavyBdfDevices, AgreeToElevenDigits) {
-  const Workspace here;
   const std::string periodic = bdf("tgv") + "--set mesh.elements=[3,2,2] --set time.steps=4 ";
   for (const std::string& command :
        {walled(), walled() + "--set solver.dealias=false ", periodic, bp5()}) {
     const FlatJson report = GetParam().report_of(command);
-    const FlatJson expected = here.report_of(command);
+    const FlatJson expected = reference_of(command);
     GetParam().backend == Backend::cpu ? expect_same_answer(report, expected)
                                        : expect_close(report, expected);
   }
@@ -50,11 +48,10 @@ TEST_P(HeavyBdfDevices, GiveTheirOwnBitsOnTwoRanks) {
 }
 
 class LongBdfDevices : public DeviceTest {};
-TERCET_ON_EVERY_DEVICE(LongBdfDevices);
+TERCET_ON_OTHER_DEVICES(LongBdfDevices);
 
 TEST_P(LongBdfDevices, AgreeOnTheTaylorGreenVortex) {
-  const Workspace here;
-  expect_close(GetParam().report_of(bdf("tgv")), here.report_of(bdf("tgv")));
+  expect_close(GetParam().report_of(bdf("tgv")), reference_of(bdf("tgv")));
 }
 
 class BdfMpi : public MpiTest {};
@@ -63,7 +60,7 @@ class HeavyBdfMpi : public MpiTest {};
 TEST_F(BdfMpi, GivesTheSameBitsOnThreeRanks) { expect_same_on({3}, walled()); }
 
 TEST_F(HeavyBdfMpi, GivesTheSameBitsOnAnyRankCount) {
-  expect_same_on({1, 2, 4}, walled());
+  expect_same_on({2, 4}, walled());
   expect_same_on({2, 3, 4}, bdf("tgv") + "--set mesh.elements=[3,2,5] --set time.steps=4");
   expect_same_on({3}, updates());
   expect_same_on({3}, bp5());
@@ -107,8 +104,9 @@ TEST(HeavyOclgrind, FindsNothingInTheBdfKernels) {
 TEST(HeavyOclgrind, LacksTheLocalMemoryForTheHighestDegree) {
   const Workspace here;
   if (!here.has_oclgrind()) GTEST_SKIP() << "needs Oclgrind and a build with OpenCL";
-  here.expect_failure("oclgrind " + bdf("forced") + "--backend opencl --set mesh.degree=13", 2,
-                      "of local memory");
+  here.expect_failure("oclgrind --build-options -cl-opt-disable " + bdf("forced") +
+                          "--backend opencl --set mesh.degree=13",
+                      2, "of local memory");
 }
 
 }  // namespace

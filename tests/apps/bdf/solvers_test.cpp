@@ -124,8 +124,11 @@ TEST_P(HeavyBdfAlgebraicLevels, CostFewIterationsMoreThanADirectSolve) {
   constexpr CoarseLimits small{.factors = 50, .dense_inverse = 50, .coarsest = 20};
   for (const char* sides : {"walls", ""}) {
     NoisyPoisson problem(device(), 3, {9, 8, 7}, sides);
+    device().restart_timers(false);
     const int direct = problem.multigrid_iterations();
+    EXPECT_FALSE(device().timers().contains("sparse_product"));
     const int algebraic = problem.multigrid_iterations({}, small);
+    EXPECT_TRUE(device().timers().contains("sparse_product"));
     EXPECT_LE(algebraic, direct + 3) << sides;
   }
 }

@@ -66,10 +66,8 @@ TERCET_ON_EVERY_DEVICE(HeavyHydroDevices);
 
 TEST_P(HeavyHydroDevices, GiveTheSameBitsOnTwoRanks) {
   if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";
-  const Workspace here;
   const std::string command = hydro("through_walls");
-  const FlatJson report = GetParam().report_of(mpirun(2) + command);
-  expect_same_answer(report, here.report_of(command));
+  expect_same_answer(GetParam().report_of(mpirun(2) + command), reference_of(command));
 }
 
 TEST_P(HeavyHydroDevices, RefuseTooManyLanesWithOneMessage) {

@@ -63,6 +63,8 @@ class HeavyHydroSolver : public HydroSolver {};
 TERCET_ON_EVERY_DEVICE(HeavyHydroSolver);
 
 TEST_P(HeavyHydroSolver, MatchesCloverLeafWithOneSetOfBits) {
+  if (GetParam().team_size > 0 && device().shape().shuffle_width > 0)
+    GTEST_SKIP() << "the march would have one warp, as in the device's plain case";
   for (const std::string name :
        {"circle", "cold_blast", "moving", "overlap", "point_blast", "prime_offset", "sod_x",
         "sod_y", "step_control", "test_problem_1", "thin", "through_walls", "two_state"}) {
@@ -107,7 +109,7 @@ TEST_P(HydroSolver, GivesOneSetOfBitsOnMeshesOfAnyShape) {
   }
 }
 
-// Tiles so narrow that a team's last strip is one column or none. One kernel may keep its rings.
+// Tiles so narrow that a team's last strip is one column or none. Lanes are rounded up to warps.
 TEST_P(HydroSolver, GivesOneSetOfBitsWithTeamsOfSeveralWarps) {
   const int warp = device().shape().shuffle_width;
   if (warp == 0) GTEST_SKIP() << "the device has no shuffles";

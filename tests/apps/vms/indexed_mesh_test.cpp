@@ -121,7 +121,7 @@ TEST_F(HeavyVmsIndexedMpi, GivesTheBitsOfTheGmshFileOnAnyRankCount) {
   const std::string source = shipped_deck("vms/pipe_v41_binary.msh");
   here.expect_no_warning(indexer() + source + "pipe.tets");
   expect_same_answer(here.report_of(pipe_on("pipe.tets")), here.report_of(pipe_on(source)));
-  expect_same_on({1, 2, 3, 4, 5}, pipe_on("pipe.tets"));
+  expect_same_on({2, 3, 4, 5}, pipe_on("pipe.tets"));
   here.write("tube.tets", tube_bytes("tube_v1.tets"));
   expect_same_on({3}, pipe_on("tube.tets"));  // more ranks than blocks
 }

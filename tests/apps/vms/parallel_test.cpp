@@ -17,13 +17,12 @@ std::string box() {
 }
 
 class VmsDevices : public DeviceTest {};
-TERCET_ON_EVERY_DEVICE(VmsDevices);
+TERCET_ON_OTHER_DEVICES(VmsDevices);
 
 TEST_P(VmsDevices, GiveTheSameBits) {
-  const Workspace here;
   for (const std::string& command : {pipe(), box()}) {
     const FlatJson report = GetParam().report_of(command);
-    expect_same_answer(report, here.report_of(command));
+    expect_same_answer(report, reference_of(command));
   }
 }
 
@@ -32,8 +31,7 @@ TERCET_ON_EVERY_DEVICE(HeavyVmsDevices);
 
 TEST_P(HeavyVmsDevices, GiveTheSameBitsOnTwoRanks) {
   if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";
-  const Workspace here;
-  expect_same_answer(GetParam().report_of(mpirun(2) + pipe()), here.report_of(pipe()));
+  expect_same_answer(GetParam().report_of(mpirun(2) + pipe()), reference_of(pipe()));
 }
 
 class VmsMpi : public MpiTest {};
@@ -42,7 +40,7 @@ class HeavyVmsMpi : public VmsMpi {};
 TEST_F(VmsMpi, GivesTheSameBitsOnThreeRanks) { expect_same_on({3}, pipe()); }
 
 TEST_F(HeavyVmsMpi, GivesTheSameBitsOnAnyRankCount) {
-  expect_same_on({1, 2, 4, 5}, pipe());
+  expect_same_on({2, 4, 5}, pipe());
   expect_same_on({2, 3, 4, 5}, box());
 }
 

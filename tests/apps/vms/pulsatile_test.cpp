@@ -216,10 +216,10 @@ TEST(VmsPulse, SaysWhatNotToTrust) {
 }
 
 class VmsPulseDevices : public DeviceTest {};
-TERCET_ON_EVERY_DEVICE(VmsPulseDevices);
+TERCET_ON_OTHER_DEVICES(VmsPulseDevices);
 
 TEST_P(VmsPulseDevices, GiveTheSameBits) {
-  expect_same_answer(GetParam().report_of(short_beats()), Workspace().report_of(short_beats()));
+  expect_same_answer(GetParam().report_of(short_beats()), reference_of(short_beats()));
 }
 
 class HeavyVmsPulseDevices : public DeviceTest {};
@@ -229,7 +229,7 @@ TEST_P(HeavyVmsPulseDevices, GiveASampleTheBitsOfItsOwnRun) {
   const std::string command = short_tee() + "--set time.dt=1e-3 --set time.cycles=2 ";
   const FlatJson batch =
       GetParam().report_of(command + "--vary boundary.left.capacitance=1e-3,1e-5,0");
-  const FlatJson alone = Workspace().report_of(command + "--set boundary.left.capacitance=1e-5");
+  const FlatJson alone = reference_of(command + "--set boundary.left.capacitance=1e-5");
   EXPECT_EQ(batch.at("/samples/1/checksum"), alone.at("/checksum"));
   EXPECT_EQ(batch.at("/samples/1/results/faces/wall/tawss"), alone.at("/results/faces/wall/tawss"));
   EXPECT_NE(batch.at("/samples/0/checksum"), alone.at("/checksum"));

@@ -123,6 +123,10 @@ SparseMatrix assembled(std::span<const CoarseElement> elements, std::span<const 
 
 }  // namespace
 
+Index CoarseLevel::most_elements() {
+  return most_mpi_values / Index{sizeof(CoarseElement) / sizeof(double)};
+}
+
 CoarseLevel::CoarseLevel(const Space& finest, const Nodes& corners, const FaceMask& mask,
                          double unit, CoarseLimits limits)
     : LevelFields(finest.device(), finest.world(), corners, mask) {

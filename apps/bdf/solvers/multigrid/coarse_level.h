@@ -12,6 +12,9 @@ class CoarseLevel : public LevelFields {
   CoarseLevel(const Space& finest, const Nodes& corners, const FaceMask& mask, double unit,
               CoarseLimits limits);
 
+  // Of the whole mesh, which every rank gathers in one call to MPI.
+  static Index most_elements();
+
   void solve();
   [[nodiscard]] bool uses_host() const { return solver_->uses_host(); }
 

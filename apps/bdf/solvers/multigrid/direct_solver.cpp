@@ -21,7 +21,7 @@ class DirectSolver final : public RowSolver {
         arrivals_(dealt.size()) {
     std::iota(arrivals_.begin(), arrivals_.end(), 0);
     const auto rank_of = [&](int row) { return dealt[static_cast<std::size_t>(row)]; };
-    std::ranges::stable_sort(arrivals_, {}, rank_of);
+    std::ranges::sort(arrivals_, {}, [&](int row) { return std::pair(rank_of(row), row); });
     std::ranges::copy(std::ranges::equal_range(arrivals_, world.rank(), {}, rank_of),
                       std::back_inserter(own_));
     if (size_ == 0) return;

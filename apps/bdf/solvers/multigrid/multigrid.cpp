@@ -9,6 +9,7 @@
 namespace tercet::bdf {
 
 std::vector<int> Multigrid::smoothed_degrees(int degree) {
+  // By degree. apps/bdf/degrees.cmake reads this line.
   constexpr std::array<int, highest_degree + 1> middle{0, 0, 0, 0, 2, 3, 3, 3, 5, 5, 6, 6, 7, 7};
   const int next = middle[static_cast<std::size_t>(degree)];
   if (next == 0) return {degree};
