@@ -97,6 +97,9 @@ ExitStatus size_case(const App& app, const RunContext& run, int ranks) {
     const std::unique_ptr<Case> problem = app.read_case(deck, run.options.overrides);
     const Case::Facts facts = problem->facts();
     for (const std::string& warning : facts.warnings) run.console.warn(warning);
+    const Backend backend = run.options.backend.value_or(Backend::cpu);
+    for (const KernelModule* module : facts.modules) require_built(*module, backend);
+    if (ranks > 1) require_route(run.options, backend);
     const bool is_ensemble = !draw_samples(request_of(*problem, run.options)).empty();
     const int batch_width = !is_ensemble ? 0 : run.options.in_turn ? 1 : facts.batch_width;
     run.console.say(facts.description + "\n" +

@@ -105,9 +105,11 @@ double require_memory(const RunContext& run, const DeviceInfo& device, const Cas
   std::vector<MemoryClaim> claims(static_cast<std::size_t>(world.node_size()));
   std::memcpy(claims.data(), gathered.data(), gathered.size());
   MemoryClaim shared{.gpu_free = mine.gpu_free};
+  int sharers = 0;
   for (const MemoryClaim& claim : claims) {
     shared.host += claim.host;
     if (!device.is_gpu || claim.gpu == 0 || claim.which_gpu != mine.which_gpu) continue;
+    ++sharers;
     shared.gpu += claim.gpu;
     shared.gpu_free = std::min(shared.gpu_free, claim.gpu_free);
   }
@@ -117,7 +119,9 @@ double require_memory(const RunContext& run, const DeviceInfo& device, const Cas
     if (needed > available) refuse_memory(problem, needed, place, available, kind, batch_width);
   };
   world.together([&] {
-    require(shared.gpu, "on " + device.name, shared.gpu_free,
+    const std::string sharing =
+        sharers > 1 ? fmt::format("for {} ranks that share one ", sharers) : "on ";
+    require(shared.gpu, sharing + device.name, shared.gpu_free,
             shared.gpu_free < static_cast<double>(device.memory_bytes) ? " free" : "");
     require(shared.host, "on this node", static_cast<double>(host_memory_bytes()), "");
     require(mine.host, "in one process", static_cast<double>(address_space_bytes()),

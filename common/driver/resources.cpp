@@ -63,15 +63,17 @@ void check_cores(const RunContext& run, const CoreShare& cores) {
       run.threads, run.threads));
 }
 
+void require_route(const Options& options, Backend backend) {
+  if (options.route != Route::direct || row_of(backend).driver->has_plain_addresses) return;
+  throw InputError(
+      "--staging-buffer false: MPI cannot send from an OpenCL buffer. Use auto or true");
+}
+
 Route choose_route(const RunContext& run, const DeviceInfo& device) {
   const bool has_addresses = row_of(device.backend).driver->has_plain_addresses;
   const Route safe = has_addresses && !device.is_gpu ? Route::direct : Route::staged;
   if (run.world.size() == 1) return safe;
-  run.world.together([&] {
-    if (run.options.route == Route::direct && !has_addresses)
-      throw InputError(
-          "--staging-buffer false: MPI cannot send from an OpenCL buffer. Use auto or true");
-  });
+  run.world.together([&] { require_route(run.options, device.backend); });
   return run.options.route.value_or(safe);
 }
 

@@ -27,6 +27,9 @@ void check_launcher(const Communicator& world, Console& console);
 // Warns if threads would compete for cores.
 void check_cores(const RunContext& run, const CoreShare& cores);
 
+// Throws InputError if several ranks on the backend cannot take the route that is asked for.
+void require_route(const Options& options, Backend backend);
+
 // The route that --staging-buffer asks for, and throws if the backend cannot take it. By default a
 // GPU's halos are staged. MPI is never asked whether it takes a GPU's memory: its queries tell how
 // it was built and not what this job's transport can do, and MPICH 3.4 aborts in them.

@@ -37,8 +37,10 @@ void MeshCase::require_size(int ranks) const {
   const Index elements = mesh_->source().element_count();
   require_addressable(config_.flow.mesh, elements / ranks);
   if (!uses_multigrid() || elements <= most_with_multigrid) return;
-  throw InputError(fmt::format("{} gives more than the {} elements that multigrid takes",
-                               config_.flow.mesh.size_origin.text, most_with_multigrid));
+  throw InputError(
+      fmt::format("{} gives {} elements, more than the {} elements that multigrid takes: use "
+                  "fewer, of a higher degree",
+                  config_.flow.mesh.size_origin.text, elements, most_with_multigrid));
 }
 
 // One element of the degree needs as many lanes and as much local memory as any mesh.

@@ -235,7 +235,8 @@ TEST_F(SimulatedCuda, FitsEachDegreeOfBdfIn48KiBOrRefusesItAsLeftOut) {
                                "mesh.deformation=0.01 --set time.steps=1 --set time.dt=1e-4",
                                degree, layers);
     if (tercet::bdf::bdf_elements_variant(degree)().compiled_entries.at(Backend::cuda) == nullptr) {
-      here.expect_failure(command + on_cuda, 2, "configure with -DTERCET_BDF_DEGREES=all");
+      for (const char* sizing : {"", " --check --for-ranks 2"})
+        here.expect_failure(command + on_cuda + sizing, 2, "with -DTERCET_BDF_DEGREES=all");
       continue;
     }
     const FlatJson report =

@@ -93,7 +93,7 @@ TEST_F(HeavyMockOpencl, TellsApartTheApusOfAnMi300aNode) {
   here.expect_no_warning(check_on("MOCK_GPU=mi300a MOCK_GPU_COUNT=4"));
   // Each rank is shown only its own, or both the same one: the driver does not say.
   here.expect_warning(check_on("MOCK_GPU=mi300a"), "ranks 0-1 may share the GPU 02:00.0 ");
-  here.expect_failure(check_on("MOCK_GPU=nvidia"), 2, "which has 190.7 MiB");
+  here.expect_failure(check_on("MOCK_GPU=nvidia"), 2, "for 2 ranks that share one ");
 }
 
 TEST_F(HeavyMockOpencl, MarchesInRegistersOnAmd) {

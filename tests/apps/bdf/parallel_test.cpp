@@ -104,9 +104,8 @@ TEST(HeavyOclgrind, FindsNothingInTheBdfKernels) {
 TEST(HeavyOclgrind, LacksTheLocalMemoryForTheHighestDegree) {
   const Workspace here;
   if (!here.has_oclgrind()) GTEST_SKIP() << "needs Oclgrind and a build with OpenCL";
-  here.expect_failure("oclgrind --build-options -cl-opt-disable " + bdf("forced") +
-                          "--backend opencl --set mesh.degree=13",
-                      2, "of local memory");
+  here.expect_failure("oclgrind " + bdf("forced") + "--backend opencl --set mesh.degree=13", 2,
+                      "of local memory");
 }
 
 }  // namespace
