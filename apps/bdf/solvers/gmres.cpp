@@ -43,8 +43,10 @@ class LeastSquares {
   struct Rotation {
     double cosine, sine;
 
+    // With its fma spelt out, or GCC's vectoriser would fuse it in some builds and not in others.
     void apply(double& a, double& b) const {
-      b = cosine * b - sine * std::exchange(a, cosine * a + sine * b);
+      const double old_a = std::exchange(a, std::fma(cosine, a, sine * b));
+      b = std::fma(cosine, b, -(sine * old_a));
     }
   };
 

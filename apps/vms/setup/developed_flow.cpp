@@ -43,6 +43,13 @@ NodeValues real_or_imaginary(const FaceFlow& values, bool is_imaginary) {
   return parts;
 }
 
+// a b, with its fma spelt out. Left to itself, GCC's vectoriser fuses complex products in some
+// places and not in others, whatever -ffp-contract says.
+std::complex<double> fused_product(std::complex<double> a, std::complex<double> b) {
+  return {std::fma(a.real(), b.real(), -a.imag() * b.imag()),
+          std::fma(a.real(), b.imag(), a.imag() * b.real())};
+}
+
 // Solves (K + i k M) phi = M 1, where the lumped masses M are the loads. With M as the
 // preconditioner and no conjugates, these are Lanczos's steps for a real matrix plus a shift, and
 // cannot break down.
@@ -67,15 +74,16 @@ FaceFlow shifted_conjugate_gradients(const NodeValues& masses, double frequency,
     if (iteration == 0) enough = 1e-20 * std::abs(squared);
     if (std::abs(squared) <= enough) break;
     const Complex kept = squared / previous;
-    for (std::size_t k = 0; k < size; ++k) direction[k] = scaled[k] + kept * direction[k];
+    for (std::size_t k = 0; k < size; ++k)
+      direction[k] = scaled[k] + fused_product(kept, direction[k]);
     const NodeValues real = times(real_or_imaginary(direction, false)),
                      imaginary = times(real_or_imaginary(direction, true));
     for (std::size_t k = 0; k < size; ++k)
       image[k] = Complex(real[k], imaginary[k]) + Complex(0, frequency * masses[k]) * direction[k];
     const Complex step = squared / product(direction, image);
     for (std::size_t k = 0; k < size; ++k) {
-      phi[k] += step * direction[k];
-      residual[k] -= step * image[k];
+      phi[k] += fused_product(direction[k], step);
+      residual[k] -= fused_product(step, image[k]);
     }
   }
   return phi;
