@@ -36,7 +36,13 @@ target_link_libraries(tercet_headers PRIVATE tercet_options fmt::fmt OpenMP::Ope
 target_precompile_headers(tercet_headers PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_LIST_DIR}/precompiled.h>")
 
+# GCC 12 warns inside its own AVX-512 intrinsics, and a precompiled header forgets the pragmas with
+# which simd_intrinsics.h silences that.
 function(tercet_use_precompiled_headers target)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+  endif()
   target_link_libraries(${target} PRIVATE OpenMP::OpenMP_CXX)  # the flags must be the same
   target_precompile_headers(${target} REUSE_FROM tercet_headers)
 endfunction()

@@ -31,9 +31,6 @@ function(tercet_add_kernels target name namespace file)
     list(TRANSFORM arg_BUILT_FOR_GPUS PREPEND ${stem}_ OUTPUT_VARIABLE gpu_stems)
   endif()
   list(TRANSFORM cpu_stems APPEND _cpu.cpp OUTPUT_VARIABLE outputs)
-  # A precompiled header forgets the pragmas of simd_intrinsics.h.
-  set_source_files_properties(${outputs} PROPERTIES COMPILE_OPTIONS
-    "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
   if(TERCET_SANITIZE AND NOT tercet_is_optimised)  # at -O0 they would run 400 times as long
     set_property(SOURCE ${outputs} APPEND PROPERTY COMPILE_OPTIONS -O1)
     set_source_files_properties(${outputs} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
