@@ -38,8 +38,14 @@ target_precompile_headers(tercet_headers PRIVATE
 
 # GCC 12 warns inside its own AVX-512 intrinsics, and a precompiled header forgets the pragmas with
 # which simd_intrinsics.h silences that.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  separate_arguments(given_flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${given_flags} ${host_flags} -dM -E
+                          ${PROJECT_BINARY_DIR}/generated/empty.cpp OUTPUT_VARIABLE gcc_12_macros)
+endif()
+
 function(tercet_use_precompiled_headers target)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  if(gcc_12_macros MATCHES __AVX512F__)
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
   endif()

@@ -31,9 +31,8 @@ function(tercet_add_kernels target name namespace file)
     list(TRANSFORM arg_BUILT_FOR_GPUS PREPEND ${stem}_ OUTPUT_VARIABLE gpu_stems)
   endif()
   list(TRANSFORM cpu_stems APPEND _cpu.cpp OUTPUT_VARIABLE outputs)
-  if(TERCET_SANITIZE AND NOT tercet_is_optimised)  # at -O0 they would run 400 times as long
+  if(TERCET_SANITIZE AND NOT tercet_is_optimised)  # so that a Pack stays in a register
     set_property(SOURCE ${outputs} APPEND PROPERTY COMPILE_OPTIONS -O1)
-    set_source_files_properties(${outputs} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   endif()
   target_sources(${target} PRIVATE ${outputs})
   list(APPEND outputs ${stem}.h ${stem}_module.h ${stem}.cpp)

@@ -33,6 +33,8 @@ if(TERCET_SANITIZE)  # The tests' own code would take twice as long to compile w
   add_library(tests_unsanitized INTERFACE)  # its options follow those of tercet_options
   target_compile_options(tests_unsanitized INTERFACE -fno-sanitize=all -g0)
   target_link_libraries(tercet-tests PRIVATE tercet_options tests_unsanitized)
+  set_source_files_properties(${PROJECT_BINARY_DIR}/generated/modules/probe_cpu.cpp
+    ${PROJECT_BINARY_DIR}/generated/modules/vms_shapes_cpu.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
@@ -42,20 +44,36 @@ if(TERCET_WITH_MPI)
   target_compile_definitions(tercet-tests PRIVATE TERCET_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endif()
 
-# "long" tests take minutes and run on request. "heavy" ones are too slow only for a debug build.
 function(add_tests label filter)
   gtest_discover_tests(tercet-tests TEST_FILTER ${filter} TEST_LIST tests_${label} NO_PRETTY_VALUES
-                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 3600 ${ARGN})
+                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 3600)
 endfunction()
-add_tests(quick "*-*Long*:*Heavy*:*/opencl*")
-# Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
-add_tests(opencl "*/opencl*-*Long*:*Heavy*" ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+
+# Under the sanitizers, starting the program takes longer than most tests, so they run in shards.
+function(add_shards label filter count)
+  foreach(number RANGE 1 ${count})
+    math(EXPR index "${number} - 1")
+    add_test(NAME Shard.${label}_${number} COMMAND tercet-tests --gtest_brief=1 --gtest_filter=${filter})
+    set_tests_properties(Shard.${label}_${number} PROPERTIES LABELS ${label} TIMEOUT 3600
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${index};${ARGN}")
+  endforeach()
+endfunction()
+
+# "long" tests take minutes and run on request. "heavy" ones are too slow only for a debug build.
+set(quick_tests "*-*Long*:*Heavy*:*/opencl*")
+set(opencl_tests "*/opencl*-*Long*:*Heavy*")
+if(TERCET_SANITIZE)
+  add_shards(quick ${quick_tests} 16)
+  # Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
+  add_shards(opencl ${opencl_tests} 8 ASAN_OPTIONS=detect_leaks=0)
+else()
+  add_tests(quick ${quick_tests})
+  add_tests(opencl ${opencl_tests})
+  add_subdirectory(mocks)  # a sanitizer's runtime must be the first library
+endif()
 add_tests(heavy "*Heavy*")
 add_tests(long "*Long*")
 
-if(NOT TERCET_SANITIZE)  # whose runtime must be the first library
-  add_subdirectory(mocks)
-endif()
 if(TERCET_WITH_EXECUTOR)
   add_subdirectory(cuda_executor)
 endif()

@@ -32,7 +32,10 @@ std::string for_shell(const fs::path& path) {
 const std::vector<std::string>& starting_environment() {
   static const std::vector<std::string> variables = [] {
     std::vector<std::string> copy;
-    for (char** variable = environ; *variable != nullptr; ++variable) copy.emplace_back(*variable);
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+      // Tests that start this program again need all the tests that they name, and not a shard.
+      if (!std::string_view(*variable).starts_with("GTEST_")) copy.emplace_back(*variable);
+    }
     return copy;
   }();
   return variables;

@@ -15,10 +15,7 @@ endif()
 set(CMAKE_CUDA_ARCHITECTURES ${cuda_architectures})
 option(TERCET_CUDA_SMALL "Compress GPU code to a third, which needs driver 550 or later" OFF)
 enable_language(CUDA)
-# CMake before 3.25.2 does not know how to ask nvcc for C++20.
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD 17)  # kernels need no more, and its headers are quicker to read
 # nvcc's host compiler may be older than ours, as in a conda environment: link none of its libraries.
 list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/|^(/usr)?/lib(64|/[^/]+-linux-gnu)?$")
 

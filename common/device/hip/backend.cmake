@@ -41,8 +41,7 @@ tercet_refuse_fast_math(CMAKE_HIP_FLAGS)
 
 separate_arguments(hip_flags UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
 list(TRANSFORM hip_architectures PREPEND --offload-arch= OUTPUT_VARIABLE offloads)
-list(PREPEND hip_flags -x hip -std=c++20 -O3 -fPIC ${offloads} -I${PROJECT_SOURCE_DIR}
-     -Wno-deprecated-enum-enum-conversion -Wno-deprecated-anon-enum-enum-conversion
+list(PREPEND hip_flags -x hip -std=c++17 -O3 -fPIC ${offloads} -I${PROJECT_SOURCE_DIR}
      $<$<BOOL:${TERCET_WERROR}>:-Werror> $<$<BOOL:${TERCET_CHECK_BOUNDS}>:-DTERCET_CHECK_BOUNDS>)
 
 tercet_add_driver(hip)

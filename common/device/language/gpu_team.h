@@ -12,7 +12,7 @@ constexpr int gpu_max_team_size = 256;
 struct GpuTeam {
   Index scratch_size;  // doubles
 
-  bool operator==(const GpuTeam&) const = default;
+  bool operator==(const GpuTeam& other) const { return scratch_size == other.scratch_size; }
 };
 
 }  // namespace tercet

@@ -53,7 +53,9 @@ class Planner:
         return max(1, min(copies, 16, int(self.device["megabytes"] / 4 / megabytes)))
 
     def roof_arguments(self) -> list[str]:
-        return [f"--set=points={self.copies_for(800) << 25}"]
+        """The first repetition warms up, and the best counts."""
+        repetitions = 1 + 3 * self.options.repeats
+        return [f"--set=points={self.copies_for(800) << 25}", f"--set=repetitions={repetitions}"]
 
     def block(self, workload: Workload, is_one_of_many: bool) -> Shape:
         """One rank's tiles. A rank has a GPU to itself, but only its threads' share of a CPU."""
