@@ -46,7 +46,14 @@ endif()
 
 function(add_tests label filter)
   gtest_discover_tests(tercet-tests TEST_FILTER ${filter} TEST_LIST tests_${label} NO_PRETTY_VALUES
-                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 3600)
+                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 3600 ${ARGN})
+endfunction()
+
+# Tests of one OpenCL shape take turns, or each would compile the same kernels. Their cost starts them early.
+function(add_opencl_tests label suites left_out)
+  foreach(shape opencl opencl_24_lanes)
+    add_tests(${label} "${suites}/${shape}-${left_out}" RESOURCE_LOCK ${shape} COST 50)
+  endforeach()
 endfunction()
 
 # Under the sanitizers, starting the program takes longer than most tests, so they run in shards.
@@ -61,17 +68,17 @@ endfunction()
 
 # "long" tests take minutes and run on request. "heavy" ones are too slow only for a debug build.
 set(quick_tests "*-*Long*:*Heavy*:*/opencl*")
-set(opencl_tests "*/opencl*-*Long*:*Heavy*")
 if(TERCET_SANITIZE)
   add_shards(quick ${quick_tests} 16)
   # Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
-  add_shards(opencl ${opencl_tests} 8 ASAN_OPTIONS=detect_leaks=0)
+  add_shards(opencl "*/opencl*-*Long*:*Heavy*" 4 ASAN_OPTIONS=detect_leaks=0)
 else()
   add_tests(quick ${quick_tests})
-  add_tests(opencl ${opencl_tests})
+  add_opencl_tests(opencl * "*Long*:*Heavy*")
   add_subdirectory(mocks)  # a sanitizer's runtime must be the first library
 endif()
-add_tests(heavy "*Heavy*")
+add_tests(heavy "*Heavy*-*/opencl*")
+add_opencl_tests(heavy *Heavy* "*Long*")
 add_tests(long "*Long*")
 
 if(TERCET_WITH_EXECUTOR)

@@ -7,17 +7,22 @@
 namespace tercet {
 namespace {
 
-constexpr std::size_t half_bytes = std::size_t{1} << 20;
+// A MiB is enough to fill a GPU's link. A tiny device, such as a simulator that watches every byte
+// after every kernel, gets less.
+std::size_t half_bytes_for(const DeviceInfo& info) {
+  constexpr std::size_t gibibyte = std::size_t{1} << 30;
+  return info.memory_bytes < gibibyte ? 4096 : std::size_t{1} << 20;
+}
 
 }  // namespace
 
-Staging::Staging(Device& device) {
-  for (Half& half : halves_) half = {device.allocate_pinned(half_bytes), device.make_event()};
+Staging::Staging(Device& device) : half_bytes_(half_bytes_for(device.info())) {
+  for (Half& half : halves_) half = {device.allocate_pinned(half_bytes_), device.make_event()};
 }
 
 std::span<std::byte> Staging::take(std::size_t bytes) {
-  bytes = std::min(bytes, half_bytes);
-  if (used_ + bytes > half_bytes) {
+  bytes = std::min(bytes, half_bytes_);
+  if (used_ + bytes > half_bytes_) {
     halves_[0].last_copy->record(Queue::compute);
     std::swap(halves_[0], halves_[1]);
     halves_[0].last_copy->wait();

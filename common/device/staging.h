@@ -29,6 +29,7 @@ class Staging {
   // Room for as many of `bytes` as a half holds, which no queued copy uses.
   std::span<std::byte> take(std::size_t bytes);
 
+  std::size_t half_bytes_;
   std::array<Half, 2> halves_;  // the first is being filled
   std::size_t used_ = 0;
 };

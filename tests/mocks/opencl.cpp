@@ -30,11 +30,11 @@ bool is(const char* gpu) { return setting("MOCK_GPU") == gpu; }
 
 std::string extensions() {
   const std::string common = "cl_khr_fp64 cl_khr_int64_base_atomics ";
-  if (is("nvidia")) return common + "cl_nv_device_attribute_query";
+  if (is("nvidia")) return common + "cl_khr_device_uuid cl_nv_device_attribute_query";
   if (is("mi300a")) return common + "cl_amd_device_attribute_query cl_khr_subgroups";
   return common +
          "cl_intel_subgroups cl_intel_required_subgroup_size cl_khr_subgroup_shuffle "
-         "cl_intel_subgroup_matrix_multiply_accumulate";
+         "cl_intel_subgroup_matrix_multiply_accumulate cl_khr_device_uuid";
 }
 
 // Where a query's answer goes.

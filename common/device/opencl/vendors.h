@@ -18,21 +18,23 @@ bool offers(const cl::Device& device, std::string_view extension) {
   return all.find(fmt::format(" {} ", extension)) != std::string::npos;
 }
 
-// From the first of the extensions' queries that the driver knows. Only a UUID is sure: the
+// From the first of these extensions that the driver offers. Only a UUID is sure: the
 // partitions of a GPU share its address, and the last two queries lack the PCI domain.
 GpuIdentity identity_of(const cl::Device& device, const DeviceInfo& info) {
   constexpr cl_device_info khronos_uuid = 0x106A, khronos_bus = 0x410F, nvidia_bus = 0x4008,
                            amd_topology = 0x4037;
-  const auto answers = [&](cl_device_info query, auto& answer) {
-    return clGetDeviceInfo(device(), query, sizeof answer, &answer, nullptr) == CL_SUCCESS;
+  const auto answers = [&](std::string_view extension, cl_device_info query, auto& answer) {
+    return offers(device, extension) &&
+           clGetDeviceInfo(device(), query, sizeof answer, &answer, nullptr) == CL_SUCCESS;
   };
-  if (std::array<std::byte, 16> uuid{}; answers(khronos_uuid, uuid))
+  if (std::array<std::byte, 16> uuid{}; answers("cl_khr_device_uuid", khronos_uuid, uuid))
     return {uuid_text(uuid), info.name.find("MIG") != std::string::npos};
-  if (std::array<cl_uint, 4> at{}; answers(khronos_bus, at))
+  if (std::array<cl_uint, 4> at{}; answers("cl_khr_pci_bus_info", khronos_bus, at))
     return {fmt::format("{:04x}:{:02x}:{:02x}.{}", at[0], at[1], at[2], at[3])};
-  if (cl_uint bus = 0; answers(nvidia_bus, bus)) return {fmt::format("{:02x}:00.0", bus)};
-  if (std::array<cl_uchar, 24> at{}; answers(amd_topology, at))  // the address comes last
-    return {fmt::format("{:02x}:{:02x}.{}", at[21], at[22], at[23])};
+  if (cl_uint bus = 0; answers("cl_nv_device_attribute_query", nvidia_bus, bus))
+    return {fmt::format("{:02x}:00.0", bus)};
+  if (std::array<cl_uchar, 24> at{}; answers("cl_amd_device_attribute_query", amd_topology, at))
+    return {fmt::format("{:02x}:{:02x}.{}", at[21], at[22], at[23])};  // the address comes last
   return {fmt::format("#{}", info.index)};
 }
 

@@ -104,8 +104,9 @@ TEST(HeavyOclgrind, FindsNothingInTheBdfKernels) {
 TEST(HeavyOclgrind, LacksTheLocalMemoryForTheHighestDegree) {
   const Workspace here;
   if (!here.has_oclgrind()) GTEST_SKIP() << "needs Oclgrind and a build with OpenCL";
-  here.expect_failure("oclgrind " + bdf("forced") + "--backend opencl --set mesh.degree=13", 2,
-                      "of local memory");
+  here.expect_failure("oclgrind " + bdf("forced") +
+                          "--backend opencl --set mesh.degree=13 --set mesh.elements=[1,1,1]",
+                      2, "of local memory");
 }
 
 }  // namespace
