@@ -96,6 +96,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, std::size_t ro
       return reply.with(std::array<cl_uint, 6>{1, 0, 0, 0, 0, 0x0200});
     case CL_DEVICE_WAVEFRONT_WIDTH_AMD:
       return reply.with(cl_uint{64});
+    case CL_DEVICE_WARP_SIZE_NV:
+      return reply.with(cl_uint{32});
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
       return reply.with(std::array<std::size_t, 2>{16, 32});
     default:

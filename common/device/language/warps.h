@@ -29,15 +29,23 @@ TERCET_INLINE Pack shuffle_by(Pack value, int offset) {
 #define TERCET_KERNEL __kernel __attribute__((intel_reqd_sub_group_size(TERCET_WARP_WIDTH))) void
 #endif
 
-#ifdef TERCET_AMD_PERMUTE
+#if defined(TERCET_AMD_PERMUTE) || defined(TERCET_NVIDIA_SHUFFLE)
 #define warp_index(team) ((int)get_local_id(0) / TERCET_WARP_WIDTH)
 #define warp_lane(team) ((int)get_local_id(0) % TERCET_WARP_WIDTH)
 
-// The instruction moves 32 bits, and names a lane by the byte address of its word.
+// Both instructions move 32 bits. AMD's names a lane by the byte address of its word.
+TERCET_INLINE int shuffle_word(int word, int lane) {
+#ifdef TERCET_AMD_PERMUTE
+  return __builtin_amdgcn_ds_bpermute(4 * lane, word);
+#else
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(lane));
+  return word;
+#endif
+}
+
 TERCET_INLINE Pack shuffle_from(Pack value, int lane) {
   const int2 words = as_int2(value);
-  return as_double((int2)((int)__builtin_amdgcn_ds_bpermute(4 * lane, words.x),
-                          (int)__builtin_amdgcn_ds_bpermute(4 * lane, words.y)));
+  return as_double((int2)(shuffle_word(words.x, lane), shuffle_word(words.y, lane)));
 }
 #else
 #define warp_index(team) ((int)get_sub_group_id())

@@ -82,6 +82,8 @@ Warps warps_of(const cl::Device& device, bool is_gpu) {
     return intel_warps(device, is_gpu, warps);
   if (can_permute) {  // ROCm lacks the Khronos shuffles
     warps.options += " -DTERCET_AMD_PERMUTE";
+  } else if (offers(device, "cl_nv_device_attribute_query")) {  // and so does NVIDIA
+    warps.options += " -DTERCET_NVIDIA_SHUFFLE";
   } else if (offers(device, "cl_khr_subgroup_shuffle")) {  // which OpenCL C 1.2 lacks
     const bool is_2 = device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2");
     warps.options = is_2 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";

@@ -48,6 +48,18 @@ class HeavyMockOpencl : public MockTest {
     EXPECT_EQ(outcome.status, 42) << outcome.err;
     return here.read("shuffles.options");
   }
+
+  // Compiles the march that march_options_on() left, with the clang that hipcc brings.
+  void expect_march_shuffles_by(const std::string& instruction, const std::string& target) const {
+    const std::string clang = here.has_program("clang-19") ? "clang-19" : "clang-15";
+    if (!here.has_program(clang)) GTEST_SKIP() << "the march was chosen; compiling it needs clang";
+    const Outcome compiled = here.run(clang + " -target " + target +
+                                      " -nogpulib -D__OPENCL_VERSION__=120 -O0 -S -emit-llvm "
+                                      "$(cat shuffles.options) shuffles.cl -o code");
+    ASSERT_EQ(compiled.status, 0) << compiled.err;
+    EXPECT_GE(count_occurrences(here.read("code"), instruction), 1);
+    EXPECT_EQ(count_occurrences(here.read("code"), "sub_group"), 0);
+  }
 };
 
 // The test below starts this one.
@@ -98,15 +110,12 @@ TEST_F(HeavyMockOpencl, TellsApartTheApusOfAnMi300aNode) {
 
 TEST_F(HeavyMockOpencl, MarchesInRegistersOnAmd) {
   EXPECT_THAT(march_options_on("mi300a"), ::testing::HasSubstr("-DTERCET_WARP_WIDTH=64"));
-  const std::string clang = here.has_program("clang-19") ? "clang-19" : "clang-15";  // as hipcc's
-  if (!here.has_program(clang)) GTEST_SKIP() << "the march was chosen; compiling it needs clang";
-  const Outcome compiled = here.run(clang +
-                                    " -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib "
-                                    "-D__OPENCL_VERSION__=120 -O0 -S -emit-llvm "
-                                    "$(cat shuffles.options) shuffles.cl -o code");
-  ASSERT_EQ(compiled.status, 0) << compiled.err;
-  EXPECT_GT(count_occurrences(here.read("code"), "@llvm.amdgcn.ds.bpermute"), 1);
-  EXPECT_EQ(count_occurrences(here.read("code"), "sub_group"), 0);
+  expect_march_shuffles_by("call i32 @llvm.amdgcn.ds.bpermute", "amdgcn-amd-amdhsa -mcpu=gfx90a");
+}
+
+TEST_F(HeavyMockOpencl, MarchesInRegistersOnNvidia) {
+  EXPECT_THAT(march_options_on("nvidia"), ::testing::HasSubstr("-DTERCET_WARP_WIDTH=32"));
+  expect_march_shuffles_by("shfl.sync.idx", "nvptx64-nvidia-nvcl");
 }
 
 TEST_F(HeavyMockOpencl, MarchesIn16LanesWithLargeRegistersOnIntel) {
