@@ -167,7 +167,7 @@ TERCET_INLINE void momentum_turn(Place place, Sweep sweep, Plane across_flux, St
   link_nodes(sweep, in, w, j);
   // The flux from below the low wall needs ghosts of row 2, which did not exist in its own turn.
   // Given `turn + j == 0`, nvcc would index the windows by the turn, and so keep them in memory.
-  if (sweep.axis == AXIS_Y && place.turn == VERTEX_LAG) {
+  if (sweep.axis == AXIS_Y && place.near_y_wall && place.turn == VERTEX_LAG) {
     weigh_nodes(sweep, across_flux, w, j - 1);
     link_nodes(sweep, in, w, j - 1);
   }
@@ -211,16 +211,32 @@ TERCET_INLINE State state_round(State old, Box cells, Place place) {
   return near;
 }
 
+// One turn of all stages, which stores the rows that it finishes in a strip's cells and vertices.
+TERCET_INLINE void whole_turn(Place place, Sweep first, double dt, State old, Box cells,
+                              Box vertices, NewState next, StepWindows* w) {
+  const Grid grid = old.density.grid;
+  const Sweep second = sweep_of(1 - first.axis, false);
+  lagrangian_turn(place, first, dt, state_round(old, cells, place), w);
+  cell_turn(place, first, fluxes_for(first, w), &w->moved, &w->first);
+  momentum_turn(place, first, fluxes_for(first, w).across, &w->moved, &w->first);
+  cell_turn(place, second, fluxes_for(second, w), &w->first.out, &w->second);
+  momentum_turn(place, second, fluxes_for(second, w).across, &w->first.out, &w->second);
+  store_row(grid, next.density, cells, place, &w->second.out.density, -CELL_LAG);
+  store_row(grid, next.energy, cells, place, &w->second.out.energy, -CELL_LAG);
+  store_row(grid, next.xvel, vertices, place, &w->second.out.xvel, -VERTEX_LAG);
+  store_row(grid, next.yvel, vertices, place, &w->second.out.yvel, -VERTEX_LAG);
+  raise_step(w);
+}
+
 // Steps one tile, which the team's warps cut into strips.
 TERCET_INLINE void march(Team team, Grid grid, Box tile, int first_axis, double dt, State old,
                          NewState next) {
   const Sweep first = sweep_of(first_axis, true);
-  const Sweep second = sweep_of(1 - first_axis, false);
   const int columns = TERCET_WARP_WIDTH - LOW_APRON - HIGH_APRON;
   const int left = tile.i0 + warp_index(team) * columns;
   const Box cells = {left, smaller(left + columns, tile.i1), tile.j0, tile.j1};
   if (cells.i0 >= cells.i1) return;
-  const Box vertices = stage_box(VELOCITY_UPDATE, second, grid, cells);
+  const Box vertices = stage_box(VELOCITY_UPDATE, sweep_of(1 - first_axis, false), grid, cells);
   const int column = left - LOW_APRON + warp_lane(team);
 
   StepWindows w = {0};
@@ -236,19 +252,20 @@ TERCET_INLINE void march(Team team, Grid grid, Box tile, int first_axis, double 
     raise_step(&w);
   }
 
+  const int end = vertices.j1 + VERTEX_LAG;
   TERCET_ROLLED
-  for (int turn = cells.j0; turn < vertices.j1 + VERTEX_LAG; ++turn) {
-    const Place place = place_of(team, grid, tile, column, turn);
-    lagrangian_turn(place, first, dt, state_round(old, cells, place), &w);
-    cell_turn(place, first, fluxes_for(first, &w), &w.moved, &w.first);
-    momentum_turn(place, first, fluxes_for(first, &w).across, &w.moved, &w.first);
-    cell_turn(place, second, fluxes_for(second, &w), &w.first.out, &w.second);
-    momentum_turn(place, second, fluxes_for(second, &w).across, &w.first.out, &w.second);
-    store_row(grid, next.density, cells, place, &w.second.out.density, -CELL_LAG);
-    store_row(grid, next.energy, cells, place, &w.second.out.energy, -CELL_LAG);
-    store_row(grid, next.xvel, vertices, place, &w.second.out.xvel, -VERTEX_LAG);
-    store_row(grid, next.yvel, vertices, place, &w.second.out.yvel, -VERTEX_LAG);
-    raise_step(&w);
+  for (int turn = cells.j0; turn < end;) {
+    Place place = place_of(team, grid, tile, column, turn);
+    if (place.near_y_wall) {
+      whole_turn(place, first, dt, old, cells, vertices, next, &w);
+      ++turn;
+      continue;
+    }
+    // The turns between the low and the high wall have a loop without those walls' branches.
+    place.near_y_wall = false;
+    TERCET_ROLLED
+    for (; turn < smaller(end, grid.ny); place.turn = ++turn)
+      whole_turn(place, first, dt, old, cells, vertices, next, &w);
   }
 }
 

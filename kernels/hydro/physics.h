@@ -1,7 +1,7 @@
 // The formulas of the scheme, on values alone.
 //
-// Volumes, masses and fluxes are per unit cell volume, so a cell's volume is 1. Quotients are
-// written as products with a reciprocal, since a GPU divides a zero numerator slowly.
+// Volumes, masses and fluxes are per unit cell volume, so a cell's volume is 1. A reciprocal
+// is cheaper than a quotient on a GPU, so most quotients are written as products with one.
 #pragma once
 
 #include "common/device/language/kernel.h"
@@ -79,7 +79,7 @@ TERCET_INLINE Pack specific_viscosity(Grid grid, Vector jump, Strain strain) {
   // lambda = stretch/max(|g|^2, epsilon) and l = |h|/max(hx/dx, hy/dy) share one division.
   const Pack scale =
       greater(gradient_squared, epsilon) * greater(hx * grid.inverse_dx, hy * grid.inverse_dy);
-  const Pack rate = lesser(stretch, zero) * (1.0 / scale);
+  const Pack rate = lesser(stretch, zero) * reciprocal(scale);
   // No fma here: equal and opposite terms must cancel exactly, because q jumps where they do.
   const Mask compressed = grid.dx * strain.u_x + grid.dy * strain.v_y < zero;
   return choose(compressed, (gradient_squared + gradient_squared) * (rate * rate), zero);
@@ -114,7 +114,7 @@ TERCET_INLINE Pack squared_step_rate(Grid grid, Thermal cell, Pack viscosity, Qu
 TERCET_INLINE Pack predicted_pressure(Pack pressure, Pack viscosity, Pack divergence, double dt) {
   const Pack theta = divergence * (0.5 * dt);
   const Pack cooled = fma(theta * (1.0 - HYDRO_GAMMA), pressure + viscosity, pressure);
-  return fma(cooled, 1.0 / (1.0 + theta), viscosity);
+  return fma(cooled, reciprocal(1.0 + theta), viscosity);
 }
 
 // u' = u - dt grad(P)/rho at a vertex, from the four cells round it.
@@ -122,7 +122,7 @@ TERCET_INLINE Vector accelerated(Grid grid, Vector velocity, Quad pressure, Quad
                                  double dt) {
   const Pack rising = pressure.upper_right - pressure.lower_left;
   const Pack falling = pressure.lower_right - pressure.upper_left;
-  const Pack impulse = (-2.0 * dt) / quad_sum(density);
+  const Pack impulse = quotient(splat(-2.0 * dt), quad_sum(density));
   const Vector result = {fma(impulse * grid.inverse_dx, rising + falling, velocity.x),
                          fma(impulse * grid.inverse_dy, rising - falling, velocity.y)};
   return result;
@@ -136,7 +136,7 @@ TERCET_INLINE Pack swept_volume(Pack old_sum, Pack new_sum, double dt, double in
 // rho' = rho/(1 + Theta) and e' = e - Theta P/rho, for a relative change of volume Theta.
 TERCET_INLINE Thermal corrected(Thermal cell, Pack pressure, Pack expansion) {
   const Pack volume = 1.0 + expansion;
-  const Pack shrink = -expansion * (1.0 / (cell.mass * volume));
+  const Pack shrink = -expansion * reciprocal(cell.mass * volume);
   const Thermal result = {fma(shrink, cell.mass * cell.mass, cell.mass),
                           fma(shrink, pressure * volume, cell.energy)};
   return result;
@@ -162,7 +162,7 @@ TERCET_INLINE Thermal thermal_flux(Pack flux, Line density, Line energy, Pack lo
                                    Pack high_volume) {
   const Mask forward = flux > splat(0.0);
   const Pack donor_density = choose(forward, density.low, density.high);
-  const Pack per_donor_mass = 1.0 / (donor_density * choose(forward, low_volume, high_volume));
+  const Pack per_donor_mass = reciprocal(donor_density * choose(forward, low_volume, high_volume));
   const Pack sigma = fabs(flux) * donor_density * per_donor_mass;
   const Pack mass = flux * upwind_value(density, forward, sigma, 1.0 - sigma);
   // The energy's slope is limited with sigma, the fraction of the donor's volume that leaves. It is
@@ -175,15 +175,15 @@ TERCET_INLINE Thermal thermal_flux(Pack flux, Line density, Line energy, Pack lo
 // A cell's density and energy after `gain` has flowed into it.
 TERCET_INLINE Thermal remapped_cell(Thermal cell, Pack volume_before, Thermal gain) {
   const Pack mass = fma(cell.mass, volume_before, gain.mass);
-  const Thermal result = {mass,
-                          fma(fma(-gain.mass, cell.energy, gain.energy), 1.0 / mass, cell.energy)};
+  const Thermal result = {
+      mass, fma(fma(-gain.mass, cell.energy, gain.energy), reciprocal(mass), cell.energy)};
   return result;
 }
 
 // Momentum from one vertex to the next, between which `flux` of mass passes.
 TERCET_INLINE Vector momentum_through(Pack flux, Line u, Line v, Pack low_mass, Pack high_mass) {
   const Mask forward = flux >= splat(0.0);
-  const Pack sigma = fabs(flux) * (1.0 / choose(forward, low_mass, high_mass));
+  const Pack sigma = fabs(flux) * reciprocal(choose(forward, low_mass, high_mass));
   const Vector result = {flux * upwind_value(u, forward, sigma, 1.0 - sigma),
                          flux * upwind_value(v, forward, sigma, 1.0 - sigma)};
   return result;
@@ -192,7 +192,7 @@ TERCET_INLINE Vector momentum_through(Pack flux, Line u, Line v, Pack low_mass, 
 // A vertex's velocity after it has gained momentum.
 TERCET_INLINE Vector remapped_velocity(Vector velocity, Pack mass_before, Pack mass_after,
                                        Vector gain) {
-  const Pack per_mass = 1.0 / mass_after;
+  const Pack per_mass = reciprocal(mass_after);
   const Vector result = {fma(mass_before, velocity.x, gain.x) * per_mass,
                          fma(mass_before, velocity.y, gain.y) * per_mass};
   return result;

@@ -89,7 +89,8 @@ TERCET_INLINE Thermal cell_update_at(Sweep sweep, VolumeFluxes fluxes, Plane den
   const Thermal gain = {net_inflow(mass_flux, sweep, i, j, 0),
                         net_inflow(energy_flux, sweep, i, j, 0)};
   Thermal result = remapped_cell(cell, volume_before(sweep, fluxes, i, j, 0), gain);
-  if (sweep.first) result.mass = result.mass / volume_after(sweep, fluxes.across, i, j, 0, 0);
+  if (sweep.first)
+    result.mass = quotient(result.mass, volume_after(sweep, fluxes.across, i, j, 0, 0));
   return result;
 }
 

@@ -41,8 +41,8 @@ TERCET_INLINE void set(Plane plane, int j, Pack value) {
 }
 
 // The filler for a row that has not been made. No result depends on it, but later stages do compute
-// with it. A GPU divides slowly by 0, which a filler of 0, or of 1 in a volume 1 - flux, would
-// cause.
+// with it. A GPU's `/` is slow for a divisor of 0, which a filler of 0, or of 1 in a volume
+// 1 - flux, would cause.
 TERCET_INLINE Pack unmade() { return splat(0.25); }
 
 // Moves on to the next turn.

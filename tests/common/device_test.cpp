@@ -123,6 +123,26 @@ TEST_P(Devices, ArithmeticRoundsAsWritten) {
   EXPECT_EQ(results.to_vector(), expected);
 }
 
+// The hardest divisors to round for lie just below a power of two.
+TEST_P(Devices, ReciprocalsAndQuotientsHaveTheBitsOfDivision) {
+  constexpr std::size_t count = 4096;
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> mantissa(1, 2);
+  std::uniform_int_distribution exponent(-480, 480);
+  std::vector<double> left(count), right(count), expected(2 * count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const double digits = k < 64 ? 2 - static_cast<double>(k / 4) * 0x1p-52 : mantissa(random);
+    left[k] = k % 7 == 6 ? 0 : std::ldexp(mantissa(random), exponent(random));
+    right[k] = std::ldexp(k % 2 == 0 ? digits : -digits, exponent(random));
+    expected[k] = 1 / right[k];
+    expected[k + count] = left[k] / right[k];
+  }
+  Buffer<double> results(device(), std::ssize(expected));
+  launch<divide_in_range>(device(), Teams{.count = 1}, static_cast<int>(count),
+                          Buffer<double>(device(), left), Buffer<double>(device(), right), results);
+  EXPECT_EQ(results.to_vector(), expected);
+}
+
 TEST_P(Devices, DividesFloatsExactly) {
   constexpr int count = 512;
   std::mt19937 random(1);

@@ -26,6 +26,15 @@ TERCET_KERNEL arithmetic(Team team, int count, TERCET_IN(double) left, TERCET_IN
   }
 }
 
+// Stores `count` reciprocals of `right`, and then as many quotients.
+TERCET_KERNEL divide_in_range(Team team, int count, TERCET_IN(double) left, TERCET_IN(double) right,
+                              TERCET_OUT(double) results) {
+  TERCET_FOR_PACKS(team, k, 0, count) {
+    store_pack(results, k, reciprocal(load_pack(right, k)));
+    store_pack(results, k + count, quotient(load_pack(left, k), load_pack(right, k)));
+  }
+}
+
 TERCET_KERNEL divide_singles(Team team, int count, TERCET_IN(float) left, TERCET_IN(float) right,
                              TERCET_OUT(float) quotients) {
   TERCET_FOR_EACH(team, k, 0, count) quotients[k] = left[k] / right[k];

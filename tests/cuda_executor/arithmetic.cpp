@@ -204,7 +204,7 @@ void add_rounding(Table& table, const std::string& name, std::string_view type, 
   table.add<T>(name + ".u64", type, [](T a) { return saturate<U64>(Round()(a)); });
 }
 
-// Only correctly rounded operations are here: the project's kernels may use no others.
+// Only correctly rounded operations are here.
 template <class T>
 void add_real(Table& table, std::string_view type) {
   add_wrapping(table, type);
@@ -263,6 +263,10 @@ Table make_table() {
   add_leading_bit<U64>(table, ".u64");
   add_real<float>(table, ".f32");
   add_real<double>(table, ".f64");
+  // The one estimate, which reciprocal() refines. It reads and sets only the high words.
+  table.add<U64>("rcp.approx.ftz", ".f64", [](U64 a) {
+    return to_bits(1 / std::bit_cast<double>(a >> 32 << 32)) >> 32 << 32;
+  });
   table.add<float>("cvt.f64", ".f32", [](float a) { return double{a}; });
   table.add<double>("cvt.rn.f32", ".f64", [](double a) { return static_cast<float>(a); });
   table.add<U16, U16>("mov", ".b32", [](U64 low, U64 high) { return high << 16 | low; });

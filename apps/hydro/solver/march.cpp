@@ -7,8 +7,7 @@
 
 namespace tercet::hydro {
 
-int band_count(int rows, Index strips, Index slots) {
-  constexpr Index longest_band = 1024;  // keeps a thread near the memory it first touched
+int band_count(int rows, Index strips, Index slots, Index longest_band) {
   constexpr Index repeated_rows = 8;
   const Index fewest = divide_up(rows, longest_band);
   const Index most = std::clamp<Index>(rows / block_step, fewest, fewest + slots);

@@ -22,6 +22,6 @@ std::unique_ptr<March> make_warp_march(Device& device, const Block& block, int f
 
 // How many bands to cut the strips into. Each band repeats some rows of its neighbours' work, and
 // the teams run in waves of `slots`.
-int band_count(int rows, Index strips, Index slots);
+int band_count(int rows, Index strips, Index slots, Index longest_band);
 
 }  // namespace tercet::hydro

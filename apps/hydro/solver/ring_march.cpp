@@ -52,8 +52,9 @@ class RingMarch final : public March {
     const StripShape strip = strip_shape(device, kernel_id<Kernel>(), rows);
     const Index strips = divide_up(width(cells), strip.columns);
     const Index slots = Index{device.shape().units} * strip.teams_per_unit;
-    const std::vector<Box> tiles = split(cells, static_cast<int>(strips),
-                                         band_count(height(cells), strips, slots), strip.step);
+    constexpr Index longest_band = 1024;  // keeps a thread near the memory it first touched
+    const int bands = band_count(height(cells), strips, slots, longest_band);
+    const std::vector<Box> tiles = split(cells, static_cast<int>(strips), bands, strip.step);
     const int widest = width(std::ranges::max(tiles, {}, width));
     apron_ = strip.apron;
     pitch_ = static_cast<int>(round_up(widest, strip.step)) + 2 * apron_;

@@ -20,7 +20,10 @@ class WarpMarch final : public March {
     const auto lanes = static_cast<int>(round_up(device.team_size(kernel, warp), warp));
     const Index strips = divide_up(width(cells), lanes / warp * (warp - LOW_APRON - HIGH_APRON));
     const Index slots = Index{device.shape().units} * device.resident_teams(kernel, lanes, 0);
-    const int bands = band_count(height(cells), strips, slots);
+    // Strips at a wall are slower. With several waves of short bands, the others do not wait for
+    // them.
+    constexpr Index longest_band = 160;
+    const int bands = band_count(height(cells), strips, slots, longest_band);
     range_ = Range::of_tiles(device, split(cells, static_cast<int>(strips), bands), lanes, 0);
   }
 

@@ -35,11 +35,18 @@
   for (int i = ((first) & -TERCET_PACK_WIDTH) + team_lane(team); (i) < (end); \
        (i) += team_size(team) * TERCET_PACK_WIDTH)
 
-// All teams share out 0 <= k < count in equal, contiguous pieces (see teams_sharing()).
-#define TERCET_FOR_SHARE(team, k, count)                                          \
-  for (Index k = (count) * team_index(team) / team_count(team) + team_lane(team), \
-             k##_end = (count) * (team_index(team) + 1) / team_count(team);       \
-       (k) < k##_end; (k) += team_size(team))
+// All teams share out 0 <= k < count equally (see teams_sharing()). Teams of many lanes take turns,
+// so that they stream through memory together. One lane takes a contiguous piece.
+#if TERCET_PACK_WIDTH == 1
+#define TERCET_FOR_SHARE(team, k, count)                                              \
+  for (Index k = team_index(team) * team_size(team) + team_lane(team); (k) < (count); \
+       (k) += team_count(team) * team_size(team))
+#else
+#define TERCET_FOR_SHARE(team, k, count)                                    \
+  for (Index k = (count) * team_index(team) / team_count(team),             \
+             k##_end = (count) * (team_index(team) + 1) / team_count(team); \
+       (k) < k##_end; ++(k))
+#endif
 
 // The lanes share out a box. If it is narrower than the team, they take several rows at once.
 #define TERCET_FOR_BOX_ROWS(team, box, j) \
@@ -58,6 +65,16 @@ TERCET_KERNELS_BEGIN(tercet)
 
 TERCET_INLINE int smaller(int a, int b) { return a < b ? a : b; }
 TERCET_INLINE int larger(int a, int b) { return a > b ? a : b; }
+
+// 1/x and a/b, for numbers and results whose sizes lie between 1e-290 and 1e290; a may also be 0.
+// Within that range they have the bits of `/`, and on CUDA they are quicker.
+#ifdef TERCET_REFINES_QUOTIENTS
+using intrinsics::quotient;
+using intrinsics::reciprocal;
+#else
+TERCET_INLINE Pack reciprocal(Pack x) { return 1.0 / x; }
+TERCET_INLINE Pack quotient(Pack a, Pack b) { return a / b; }
+#endif
 
 // A kernel that the host may queue before it knows whether there is work for it takes a `halt`
 // flag, which an earlier kernel may have set, and returns at once if so. An empty flag is never
