@@ -131,7 +131,7 @@ TEST_P(Devices, ReciprocalsAndQuotientsHaveTheBitsOfDivision) {
   std::uniform_int_distribution exponent(-480, 480);
   std::vector<double> left(count), right(count), expected(2 * count);
   for (std::size_t k = 0; k < count; ++k) {
-    const double digits = k < 64 ? 2 - static_cast<double>(k / 4) * 0x1p-52 : mantissa(random);
+    const double digits = k < 64 ? 2 - static_cast<double>(k % 16) * 0x1p-52 : mantissa(random);
     left[k] = k % 7 == 6 ? 0 : std::ldexp(mantissa(random), exponent(random));
     right[k] = std::ldexp(k % 2 == 0 ? digits : -digits, exponent(random));
     expected[k] = 1 / right[k];
