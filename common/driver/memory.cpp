@@ -83,8 +83,9 @@ std::string size_for_ranks(const Options& options, const Case& problem, int rank
     if (given && needed > *given * gibibyte)
       refuse_memory(problem, needed, place, *given * gibibyte, "", batch_width);
   }
-  return fmt::format("each of {} ranks needs {:.3f} GiB on its device and {:.3f} GiB on its host",
-                     ranks, gpu / gibibyte, host / gibibyte);
+  const auto shown = [](double bytes) { return bytes > 0 ? std::max(bytes / gibibyte, 0.001) : 0; };
+  return fmt::format("each of {} needs {:.3f} GiB on its device and {:.3f} GiB on its host",
+                     count_of(ranks, "rank"), shown(gpu), shown(host));
 }
 
 double require_memory(const RunContext& run, const DeviceInfo& device, const Case& problem,

@@ -78,6 +78,11 @@ class RunAndTest(CopyTest):
         self.assertRegex(self.calls_of("apt-get"), "libgtest-dev.*oclgrind")
         self.assertEqual(self.calls_of("sudo"), "")
 
+    def test_root_installs_nothing_if_cmake_finds_all(self):
+        (self.here / "libraries").touch()
+        self.run_command("env", "PYTHON=false", self.scripts / "run")
+        self.assertEqual(self.calls_of("apt-get"), "")
+
     def test_a_first_run_is_quiet_and_shows_hydro_before_it_builds_the_rest(self):
         output = self.run_command(self.scripts / "run")
         self.assertNotRegex(output, "no fmt|CXX object")
