@@ -24,12 +24,13 @@ tercet_add_batch(tercet_common tet hot
   mesh/tet/tet_topology.cpp)
 tercet_add_batch(tercet_common run cold
   deck/sampling.cpp deck/toml_limits.cpp device/backends.cpp device/control_groups.cpp
-  device/cores.cpp device/host.cpp device/processor.cpp io/draft.cpp io/field_series.cpp
-  io/xdmf.cpp run/burn_in_findings.cpp run/console.cpp run/outputs.cpp run/rank_map.cpp
-  run/samples.cpp run/statistics.cpp)
+  device/cores.cpp device/host.cpp device/processor.cpp io/draft.cpp io/earlier_files.cpp
+  io/field_series.cpp io/folder_lock.cpp io/outputs.cpp io/xdmf.cpp run/burn_in_findings.cpp
+  run/console.cpp run/rank_map.cpp run/samples.cpp run/statistics.cpp)
 tercet_add_batch(tercet_common driver cold
-  driver/announcements.cpp driver/driver.cpp driver/ensemble.cpp driver/inputs.cpp driver/memory.cpp
-  driver/recorder.cpp driver/resources.cpp driver/restart.cpp driver/stop_signals.cpp)
+  driver/announcements.cpp driver/driver.cpp driver/ensemble.cpp driver/inputs.cpp driver/job.cpp
+  driver/memory.cpp driver/output_folder.cpp driver/recorder.cpp driver/resources.cpp
+  driver/restart.cpp driver/stop_signals.cpp)
 tercet_add_batch(tercet_common toml parsing
   deck/toml_deck.cpp)
 tercet_add_batch(tercet_common options parsing

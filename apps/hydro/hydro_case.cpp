@@ -30,9 +30,28 @@ class HydroCase final : public Case {
     validate(config_);
     if (config_.problem != as_written.problem && config_.controls.test_problem != 0 &&
         config_.origin("test_problem") == as_written.origin("test_problem")) {
-      warnings_.push_back(
-          fmt::format("--set changed the problem, so test_problem {} is not checked",
-                      std::exchange(config_.controls.test_problem, 0)));
+      findings_.push_back(
+          warning("other-problem",
+                  fmt::format("--set changed the problem, so test_problem {} is not checked",
+                              std::exchange(config_.controls.test_problem, 0))));
+    }
+    for (const auto& [number, state] : config_.problem.states) {
+      const std::string name = fmt::format("state {}", number);
+      // The viscosity follows the pressure's gradient, which a cold gas lacks.
+      if (const double square = state.xvel * state.xvel + state.yvel * state.yvel;
+          state.energy < 1e-10 * square) {
+        findings_.push_back(
+            wrong("cold-flow", fmt::format("{}: {} moves with no internal energy, so it can form "
+                                           "no shock: give it an energy of {:.0e} or more",
+                                           config_.origin(name), name, 1e-6 * square)));
+      }
+      if (paints_anything(config_.problem, number)) continue;
+      findings_.push_back(wrong(
+          "idle-state", fmt::format("{}: {} paints nothing{}", config_.origin(name), name,
+                                    state.geometry == Geometry::point
+                                        ? ": a point must lie exactly a hundredth of a cell below "
+                                          "and left of a vertex. For one cell, give a rectangle"
+                                        : "")));
     }
   }
 
@@ -40,17 +59,26 @@ class HydroCase final : public Case {
     const Problem& problem = config_.problem;
     const bool fused = config_.controls.kernels == Kernels::fused;
     const bool wide = problem.x_cells >= problem.y_cells;
+    const Controls& controls = config_.controls;
+    std::map<Backend, std::string> devices;
+    if (controls.cuda_device >= 0) devices[Backend::cuda] = std::to_string(controls.cuda_device);
+    if (controls.opencl_device >= 0)
+      devices[Backend::opencl] = std::to_string(controls.opencl_device);
     return {.description = fmt::format("{} x {} cells with {} kernels", problem.x_cells,
                                        problem.y_cells, fused ? "fused" : "staged"),
             .work = Index{problem.x_cells} * problem.y_cells,
             .work_unit = "cell",
             .size_origin = config_.origin(wide ? "x_cells" : "y_cells"),
             .result_names = {result_names.begin(), result_names.end()},
-            .warnings = warnings_,
+            .findings = findings_,
             .modules = fused ? std::vector{&hydro_fields_module(), &hydro_step_limit_module(),
                                            &hydro_fused_module(), &hydro_fused_warps_module()}
                              : std::vector{&hydro_fields_module(), &hydro_staged_module()},
             .wants_profile = config_.controls.profiler_on,
+            .checkpoint_every = controls.checkpoint_frequency > 0
+                                    ? std::optional<Index>(controls.checkpoint_frequency)
+                                    : std::nullopt,
+            .devices = devices,
             .ensemble = problem.ensemble};
   }
 
@@ -66,7 +94,7 @@ class HydroCase final : public Case {
     return {.field_mesh = 7 * array,
             .fields = 7 * array,
             .field_buffer = 3 * array,
-            .checkpoint_buffer = array,
+            .restart_buffer = array,
             .own_output = config_.controls.visit_frequency > 0 ? array : 0,
             .largest_array = array};
   }
@@ -80,6 +108,7 @@ class HydroCase final : public Case {
   // Making a Solver launches a trial step (see warm_up), which throws if the device cannot run it.
   // Two rows of gas at rest need as much scratch as the real mesh, since their strips are as wide.
   void try_device(const RunContext& run, Device& device) const override {
+    if (device.is_synchronous()) return;
     const Problem trial{.states = {{1, {.density = 1, .energy = 1}}},
                         .x_cells = std::min(config_.problem.x_cells, 1024),
                         .y_cells = 2};
@@ -113,7 +142,7 @@ class HydroCase final : public Case {
  private:
   Config config_;
   bool is_built_in_;
-  std::vector<std::string> warnings_;
+  std::vector<Finding> findings_;
 };
 
 }  // namespace

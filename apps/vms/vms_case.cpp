@@ -58,7 +58,7 @@ class VmsCase final : public Case {
             .work_unit = "element",
             .size_origin = config_.mesh_origin,
             .result_names = result_names(config_.problem),
-            .warnings = config_.warnings,
+            .findings = config_.findings,
             .input_files = config_.input_files,
             .modules = {&vms_elements_module(), &vms_nodes_module(), &vms_openings_module(),
                         &vms_walls_module()},
@@ -72,9 +72,6 @@ class VmsCase final : public Case {
 
   [[nodiscard]] double memory_bytes(int /*rank*/, int ranks) const override {
     return bytes_per_element(false) * static_cast<double>(mesh_->whole->largest_part(ranks));
-  }
-  [[nodiscard]] double batch_memory_factor() const override {
-    return bytes_per_element(true) / bytes_per_element(false);
   }
 
   void require_size(int ranks) const override {
@@ -102,8 +99,10 @@ class VmsCase final : public Case {
             .field_mesh = 36 * own,
             .fields = 10 * own,
             .field_buffer = 20 * own,
-            .checkpoint_buffer = 240 * own,
-            .largest_array = 96 * own};
+            .checkpoint_buffer = 40 * own,
+            .restart_buffer = 240 * own,
+            .largest_array = 96 * own,
+            .batch_factor = bytes_per_element(true) / bytes_per_element(false)};
   }
 
   [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
@@ -121,7 +120,7 @@ class VmsCase final : public Case {
   void prepare(const RunContext& run) override {
     if (const auto advice = advice_on_reading(config_, elements_, run.world.size());
         advice && !mesh_->part) {
-      run.console.warn(*advice);
+      run.console.note(warning("whole-mesh", *advice));
     }
     domain_ = make_domain(config_, *mesh_, run.world);
     scales_ = choose_scales(config_, *domain_, run.world, run.console);
@@ -131,7 +130,8 @@ class VmsCase final : public Case {
     is_sample_ ? domain_.reset() : mesh_->shrink();
   }
 
-  void preview(const RunContext& run, Device& device) const override {
+  void try_device(const RunContext& run, Device& device) const override {
+    if (!domain_ || run.options.burn_in) return;  // only a single run's step is known by now
     const std::unique_ptr<Stepper> stepper = survey_mesh(*domain_, device, run.world);
     announce_steps({config_, domain_, scales_},
                    choose_timeline(config_, scales_, stepper->eigenvalue_bound()), *stepper, run);

@@ -23,6 +23,17 @@ void Communicator::together(const std::function<void()>& work) const {
                     broadcast(error ? error->what() : "", failed_rank));
 }
 
+std::vector<std::string> Communicator::gather_texts(const std::string& text) const {
+  const std::vector<char> all = gather(std::span(text), To::root);
+  std::vector<std::string> texts;
+  for (auto next = all.begin();
+       const std::size_t size : gather(std::vector{text.size()}, To::root)) {
+    texts.emplace_back(next, next + static_cast<std::ptrdiff_t>(size));
+    next += static_cast<std::ptrdiff_t>(size);
+  }
+  return texts;
+}
+
 void Transfers::deliver_to_self(std::span<const Message> receives, std::span<const Message> sends) {
   for (std::size_t k = 0; k < sends.size(); ++k) {
     std::ranges::copy(sends[k].bytes, receives[k].bytes.begin());

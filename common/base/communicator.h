@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -49,15 +50,34 @@ class Communicator {
   // belong to Reducer.
   void barrier() const;
   [[nodiscard]] double max(double value) const;
+  [[nodiscard]] double min(double value) const { return -max(-value); }
+  [[nodiscard]] bool any(bool is_true) const { return max(is_true ? 1 : 0) > 0; }
   void sum(std::span<std::int64_t> values) const;
   [[nodiscard]] std::uint64_t wrapping_sum(std::uint64_t value) const;
   [[nodiscard]] std::string broadcast(std::string text, int from_rank = 0) const;
-  // The values of each rank, one after another.
-  [[nodiscard]] std::vector<double> gather(std::span<const double> values) const;
-  // Each rank's text, for the root alone. The others get none.
-  [[nodiscard]] std::vector<std::string> gather_at_root(const std::string& text) const;
-  // The bytes of each rank of this node, one after another. All must give equally many.
-  [[nodiscard]] std::vector<std::byte> gather_on_node(std::span<const std::byte> bytes) const;
+
+  // The values of each rank, one after another: for all ranks, for the root alone, or of and for
+  // the ranks of this node. T is any type that can be copied as bytes.
+  enum class To { all, root, node };
+  template <class T>
+  [[nodiscard]] std::vector<T> gather(std::span<const T> values, To whom = To::all) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    if (size_ == 1) return {values.begin(), values.end()};
+    std::vector<T> all;
+    gather_bytes(std::as_bytes(values), std::gcd(sizeof(T), sizeof(double)), whom,
+                 [&](std::size_t bytes) {
+                   all.resize(bytes / sizeof(T));
+                   return all.data();
+                 });
+    return all;
+  }
+  template <class T>
+  [[nodiscard]] std::vector<T> gather(const std::vector<T>& values, To whom = To::all) const {
+    return gather(std::span(values), whom);
+  }
+
+  // Each rank's text, for the root alone.
+  [[nodiscard]] std::vector<std::string> gather_texts(const std::string& text) const;
 
   // Sends each rank its list, and returns the lists that came, by sender.
   [[nodiscard]] std::vector<std::vector<double>> exchange(
@@ -75,6 +95,10 @@ class Communicator {
 
  private:
   friend class Transfers;
+
+  // MPI counts in words of `word` bytes. `make_room` returns the place for so many bytes.
+  void gather_bytes(std::span<const std::byte> bytes, std::size_t word, To whom,
+                    const std::function<void*(std::size_t)>& make_room) const;
 
   struct Handles;
   std::unique_ptr<Handles> handles_;

@@ -41,21 +41,6 @@ void reduce_in_place(void* values, int size, MPI_Datatype type, MPI_Op operation
   tally.reduction_seconds += waiting.seconds();
 }
 
-// The parts of a gather, from each rank's number of values.
-struct Parts {
-  explicit Parts(std::span<const std::uint64_t> sizes) {
-    for (const std::uint64_t size : sizes) {
-      counts.push_back(as_count(size));
-      offsets.push_back(as_count(total));
-      total += size;
-    }
-    as_count(total);
-  }
-
-  std::vector<int> counts, offsets;
-  std::size_t total = 0;
-};
-
 }  // namespace
 
 bool mpi_is_built_in() { return true; }
@@ -117,43 +102,35 @@ std::string Communicator::broadcast(std::string text, int from_rank) const {
   return text;
 }
 
-std::vector<double> Communicator::gather(std::span<const double> values) const {
-  if (size_ == 1) return {values.begin(), values.end()};
+void Communicator::gather_bytes(std::span<const std::byte> bytes, std::size_t word, To whom,
+                                const std::function<void*(std::size_t)>& make_room) const {
   tally_->reductions += 2;  // of the counts, and of the values
   const Stopwatch waiting;
-  const std::uint64_t mine = values.size();
-  std::vector<std::uint64_t> sizes(static_cast<std::size_t>(size_));
-  MPI_Allgather(&mine, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, handles_->world);
-  const Parts parts(sizes);
-  std::vector<double> all(parts.total);
-  MPI_Allgatherv(values.data(), as_count(mine), MPI_DOUBLE, all.data(), parts.counts.data(),
-                 parts.offsets.data(), MPI_DOUBLE, handles_->world);
+  MPI_Comm ranks = whom == To::node ? handles_->node : handles_->world;
+  const std::uint64_t mine = bytes.size() / word;
+  std::vector<std::uint64_t> sizes(static_cast<std::size_t>(whom == To::node ? node_size_ : size_));
+  MPI_Allgather(&mine, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, ranks);
+  std::vector<int> counts, offsets;
+  std::size_t total = 0;
+  for (const std::uint64_t size : sizes) {
+    counts.push_back(as_count(size));
+    offsets.push_back(as_count(total));
+    total += size;
+  }
+  as_count(total);
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(as_count(word), MPI_BYTE, &type);
+  MPI_Type_commit(&type);
+  void* all = whom != To::root || is_root() ? make_room(total * word) : nullptr;
+  if (whom == To::root) {
+    MPI_Gatherv(bytes.data(), as_count(mine), type, all, counts.data(), offsets.data(), type, 0,
+                ranks);
+  } else {
+    MPI_Allgatherv(bytes.data(), as_count(mine), type, all, counts.data(), offsets.data(), type,
+                   ranks);
+  }
+  MPI_Type_free(&type);
   tally_->reduction_seconds += waiting.seconds();
-  return all;
-}
-
-std::vector<std::string> Communicator::gather_at_root(const std::string& text) const {
-  if (size_ == 1) return {text};
-  const std::uint64_t mine = text.size();
-  std::vector<std::uint64_t> sizes(static_cast<std::size_t>(is_root() ? size_ : 0));
-  MPI_Gather(&mine, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, handles_->world);
-  const Parts parts(sizes);
-  std::string all(parts.total, ' ');
-  MPI_Gatherv(text.data(), as_count(mine), MPI_CHAR, all.data(), parts.counts.data(),
-              parts.offsets.data(), MPI_CHAR, 0, handles_->world);
-  std::vector<std::string> texts;
-  texts.reserve(sizes.size());
-  for (std::size_t k = 0; k < sizes.size(); ++k)
-    texts.emplace_back(all, static_cast<std::size_t>(parts.offsets[k]), sizes[k]);
-  return texts;
-}
-
-std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {
-  if (size_ == 1) return {bytes.begin(), bytes.end()};
-  const int count = as_count(bytes.size());
-  std::vector<std::byte> all(bytes.size() * static_cast<std::size_t>(node_size_));
-  MPI_Allgather(bytes.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, handles_->node);
-  return all;
 }
 
 std::vector<std::vector<double>> Communicator::exchange(

@@ -19,17 +19,9 @@ void Communicator::sum(std::span<std::int64_t> /*values*/) const {}
 std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const { return value; }
 std::string Communicator::broadcast(std::string text, int /*from_rank*/) const { return text; }
 
-std::vector<double> Communicator::gather(std::span<const double> values) const {
-  return {values.begin(), values.end()};
-}
-
-std::vector<std::string> Communicator::gather_at_root(const std::string& text) const {
-  return {text};
-}
-
-std::vector<std::byte> Communicator::gather_on_node(std::span<const std::byte> bytes) const {
-  return {bytes.begin(), bytes.end()};
-}
+void Communicator::gather_bytes(std::span<const std::byte> /*bytes*/, std::size_t /*word*/,
+                                To /*whom*/,
+                                const std::function<void*(std::size_t)>& /*make_room*/) const {}
 
 std::vector<std::vector<double>> Communicator::exchange(
     std::vector<std::vector<double>> lists) const {

@@ -26,11 +26,13 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 1 << 16> block{};
-  while (file && text.size() <= limit) {
+  std::error_code is_stream;  // such as a pipe, whose length shows only as it is read
+  const bool is_too_long = file_size(path, is_stream) > limit && !is_stream;
+  while (file && !is_too_long && text.size() <= limit) {
     file.read(block.data(), block.size());
     text.append(block.data(), static_cast<std::size_t>(file.gcount()));
   }
-  if (text.size() > limit) {
+  if (is_too_long || text.size() > limit) {
     throw InputError(fmt::format("{}: the file is longer than the limit of {}", path.string(),
                                  format_bytes(static_cast<double>(limit))));
   }
@@ -58,11 +60,14 @@ std::size_t length_of_lines(const std::filesystem::path& path,
 std::vector<std::filesystem::path> files_matching(const std::filesystem::path& folder,
                                                   const std::filesystem::path& pattern) {
   std::vector<std::filesystem::path> files;
-  std::error_code absent;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(folder / pattern.parent_path(), absent)) {
-    if (fnmatch(pattern.filename().c_str(), entry.path().filename().c_str(), 0) == 0) {
-      files.push_back(entry.path());
+  const std::vector<std::filesystem::path> parents =
+      pattern.has_parent_path() ? files_matching(folder, pattern.parent_path())
+                                : std::vector{folder};
+  for (std::error_code absent; const std::filesystem::path& parent : parents) {
+    for (const auto& entry : std::filesystem::directory_iterator(parent, absent)) {
+      if (fnmatch(pattern.filename().c_str(), entry.path().filename().c_str(), 0) == 0) {
+        files.push_back(entry.path());
+      }
     }
   }
   return files;

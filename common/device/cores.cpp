@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <fstream>
 #include <tuple>
 
@@ -62,12 +61,12 @@ Cores part_of(std::span<const int> cores, int part, int parts) {
 
 CoreShare share_cores(const Communicator& world) {
   const CoreSet mine = usable_cores();
-  const std::vector<std::byte> all = world.gather_on_node(std::as_bytes(std::span(&mine, 1)));
+  const std::vector<CoreSet> all = world.gather(std::span(&mine, 1), Communicator::To::node);
   int sharing_ranks = 0, earlier_ranks = 0;
   bool are_alike = true;
   for (int rank = 0; rank < world.node_size(); ++rank) {
-    CoreSet theirs, common;
-    std::memcpy(theirs.data(), &all[static_cast<std::size_t>(rank) * sizeof theirs], sizeof theirs);
+    const CoreSet& theirs = all[static_cast<std::size_t>(rank)];
+    CoreSet common;
     CPU_AND_S(sizeof common, common.data(), theirs.data(), mine.data());
     if (CPU_COUNT_S(sizeof common, common.data()) == 0) continue;
     ++sharing_ranks;

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 namespace tercet {
+
+std::string host_name();
 
 // Physical memory, or the limit of this process's control group if that is less. The ranks
 // of a node share it.

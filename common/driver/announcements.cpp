@@ -6,13 +6,12 @@
 
 #include "common/base/text.h"
 #include "common/driver/resources.h"
-#include "common/run/outputs.h"
 
 namespace tercet {
 namespace {
 
 void verify(const std::optional<Reference>& reference, Report& report) {
-  if (reference) {
+  if (reference && !report.results.empty()) {  // an ensemble that lost a sample has none
     std::vector<Quantity> values = report.results;
     values.push_back({"steps", static_cast<double>(report.steps)});
     values.push_back({"time", report.time});
@@ -20,16 +19,16 @@ void verify(const std::optional<Reference>& reference, Report& report) {
                       std::back_inserter(report.checks));
     report.unchecked_samples = 0;  // the means cover them all
   }
-  const auto finished = std::ranges::count(report.samples, "", &SampleReport::failure);
-  if (finished < std::ssize(report.samples) && !report.checks.empty()) {
-    report.checks.push_back({"finished_samples", static_cast<double>(finished),
-                             static_cast<double>(report.samples.size()), 0, "the list of samples"});
-  }
 }
 
 // On the root rank: verifies the run, and tells the user.
 Verdict publish(const RunContext& run, const std::optional<Reference>& reference, Report& report) {
   verify(reference, report);
+  report.findings = run.console.findings();
+  for (Finding& finding : report.findings) {  // a lost sample has no answer that could be wrong
+    if (finding.sample && !report.samples[*finding.sample].failure.empty())
+      finding.severity = Severity::warning;
+  }
   if (!report.kernels.empty()) run.console.say(kernel_table(report));
   if (const std::string line = straggler_of(report.per_rank); !line.empty() && !report.burn_in)
     run.console.say(line);
@@ -37,7 +36,9 @@ Verdict publish(const RunContext& run, const std::optional<Reference>& reference
   for (const Check& check : report.checks) {
     if (!check.passed()) run.console.fail("verification failed: " + check.describe());
   }
-  write_report(run.options, to_json(report));
+  if (const std::string codes = failing_codes(report.findings); !codes.empty())
+    run.console.fail("the answer does not stand; to accept it, give --allow " + codes);
+  if (run.options.report) write_file(*run.options.report, to_json(report));
   return verdict_of(report);
 }
 
@@ -46,12 +47,11 @@ Verdict publish(const RunContext& run, const std::optional<Reference>& reference
 void introduce(const RunContext& run, const Report& report, const Case::Facts& facts, double memory,
                const CoreShare& cores) {
   Console& console = run.console;
-  for (const std::string& warning : facts.warnings) console.warn(warning);
   if (report.device.backend == Backend::cpu && !run.options.team_sizes.empty()) {
-    console.warn("--team-size has no effect on the cpu backend");
+    console.note(warning("team-size", "--team-size has no effect on the cpu backend"));
   }
   if (!report.device.is_gpu) check_cores(run, cores);
-  for (const std::string& warning : placement_warnings(report.per_rank)) console.warn(warning);
+  for (const Finding& finding : placement_warnings(report.per_rank)) console.note(finding);
   console.say(fmt::format("{}: {}", program_version(report.app), report.deck));
   console.say(fmt::format("{}, in {} of memory", facts.description, format_bytes(memory)));
   console.say(fmt::format("{} backend on {}: {}, {} each", backend_name(report.device.backend),
@@ -71,7 +71,7 @@ ExitStatus conclude_job(const RunContext& run, const std::optional<Reference>& r
   run.world.together([&] {
     if (run.world.is_root()) failed = publish(run, reference, report) == Verdict::failed;
   });
-  return run.world.max(failed ? 1 : 0) > 0 ? ExitStatus::verification_failed : ExitStatus::done;
+  return run.world.any(failed) ? ExitStatus::verification_failed : ExitStatus::done;
 }
 
 }  // namespace tercet

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "common/base/text.h"
-#include "common/driver/meter.h"
+#include "common/driver/stop_signals.h"
 
 namespace tercet {
 
@@ -23,71 +23,91 @@ std::vector<RankRounds> gather_rounds(const Communicator& world, const RankRound
   using nlohmann::json;
   std::vector<RankRounds> all;
   for (const std::string& text :
-       world.gather_at_root(json(mine).dump(-1, ' ', false, json::error_handler_t::replace)))
+       world.gather_texts(json(mine).dump(-1, ' ', false, json::error_handler_t::replace)))
     all.push_back(json::parse(text).get<RankRounds>());
   return all;
 }
 
-}  // namespace
-
-BurnInRun::BurnInRun(const RunContext& run) : job_(run), options_(run.options) {
-  options_.own_paths.clear();
-  options_.output_dir.clear();
-  run.world.together([&] {
-    std::error_code absent;
-    std::string folder = std::filesystem::temp_directory_path(absent) / "tercet-burn-in-XXXXXX";
-    if (mkdtemp(folder.data()) == nullptr) cannot_write(folder, errno);
-    options_.output_dir = folder;
-  });
-}
-
-BurnInRun::~BurnInRun() {
-  std::error_code ignored;
-  std::filesystem::remove_all(options_.output_dir, ignored);
-}
-
-void BurnInRun::prepare(Case& problem) {
-  job_.world.together([&] { problem.prepare({options_, alone_, job_.console, job_.threads}); });
-}
-
-bool BurnInRun::run_round(const Case& problem, Device& device, Console& console, bool may_stop,
-                          Report& round) const {
-  const RunContext run{options_, alone_, console, job_.threads};
-  const std::unique_ptr<Simulation> simulation = problem.start(run, device);
-  simulation->write_output();
-  Meter meter(alone_, device, false);
-  while (!simulation->finished()) {
-    if (simulation->is_next_step_silent()) {
-      meter.measure_unfinished([&] { simulation->step_and_run_ahead(); });
-    } else {
-      meter.measure([&] { simulation->step(); });
-      simulation->write_output();
-      if (may_stop && !signals_->received(alone_).empty()) return false;
-    }
+class BurnInRun final : public Job {
+ public:
+  BurnInRun(const RunContext& run, Case& problem)
+      : job_(run), problem_(problem), own_(run, alone_, "", std::nullopt) {
+    run.world.together([&] {
+      std::error_code absent;
+      std::string folder = std::filesystem::temp_directory_path(absent) / "tercet-burn-in-XXXXXX";
+      if (mkdtemp(folder.data()) == nullptr) cannot_write(folder, errno);
+      own_.options.output_dir = folder;
+    });
   }
-  round.steps = round.steps_taken = simulation->position().step;
-  round.time = simulation->position().time;
-  meter.add_to(round);
-  simulation->conclude(round);
-  return true;
-}
 
-void BurnInRun::run(const Case& problem, Device& device, Report& report) {
+  ~BurnInRun() override {
+    std::error_code ignored;
+    std::filesystem::remove_all(own_.options.output_dir, ignored);
+  }
+  BurnInRun(const BurnInRun&) = delete;
+  BurnInRun& operator=(const BurnInRun&) = delete;
+
+  [[nodiscard]] std::vector<Output> outputs(const Options& /*options*/) const override {
+    return {};
+  }
+
+  void prepare() override {
+    job_.world.together([&] { problem_.prepare(own_.run); });
+  }
+
+  void run(Device& device, const Stopwatch& setup, Report& report) override;
+
+  void require_whole() const override {
+    if (const std::string_view signal = stop_signal(job_.world); !signal.empty())
+      throw SharedError(
+          ExitStatus::run_failed,
+          fmt::format("stopped by {}; the findings are of the rounds so far", signal));
+  }
+
+ private:
+  // Adds the round's steps, seconds and results to the report. False if a signal cut it short.
+  bool run_round(Device& device, bool may_stop, Report& round) const {
+    const std::unique_ptr<Simulation> simulation = problem_.start(own_.run, device);
+    const auto pause = [&] {
+      simulation->write_output();
+      return !may_stop || stop_signal(alone_).empty();
+    };
+    Meter meter(alone_, device, false);
+    if (!pause() || !advance(*simulation, meter, {[](Index /*step*/) { return false; }, pause}))
+      return false;
+    round.steps = round.steps_taken = simulation->position().step;
+    round.time = simulation->position().time;
+    meter.add_to(round);
+    simulation->conclude(round);
+    return true;
+  }
+
+  void tell(const Report& report, const BurnIn& findings) const;
+
+  const RunContext& job_;
+  Case& problem_;
+  Communicator alone_{Communicator::Alone()};
+  Subrun own_;  // in a temporary folder
+};
+
+void BurnInRun::run(Device& device, const Stopwatch& setup, Report& report) {
   constexpr Index least_rounds = 3;  // so that a lone rank can outvote one
-  const double seconds = options_.burn_in.value_or(0);
+  const double seconds = job_.options.burn_in.value_or(0);
   const Report blank{.app = report.app, .work = report.work, .work_unit = report.work_unit};
   RankRounds mine;
   Report usual = blank;
   std::vector<double> times, speeds;
   double computing = 0;
-  signals_ = std::make_unique<StopSignals>();
-  job_.world.barrier();
+  job_.world.together([&] {
+    if (job_.world.is_root() && job_.options.report) require_writable(*job_.options.report);
+  });
+  defer_stop_signals();
+  report.setup_seconds = job_.world.max(setup.seconds());
   for (const Stopwatch clock; mine.rounds < least_rounds || clock.seconds() < seconds;) {
     Report round = blank;
-    Console console(job_.world.is_root() && mine.rounds == 0, true);
     std::optional<SharedError> failure;
     try {
-      if (!run_round(problem, device, console, mine.rounds > 0, round)) break;
+      if (!run_round(device, mine.rounds > 0, round)) break;
       times.push_back(clock.seconds());
       speeds.push_back(static_cast<double>(round.work) * static_cast<double>(round.steps) /
                        std::max(round.step_seconds, 1e-9));
@@ -98,7 +118,7 @@ void BurnInRun::run(const Case& problem, Device& device, Report& report) {
       failure.emplace(ExitStatus::run_failed, error.what());
     }
     // A deck that fails everywhere is at fault itself.
-    if (mine.rounds == 0 && job_.world.max(failure ? 0 : 1) == 0)
+    if (mine.rounds == 0 && !job_.world.any(!failure))
       job_.world.together([&] {
         if (failure) throw SharedError(*failure);
       });
@@ -115,7 +135,7 @@ void BurnInRun::run(const Case& problem, Device& device, Report& report) {
   if (!job_.world.is_root()) return;
 
   const BurnIn& findings =
-      report.burn_in.emplace(seconds, std::move(all), options_.slow_limit / 100);
+      report.burn_in.emplace(seconds, std::move(all), job_.options.slow_limit / 100);
   report.steps = report.steps_taken = usual.steps;
   report.time = usual.time;
   if (mine.speed.median > 0)
@@ -127,12 +147,6 @@ void BurnInRun::run(const Case& problem, Device& device, Report& report) {
   report.checks.push_back(
       {"mismatched_rounds", static_cast<double>(findings.mismatch_count), 0, 0, "the burn-in"});
   tell(report, findings);
-}
-
-void BurnInRun::require_whole() const {
-  if (const std::string_view signal = signals_->received(job_.world); !signal.empty())
-    throw SharedError(ExitStatus::run_failed,
-                      fmt::format("stopped by {}; the findings are of the rounds so far", signal));
 }
 
 void BurnInRun::tell(const Report& report, const BurnIn& findings) const {
@@ -153,16 +167,25 @@ void BurnInRun::tell(const Report& report, const BurnIn& findings) const {
   }
   const auto percent_below = [](double speed, double usual) { return 100 * (1 - speed / usual); };
   for (const int rank : findings.slow_ranks) {
-    console.warn(fmt::format("{} is {:.0f}% slower than the median",
-                             name_of_rank(report.per_rank, rank),
-                             percent_below(rounds_of(rank).speed.median, findings.usual_speed)));
+    console.note(warning(
+        "slow-rank",
+        fmt::format("{} is {:.0f}% slower than the median", name_of_rank(report.per_rank, rank),
+                    percent_below(rounds_of(rank).speed.median, findings.usual_speed))));
   }
   for (const int rank : findings.sinking_ranks) {
-    console.warn(fmt::format(
-        "{} is {:.0f}% slower in the last third of the burn-in than in the first",
-        name_of_rank(report.per_rank, rank),
-        percent_below(rounds_of(rank).late_speed.median, rounds_of(rank).early_speed.median)));
+    console.note(warning(
+        "slow-rank",
+        fmt::format(
+            "{} is {:.0f}% slower in the last third of the burn-in than in the first",
+            name_of_rank(report.per_rank, rank),
+            percent_below(rounds_of(rank).late_speed.median, rounds_of(rank).early_speed.median))));
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Job> make_burn_in(const RunContext& run, Case& problem) {
+  return std::make_unique<BurnInRun>(run, problem);
 }
 
 }  // namespace tercet

@@ -10,8 +10,12 @@
 #include <utility>
 
 #include "common/base/text.h"
+#include "common/driver/recorder.h"
+#include "common/driver/stop_signals.h"
 #include "common/io/csv.h"
 #include "common/reduce/checksum.h"
+#include "common/run/samples.h"
+#include "common/run/statistics.h"
 
 namespace tercet {
 namespace {
@@ -22,26 +26,6 @@ std::string name_of(std::size_t index, const SampleReport& sample) {
   for (const Override& setting : sample.values)
     values += fmt::format("{}{}={}", values.empty() ? "" : ", ", setting.key, setting.value);
   return fmt::format("sample {} ({})", index, values);
-}
-
-// What one sample sees of the run: its own folder, and a console that gives only its warnings.
-struct SampleContext {
-  SampleContext(const RunContext& whole, std::size_t index)
-      : options(whole.options),
-        console(whole.world.is_root(), true, fmt::format("sample {}: ", index)),
-        run{options, whole.world, console, whole.threads} {
-    options.output_dir /= fmt::format("samples/{:05}", index);
-  }
-
-  Options options;
-  Console console;
-  RunContext run;
-};
-
-std::string list_of(const std::vector<SampleReport>& samples) {
-  std::string text;
-  for (std::size_t k = 0; k < samples.size(); ++k) text += name_of(k, samples[k]) + "\n";
-  return text;
 }
 
 // Five fields for each check, each ended by a tab.
@@ -67,8 +51,9 @@ std::vector<Check> checks_in(std::string_view line) {
   return checks;
 }
 
+// Without `has_statistics` it gives only the samples.
 void summarise(const std::vector<SampleReport>& samples, std::span<const std::string> names,
-               Report& report) {
+               bool has_statistics, Report& report) {
   Checksum checksum;
   std::vector<std::vector<double>> values(names.size());
   for (Index index = 0; const SampleReport& sample : samples) {
@@ -84,10 +69,12 @@ void summarise(const std::vector<SampleReport>& samples, std::span<const std::st
   if (values.front().empty()) throw SharedError(ExitStatus::run_failed, "every sample failed");
   report.samples = samples;
   report.checksum = checksum.of_this_rank();
+  report.summary = fmt::format("{} of {} finished", values.front().size(),
+                               count_of(std::ssize(samples), "sample"));
+  if (!has_statistics) return;
   const std::size_t width = std::ranges::max(names, {}, &std::string::size).size();
-  report.summary = fmt::format("{} of {} finished\n  {:<{}}{:>13}{:>13}{:>13}{:>13}{:>13}",
-                               values.front().size(), count_of(std::ssize(samples), "sample"), "",
-                               width, "mean", "std", "5%", "median", "95%");
+  report.summary += fmt::format("\n  {:<{}}{:>13}{:>13}{:>13}{:>13}{:>13}", "", width, "mean",
+                                "std", "5%", "median", "95%");
   for (std::size_t k = 0; k < names.size(); ++k) {
     const std::array<double, 9> found = statistics_of(values[k]);
     report.results.push_back({names[k], found[0]});
@@ -99,11 +86,90 @@ void summarise(const std::vector<SampleReport>& samples, std::span<const std::st
   }
 }
 
-}  // namespace
+// A batch as the step loop sees it. It ends when its members have ended or failed.
+class RunningBatch final : public Stepping {
+ public:
+  RunningBatch(std::unique_ptr<Batch> batch, std::span<SampleReport> samples, Index& steps_taken)
+      : batch_(std::move(batch)), samples_(samples), steps_taken_(steps_taken) {
+    for (std::size_t k = 0; k < samples.size(); ++k) running_[k] = &batch_->member(k);
+  }
+
+  // By their places in the batch.
+  [[nodiscard]] const std::map<std::size_t, Simulation*>& running() const { return running_; }
+
+  [[nodiscard]] Position position() const override {
+    return running_.empty() ? Position{.fraction_done = 1} : running_.begin()->second->position();
+  }
+  [[nodiscard]] bool finished() const override {
+    return running_.empty() || running_.begin()->second->finished();
+  }
+  [[nodiscard]] bool is_next_step_silent() const override {
+    return std::ranges::all_of(
+        running_, [](const auto& member) { return member.second->is_next_step_silent(); });
+  }
+  void step() override { step_all(false); }
+  void step_and_run_ahead() override { step_all(true); }
+  void write_output() override {
+    for (const auto& [place, member] : running_) member->write_output();
+  }
+
+ private:
+  void step_all(bool run_ahead) {
+    batch_->step(run_ahead, [&](std::size_t place, const SharedError& error) {
+      samples_[place].failure = error.what();
+      samples_[place].dt = batch_->member(place).position().dt;
+      running_.erase(place);
+    });
+    steps_taken_ += std::ssize(running_);
+  }
+
+  std::unique_ptr<Batch> batch_;
+  std::span<SampleReport> samples_;
+  Index& steps_taken_;
+  std::map<std::size_t, Simulation*> running_;
+};
+
+class Ensemble final : public Job {
+ public:
+  Ensemble(const RunContext& run, const std::optional<DeckText>& deck, const Case& base,
+           const std::vector<std::vector<Override>>& settings, Provenance& provenance);
+
+  [[nodiscard]] int batch_width() const override {
+    return static_cast<int>(batch_size(cases_.size()));
+  }
+  [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
+    return Recorder::outputs(options, base_.outputs(options), cases_.front()->outputs(options));
+  }
+  void prepare() override;
+  void run(Device& device, const Stopwatch& setup, Report& report) override;
+
+ private:
+  [[nodiscard]] std::size_t batch_size(std::size_t left) const;
+  void run_batch(Device& device, Meter& meter, Recorder& recorder, Report& report);
+  void save(Recorder& recorder) const;
+  void load(const ArrayReader& checkpoint);
+  void write_table(const std::filesystem::path& folder) const;
+
+  const RunContext& run_;
+  const Case& base_;
+  const Provenance& provenance_;
+  std::vector<std::string> result_names_;
+  std::unique_ptr<SampleSet> set_;
+  std::vector<Case*> cases_;  // which the set owns
+  std::vector<SampleReport> samples_;
+  std::size_t done_ = 0;
+  double done_before_ = 0;  // the fraction that a restart began from
+  std::optional<FieldMoments> moments_;
+  Stopwatch clock_;
+};
 
 Ensemble::Ensemble(const RunContext& run, const std::optional<DeckText>& deck, const Case& base,
-                   const std::vector<std::vector<Override>>& settings)
-    : run_(run), base_(base), result_names_(base.facts().result_names), set_(base.sample_set()) {
+                   const std::vector<std::vector<Override>>& settings, Provenance& provenance)
+    : run_(run),
+      base_(base),
+      provenance_(provenance),
+      result_names_(base.facts().result_names),
+      set_(base.sample_set()) {
   run.world.together([&] {
     if (run.options.fields_every)
       throw InputError(
@@ -129,62 +195,28 @@ Ensemble::Ensemble(const RunContext& run, const std::optional<DeckText>& deck, c
       }
     }
   });
-}
-
-std::vector<InputFile> Ensemble::input_files() const {
-  std::vector<InputFile> files;
   std::set<std::filesystem::path> seen;
-  const auto add = [&](const Case& problem) {
-    for (const InputFile& file : problem.facts().input_files) {
-      if (seen.insert(file.path).second) files.push_back(file);
+  for (const InputFile& file : provenance.files) seen.insert(file.path);
+  for (std::size_t k = 0; k < cases_.size(); ++k) {
+    provenance.samples += name_of(k, samples_[k]) + "\n";
+    for (const InputFile& file : cases_[k]->facts().input_files) {
+      if (seen.insert(file.path).second) provenance.files.push_back(file);
     }
-  };
-  add(base_);
-  for (const Case* sample : cases_) add(*sample);
-  return files;
-}
-
-// A sample's files lie straight in its folder.
-std::vector<Output> Ensemble::sample_outputs(const Options& options) const {
-  std::vector<Output> outputs = cases_.front()->outputs(options);
-  for (Output& output : outputs) {
-    const std::string name =
-        output.pattern.empty() ? output.path.filename().string() : output.pattern;
-    output = {options.output_dir / "samples", "[0-9]*/" + name};
-  }
-  return outputs;
-}
-
-// Only what the app writes is removed, so that a user's own files and folders stay.
-void Ensemble::remove_stale_output() const {
-  const std::filesystem::path& folder = run_.options.output_dir;
-  require_writable(folder / "ensemble.csv");
-  if (done_ == cases_.size()) return;
-  remove_file(folder / "ensemble.csv");
-  FieldSeries::remove(folder / "ensemble");
-  const std::vector<Output> outputs = sample_outputs(run_.options);
-  for (const std::filesystem::path& sample :
-       files_matching(folder / "samples", "[0-9][0-9][0-9][0-9][0-9]")) {
-    if (std::stoul(sample.filename()) < done_) continue;
-    for (const Output& output : outputs) {
-      std::ranges::for_each(
-          files_matching(sample, std::filesystem::path(output.pattern).filename()), remove_file);
-    }
-    if (std::error_code not_empty; is_directory(sample, not_empty))
-      std::filesystem::remove(sample, not_empty);
   }
 }
 
 void Ensemble::prepare() {
-  const std::vector<std::string> known = base_.facts().warnings;
-  std::set<std::string> given(known.begin(), known.end());
+  run_.console.say(
+      fmt::format("{}, {} at a time", count_of(std::ssize(samples_), "sample"), batch_width()));
+  std::set<std::string> known;
+  for (const Finding& finding : base_.facts().findings) known.insert(finding.text);
   for (std::size_t k = 0; k < cases_.size(); ++k) {
     try {
-      SampleContext context(run_, k);
-      for (const std::string& warning : cases_[k]->facts().warnings) {
-        if (given.insert(warning).second) context.console.warn(warning);
+      Subrun sample(run_, run_.world, run_.options.output_dir, k);
+      for (const Finding& finding : cases_[k]->facts().findings) {
+        if (known.insert(finding.text).second) sample.console.note(finding);
       }
-      cases_[k]->prepare(context.run);
+      cases_[k]->prepare(sample.run);
     } catch (const SharedError& error) {
       throw SharedError(error.status(),
                         fmt::format("{}: {}", name_of(k, samples_[k]), error.what()));
@@ -198,86 +230,94 @@ std::size_t Ensemble::batch_size(std::size_t left) const {
   return 2 * left < width ? 1 : std::min(left, width);
 }
 
-void Ensemble::run(Device& device, Meter& meter, Recorder& recorder, Report& report) {
+void Ensemble::run(Device& device, const Stopwatch& setup, Report& report) {
+  Recorder recorder(run_, provenance_, *this, true);
+  report.setup_seconds = run_.world.max(setup.seconds());
+  Meter meter(run_.world, device, run_.options.profile == true);
   set_->align(run_, device);
   if (run_.restart != nullptr) load(*run_.restart);
-  run_.world.together([&] {
-    if (run_.world.is_root()) remove_stale_output();
-  });
+  recorder.begin();
   done_before_ = static_cast<double>(done_) / static_cast<double>(cases_.size());
-  while (done_ < cases_.size()) {
-    run_batch(batch_size(cases_.size() - done_), device, meter, recorder, report);
-    if (done_ < cases_.size() && run_.options.checkpoint_every) save(recorder);
+
+  // A checkpoint holds all results so far, so it waits until ten times its cost has been worked.
+  const std::optional<Index> every = run_.options.checkpoint_every;
+  for (double next_save = 0; done_ < cases_.size();) {
+    try {
+      run_batch(device, meter, recorder, report);
+    } catch (const SharedError&) {
+      if (every && done_ > 0 && stop_signal(run_.world).empty()) save(recorder);
+      throw;
+    }
+    const double now = clock_.seconds();
+    if (!every || done_ == cases_.size() || !run_.world.any(now >= next_save)) continue;
+    save(recorder);
+    next_save = now + 11 * (clock_.seconds() - now);
   }
-  write_table();
-  summarise(samples_, result_names_, report);
+  meter.add_to(report);
+  for (std::size_t k = 0; k < done_; ++k) {
+    if (samples_[k].failure.empty()) continue;
+    run_.console.note(
+        wrong("lost-sample",
+              fmt::format("{} is left out: {}", name_of(k, samples_[k]), samples_[k].failure)));
+  }
+  write_table(recorder.context().options.output_dir);
+  const bool has_statistics =
+      run_.options.allowed.contains("lost-sample") ||
+      std::cmp_equal(std::ranges::count(samples_, "", &SampleReport::failure), done_);
+  summarise(samples_, result_names_, has_statistics, report);
   const auto ends_early = [&](const SampleReport& sample) {
     return sample.failure.empty() && sample.time < 0.95 * report.time;
   };
-  if (!base_.facts().ends_when_settled && std::ranges::any_of(samples_, ends_early))
-    run_.console.warn(
-        "the statistics mix samples that ended at different times: end the run by time, not by "
-        "steps");
-  if (!moments_) return;
-  moments_->write(report.app, report.steps, report.time);
-  if (run_.options.checkpoint_every) save(recorder);
+  if (!base_.facts().ends_when_settled && std::ranges::any_of(samples_, ends_early)) {
+    run_.console.note(warning("unequal-times",
+                              "the statistics mix samples that ended at different times: end the "
+                              "run by time, not by steps"));
+  }
+  if (moments_ && has_statistics) moments_->write(report.app, report.steps, report.time);
+  if (every && moments_) save(recorder);
+  recorder.finish();
 }
 
-void Ensemble::run_batch(std::size_t count, Device& device, Meter& meter, Recorder& recorder,
-                         Report& report) {
-  std::deque<SampleContext> contexts;
-  std::vector<const RunContext*> runs(count);
-  for (std::size_t k = 0; k < count; ++k) runs[k] = &contexts.emplace_back(run_, done_ + k).run;
-  const std::unique_ptr<Batch> batch = set_->start(done_, runs, device);
-  if (!moments_ && hdf5_is_built_in()) moments_.emplace(run_, batch->member(0));
-  const auto for_each_running = [&](const auto& visit) {
-    for (std::size_t k = 0; k < count; ++k) {
-      if (samples_[done_ + k].failure.empty()) visit(batch->member(k), done_ + k);
-    }
-  };
-  const Batch::OnFailure leave_out = [&](std::size_t member, const SharedError& error) {
-    SampleReport& sample = samples_[done_ + member];
-    sample.failure = error.what();
-    sample.dt = batch->member(member).position().dt;
-    run_.console.warn(
-        fmt::format("{} is left out: {}", name_of(done_ + member, sample), error.what()));
-  };
-
-  for (bool is_silent = false;;) {
-    std::optional<Position> now;
-    const bool was_silent = std::exchange(is_silent, true);
-    for_each_running([&](Simulation& simulation, std::size_t /*index*/) {
-      if (!was_silent) simulation.write_output();
-      is_silent = is_silent && simulation.is_next_step_silent();
-      if (!simulation.finished()) now = simulation.position();
-    });
-    if (!now) break;
-    if (const std::string_view signal = recorder.stop_signal(); !signal.empty()) {
-      save(recorder);
-      recorder.stop(signal, count_of(static_cast<Index>(done_), "sample"));
-    }
-    now->fraction_done =
-        (static_cast<double>(done_) + static_cast<double>(count) * now->fraction_done) /
-        static_cast<double>(cases_.size());
-    run_.console.show_progress(*now, clock_.seconds(), done_before_);
-    const auto step_all = [&] {
-      batch->step(is_silent, leave_out);
-      for_each_running(
-          [&](Simulation& /*simulation*/, std::size_t /*index*/) { ++report.steps_taken; });
-    };
-    is_silent ? meter.measure_unfinished(step_all) : meter.measure(step_all);
+void Ensemble::run_batch(Device& device, Meter& meter, Recorder& recorder, Report& report) {
+  const RunContext& run = recorder.context();
+  const std::span<SampleReport> samples =
+      std::span(samples_).subspan(done_, batch_size(cases_.size() - done_));
+  std::deque<Subrun> subruns;
+  std::vector<const RunContext*> runs;
+  for (std::size_t k = done_; k < done_ + samples.size(); ++k) {
+    const auto folder = run.options.output_dir / fmt::format("samples/{:05}", k);
+    runs.push_back(&subruns.emplace_back(run, run.world, folder, k).run);
   }
-  meter.stop();  // it runs on if the last samples failed in a silent step
+  RunningBatch batch(set_->start(done_, runs, device), samples, report.steps_taken);
+  if (!moments_ && hdf5_is_built_in()) moments_.emplace(run, *batch.running().at(0));
+  const auto pause = [&] {
+    batch.write_output();
+    const std::string_view signal = stop_signal(run.world);
+    if (signal.empty() || batch.finished()) return true;
+    save(recorder);
+    recorder.stop(signal, count_of(static_cast<Index>(done_), "sample"));
+  };
+  const auto show_progress = [&](Position now) {
+    now.fraction_done =
+        (static_cast<double>(done_) + static_cast<double>(samples.size()) * now.fraction_done) /
+        static_cast<double>(cases_.size());
+    run.console.show_progress(now, clock_.seconds(), done_before_);
+  };
+  pause();
+  advance(batch, meter,
+          {[&](Index /*step*/) { return !stop_signal(run.world).empty(); }, pause, show_progress});
 
-  for_each_running([&](Simulation& simulation, std::size_t index) {
+  for (const auto& [place, member] : batch.running()) {
     Report own;
-    simulation.conclude(own);
-    const Position end = simulation.position();
-    samples_[index] = {samples_[index].values, end.step,    end.time,  end.dt,
-                       own.checksum,           own.results, own.checks};
-    if (moments_) moments_->add(simulation);
-  });
-  done_ += count;
+    member->conclude(own);
+    const Position end = member->position();
+    samples[place] = {samples[place].values, end.step,    end.time,  end.dt,
+                      own.checksum,          own.results, own.checks};
+  }
+  for (const auto& [place, member] : batch.running()) {
+    if (moments_) moments_->add(*member);
+  }
+  done_ += samples.size();
 }
 
 // A row of numbers and a line of text for each finished sample.
@@ -293,8 +333,6 @@ void Ensemble::save(Recorder& recorder) const {
     checks += line_of(sample.checks);
   }
   recorder.write_checkpoint([&](ArrayWriter& file) {
-    file.set("samples", list_of(samples_));
-    file.set("result_count", Index{std::ssize(result_names_)});
     file.set("outcomes", outcomes);
     file.set("checks", checks);
     numbers.push_back(static_cast<double>(done_));
@@ -304,8 +342,6 @@ void Ensemble::save(Recorder& recorder) const {
 }
 
 void Ensemble::load(const ArrayReader& checkpoint) {
-  if (checkpoint.get<std::string>("samples") != list_of(samples_))
-    checkpoint.refuse("it is of an ensemble with other samples");
   const std::vector<double> numbers = checkpoint.read("sample_results");
   std::string_view outcomes = checkpoint.get<std::string>("outcomes");
   done_ = static_cast<std::size_t>(numbers.back());
@@ -317,18 +353,13 @@ void Ensemble::load(const ArrayReader& checkpoint) {
   if (done_ > samples_.size() || numbers.size() != done_ * width + 1)
     checkpoint.refuse("it has other results than this deck");
   if (width < full_width) {
-    run_.console.warn(
+    run_.console.note(warning(
+        "old-samples",
         fmt::format("the checkpoint's samples ran in an earlier release: they lack {}, and any "
                     "later correction",
-                    count_of(static_cast<Index>(full_width - width), "result")));
+                    count_of(static_cast<Index>(full_width - width), "result"))));
   }
-  std::string_view checks;
-  if (checkpoint.has("checks")) {
-    checks = checkpoint.get<std::string>("checks");
-  } else {
-    run_.console.warn(
-        "the checkpoint does not hold its samples' checks, so they count as unchecked");
-  }
+  std::string_view checks = checkpoint.get<std::string>("checks");
   auto next = numbers.begin();
   for (SampleReport& sample : std::span(samples_).first(done_)) {
     sample.steps = static_cast<Index>(*next++);
@@ -349,12 +380,12 @@ void Ensemble::load(const ArrayReader& checkpoint) {
       fmt::format("continuing after {}", count_of(static_cast<Index>(done_), "sample")));
 }
 
-void Ensemble::write_table() const {
+void Ensemble::write_table(const std::filesystem::path& folder) const {
   std::vector<std::string> columns{"sample"};
   for (const Override& setting : samples_.front().values) columns.push_back(setting.key);
   columns.insert(columns.end(), {"status", "steps", "time", "dt", "checksum"});
   columns.insert(columns.end(), result_names_.begin(), result_names_.end());
-  CsvFile file(run_.world, run_.options.output_dir / "ensemble.csv", columns);
+  CsvFile file(run_.world, folder / "ensemble.csv", columns);
   for (int index = 0; const SampleReport& sample : samples_) {
     std::vector<std::string> cells{std::to_string(index++)};
     for (const Override& setting : sample.values) cells.push_back(setting.value);
@@ -368,6 +399,15 @@ void Ensemble::write_table() const {
     cells.resize(columns.size());
     file.write_text(cells);
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Job> make_ensemble(const RunContext& run, const std::optional<DeckText>& deck,
+                                   const Case& base,
+                                   const std::vector<std::vector<Override>>& settings,
+                                   Provenance& provenance) {
+  return std::make_unique<Ensemble>(run, deck, base, settings, provenance);
 }
 
 }  // namespace tercet

@@ -36,9 +36,17 @@ std::optional<DeckText> read_deck(const App& app, const RunContext& run) {
   return deck.name.empty() ? std::nullopt : std::optional(deck);
 }
 
-std::optional<fs::path> shipped_reference(const App& app, const Case& problem) {
+std::optional<fs::path> shipped_reference(const App& app, const Case& problem, Console& console,
+                                          Report& report) {
   const fs::path data = data_folder();
   std::error_code absent;
+  if (!app.deck_extension.empty() &&
+      !is_directory(data / "reference_outputs" / app.usage.name, absent)) {
+    report.why_unchecked = "the program cannot find its references";
+    console.note(
+        warning("no-references", report.why_unchecked + " in " + data.string() +
+                                     ": keep it in bin/ beside share/, or give --reference"));
+  }
   for (const auto& entry :
        fs::directory_iterator(data / "reference_outputs" / app.usage.name, absent)) {
     const fs::path deck =

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <tuple>
 
 #include "common/base/text.h"
@@ -31,9 +30,10 @@ double output_bytes(const Options& options, const MemoryExtras& extras, bool is_
   } else if (options.fields_every) {
     buffer = std::max(extras.field_mesh, extras.field_buffer);
   }
-  if (!is_ensemble && (options.checkpoint_every || options.restart)) {
-    buffer = std::max(buffer, extras.checkpoint_buffer);
-  }
+  // A stop signal may ask for a checkpoint at any time.
+  if (!is_ensemble && !options.burn_in && hdf5_is_built_in())
+    buffer =
+        std::max({buffer, extras.checkpoint_buffer, options.restart ? extras.restart_buffer : 0});
   constexpr double library_and_slabs = 16 << 20;
   if (buffer > 0) buffer += library_and_slabs;
   const double moments = has_moments ? extras.field_mesh + 2 * extras.fields : 0;
@@ -47,7 +47,7 @@ MemoryClaim claim_of(const Options& options, const Case& problem, int rank, int 
   problem.require_size(ranks);
   const MemoryExtras extras = problem.memory_extras(rank, ranks);
   const double arrays =
-      problem.memory_bytes(rank, ranks) * (batch_width > 1 ? problem.batch_memory_factor() : 1);
+      problem.memory_bytes(rank, ranks) * (batch_width > 1 ? extras.batch_factor : 1);
   const double gpu = is_gpu ? arrays : 0;
   return {.host = std::max(extras.reading,
                            arrays - gpu + output_bytes(options, extras, batch_width > 0)),
@@ -102,12 +102,9 @@ double require_memory(const RunContext& run, const DeviceInfo& device, const Cas
         static_cast<double>(run.options.check ? device.memory_bytes : free_memory(device));
   });
 
-  const std::vector<std::byte> gathered = world.gather_on_node(std::as_bytes(std::span(&mine, 1)));
-  std::vector<MemoryClaim> claims(static_cast<std::size_t>(world.node_size()));
-  std::memcpy(claims.data(), gathered.data(), gathered.size());
   MemoryClaim shared{.gpu_free = mine.gpu_free};
   int sharers = 0;
-  for (const MemoryClaim& claim : claims) {
+  for (const MemoryClaim& claim : world.gather(std::vector{mine}, Communicator::To::node)) {
     shared.host += claim.host;
     if (!device.is_gpu || claim.gpu == 0 || claim.which_gpu != mine.which_gpu) continue;
     ++sharers;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/base/files.h"
+#include "common/driver/stop_signals.h"
 
 namespace tercet {
 namespace {
@@ -15,72 +15,90 @@ bool is_multiple(Index step, std::optional<Index> every) {
 
 }  // namespace
 
-std::vector<Output> Recorder::outputs(const Options& options, bool is_ensemble) {
+std::vector<Output> Recorder::outputs(const Options& options, std::vector<Output> of_single_run,
+                                      const std::optional<std::vector<Output>>& of_sample) {
   const std::filesystem::path& folder = options.output_dir;
+  const bool is_ensemble = of_sample.has_value();
   std::vector<Output> files{{folder / "ensemble.csv", "", is_ensemble}};
-  const auto add_series = [&](const std::string& name, bool is_written) {
-    files.push_back({folder / (name + ".xdmf"), "", is_written && hdf5_is_built_in()});
-    if (!is_written) return;
-    files.push_back({folder / name});
-    files.push_back({folder / name, "mesh.h5"});
-    files.push_back({folder / name, FieldSeries::frame_pattern});
-  };
-  add_series("fields", options.fields_every.has_value());
-  if (is_ensemble) add_series("ensemble", true);
+  for (const Output& output : of_sample.value_or(of_single_run)) {
+    const std::string name =
+        output.pattern.empty() ? output.path.filename().string() : output.pattern;
+    files.push_back({folder / "samples", "[0-9]*/" + name, is_ensemble && output.is_written});
+  }
+  for (Output& output : of_single_run) {
+    output.is_written = output.is_written && !is_ensemble;
+    files.push_back(output);
+  }
+  for (const auto& [name, is_written] : {std::pair{"fields", options.fields_every.has_value()},
+                                         {"ensemble", is_ensemble && hdf5_is_built_in()}}) {
+    files.insert(files.end(), {{folder / (std::string(name) + ".xdmf"), "", is_written},
+                               {folder / name, "mesh.h5", is_written},
+                               {folder / name, FieldSeries::frame_pattern, is_written}});
+    if (is_written) files.push_back({folder / name});
+  }
   return files;
 }
 
-Recorder::Recorder(const RunContext& run, const Provenance& provenance, bool has_state)
-    : run_(run),
-      provenance_(provenance),
-      checkpoint_(run.options.output_dir / checkpoint_name),
-      has_state_(has_state) {
-  bool found = false;
+Recorder::Recorder(const RunContext& run, const Provenance& provenance, const Job& job,
+                   bool has_state)
+    : options_(run.options),
+      run_{options_, run.world, run.console, run.threads, run.restart, run.has_reference},
+      provenance_(provenance) {
+  if (has_state && hdf5_is_built_in()) defer_stop_signals();
   run.world.together([&] {
     if (!run.world.is_root()) return;
-    if (has_state) {
-      std::ranges::for_each(files_matching(run.options.output_dir,
-                                           std::string(checkpoint_name) + Draft::suffix_pattern),
-                            remove_file);
+    if (options_.report) require_writable(*options_.report);
+    if (!has_state) return;
+    options_.output_dir = lock_.emplace(run.options.output_dir).folder();
+    if (options_.output_dir != run.options.output_dir) {
+      run.console.note(
+          warning("folder-in-use",
+                  fmt::format("another run is writing to {}, so this one writes to {}",
+                              run.options.output_dir.string(), options_.output_dir.string())));
     }
-    if (run.options.checkpoint_every) const Draft trial(checkpoint_);
-    std::error_code absent;
-    found = exists(checkpoint_, absent);
+    if (options_.checkpoint_every) const Draft trial(options_.output_dir / checkpoint_name);
+    folder_.emplace(run_, provenance, job.outputs(options_));
   });
-  lacks_checkpoint_ = run.world.max(found ? 1 : 0) == 0;
-  if (found && has_state && !run.options.restart) {
-    run.console.warn(fmt::format("this run starts afresh, and {} replace {}; --restart continues",
-                                 run.options.checkpoint_every ? "will" : "a stop signal would",
-                                 checkpoint_.string()));
-  }
+  options_.output_dir = run.world.broadcast(options_.output_dir);
 }
 
-void Recorder::record(Simulation& simulation) {
-  const Options& options = run_.options;
-  const Position now = simulation.position();
-  const bool is_first = !signals_;
-  const std::string_view signal = stop_signal();
-  simulation.write_output();
-  if (!signals_) return;
+void Recorder::in_folder(void (OutputFolder::*action)()) {
+  run_.world.together([&] {
+    if (folder_) std::invoke(action, *folder_);
+  });
+}
 
-  if (options.fields_every) {
+void Recorder::begin() {
+  refuse_if_wrong(run_);
+  in_folder(&OutputFolder::begin);
+  findings_of_setup_ = run_.console.findings().size();
+  if (run_.restart != nullptr) recall_findings(*run_.restart, run_.console);
+}
+
+void Recorder::finish() { in_folder(&OutputFolder::finish); }
+
+void Recorder::record(Simulation& simulation) {
+  const Position now = simulation.position();
+  const bool is_first = std::exchange(is_first_, false);
+  const std::string_view signal = stop_signal(run_.world);
+  simulation.write_output();
+
+  if (options_.fields_every) {
     if (is_first) {
-      fields_ = std::make_unique<FieldSeries>(run_.world, options.output_dir / "fields",
+      fields_ = std::make_unique<FieldSeries>(run_.world, options_.output_dir / "fields",
                                               provenance_.app, simulation.field_mesh(), now.step);
     }
     if (!simulation.finished() &&
-        (is_multiple(now.step, options.fields_every) || simulation.is_frame_due(now.step))) {
+        (is_multiple(now.step, options_.fields_every) || simulation.is_frame_due(now.step))) {
       fields_->write(now.step, now.time, simulation.fields());
     }
   }
 
-  // A checkpoint comes last, so that all output up to its step exists. The first state is saved
-  // only in a folder without one: it is worth less than any that it would replace.
-  const std::optional<Index> every = options.checkpoint_every;
-  const bool is_wanted =
-      every && (simulation.finished() ||
-                (is_first ? *every > 0 && lacks_checkpoint_ : is_multiple(now.step, every)));
-  if (is_wanted || !signal.empty()) {
+  // A checkpoint comes last, so that all output up to its step exists.
+  const std::optional<Index> every = options_.checkpoint_every;
+  const bool is_new = !is_first || run_.restart == nullptr;
+  if ((every && simulation.finished()) || (is_new && is_multiple(now.step, every)) ||
+      !signal.empty()) {
     write_checkpoint([&](ArrayWriter& file) {
       file.set("step", now.step);
       file.set("time", now.time);
@@ -92,7 +110,7 @@ void Recorder::record(Simulation& simulation) {
 
 bool Recorder::is_due(Index step) {
   return is_multiple(step, run_.options.fields_every) ||
-         is_multiple(step, run_.options.checkpoint_every) || !stop_signal().empty();
+         is_multiple(step, run_.options.checkpoint_every) || !stop_signal(run_.world).empty();
 }
 
 void Recorder::record_end(Simulation& simulation, const Report& report) {
@@ -102,24 +120,20 @@ void Recorder::record_end(Simulation& simulation, const Report& report) {
   fields_->write(report.steps, report.time, simulation.fields(), results);
 }
 
-// The handlers are set no earlier than this, since OpenCL compilers set their own.
-std::string_view Recorder::stop_signal() {
-  if (!has_state_ || !hdf5_is_built_in()) return {};
-  if (!signals_) signals_.emplace();
-  return signals_->received(run_.world);
-}
-
-void Recorder::write_checkpoint(const std::function<void(ArrayWriter&)>& fill) const {
-  ArrayWriter::write_file(run_.world, checkpoint_, checkpoint_format, [&](ArrayWriter& file) {
-    provenance_.save(file);
-    fill(file);
-  });
+void Recorder::write_checkpoint(const std::function<void(ArrayWriter&)>& fill) {
+  in_folder(&OutputFolder::keep_other_checkpoint);
+  ArrayWriter::write_file(
+      run_.world, options_.output_dir / checkpoint_name, checkpoint_format, [&](ArrayWriter& file) {
+        provenance_.save(file, run_.world,
+                         std::span(run_.console.findings()).subspan(findings_of_setup_));
+        fill(file);
+      });
 }
 
 void Recorder::stop(std::string_view signal, const std::string& progress) const {
   throw SharedError(ExitStatus::run_failed,
                     fmt::format("stopped by {} after {}; continue with --restart {}", signal,
-                                progress, checkpoint_.string()));
+                                progress, (options_.output_dir / checkpoint_name).string()));
 }
 
 }  // namespace tercet

@@ -1,25 +1,29 @@
-// A run's checkpoints and field files. Every call is collective.
+// A run's folder, checkpoints and field files. Every call is collective.
 #pragma once
 
-#include <memory>
-#include <optional>
-
-#include "common/driver/restart.h"
-#include "common/driver/stop_signals.h"
+#include "common/driver/job.h"
+#include "common/driver/output_folder.h"
 #include "common/io/field_series.h"
+#include "common/io/folder_lock.h"
 
 namespace tercet {
 
 class Recorder {
  public:
-  // Throws if the checkpoint that the options ask for could not be written. The arguments must
-  // outlive the recorder.
-  Recorder(const RunContext& run, const Provenance& provenance, bool has_state);
+  // Takes the output folder. Throws if a report or checkpoint could not be written. The arguments
+  // must outlive the recorder.
+  Recorder(const RunContext& run, const Provenance& provenance, const Job& job, bool has_state);
 
-  static constexpr const char* checkpoint_name = "checkpoint.h5";
+  // The files of an app with a state, from those of its single run and of a sample, if it has any.
+  // Not collective.
+  static std::vector<Output> outputs(const Options& options, std::vector<Output> of_single_run,
+                                     const std::optional<std::vector<Output>>& of_sample);
 
-  // The fields and tables that any app with a state may write. Not collective.
-  static std::vector<Output> outputs(const Options& options, bool is_ensemble);
+  // The run in the folder that it got.
+  [[nodiscard]] const RunContext& context() const { return run_; }
+
+  // The last moment to refuse the run, and so leave the folder as it was.
+  void begin();
 
   // Writes the simulation's own output, and the fields and the checkpoint if they are due. Call it
   // before the first step and after each. After a stop signal, it writes a checkpoint and throws.
@@ -31,23 +35,26 @@ class Recorder {
   // Writes the last fields, which carry the results.
   void record_end(Simulation& simulation, const Report& report);
 
-  // The name of a stop signal that any rank has received since the first call, or nothing.
-  std::string_view stop_signal();
+  // All output is written.
+  void finish();
 
   // `fill` adds the state to what every checkpoint holds.
-  void write_checkpoint(const std::function<void(ArrayWriter&)>& fill) const;
+  void write_checkpoint(const std::function<void(ArrayWriter&)>& fill);
 
   // Ends the run. `progress` is such as "step 7".
   [[noreturn]] void stop(std::string_view signal, const std::string& progress) const;
 
  private:
-  const RunContext& run_;
+  void in_folder(void (OutputFolder::*action)());
+
+  Options options_;
+  RunContext run_;
   const Provenance& provenance_;
-  std::filesystem::path checkpoint_;
-  bool has_state_;
-  bool lacks_checkpoint_ = false;
+  std::optional<FolderLock> lock_;  // these two on the root rank
+  std::optional<OutputFolder> folder_;
+  std::size_t findings_of_setup_ = 0;
+  bool is_first_ = true;
   std::unique_ptr<FieldSeries> fields_;
-  std::optional<StopSignals> signals_;
 };
 
 }  // namespace tercet

@@ -45,22 +45,32 @@ void pin_threads(const RunContext& run, const CoreShare& cores) {
 }
 
 void check_launcher(const Communicator& world, Console& console) {
-  const std::optional<int> tasks = launched_tasks();
-  if (world.size() > 1 || tasks.value_or(1) == 1) return;
-  console.warn(fmt::format("this is one of {} tasks, but {}, so each runs the whole problem alone",
-                           tasks.value_or(1),
-                           mpi_is_built_in() ? "their launcher does not suit this build's MPI "
-                                               "library (with srun, try --mpi=pmix or --mpi=pmi2)"
-                                             : "this build has no MPI"));
+  if (world.size() > 1 || !has_fellow_tasks()) return;
+  console.note(wrong(
+      "lone-task",
+      fmt::format("this is one of several tasks, but {}, so each runs the whole problem alone",
+                  mpi_is_built_in() ? "their launcher does not suit this build's MPI "
+                                      "library (with srun, try --mpi=pmix or --mpi=pmi2)"
+                                    : "this build has no MPI")));
 }
 
 void check_cores(const RunContext& run, const CoreShare& cores) {
   if (run.threads <= std::max(cores.count, 1)) return;
-  run.console.warn(fmt::format(
-      "{} threads per rank outnumber the cores that they may run on, which is slow: lower "
-      "OMP_NUM_THREADS, or give each rank more cores (mpirun --bind-to none, or --map-by "
-      "slot:PE={})",
-      run.threads, run.threads));
+  run.console.note(warning(
+      "too-many-threads",
+      fmt::format(
+          "{} threads per rank outnumber the cores that they may run on, which is slow: lower "
+          "OMP_NUM_THREADS, or give each rank more cores (mpirun --bind-to none, or --map-by "
+          "slot:PE={})",
+          run.threads, run.threads)));
+}
+
+DeviceInfo choose_device(const Options& options, const DeviceOptions& device_options,
+                         const Case::Facts& facts) {
+  DeviceInfo device = choose_device(options.backend, options.device, device_options);
+  if (options.device.empty() && facts.devices.contains(device.backend))
+    device = choose_device(device.backend, facts.devices.at(device.backend), device_options);
+  return device;
 }
 
 void require_route(const Options& options, Backend backend) {
@@ -81,10 +91,7 @@ std::unique_ptr<Device> ready_device(const RunContext& run, const DeviceInfo& in
                                      const DeviceOptions& options,
                                      std::vector<const KernelModule*> modules) {
   modules.insert(modules.end(), {&halo_module(), &reduce_module()});
-  // Scripts may still name these kernels of earlier releases, to no effect.
-  std::vector<std::string_view> known{"bdf_scalar",  "bdf_velocity",     "ext_update",
-                                      "extrapolate", "reduce_sum_teams", "sample_nodes",
-                                      "set_walls"};
+  std::vector<std::string_view> known;
   for (const KernelModule* module : modules) {
     known.insert(known.end(), module->kernel_names.begin(), module->kernel_names.end());
   }

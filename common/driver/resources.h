@@ -21,11 +21,15 @@ Cores pin_rank(const Options& options, const Communicator& world, const CoreShar
 // The same for its threads, which must not start others afterwards.
 void pin_threads(const RunContext& run, const CoreShare& cores);
 
-// Warns if a launcher started several tasks that have not become the ranks of one run.
+// It is a finding if a launcher started several tasks that have not become the ranks of one run.
 void check_launcher(const Communicator& world, Console& console);
 
 // Warns if threads would compete for cores.
 void check_cores(const RunContext& run, const CoreShare& cores);
+
+// The one that the options name, or else the deck. Not collective.
+DeviceInfo choose_device(const Options& options, const DeviceOptions& device_options,
+                         const Case::Facts& facts);
 
 // Throws InputError if several ranks on the backend cannot take the route that is asked for.
 void require_route(const Options& options, Backend backend);

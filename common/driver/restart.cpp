@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "common/base/text.h"
+#include "common/reduce/checksum.h"
 
 namespace tercet {
 namespace {
@@ -40,24 +42,41 @@ Physics storable(const Physics& physics) {
   return plain;
 }
 
-// A checkpoint that does not list its physics still has its deck, whose files must then lie where
-// those of this run's deck do.
-Physics earlier_physics(const App& app, const RunContext& run, const std::string& deck_name) {
-  const ArrayReader& checkpoint = *run.restart;
-  if (checkpoint.has("physics")) {
-    Physics physics;
-    for (const Override& setting : settings_in(checkpoint.get<std::string>("physics")))
-      physics[setting.key] = setting.value;
-    return physics;
-  }
-  std::optional<DeckText> deck = DeckText{deck_name, checkpoint.get<std::string>("deck")};
+std::string lines_of(const Physics& physics) {
+  std::string text;
+  for (const auto& [key, value] : storable(physics)) text += fmt::format("{}={}\n", key, value);
+  return text;
+}
+
+std::string checksums_of(std::span<const InputFile> files) {
+  std::string text;
+  for (const InputFile& file : files) text += file.checksum + "\n";
+  return text;
+}
+
+std::string hash_of(const std::string& text) {
+  Checksum sum;
+  for (Index place = 0; const char byte : text)
+    sum.add_bits(0, place++, static_cast<unsigned char>(byte));
+  return sum.of_this_rank();
+}
+
+// That of the checkpoint's deck and --set options, and then `further` ones. Nothing if the deck
+// cannot be read here: its files must lie where those of this run's deck do.
+std::optional<Physics> physics_with(const App& app, const RunContext& run,
+                                    const std::string& deck_name,
+                                    std::span<const Override> further) try {
+  std::optional<DeckText> deck = DeckText{deck_name, run.restart->get<std::string>("deck")};
   if (deck->text.empty()) deck.reset();
-  const std::vector<Override> overrides = settings_in(checkpoint.get<std::string>("overrides"));
+  std::vector<Override> overrides = settings_in(run.restart->get<std::string>("overrides"));
+  overrides.insert(overrides.end(), further.begin(), further.end());
   std::unique_ptr<Case> earlier;
   run.world.together([&] { earlier = app.read_case(deck, overrides); });
   Console silent(false, true);
   earlier->prepare({run.options, run.world, silent, run.threads});
   return storable(earlier->physics());
+} catch (const SharedError&) {
+  return std::nullopt;
 }
 
 std::string differences(const Physics& before, const Physics& now) {
@@ -74,24 +93,62 @@ std::string differences(const Physics& before, const Physics& now) {
   return text;
 }
 
+// The first of the deck's files that differs from the checkpoint's, and that no --set names.
+std::optional<std::filesystem::path> changed_file(const ArrayReader& checkpoint,
+                                                  const Provenance& now) {
+  std::string_view checksums = checkpoint.get<std::string>("input_checksums");
+  const std::string before = checkpoint.get<std::string>("overrides");
+  for (const InputFile& file : now.files) {
+    const auto names_it = [&](const Override& setting) {
+      return setting.value.find(file.path.filename()) != std::string::npos &&
+             before.find(lines_of({&setting, 1})) == std::string::npos;
+    };
+    if (!checksums.empty() && take_line(checksums) != file.checksum &&
+        std::ranges::none_of(now.overrides, names_it))
+      return file.path;
+  }
+  return std::nullopt;
+}
+
 void check_ensemble(const RunContext& run, const Provenance& now) {
   const ArrayReader& checkpoint = *run.restart;
   if (checkpoint.get<std::string>("deck") != now.deck.text ||
       checkpoint.get<std::string>("overrides") != lines_of(now.overrides)) {
     checkpoint.refuse("an ensemble can continue only with the same deck and --set options");
   }
-  if (!checkpoint.has("input_checksums")) {
-    if (!now.files.empty())
-      run.console.warn("the checkpoint cannot show that the deck's files are unchanged");
-    return;
-  }
-  std::string_view checksums = checkpoint.get<std::string>("input_checksums");
-  for (const InputFile& file : now.files) {
-    if (checksums.empty() || take_line(checksums) == file.checksum) continue;
+  if (checkpoint.get<std::string>("samples") != now.samples)
+    checkpoint.refuse("it is of an ensemble with other samples");
+  if (const auto file = changed_file(checkpoint, now)) {
     checkpoint.refuse(fmt::format(
         "its samples ran before {} changed: an ensemble can continue only with the same files",
-        file.path.string()));
+        file->string()));
   }
+}
+
+// Returns the differences. One is asked for if this run's --set options would make it in the
+// checkpoint's own deck.
+std::string check_physics(const App& app, const RunContext& run, const Provenance& now) {
+  const ArrayReader& checkpoint = *run.restart;
+  const Physics physics = storable(now.physics);
+  Physics before;
+  for (const Override& setting : settings_in(checkpoint.get<std::string>("physics")))
+    before[setting.key] = setting.value;
+  if (before.empty()) before = physics_with(app, run, now.deck.name, {}).value_or(before);
+  std::string changes = differences(before, physics);
+  if (changes.empty()) return changes;
+  const std::string unasked =
+      changed_file(checkpoint, now)
+          ? changes
+          : differences(physics_with(app, run, now.deck.name, now.overrides).value_or(before),
+                        physics);
+  run.console.note(
+      unasked.empty()
+          ? warning("changed-physics",
+                    "this run continues with other physics than the checkpoint's:" + changes)
+          : wrong("unasked-physics",
+                  "no --set of this command asks for other physics than the checkpoint's:" +
+                      unasked));
+  return changes;
 }
 
 }  // namespace
@@ -103,35 +160,58 @@ std::unique_ptr<ArrayReader> open_restart(const std::string& app, const Options&
   if (const auto& writer = checkpoint->get<std::string>("app"); writer != app) {
     checkpoint->refuse(fmt::format("it is from tercet-{}, not tercet-{}", writer, app));
   }
+  if (checkpoint->get<Index>("format_version") == 1) {  // empty text stands for "not known"
+    checkpoint->supply("lineage", checkpoint->get<std::string>("checksum"));
+    for (const char* name : {"physics", "input_checksums", "findings", "checks"})
+      checkpoint->supply(name, std::string());
+  }
   return checkpoint;
 }
 
-void Provenance::save(ArrayWriter& checkpoint) const {
-  std::string settings, checksums;
-  for (const auto& [key, value] : storable(physics)) settings += fmt::format("{}={}\n", key, value);
-  for (const InputFile& file : files) checksums += file.checksum + "\n";
+void Provenance::trace(const App& app_to_run, const RunContext& run) {
+  if (run.restart == nullptr) {
+    lineage = hash_of(app + deck.text + lines_of(overrides) + checksums_of(files) + samples);
+    return;
+  }
+  const ArrayReader& checkpoint = *run.restart;
+  if (checkpoint.has_array("sample_results") == samples.empty()) {
+    checkpoint.refuse(samples.empty() ? "it is of an ensemble: give the same --vary"
+                                      : "it is of a single run, not an ensemble");
+  }
+  lineage = parent_lineage = checkpoint.get<std::string>("lineage");
+  if (!samples.empty()) return check_ensemble(run, *this);
+  if (const std::string changes = check_physics(app_to_run, run, *this); !changes.empty())
+    lineage =
+        hash_of(fmt::format("{} {}{}", parent_lineage, checkpoint.get<Index>("step"), changes));
+}
+
+// A finding is a line of its code, its sample or -1, and its text.
+void Provenance::save(ArrayWriter& checkpoint, const Communicator& world,
+                      std::span<const Finding> of_steps) const {
+  std::string findings;
+  for (const Finding& finding : of_steps) {
+    if (finding.severity != Severity::wrong) continue;
+    findings +=
+        fmt::format("{} {} {}\n", finding.code,
+                    finding.sample ? static_cast<Index>(*finding.sample) : -1, finding.text);
+  }
   checkpoint.set("app", app);
   checkpoint.set("version", TERCET_VERSION);
   checkpoint.set("deck", deck.text);
   checkpoint.set("overrides", lines_of(overrides));
-  checkpoint.set(is_ensemble ? "input_checksums" : "physics", is_ensemble ? checksums : settings);
+  checkpoint.set("input_checksums", checksums_of(files));
+  checkpoint.set("lineage", lineage);
+  checkpoint.set("findings", world.broadcast(findings));
+  checkpoint.set(samples.empty() ? "physics" : "samples",
+                 samples.empty() ? lines_of(physics) : samples);
 }
 
-void check_restart(const App& app, const RunContext& run, const Provenance& now) {
-  if (run.restart->has_array("sample_results") != now.is_ensemble) {
-    run.restart->refuse(now.is_ensemble ? "it is of a single run, not an ensemble"
-                                        : "it is of an ensemble: give the same --vary");
-  }
-  if (now.is_ensemble) return check_ensemble(run, now);
-  try {
-    const std::string list =
-        differences(earlier_physics(app, run, now.deck.name), storable(now.physics));
-    if (!list.empty())
-      run.console.warn("this run continues with other physics than the checkpoint's:" + list);
-  } catch (const SharedError& error) {
-    run.console.warn(
-        fmt::format("the checkpoint's physics may differ, since its deck cannot be read here: {}",
-                    error.what()));
+void recall_findings(const ArrayReader& checkpoint, Console& console) {
+  std::istringstream lines(checkpoint.get<std::string>("findings"));
+  Finding finding{Severity::wrong};
+  for (Index sample = 0; std::getline(lines >> finding.code >> sample >> std::ws, finding.text);) {
+    finding.sample = sample < 0 ? std::nullopt : std::optional(static_cast<std::size_t>(sample));
+    console.note(finding);
   }
 }
 

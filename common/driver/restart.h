@@ -8,9 +8,8 @@
 
 namespace tercet {
 
-inline constexpr const char* checkpoint_format = "tercet checkpoint";
-
-// Opens the checkpoint that --restart names, which must be whole and of this app. Null without one.
+// Opens the checkpoint that --restart names, which must be whole and of this app, as one of the
+// current format. Null without one.
 std::unique_ptr<ArrayReader> open_restart(const std::string& app, const Options& options,
                                           const Communicator& world);
 
@@ -19,15 +18,24 @@ struct Provenance {
   std::string app;
   DeckText deck;
   std::vector<Override> overrides;
-  Physics physics;               // of a single run
-  std::vector<InputFile> files;  // of all samples
-  bool is_ensemble = false;
+  Physics physics;                            // of a single run
+  std::vector<InputFile> files;               // of all samples
+  std::string samples;                        // of an ensemble, one to a line
+  std::vector<std::filesystem::path> inputs;  // those files, the deck and the reference
+  // A hash of how the flow began, and of each change of physics since: for this run, and for the
+  // one that it continues. Runs of one lineage have the same past.
+  std::string lineage, parent_lineage;
 
-  void save(ArrayWriter& checkpoint) const;
+  // Sets the lineages. Refuses a checkpoint of the other kind of run, or of an ensemble with other
+  // inputs. Physics that differs unasked is a finding.
+  void trace(const App& app, const RunContext& run);
+
+  // `of_steps` are the findings since the set-up, which a restart could not make again.
+  void save(ArrayWriter& checkpoint, const Communicator& world,
+            std::span<const Finding> of_steps) const;
 };
 
-// Refuses a checkpoint of the other kind of run, or of an ensemble with other inputs. For a single
-// run, it warns of each difference in the physics.
-void check_restart(const App& app, const RunContext& run, const Provenance& now);
+// What made the answer wrong before a checkpoint still does.
+void recall_findings(const ArrayReader& checkpoint, Console& console);
 
 }  // namespace tercet

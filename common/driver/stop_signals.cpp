@@ -1,6 +1,9 @@
 #include "common/driver/stop_signals.h"
 
+#include <array>
 #include <atomic>
+#include <csignal>
+#include <thread>
 #include <utility>
 
 namespace tercet {
@@ -9,28 +12,37 @@ namespace {
 constexpr std::array<std::pair<int, std::string_view>, 3> signals{
     {{SIGTERM, "SIGTERM"}, {SIGINT, "SIGINT"}, {SIGUSR1, "SIGUSR1"}}};
 
-std::atomic<int> last_signal;  // a handler can reach nothing but a global
+std::atomic<bool> is_deferred;  // a handler can reach nothing but globals
+std::atomic<int> last_signal;
+
+// Schedulers and launchers may each send their signal, so only the keyboard's is counted.
+void take_signal(int number) {
+  if (is_deferred && (last_signal.exchange(number) != SIGINT || number != SIGINT)) return;
+  std::signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  std::raise(number);
+}
 
 }  // namespace
 
-StopSignals::StopSignals() {
-  for (std::size_t k = 0; k < signals.size(); ++k) {
-    struct sigaction action{};
-    action.sa_handler = [](int number) { last_signal = number; };
-    // Schedulers and launchers may each send their signal, so only the keyboard's is counted.
-    action.sa_flags =
-        static_cast<int>(SA_RESTART | (signals[k].first == SIGINT ? SA_RESETHAND : 0));
-    sigaction(signals[k].first, &action, &earlier_[k]);
+void watch_stop_signals() {
+  sigset_t watched;
+  sigemptyset(&watched);
+  for (const auto& [number, name] : signals) {
+    sigaddset(&watched, number);
+    std::signal(number, take_signal);  // for a thread that a library started before main()
   }
+  pthread_sigmask(SIG_BLOCK, &watched, nullptr);
+  std::thread([watched] {
+    for (int number = 0; sigwait(&watched, &number) == 0;) take_signal(number);
+  }).detach();
 }
 
-StopSignals::~StopSignals() {
-  for (std::size_t k = 0; k < signals.size(); ++k) {
-    sigaction(signals[k].first, &earlier_[k], nullptr);
-  }
-}
+void defer_stop_signals() { is_deferred = true; }
 
-std::string_view StopSignals::received(const Communicator& world) const {
+std::string_view stop_signal(const Communicator& world) {
   const double highest = world.max(last_signal);
   for (const auto& [number, name] : signals) {
     if (number == highest) return name;

@@ -1,27 +1,20 @@
-// The signals with which a user or a batch scheduler asks a run to stop.
+// SIGTERM, SIGINT and SIGUSR1, with which a user or a batch scheduler asks a run to stop.
 #pragma once
 
-#include <array>
-#include <csignal>
 #include <string_view>
 
 #include "common/base/communicator.h"
 
 namespace tercet {
 
-// While one exists, SIGTERM, SIGINT and SIGUSR1 are only noted. A second SIGINT ends the process.
-class StopSignals {
- public:
-  StopSignals();
-  ~StopSignals();
-  StopSignals(const StopSignals&) = delete;
-  StopSignals& operator=(const StopSignals&) = delete;
+// Call it before any library starts a thread. From then on one thread takes these signals, so that
+// no handler can swallow them, as that of PoCL's compiler would. Each still ends the process.
+void watch_stop_signals();
 
-  // The name of a signal that any rank has received, or nothing. Collective.
-  [[nodiscard]] std::string_view received(const Communicator& world) const;
+// From now on they are only noted, but a second SIGINT ends the process.
+void defer_stop_signals();
 
- private:
-  std::array<struct sigaction, 3> earlier_{};
-};
+// The name of a signal that any rank has noted, or nothing. Collective.
+std::string_view stop_signal(const Communicator& world);
 
 }  // namespace tercet

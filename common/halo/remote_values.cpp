@@ -1,6 +1,5 @@
 #include "common/halo/remote_values.h"
 
-#include <cstring>
 #include <map>
 #include <utility>
 
@@ -45,19 +44,6 @@ std::vector<double> RemoteValues::fetch(std::span<const double> held) {
     for (std::size_t k = 0; k < link.places.size(); ++k) wanted[link.places[k]] = link.values[k];
   }
   return wanted;
-}
-
-std::vector<double> values_at_root(std::span<const double> values, const Communicator& world) {
-  std::string mine(values.size_bytes(), '\0');
-  if (!values.empty()) std::memcpy(mine.data(), values.data(), mine.size());
-  std::vector<double> all;
-  for (const std::string& bytes : world.gather_at_root(mine)) {
-    if (bytes.empty()) continue;
-    const std::size_t first = all.size();
-    all.resize(first + bytes.size() / sizeof(double));
-    std::memcpy(&all[first], bytes.data(), bytes.size());
-  }
-  return all;
 }
 
 }  // namespace tercet

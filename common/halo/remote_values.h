@@ -37,7 +37,4 @@ class RemoteValues {
   Transfers transfers_;
 };
 
-// The values of each rank, one after another, for the root alone. Collective.
-std::vector<double> values_at_root(std::span<const double> values, const Communicator& world);
-
 }  // namespace tercet

@@ -9,7 +9,7 @@
 
 #include "common/base/files.h"
 #include "common/base/text.h"
-#include "common/io/array_writer.h"
+#include "common/io/file_checksum.h"
 
 namespace tercet {
 
@@ -31,9 +31,9 @@ void ArrayReader::open(const std::string& format) {
       refuse(fmt::format("it is not a {}{}", format,
                          found != nullptr ? ": its format is " + quote(*found) : ""));
     }
-    if (const Index version = get<Index>("format_version"); version > array_format_version) {
+    if (const Index version = get<Index>("format_version"); version > current_version(format)) {
       refuse(fmt::format("it has format version {}, and this release reads only up to {}", version,
-                         array_format_version));
+                         current_version(format)));
     }
     arrays_ = file_->arrays();
   } catch (const Hdf5Error& error) {
@@ -88,7 +88,7 @@ void ArrayReader::require_mesh(const std::string& name, const ArrayLayout& layou
   read(name, layout, stored, width);
   const bool same = std::ranges::equal(
       stored, values, [=](double a, double b) { return std::abs(a - b) <= tolerance; });
-  if (world_.max(same ? 0 : 1) > 0) {
+  if (world_.any(!same)) {
     refuse(fmt::format("it is for another mesh: its array {} differs from this run's", name));
   }
 }

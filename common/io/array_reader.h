@@ -11,6 +11,13 @@
 
 namespace tercet {
 
+inline constexpr const char* checkpoint_format = "tercet checkpoint";
+
+// Raise one only for a change that an older release would misread.
+inline Index current_version(const std::string& format) {
+  return format == checkpoint_format ? 2 : 1;
+}
+
 class ArrayReader {
  public:
   // Checks the format, its version, and the checksum of everything in the file.
@@ -22,6 +29,11 @@ class ArrayReader {
     const Value* value = find<Value>(name);
     if (value == nullptr) refuse("it has no attribute " + name);
     return *value;
+  }
+
+  // For a migration: gives the attribute this value if the file lacks it.
+  void supply(const std::string& name, const Attribute& value) {
+    attributes_.try_emplace(name, value);
   }
 
   [[nodiscard]] bool has(const std::string& name) const { return attributes_.contains(name); }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "common/io/array_reader.h"
@@ -35,7 +36,7 @@ std::string ArrayWriter::write_file(const Communicator& world, const std::filesy
     ArrayWriter writer(world, draft ? &*draft : nullptr, file);
     try {
       writer.set("format", format);
-      writer.set("format_version", array_format_version);
+      writer.set("format_version", current_version(format));
       fill(writer);
       checksum = writer.checksum_.over_all_ranks(world);
       writer.set("checksum", checksum);
@@ -65,10 +66,18 @@ std::string ArrayWriter::write_file(const Communicator& world, const std::filesy
 
 void ArrayWriter::write(const std::string& name, const ArrayLayout& layout,
                         std::span<const double> values, Index width, Stored type) {
+  const auto copy = [&](Index first, std::span<double> part) {
+    std::copy_n(values.begin() + first, part.size(), part.begin());
+  };
+  write_from(name, layout, copy, width, type);
+}
+
+void ArrayWriter::write_from(const std::string& name, const ArrayLayout& layout,
+                             const ArrayLayout::Source& source, Index width, Stored type) {
   const ArrayShape shape = layout.shape(width);
   reserve(size_of(shape) * (type == Stored::int32 ? 4 : 8));
   file_.add_array(name, shape, type);
-  layout.to_slabs(world_, width, values, [&](Slab slab, std::span<double> slab_values) {
+  layout.to_slabs(world_, width, source, [&](Slab slab, std::span<double> slab_values) {
     checksum_.add(name, shape, slab, slab_values);
     file_.write(slab, slab_values);
   });

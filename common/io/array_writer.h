@@ -12,9 +12,6 @@
 
 namespace tercet {
 
-// Raise it only for a change that an older release would misread.
-constexpr Index array_format_version = 1;
-
 class ArrayWriter {
  public:
   // Writes a draft, has `fill` add to it, syncs it, reads it back, and only then puts it in place
@@ -26,6 +23,11 @@ class ArrayWriter {
   // This rank's items of `width` values each.
   void write(const std::string& name, const ArrayLayout& layout, std::span<const double> values,
              Index width = 1, Stored type = Stored::float64);
+
+  // The same with values that are fetched piece by piece, so that the host holds no copy of them.
+  void write_from(const std::string& name, const ArrayLayout& layout,
+                  const ArrayLayout::Source& source, Index width = 1,
+                  Stored type = Stored::float64);
 
   // These two take what all ranks hold alike.
   void write(const std::string& name, std::span<const double> values);

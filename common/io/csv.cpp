@@ -73,7 +73,8 @@ void CsvFile::write(std::span<const double> values) {
 
 void CsvFile::write_in_rank_order(std::span<const double> values) {
   std::string lines = lines_of(values, columns_);
-  const std::vector<std::string> lengths = world_.gather_at_root(std::to_string(lines.size()));
+  const std::vector<Index> lengths =
+      world_.gather(std::vector<Index>{std::ssize(lines)}, Communicator::To::root);
   Transfers transfers(world_);
   const auto message_for = [&](int rank, Index length) {
     lines.resize(static_cast<std::size_t>(round_up(length, sizeof(double))));  // in whole words
@@ -82,7 +83,7 @@ void CsvFile::write_in_rank_order(std::span<const double> values) {
   if (file_) {
     file_->write(lines);
     for (int rank = 1; rank < world_.size(); ++rank) {
-      const Index length = std::stoll(lengths[static_cast<std::size_t>(rank)]);
+      const Index length = lengths[static_cast<std::size_t>(rank)];
       if (length == 0) continue;
       transfers.start(message_for(rank, length), {});
       transfers.finish();

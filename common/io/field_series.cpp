@@ -67,11 +67,6 @@ FieldSeries::FieldSeries(const Communicator& world, std::filesystem::path name, 
   });
 }
 
-void FieldSeries::remove(const std::filesystem::path& name) {
-  remove_file(list_of(name));
-  remove_frames_after(name, -1);
-}
-
 void FieldSeries::write(Index step, double time, std::span<const FieldSource> fields,
                         const Attributes& notes) {
   const std::string name = fmt::format("step_{:08}.h5", step);

@@ -18,9 +18,6 @@ class FieldSeries {
   FieldSeries(const Communicator& world, std::filesystem::path name, std::string app,
               const FieldMesh& mesh, Index first_step = 0);
 
-  // Removes the list and the frames of a series. Not collective.
-  static void remove(const std::filesystem::path& name);
-
   static constexpr const char* frame_pattern = "step_[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*.h5";
 
   void write(Index step, double time, std::span<const FieldSource> fields,

@@ -102,16 +102,21 @@ std::vector<ArrayLayout::Run> ArrayLayout::runs_in(Slab slab) const {
   return inside;
 }
 
-void ArrayLayout::to_slabs(const Communicator& world, Index width, std::span<const double> values,
+void ArrayLayout::to_slabs(const Communicator& world, Index width, const Source& source,
                            const Transfer& write) const {
   for (const std::vector<Slab>& slabs : rounds_of(shape(width), world.size())) {
     Mail outgoing;
     for (const Slab slab : slabs) {
       std::vector<double>& message = outgoing.emplace_back();
-      for (const Run& run : runs_in(slab)) {
+      const std::vector<Run> runs = runs_in(slab);
+      message.reserve(std::transform_reduce(
+          runs.begin(), runs.end(), std::size_t{0}, std::plus(),
+          [&](const Run& run) { return static_cast<std::size_t>(2 + run.count * width); }));
+      for (const Run& run : runs) {
         add_heading(message, run.global * width, run.count * width);
-        const auto first = values.begin() + run.local * width;
-        message.insert(message.end(), first, first + run.count * width);
+        const auto count = static_cast<std::size_t>(run.count * width);
+        message.resize(message.size() + count);
+        source(run.local * width, std::span(message).last(count));
       }
     }
     const Slab mine = slabs[static_cast<std::size_t>(world.rank())];

@@ -35,6 +35,8 @@ class ArrayLayout {
     Index local;
     Index count;
   };
+  // Fills a span with this rank's values from an index on, which lie within one run.
+  using Source = std::function<void(Index first, std::span<double>)>;
   using Transfer = std::function<void(Slab, std::span<double>)>;
 
   // An item may be held several times, with the same values. One that no rank holds is zero.
@@ -49,7 +51,7 @@ class ArrayLayout {
   [[nodiscard]] ArrayLayout flattened() const { return {{size_of(shape_)}, runs_}; }
 
   // Both are collective, and call the function on each of this rank's slabs that is not empty.
-  void to_slabs(const Communicator& world, Index width, std::span<const double> values,
+  void to_slabs(const Communicator& world, Index width, const Source& source,
                 const Transfer& write) const;
   void from_slabs(const Communicator& world, Index width, std::span<double> values,
                   const Transfer& read) const;

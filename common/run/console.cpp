@@ -18,11 +18,14 @@ std::string describe_progress(const Position& position, double elapsed_seconds,
       format_duration(elapsed_seconds * (1 - done) / std::max(done - done_before, 1e-9)));
 }
 
-Console::Console(bool is_root, bool quiet, std::string subject)
+Console::Console(bool is_root, bool quiet, std::set<std::string> allowed_codes)
     : is_root_(is_root),
       quiet_(quiet),
-      subject_(std::move(subject)),
+      allowed_codes_(std::move(allowed_codes)),
       on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+Console::Console(Console& whole, std::optional<std::size_t> sample)
+    : is_root_(false), quiet_(true), whole_(&whole), sample_(sample) {}
 
 Console::~Console() { write(stderr, ""); }
 
@@ -34,8 +37,19 @@ void Console::log(std::string_view text) {
   if (!quiet_) write(stderr, text);
 }
 
-void Console::warn(std::string_view message) {
-  write(stderr, fmt::format("warning: {}{}\n", subject_, message));
+void Console::note(Finding finding) {
+  if (whole_ != nullptr) {
+    finding.sample = sample_;
+    return whole_->note(std::move(finding));
+  }
+  finding.is_allowed = finding.severity == Severity::wrong && allowed_codes_.contains(finding.code);
+  const std::string line =
+      fmt::format("{}: {}{} [{}{}]", finding.fails() ? "error" : "warning",
+                  finding.sample ? fmt::format("sample {}: ", *finding.sample) : "", finding.text,
+                  finding.code, finding.is_allowed ? ", allowed" : "");
+  if (!told_.insert(line).second) return;
+  fail(line);
+  findings_.push_back(std::move(finding));
 }
 
 void Console::fail(std::string_view message) { write(stderr, fmt::format("{}\n", message)); }

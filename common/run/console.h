@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdio>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/base/types.h"
+#include "common/run/findings.h"
 
 namespace tercet {
 
@@ -22,8 +25,9 @@ std::string describe_progress(const Position& position, double elapsed_seconds,
 
 class Console {
  public:
-  // `subject` begins each warning.
-  Console(bool is_root, bool quiet, std::string subject = "");
+  Console(bool is_root, bool quiet, std::set<std::string> allowed_codes = {});
+  // Says nothing, and passes its findings on, as those of a sample if it names one.
+  Console(Console& whole, std::optional<std::size_t> sample);
   ~Console();
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
@@ -34,8 +38,11 @@ class Console {
   // Text on standard error, unless the run is quiet.
   void log(std::string_view text);
 
+  // Tells a finding on standard error, and keeps it for the report. One that is known is left out.
+  void note(Finding finding);
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+
   // A line on standard error.
-  void warn(std::string_view message);
   void fail(std::string_view message);
 
   // Call after each step. A terminal gets one line that is redrawn, and a log a new line now and
@@ -47,8 +54,11 @@ class Console {
 
   bool is_root_;
   bool quiet_;
-  std::string subject_;
-  bool on_terminal_;
+  std::set<std::string> allowed_codes_, told_;
+  std::vector<Finding> findings_;
+  Console* whole_ = nullptr;
+  std::optional<std::size_t> sample_;
+  bool on_terminal_ = false;
   bool line_is_open_ = false;
   double last_shown_ = 0;
 };

@@ -132,6 +132,13 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
       ->type_name("FILE");
   parser.add_flag("--same-bits", options.same_bits,
                   "Also require the checksum of a report that --reference names");
+  parser
+      .add_option("--allow", options.allowed,
+                  "Go on in spite of the finding with this code; repeatable")
+      ->type_name("CODE")
+      ->delimiter(',')
+      ->take_all()
+      ->allow_extra_args(false);
   for (const Usage::PathOption& own : usage.own_paths) {
     const auto read = [&](const std::string& path) { options.own_paths[own.flag] = path; };
     parser.add_option_function<std::string>(own.flag, read, own.help)->type_name(own.kind);
@@ -147,7 +154,7 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   const std::string when = " every N steps and at the end (0: only then)";
   add_whole("--fields-every", options.fields_every, "Write fields.xdmf and fields/" + when);
   add_whole("--checkpoint-every", options.checkpoint_every,
-            "Write checkpoint.h5" + when + "; an ensemble, after each batch");
+            "Write checkpoint.h5" + when + "; an ensemble, between batches");
   parser.add_option("--restart", options.restart, "Continue from a checkpoint")->type_name("FILE");
   std::vector<std::string> variations;
   parser

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct Options {
   double slow_limit = 10;         // per cent
   std::optional<Index> for_ranks;
   std::optional<double> device_memory, host_memory;  // GiB for each of those
+  std::set<std::string> allowed;                     // codes of findings
   bool pin = true;
   bool in_turn = false;
   bool list_devices = false;
@@ -56,7 +58,7 @@ struct Usage {
   std::vector<PathOption> own_paths;
 };
 
-// "tercet-hydro 0.1.0"
+// "tercet-hydro 0.2.0"
 std::string program_version(const std::string& app_name);
 
 // Throws InputError.

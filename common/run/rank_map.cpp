@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -10,31 +9,27 @@
 #include <sstream>
 
 #include "common/base/text.h"
+#include "common/device/host.h"
 #include "common/run/statistics.h"
 
 namespace tercet {
 namespace {
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 using Sharers =
     std::map<std::pair<std::string, std::string>, std::vector<int>>;  // by host and part
 
-void warn_of_sharing(const Sharers& sharers, bool is_guess, const char* cure,
-                     std::vector<std::string>& warnings) {
+void warn_of_sharing(const Sharers& sharers, const char* code, bool is_guess, const char* cure,
+                     std::vector<Finding>& warnings) {
   const auto is_shared = [](const auto& entry) { return entry.second.size() > 1; };
   const auto first = std::ranges::find_if(sharers, is_shared);
   if (first == sharers.end()) return;
   const auto others = std::ranges::count_if(sharers, is_shared) - 1;
-  warnings.push_back(fmt::format("ranks {} {} {} of {}{}{} speeds will be low: {}",
-                                 list_of_numbers(first->second), is_guess ? "may share" : "share",
-                                 first->first.second, first->first.first,
-                                 others > 0 ? fmt::format(" (and {} more)", others) : "",
-                                 is_guess ? ", whose driver cannot tell. If so," : ", so", cure));
+  warnings.push_back(warning(
+      code,
+      fmt::format("ranks {} {} {} of {}{}{} speeds will be low: {}", list_of_numbers(first->second),
+                  is_guess ? "may share" : "share", first->first.second, first->first.first,
+                  others > 0 ? fmt::format(" (and {} more)", others) : "",
+                  is_guess ? ", whose driver cannot tell. If so," : ", so", cure)));
 }
 
 }  // namespace
@@ -45,7 +40,7 @@ std::vector<RankRecord> gather_ranks(const Communicator& world, const DeviceInfo
       fmt::format("{}\n{}\n{}\n{}\n{:d} {}", host_name(), backend_name(device.backend), device.name,
                   device.identity.text, device.identity.is_guess, fmt::join(cores, " "));
   std::vector<RankRecord> ranks;
-  for (const std::string& text : world.gather_at_root(mine)) {
+  for (const std::string& text : world.gather_texts(mine)) {
     RankRecord& rank = ranks.emplace_back();
     std::istringstream lines(text);
     for (std::string* part : {&rank.host, &rank.backend, &rank.device, &rank.uuid})
@@ -58,10 +53,12 @@ std::vector<RankRecord> gather_ranks(const Communicator& world, const DeviceInfo
 
 void gather_seconds(const Communicator& world, double computing, double waiting,
                     std::span<RankRecord> ranks) {
-  const std::vector<std::string> texts =
-      world.gather_at_root(fmt::format("{} {}", computing, waiting));
-  for (auto text = texts.begin(); RankRecord & rank : ranks)
-    std::istringstream(*text++) >> rank.compute_seconds >> rank.wait_seconds;
+  const std::vector<double> all =
+      world.gather(std::vector{computing, waiting}, Communicator::To::root);
+  for (auto next = all.begin(); RankRecord & rank : ranks) {
+    rank.compute_seconds = *next++;
+    rank.wait_seconds = *next++;
+  }
 }
 
 std::string list_of_numbers(std::vector<int> numbers) {
@@ -101,7 +98,7 @@ std::string rank_map(std::span<const RankRecord> ranks) {
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
-std::vector<std::string> placement_warnings(std::span<const RankRecord> ranks) {
+std::vector<Finding> placement_warnings(std::span<const RankRecord> ranks) {
   Sharers cores, gpus, guessed_gpus;
   std::map<std::string, std::vector<int>> backends;
   for (int number = 0; const RankRecord& rank : ranks) {
@@ -118,21 +115,23 @@ std::vector<std::string> placement_warnings(std::span<const RankRecord> ranks) {
       return ranks[static_cast<std::size_t>(rank)].cores.size() >= entry.second.size();
     });
   });
-  std::vector<std::string> warnings;
-  warn_of_sharing(cores, false, "start fewer ranks on a node, or give each its own cores",
-                  warnings);
-  warn_of_sharing(gpus, false, "start one rank for each GPU", warnings);
-  warn_of_sharing(guessed_gpus, true, "start one rank for each GPU", warnings);
+  std::vector<Finding> warnings;
+  warn_of_sharing(cores, "shared-core", false,
+                  "start fewer ranks on a node, or give each its own cores", warnings);
+  warn_of_sharing(gpus, "shared-gpu", false, "start one rank for each GPU", warnings);
+  warn_of_sharing(guessed_gpus, "shared-gpu", true, "start one rank for each GPU", warnings);
   if (backends.size() == 1) return warnings;
   std::vector<std::string> parts;
   parts.reserve(backends.size());
   for (const auto& [backend, numbers] : backends)
     parts.push_back(fmt::format("{} on {}", backend, list_of_numbers(numbers)));
   if (!parts.empty()) {
-    warnings.push_back(fmt::format(
-        "the ranks do not all use one backend ({}): a node may have lost its GPU, which "
-        "--backend would tell",
-        fmt::join(parts, "; ")));
+    warnings.push_back(warning(
+        "mixed-backends",
+        fmt::format(
+            "the ranks do not all use one backend ({}): a node may have lost its GPU, which "
+            "--backend would tell",
+            fmt::join(parts, "; "))));
   }
   return warnings;
 }

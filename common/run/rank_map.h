@@ -34,7 +34,7 @@ std::string list_of_numbers(std::vector<int> numbers);
 std::string rank_map(std::span<const RankRecord> ranks);
 
 // Of ranks that share a core or a GPU, and of mixed backends.
-std::vector<std::string> placement_warnings(std::span<const RankRecord> ranks);
+std::vector<Finding> placement_warnings(std::span<const RankRecord> ranks);
 
 // "rank 3 (node07, NVIDIA H100)"
 std::string name_of_rank(std::span<const RankRecord> ranks, int rank);

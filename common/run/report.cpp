@@ -15,13 +15,16 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string grounds_of(const Report& report) {
-  if (report.checks.empty()) return "there is no reference for this problem";
+  if (const std::string codes = failing_codes(report.findings); !codes.empty())
+    return "by the findings " + codes;
+  if (report.checks.empty()) return report.why_unchecked;
   if (verdict_of(report) == Verdict::unchecked) {
     return "there is no reference for " + count_of(report.unchecked_samples, "sample");
   }
   std::vector<std::string> sources;
   for (const Check& check : report.checks) {
-    if (std::ranges::count(sources, check.source) == 0) sources.push_back(check.source);
+    const std::string source = (check.is_regression ? "regression values in " : "") + check.source;
+    if (std::ranges::count(sources, source) == 0) sources.push_back(source);
   }
   return fmt::format("against {}", fmt::join(sources, " and "));
 }
@@ -62,6 +65,16 @@ Json json_of(const Check& check) {
   if (!check.expected_bits.empty())
     json.update({{"value", check.bits}, {"expected", check.expected_bits}});
   if (check.sample) json["sample"] = *check.sample;
+  if (check.is_regression) json["regression"] = true;
+  return json;
+}
+
+Json json_of(const Finding& finding) {
+  Json json = {{"code", finding.code},
+               {"severity", finding.severity == Severity::wrong ? "wrong" : "warning"},
+               {"text", finding.text},
+               {"allowed", finding.is_allowed}};
+  if (finding.sample) json["sample"] = *finding.sample;
   return json;
 }
 
@@ -105,7 +118,16 @@ std::string summary_of(const Report& report) {
 
 }  // namespace
 
+std::string failing_codes(std::span<const Finding> findings) {
+  std::set<std::string> codes;
+  for (const Finding& finding : findings) {
+    if (finding.fails()) codes.insert(finding.code);
+  }
+  return fmt::format("{}", fmt::join(codes, ","));
+}
+
 Verdict verdict_of(const Report& report) {
+  if (std::ranges::any_of(report.findings, &Finding::fails)) return Verdict::failed;
   const Verdict verdict = verdict_of(report.checks);
   return verdict == Verdict::passed && report.unchecked_samples > 0 ? Verdict::unchecked : verdict;
 }
@@ -131,6 +153,7 @@ std::string to_json(const Report& report) {
                {"verdict", verdict_name(verdict_of(report))},
                {"results", Json::object()},
                {"checks", Json::array()},
+               {"findings", Json::array()},
                {"communication",
                 {{"halo_bytes", report.traffic.bytes},
                  {"halo_messages", report.traffic.messages},
@@ -159,6 +182,7 @@ std::string to_json(const Report& report) {
   for (const Quantity& result : report.results) add_nested(json["results"], result);
   for (const Quantity& rate : report.rates) add_nested(json["rates"], rate);
   for (const Check& check : report.checks) json["checks"].push_back(json_of(check));
+  for (const Finding& finding : report.findings) json["findings"].push_back(json_of(finding));
   for (const auto& [name, timer] : report.kernels) {
     json["kernels"][std::string(name)] = {{"calls", timer.calls},
                                           {"seconds", timer.seconds},

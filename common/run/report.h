@@ -44,6 +44,8 @@ struct Report {
   std::vector<Quantity> rates;  // measured speeds, which no reference holds
   std::string summary;          // if not empty, printed in place of the results and rates
   std::vector<Check> checks;
+  std::vector<Finding> findings;
+  std::string why_unchecked = "there is no reference for this problem";
   Index unchecked_samples = 0;  // that finished, and that no check covers
   KernelTimers kernels;         // the root rank's; empty unless the run was profiled
   Traffic traffic;
@@ -54,8 +56,11 @@ struct Report {
   std::map<std::string_view, std::vector<Quantity>> statistics;  // of the results, by their kind
 };
 
-// An ensemble passes only if all its samples were checked.
+// A finding may fail a run. An ensemble passes only if all its samples were checked.
 Verdict verdict_of(const Report& report);
+
+// Those of the findings that fail a run, such as "drift,lost-sample".
+std::string failing_codes(std::span<const Finding> findings);
 
 std::string to_json(const Report& report);
 

@@ -26,7 +26,7 @@ class BatchOfOne final : public Batch {
 
 class SamplesInTurn final : public SampleSet {
  public:
-  explicit SamplesInTurn(const Case& base) : base_(base) {}
+  explicit SamplesInTurn(const SampledCase& base) : base_(base) {}
 
   Case* add(const std::optional<DeckText>& deck, const std::vector<Override>& overrides) override {
     return cases_.emplace_back(base_.sample(deck, overrides)).get();
@@ -39,13 +39,18 @@ class SamplesInTurn final : public SampleSet {
   }
 
  private:
-  const Case& base_;
+  const SampledCase& base_;
   std::vector<std::unique_ptr<Case>> cases_;
 };
 
 }  // namespace
 
-std::unique_ptr<SampleSet> Case::sample_set() const {
+std::unique_ptr<Case> SampledCase::sample(const std::optional<DeckText>& /*deck*/,
+                                          const std::vector<Override>& /*overrides*/) const {
+  return nullptr;
+}
+
+std::unique_ptr<SampleSet> SampledCase::sample_set() const {
   return std::make_unique<SamplesInTurn>(*this);
 }
 

@@ -43,10 +43,10 @@ constexpr auto note_keys =
 
 // With the notes, "steps", "time" and "results", these are all the keys of a run report.
 constexpr auto report_keys = std::to_array<std::string_view>(
-    {"schema",     "backend",       "device", "driver",       "ranks",         "threads",
-     "first_step", "steps_taken",   "work",   "step_seconds", "setup_seconds", "verdict",
-     "checks",     "communication", "build",  "samples",      "statistics",    "rates",
-     "kernels",    "per_rank",      "burn_in"});
+    {"schema",     "backend",       "device",  "driver",       "ranks",         "threads",
+     "first_step", "steps_taken",   "work",    "step_seconds", "setup_seconds", "verdict",
+     "checks",     "communication", "build",   "samples",      "statistics",    "rates",
+     "kernels",    "per_rank",      "burn_in", "findings"});
 
 using Entries = std::vector<std::pair<std::string, json>>;
 
@@ -148,11 +148,14 @@ Reference::Reference(const std::filesystem::path& path, std::span<const std::str
                              tolerance_in(entry, "rel_tol", 1e-10) * std::abs(expected);
     expected_.push_back(
         {name, NAN, expected, name == "steps" ? 0 : tolerance, path.filename().string()});
+    const json source = entry.value("source", file.value("source", json()));
+    expected_.back().is_regression = lower_case(source.dump()).starts_with("\"regression");
   }
   if (same_bits || (file.contains("checksum") && !file.contains("schema"))) {
     expected_.push_back({.name = "checksum",
                          .source = path.filename().string(),
-                         .expected_bits = checksum_in(file, path.string())});
+                         .expected_bits = checksum_in(file, path.string()),
+                         .is_regression = !expected_.empty() && expected_.front().is_regression});
   }
   if (expected_.empty()) {
     throw InputError(fmt::format("{}: there is no value to compare with", path.string()));

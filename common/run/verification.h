@@ -24,6 +24,7 @@ struct Check {
   std::string source;
   std::optional<std::size_t> sample;  // of an ensemble
   std::string bits, expected_bits;    // for a checksum, in place of the numbers
+  bool is_regression = false;         // the expected value was made by our own code
 
   // A NaN fails.
   [[nodiscard]] bool passed() const;

@@ -25,30 +25,28 @@ TERCET_INLINE Mask selects(Grid grid, Paint paint, int i, int j) {
   return splat(0.0) < splat(1.0);
 }
 
-TERCET_INLINE void overwrite(Grid grid, TERCET_INOUT(double) field, Mask mask, double value, int i,
+TERCET_INLINE void overwrite(Grid grid, TERCET_INOUT(double) field, Mask mask, Pack value, int i,
                              int j) {
-  put(grid, field, i, j, choose(mask, splat(value), at(array_of(grid, field), i, j)));
+  put(grid, field, i, j, choose(mask, value, at(array_of(grid, field), i, j)));
 }
 
 // Runs over vertices. A vertex is painted if any of its four cells is selected, ghosts included.
-// A team's flag is 1 if it painted anything.
 TERCET_KERNEL paint_state(Team team, TERCET_IN(Box) tiles, Grid grid, Paint paint,
                           TERCET_INOUT(double) density, TERCET_INOUT(double) energy,
-                          TERCET_INOUT(double) xvel, TERCET_INOUT(double) yvel,
-                          TERCET_PARTIALS(double) team_flags) {
+                          TERCET_INOUT(double) xvel, TERCET_INOUT(double) yvel) {
   const Box tile = tiles[team_index(team)];
-  Pack painted = splat(0.0);
+  const int margin = paint.opens_walls != 0 ? 0 : 1;
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
     const Mask cell = selects(grid, paint, i, j);
     const Mask vertex = cell | selects(grid, paint, i - 1, j) | selects(grid, paint, i, j - 1) |
                         selects(grid, paint, i - 1, j - 1);
-    overwrite(grid, density, cell, paint.density, i, j);
-    overwrite(grid, energy, cell, paint.energy, i, j);
-    overwrite(grid, xvel, vertex, paint.xvel, i, j);
-    overwrite(grid, yvel, vertex, paint.yvel, i, j);
-    painted = running_max(painted, choose(vertex, splat(1.0), splat(0.0)), tile, i);
+    const Pack u = choose(in_range(i, margin, grid.nx + 1 - margin), splat(paint.xvel), splat(0.0));
+    const Pack v = splat(j >= margin && j <= grid.ny - margin ? paint.yvel : 0.0);
+    overwrite(grid, density, cell, splat(paint.density), i, j);
+    overwrite(grid, energy, cell, splat(paint.energy), i, j);
+    overwrite(grid, xvel, vertex, u, i, j);
+    overwrite(grid, yvel, vertex, v, i, j);
   }
-  store_team_max(team, painted, team_flags, 0);
 }
 
 // Maps an index into [0, period), which repeats forwards and backwards in turn. A period of 0

@@ -39,6 +39,7 @@ typedef struct {
   double density, energy, xvel, yvel;
   double xmin, xmax, ymin, ymax, radius;
   Index geometry;
+  Index opens_walls;  // if 0, a vertex on a wall gets no velocity through it
 } Paint;
 
 TERCET_TYPES_END

@@ -17,9 +17,10 @@ from .field_file import Array, FieldFile, is_field_file, position_of, read_field
 from .reference import NOTES, Quantity, Values, read_values, suggestion
 from .tool import InputError, blaming
 
-# Results that the first release did not report, so that only the newer of two runs may have them.
+# Results that an earlier release did not report, so that only the newer of two runs may have them.
 LATER_RESULTS = re.compile(
-    r"volume|pressure_iterations|flow_imbalance|faces\..+\.(force_[xyz]|wall_shear_by_gradient)"
+    r"volume|pressure_iterations|flow_imbalance|(mass|energy)_drift"
+    r"|faces\..+\.(force_[xyz]|wall_shear_by_gradient)"
 )
 
 
@@ -83,6 +84,8 @@ def compare_quantities(run: Values, other: Values, limit: Tolerance) -> list[Row
         if stated.name not in values:
             rows.append(Row(stated.name, math.nan, 0, alone))
             continue
+        if other.is_run and stated.name.endswith("iterations"):
+            continue  # another device or partition may well need one more
         value = values[stated.name]
         allowed = 0 if stated.name == "steps" else limit.around(stated)
         rows.append(
@@ -94,7 +97,7 @@ def compare_quantities(run: Values, other: Values, limit: Tolerance) -> list[Row
             )
         )
     if other.is_run:
-        compared = {row.name for row in rows}
+        compared = {stated.name for stated in other.measured + other.beside + run.beside}
         rows += [Row(name, math.nan, 0, alone) for name in values if name not in compared]
         rows = [r for r in rows if r.where != alone or not LATER_RESULTS.fullmatch(r.name)]
     return rows

@@ -27,6 +27,7 @@ from .tool import (
 
 Table = dict[str, Array]
 
+MOST_PANELS = 48
 MOST_CURVES = 10  # there are no more colours, and quantiles of fewer samples say little
 
 
@@ -63,6 +64,11 @@ def panels(figure: Any, table: Table, across: str, wanted: list[str] | None) -> 
     others = [name for name in table if name not in (across, "step")]
     varied = [name for name in others if len(np.unique(table[name][np.isfinite(table[name])])) > 1]
     names = wanted or varied or others
+    if len(names) > MOST_PANELS:
+        raise InputError(
+            f"{len(names)} columns are too many for one picture: choose up to {MOST_PANELS}, as"
+            f" with --field {names[0]} --field {names[-1]}"
+        )
     columns = min(len(names), 3)
     rows = math.ceil(len(names) / columns)
     figure.set_size_inches(4.5 * columns, 3.3 * rows)

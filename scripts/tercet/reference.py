@@ -21,7 +21,7 @@ NOTES = (
 REPORT_KEYS = (
     *("schema", "backend", "device", "driver", "ranks", "threads", "first_step", "steps_taken"),
     *("work", "step_seconds", "setup_seconds", "verdict", "checks", "communication", "build"),
-    *("samples", "statistics", "rates", "kernels", "per_rank", "burn_in"),
+    *("samples", "statistics", "rates", "kernels", "per_rank", "burn_in", "findings"),
 )
 LONGEST_REFERENCE_MIB = 16
 

@@ -63,10 +63,11 @@ TEST(Collective, RefusesMoreValuesThanMpiCanCount) {
   const std::span values(static_cast<double*>(memory), too_many);
   const auto refused = ThrowsMessage<RunError>(HasSubstr("MPI can count only 2147483647"));
   // Each part fits. On three ranks, the total wraps round to a negative and a positive number.
-  EXPECT_THAT([&] { (void)world().gather(values.first(too_many / 2)); }, refused);
-  EXPECT_THAT([&] { (void)world().gather(values.first(too_many - 1)); }, refused);
+  EXPECT_THAT([&] { (void)world().gather<double>(values.first(too_many / 2)); }, refused);
+  EXPECT_THAT([&] { (void)world().gather<double>(values.first(too_many - 1)); }, refused);
   EXPECT_THAT([&] { world().sum({static_cast<std::int64_t*>(memory), too_many}); }, refused);
-  EXPECT_THAT([&] { (void)world().gather_on_node(std::as_bytes(values)); }, refused);
+  EXPECT_THAT([&] { (void)world().gather(std::as_bytes(values), Communicator::To::node); },
+              refused);
   const std::array message{Transfers::Message(0, values.first(too_many / 2))};
   EXPECT_THAT([&] { Transfers(world()).start(message, {}); }, refused);
   EXPECT_THAT([&] { Transfers(world()).start({}, message); }, refused);

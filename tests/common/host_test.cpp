@@ -46,11 +46,14 @@ TEST(Processor, IsNamedOnArm) {
 }
 
 // Each task has Slurm's count, and nothing through which to find the others.
-TEST(Launcher, EarnsAWarningIfItsTasksRunAlone) {
+TEST(Launcher, IsRefusedIfItsTasksRunAlone) {
   const Workspace here;
   const std::string command = hydro("sod_x") + "--check";
-  here.expect_warning("OMPI_MCA_ess_singleton_isolated=1 SLURM_STEP_NUM_TASKS=4 " + command,
-                      "this is one of 4 tasks");
+  for (const std::string sign : {"SLURM_STEP_NUM_TASKS=4 ", "PALS_RANKID=5 "}) {
+    const std::string task = "OMPI_MCA_ess_singleton_isolated=1 " + sign + command;
+    here.expect_failure(task, 2, "[lone-task]");
+    here.expect_warning(task + " --allow lone-task", "[lone-task, allowed]");
+  }
   here.expect_no_warning("SLURM_STEP_NUM_TASKS=1 " + command);
   here.expect_no_warning(mpirun(2) + command);
 }

@@ -77,7 +77,10 @@ TEST(BurnInFindings, NameARankWhoseSpeedSinks) {
 TEST(Placement, EarnsAWarningForASharedCoreOrGpuOrMixedBackends) {
   const RankRecord first{"a", "cuda", "GPU", "u1", {0, 1}};
   const auto warnings = [&](const RankRecord& second) {
-    return placement_warnings(std::array{first, second});
+    std::vector<std::string> texts;
+    for (const Finding& finding : placement_warnings(std::array{first, second}))
+      texts.push_back(finding.text);
+    return texts;
   };
   EXPECT_THAT(warnings({"a", "cuda", "GPU", "u2", {2, 3}}), IsEmpty());
   EXPECT_THAT(warnings({"a", "cuda", "GPU", "u2", {0, 1}}), IsEmpty());  // there is room for both

@@ -23,6 +23,7 @@ REPORT = {
     "driver": "",
     "build": {"commit": "=1+1"},
     "kernels": {},
+    "findings": [],
     "per_rank": [{"host": "elsewhere", "uuid": ""}],
     "rates": {"triad_gb_per_second": 1, "peak_gflop_per_second": 1},
     "communication": {"halo_messages": 0, "halo_wait_seconds": 0},

@@ -63,6 +63,7 @@ class Fields(WorkspaceTest):
             self.assertEqual(value, 3 if left < 1.9 and bottom > 0.9 else 1)
         x, y, _ = self.points_of(grid).T
         moving = ((x < 2.1) & (y > 0.9))[:, None] * [2, 0.5, 0]
+        moving[x == 0, 0] = moving[y == 3, 1] = 0  # through the walls
         np.testing.assert_equal(vtk_to_numpy(grid.GetPointData().GetArray("velocity")), moving)
 
     def test_spectral_elements_become_linear_cells(self):

@@ -124,7 +124,7 @@ class Tutorials(WorkspaceTest):
             "cylinder",
             changes={
                 **gmsh_or_copy(mesher, "", "inputs/bdf/turek2d.msh"),
-                "--set mesh.degree=5": "--set mesh.degree=5 --set time.end=0.02",
+                "--set mesh.degree=5": "--set mesh.degree=5 --set time.end=0.02 --set average.from=0",
             },
             exact=["the deck is valid", "verdict:"],
             files=["cylinder/history.csv", "wake.png", "forces.png"],
@@ -139,7 +139,7 @@ class Tutorials(WorkspaceTest):
             "vessel",
             changes={
                 **gmsh_or_copy(mesher, "-setnumber h 0.1", "inputs/vms/pipe_v41_binary.msh"),
-                "end = 0.5": "end = 0.05",
+                "end = 0.5": "steps = 200",
             },
             exact=["the deck is valid", "verdict:"],
             files=["vessel/wall_shear.csv", "vessel/fields.xdmf", "settling.png", "shear.png"],

@@ -123,9 +123,11 @@ FlatJson Workspace::report_of(const std::string& command) const {
 void Workspace::expect_no_warning(const std::string& command) const {
   const Outcome outcome = run(command);
   EXPECT_EQ(outcome.status, 0) << command << outcome.err;
-  // Tests start more ranks than a small machine has cores, and take only a few steps.
+  // Tests start more ranks than a small machine has cores, take only a few steps, and open hydro's
+  // walls.
   const int of_the_test = count_occurrences(outcome.err, " share core ") +
-                          count_occurrences(outcome.err, "inside its ramp");
+                          count_occurrences(outcome.err, "inside its ramp") +
+                          count_occurrences(outcome.err, "[drift, allowed]");
   EXPECT_EQ(count_occurrences(outcome.err, "warning"), of_the_test) << command << outcome.err;
 }
 

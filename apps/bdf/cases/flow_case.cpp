@@ -30,10 +30,11 @@ void check_depth(const RankMesh& part, const RunContext& run) {
   }
   width = run.world.max(width);
   if (width <= 5 * run.world.max(depth)) return;
-  run.console.warn(
+  run.console.note(warning(
+      "thin-layer",
       fmt::format("the 2D mesh has elements {:.3g} wide, which is far more than its depth: set "
                   "mesh.depth near that, or the solvers will be slow. Forces grow with the depth",
-                  width));
+                  width)));
 }
 
 class FlowCase final : public MeshCase {
@@ -63,7 +64,7 @@ class FlowCase final : public MeshCase {
     extras.field_mesh = (3 + 8 * cells_per_point) * field;
     extras.fields = ((flow.scalar ? 8 : 7) + averaged_components()) * field;
     extras.field_buffer = 5 * field;
-    extras.checkpoint_buffer = 2 * field;
+    extras.checkpoint_buffer = extras.restart_buffer = 2 * field;
     extras.largest_array = std::max(
         extras.largest_array, std::max(flow.pressure.projection, averaged_components()) * field);
     return extras;
@@ -93,12 +94,14 @@ class FlowCase final : public MeshCase {
     if (mesh()->source().is_plane()) check_depth(part, run);
     constexpr int many_ranks = 16;
     if (flow.pressure.method == PressureMethod::fdm && run.world.size() >= many_ranks) {
-      run.console.warn(
-          "the fast diagonalisation has every rank send to every other: on this many, "
-          "solver.preconditioner = \"multigrid\" may be faster");
+      run.console.note(
+          warning("many-transposes",
+                  "the fast diagonalisation has every rank send to every other: on this many, "
+                  "solver.preconditioner = \"multigrid\" may be faster"));
     }
     if (!run.options.check) return;  // a run watches its walls as it goes
-    if (const auto warning = foresee_imbalance(flow, part, run.world)) run.console.warn(*warning);
+    if (const auto fault = foresee_imbalance(flow, part, run.world))
+      run.console.note(wrong("net-inflow", *fault));
   }
 
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
@@ -111,7 +114,7 @@ class FlowCase final : public MeshCase {
                                                   Device& device) const override {
     const bool is_first = !mesh()->is_on_device();
     Discretisation& shared = mesh()->on_device(device, run.world);
-    const bool is_all_cpu = run.world.max(device.is_synchronous() ? 0 : 1) == 0;
+    const bool is_all_cpu = !run.world.any(!device.is_synchronous());
     if (is_first && !is_all_cpu) warm_up(device, [&] { Solver(config().flow, shared).step(); });
     return start_flow(config(), run, shared);
   }

@@ -23,12 +23,14 @@ double MeshCase::memory_bytes(int rank, int ranks) const {
 
 MemoryExtras MeshCase::memory_extras(int rank, int ranks) const {
   constexpr int cofactors = 9;
-  constexpr double coarse_bytes_per_element = 2000;  // on every rank, while multigrid is set up
+  // Measured on every rank while multigrid is set up: for each element, and to start hypre.
+  constexpr double coarse_bytes_per_element = 10'000, hypre_bytes = 70e6;
   const auto elements = static_cast<double>(mesh_->source().element_count());
   return {
-      .reading = uses_multigrid()
-                     ? coarse_bytes_per_element * elements + memory_bytes(rank, ranks) / 4
-                     : 0,
+      .reading = uses_multigrid() ? coarse_bytes_per_element * elements +
+                                        (elements > CoarseLimits().factors ? hypre_bytes : 0) +
+                                        memory_bytes(rank, ranks) / 4
+                                  : 0,
       .largest_array = (uses_multigrid() ? Gmres::restart : cofactors) * field_bytes(rank, ranks)};
 }
 
@@ -45,6 +47,7 @@ void MeshCase::require_size(int ranks) const {
 
 // One element of the degree needs as many lanes and as much local memory as any mesh.
 void MeshCase::try_device(const RunContext& run, Device& device) const {
+  if (device.is_synchronous()) return;
   const Flow& flow = config_.flow;
   const MeshSource cube({.degree = flow.mesh.degree}, HexBox::Shares::runs);
   const RankMesh part(cube, run.world);
@@ -70,16 +73,17 @@ Case::Facts MeshCase::facts_with(std::vector<std::string> result_names) const {
               .work_unit = "point",
               .size_origin = mesh.size_origin.text,
               .result_names = std::move(result_names),
-              .warnings = config_.warnings,
+              .findings = config_.findings,
               .input_files = source.input_files(),
               .modules = Operators::modules(mesh.degree),
               .has_state = false};
   if (!uses_multigrid()) return facts;
   std::ranges::copy(Multigrid::modules(mesh.degree), std::back_inserter(facts.modules));
   if (!hypre_is_built_in() && source.element_count() > CoarseLimits().factors) {
-    facts.warnings.emplace_back(
+    facts.findings.push_back(warning(
+        "no-hypre",
         "this build has no hypre, so every rank solves multigrid's coarse level directly, which is "
-        "slow for so many elements");
+        "slow for so many elements"));
   }
   return facts;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "apps/bdf/deck/mesh_config.h"
+#include "common/run/findings.h"
 
 namespace tercet::bdf {
 
@@ -127,7 +128,7 @@ struct Flow {
 struct FlowConfig {
   Flow flow;
   Index history_every = 10;
-  std::vector<std::string> warnings;
+  std::vector<Finding> findings;
 };
 
 }  // namespace tercet::bdf

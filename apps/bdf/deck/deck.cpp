@@ -193,8 +193,9 @@ class FlowReader : Settings {
     Timing& time = flow_.time;
     if (!time.dt) time.dt_max = std::min(time.dt_max, 0.5 / filter.weight);
     if (time.dt.value_or(0) * filter.weight > 0.9) {
-      config_.warnings.push_back(type->origin +
-                                 " may be unstable: keep filter.weight times time.dt below 0.5");
+      config_.findings.push_back(
+          warning("strong-filter",
+                  type->origin + " may be unstable: keep filter.weight times time.dt below 0.5"));
     }
   }
 

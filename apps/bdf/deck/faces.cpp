@@ -132,16 +132,18 @@ void match_faces(FlowConfig& config, const MeshSource& mesh) {
     if (!flow.scalar) face.scalar = face.scalar_flux = {};
     const bool wants_value = mesh.is_nek_file() && (name.ends_with("_t") || name.ends_with("_f"));
     if (wants_value && face.scalar.empty() && face.scalar_flux.empty()) {
-      config.warnings.push_back(
-          fmt::format("the face {0} is insulated, though its code asks for boundary.{0}.{1}", name,
-                      name.ends_with("_t") ? "scalar" : "scalar_flux"));
+      config.findings.push_back(
+          wrong("insulated-face",
+                fmt::format("the face {0} is insulated, though its code asks for boundary.{0}.{1}",
+                            name, name.ends_with("_t") ? "scalar" : "scalar_flux")));
     }
   }
   if (const Index pieces = mesh.piece_count(); pieces > 1) {
-    config.warnings.push_back(
-        fmt::format("{} is in {} pieces that no flow can pass between: if they should be "
-                    "one, merge their nodes and take the name off the seam",
-                    flow.mesh.size_origin.text, pieces));
+    config.findings.push_back(
+        warning("mesh-pieces",
+                fmt::format("{} is in {} pieces that no flow can pass between: if they should be "
+                            "one, merge their nodes and take the name off the seam",
+                            flow.mesh.size_origin.text, pieces)));
   }
   if (flow.mean_velocity && flow.has_face(FaceType::outflow)) {
     const Face& outflow = *std::ranges::find(flow.faces, FaceType::outflow, &Face::type);

@@ -129,7 +129,8 @@ void Solver::start_from_exact_history() {
   }
 }
 
-void Solver::step() {
+void Solver::step(Console* console) {
+  console_ = console;
   Clock& clock = state_.clock;
   const double rate = find_explicit_terms(clock.time);
   const double dt = choose_step(rate);
@@ -151,8 +152,9 @@ void Solver::step() {
 
   velocity_.walls.write_into(state_.velocity.q, clock.time);
   watch_.add_to_balance(clock.time);
-  if (const auto warning = watch_.warning(); warning && warned_of_.insert("walls").second)
-    warnings_.push_back(*warning);
+  if (const auto fault = watch_.warning();
+      fault && console_ != nullptr && warned_of_.insert("walls").second)
+    console_->note(wrong("net-inflow", *fault));
   state_.last_step.pressure_iterations = solve_pressure(step, acceleration);
   state_.iteration_tally[0] += state_.last_step.pressure_iterations;
   ++state_.iteration_tally[1];
@@ -321,21 +323,25 @@ double Solver::gain_from_fluxes(Transport& transport) const {
 int Solver::solve_to(Tolerance wanted, const std::function<double()>& unit, const char* name,
                      const std::function<Convergence(double)>& solve) {
   constexpr double least_tolerance = 1e-140;  // a smaller residual's square could underflow
-  constexpr double noticeable = 1e-8;         // of the unit
+  constexpr double noticeable = 1e-8, harmful = 1e-4;  // of the unit
   const double tolerance =
       wanted.is_given ? wanted.value : std::max(wanted.value * unit(), least_tolerance);
   const Convergence convergence = solve(tolerance);
   if (std::isfinite(convergence.residual) && convergence.residual <= tolerance) {
-    if (wanted.is_given && convergence.iterations == 0 && convergence.residual > 0 &&
-        !warned_of_.contains(name) && convergence.residual > noticeable * unit()) {
-      warned_of_.insert(name);
-      warnings_.push_back(
-          fmt::format("at step {}, solver.{}_tolerance = {} stopped the solve before it started, "
-                      "with a residual "
-                      "of {:.2g} where the flow's own scale is {:.2g}. That tolerance is absolute: "
-                      "lower it, or "
-                      "leave it out for one that follows the flow",
-                      clock().step, name, tolerance, convergence.residual, unit()));
+    const bool has_not_started =
+        wanted.is_given && convergence.iterations == 0 && convergence.residual > 0;
+    const double share = has_not_started && console_ != nullptr ? convergence.residual / unit() : 0;
+    if (share > noticeable &&
+        warned_of_.insert(fmt::format("{} {}", name, share > harmful)).second) {
+      console_->note(
+          {share > harmful ? Severity::wrong : Severity::warning, "loose-tolerance",
+           fmt::format(
+               "at step {}, solver.{}_tolerance = {} stopped the solve before it started, "
+               "with a residual "
+               "of {:.2g} where the flow's own scale is {:.2g}. That tolerance is absolute: "
+               "lower it, or "
+               "leave it out for one that follows the flow",
+               clock().step, name, tolerance, convergence.residual, unit())});
     }
     return convergence.iterations;
   }

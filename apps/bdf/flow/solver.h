@@ -3,13 +3,13 @@
 
 #include <optional>
 #include <set>
-#include <utility>
 
 #include "apps/bdf/boundary/wall_watch.h"
 #include "apps/bdf/flow/coefficients.h"
 #include "apps/bdf/flow/filter.h"
 #include "apps/bdf/flow/forcing.h"
 #include "apps/bdf/flow/mean_velocity.h"
+#include "common/run/console.h"
 
 namespace tercet::bdf {
 
@@ -21,11 +21,8 @@ class Solver {
   // The peak for each point of a rank, with the host's lists.
   static double bytes_per_point(const Flow& flow);
 
-  // Throws SharedError if the flow runs away or a solver fails.
-  void step();
-
-  // What the user should know of the steps so far. Each comes once.
-  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+  // Throws SharedError if the flow runs away or a solver fails. Tells each finding once.
+  void step(Console* console = nullptr);
 
   // A restart may overwrite the state between steps, and must then call adopt_loaded_state().
   [[nodiscard]] State& state() { return state_; }
@@ -104,7 +101,7 @@ class Solver {
   std::optional<MeanVelocity> mean_velocity_;
   std::optional<double> speed_;  // of this step, once speed() has found it
   std::set<std::string> warned_of_;
-  std::vector<std::string> warnings_;
+  Console* console_ = nullptr;  // of this step
 };
 
 }  // namespace tercet::bdf

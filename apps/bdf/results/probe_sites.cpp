@@ -73,7 +73,7 @@ std::vector<std::optional<ProbeSite>> find_sites(const Nodes& nodes, std::span<c
     });
     const double own =
         site ? static_cast<double>(nodes.topology().element(site->element).number) : HUGE_VAL;
-    const double lowest = -world.max(-own);
+    const double lowest = world.min(own);
     if (lowest == HUGE_VAL) {
       throw SharedError(ExitStatus::bad_input,
                         fmt::format("{}: the point {} of probe {} lies outside the mesh",

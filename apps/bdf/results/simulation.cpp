@@ -52,13 +52,7 @@ class FlowSimulation final : public Simulation {
   [[nodiscard]] bool finished() const override { return is_finished(flow_.time, solver_.clock()); }
 
   void step() override {
-    try {
-      solver_.step();
-    } catch (const SharedError&) {
-      pass_on_warnings();
-      throw;
-    }
-    pass_on_warnings();
+    solver_.step(&console_);
     if (time_averages_) time_averages_->add_last_step();
   }
 
@@ -85,8 +79,9 @@ class FlowSimulation final : public Simulation {
     report.checksum = checksum(solver_);
     if (!time_averages_ || !flow_.averaging) return;
     if (time_averages_->is_empty())
-      console_.warn(
-          "the run ends before average.from, so the averages are those of its last moment alone");
+      console_.note(wrong(
+          "empty-average",
+          "the run ends before average.from, so the averages are those of its last moment alone"));
     if (const std::optional<std::size_t> direction = flow_.averaging->profile_direction)
       write_profile(folder_ / profile_name, flow_.mesh.box, *direction, solver_, *time_averages_);
   }
@@ -106,10 +101,6 @@ class FlowSimulation final : public Simulation {
   }
 
  private:
-  void pass_on_warnings() {
-    for (const std::string& warning : solver_.take_warnings()) console_.warn(warning);
-  }
-
   // Loads any checkpoint, which must come before the history is touched.
   Index first_step(const RunContext& run) {
     if (run.restart != nullptr) load_state(*run.restart, mesh_, solver_);
@@ -125,10 +116,11 @@ class FlowSimulation final : public Simulation {
     if (restart == nullptr || sums.load(*restart) ||
         clock.time - clock.earlier_steps[0] / 2 <= settings.from)
       return;
-    console_.warn(
+    console_.note(wrong(
+        "partial-average",
         fmt::format("the checkpoint has no averages from time {} of this deck's faces and probes, "
                     "so they start at {}",
-                    settings.from, clock.time));
+                    settings.from, clock.time)));
   }
 
   const FlowConfig& config_;

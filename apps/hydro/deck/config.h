@@ -32,12 +32,13 @@ struct Problem {
   double ymin = 0;
   double ymax = 100;
   double initial_timestep = 0.1;
-  double max_timestep = 1;
+  std::optional<double> max_timestep;
   double timestep_rise = 1.5;
   double end_time = 10;
   int end_step = 640000;
-  double noise = 0;     // the most by which a cell's density and energy differ, as a fraction
-  int noise_cells = 0;  // it is mirrored after so many, unless this is 0
+  double noise = 0;         // the most by which a cell's density and energy differ, as a fraction
+  int noise_cells = 0;      // it is mirrored after so many, unless this is 0
+  bool open_walls = false;  // gas may start with a velocity through a wall, and then keeps it
   EnsembleRequest ensemble;
 
   [[nodiscard]] double dx() const { return (xmax - xmin) / x_cells; }
@@ -53,6 +54,8 @@ struct Controls {
   Kernels kernels = Kernels::fused;
   int summary_frequency = 10;
   int visit_frequency = 0;
+  int checkpoint_frequency = 0;
+  int cuda_device = -1, opencl_device = -1;  // none if negative
   int test_problem = 0;
   int tiles_per_chunk = 1;
   int tiles_per_problem = 0;  // replaces tiles_per_chunk unless it is 0

@@ -114,8 +114,9 @@ auto& group_of(auto& config) {
   }
 }
 
-template <class Group, class T>
-Keyword<Config> setting(std::string_view name, T Group::* member, T (*parse)(const std::string&)) {
+template <class Group, class T, class Value>
+Keyword<Config> setting(std::string_view name, T Group::* member,
+                        Value (*parse)(const std::string&)) {
   return {name,
           [=](Config& config, const std::string& value) {
             group_of<Group>(config).*member = parse(value);
@@ -179,8 +180,13 @@ std::span<const Keyword<Config>> deck_keywords() {
       setting("end_step", &Problem::end_step, whole<0, largest_integer>),
       extension(setting("noise", &Problem::noise, fraction)),
       extension(setting("noise_cells", &Problem::noise_cells, whole<0, most_cells>)),
+      setting("open_walls", &Problem::open_walls, truth),
       setting("summary_frequency", &Controls::summary_frequency, whole<0, largest_integer>),
       setting("visit_frequency", &Controls::visit_frequency, whole<0, largest_integer>),
+      extension(setting("checkpoint_frequency", &Controls::checkpoint_frequency,
+                        whole<0, largest_integer>)),
+      extension(setting("cuda_device", &Controls::cuda_device, whole<-1, largest_integer>)),
+      extension(setting("opencl_device", &Controls::opencl_device, whole<-1, largest_integer>)),
       setting("test_problem", &Controls::test_problem, test_problem),
       setting("kernels", &Controls::kernels, kernels),
       setting("profiler_on", &Controls::profiler_on, truth),
@@ -188,13 +194,11 @@ std::span<const Keyword<Config>> deck_keywords() {
       tiles("tiles_per_problem", &Controls::tiles_per_problem),
       alias("tiles_per_task", tiles("", &Controls::tiles_per_chunk)),
       ignored("use_c_kernels", true),  // stands for every use_NAME_kernels
-      ignored("checkpoint_frequency", false),
       ignored("opencl_platform", false),
       ignored("use_vector_loops", true),
       ignored("opencl_usefirst", true),
       ignored("opencl_vendor", false),
-      ignored("opencl_type", false),
-      ignored("opencl_device", false)};
+      ignored("opencl_type", false)};
   return keywords;
 }
 

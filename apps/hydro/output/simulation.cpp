@@ -124,8 +124,14 @@ class HydroSimulation final : public Simulation {
     if (!report.kernels.empty()) write(clover_out::profile_table(report));
     flush();
 
-    const std::array values{totals_.volume, totals_.mass, totals_.pressure, totals_.internal_energy,
-                            totals_.kinetic_energy};
+    const std::array values{totals_.volume,
+                            totals_.mass,
+                            totals_.pressure,
+                            totals_.internal_energy,
+                            totals_.kinetic_energy,
+                            solver_.mass_drift(totals_),
+                            solver_.energy_drift(totals_)};
+    if (report.checks.empty() && !run_.has_reference) judge_drift();
     for (std::size_t k = 0; k < values.size(); ++k) {
       report.results.push_back({std::string(result_names[k]), values[k]});
     }
@@ -138,19 +144,27 @@ class HydroSimulation final : public Simulation {
     return step == 0 || (frequency > 0 && step % frequency == 0);
   }
 
-  void warn_of_idlers() {
-    for (const int number : solver_.idle_states()) {
-      const std::string name = fmt::format("state {}", number);
-      const bool is_point = config_.problem.states.at(number).geometry == Geometry::point;
-      run_.console.warn(fmt::format(
-          "{}: {} paints nothing{}", config_.origin(name), name,
-          is_point ? ": a point must lie exactly a hundredth of a cell below and left of a vertex"
-                   : ""));
+  // The box is closed, so any change of mass or energy is the scheme's error.
+  void judge_drift() {
+    constexpr double allowed = 0.02;
+    for (const auto& [name, drift] : {std::pair{"mass", solver_.mass_drift(totals_)},
+                                      {"total energy", solver_.energy_drift(totals_)}}) {
+      if (std::abs(drift) <= allowed) continue;
+      run_.console.note(wrong(
+          "drift", fmt::format("the {} changed by {:+.1f}%, which is more than {}%: {}", name,
+                               100 * drift, 100 * allowed,
+                               config_.problem.open_walls
+                                   ? "open_walls lets gas through the walls"
+                                   : "the scheme does not conserve it in so strong a shock")));
     }
+  }
+
+  void warn_of_idlers() {
     const int blocks = solver_.block().decomposition().block_count();
     if (blocks < run_.world.size()) {
-      run_.console.warn(fmt::format("the mesh is cut into {} for {} ranks, so the others are idle",
-                                    count_of(blocks, "block"), run_.world.size()));
+      run_.console.note(warning(
+          "idle-ranks", fmt::format("the mesh is cut into {} for {} ranks, so the others are idle",
+                                    count_of(blocks, "block"), run_.world.size())));
     }
   }
 

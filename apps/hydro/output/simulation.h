@@ -10,8 +10,9 @@
 
 namespace tercet::hydro {
 
-constexpr std::array<std::string_view, 5> result_names{"volume", "mass", "pressure",
-                                                       "internal_energy", "kinetic_energy"};
+constexpr std::array<std::string_view, 7> result_names{
+    "volume",         "mass",       "pressure",    "internal_energy",
+    "kinetic_energy", "mass_drift", "energy_drift"};
 
 // The options that UoB-HPC's CloverLeaf has for its output.
 constexpr const char* out_flag = "--out";

@@ -91,8 +91,12 @@ void write_field(OutputFile& file, const VtkField& field, Box points,
       if (j < place.j0 || j >= place.j1) continue;
       const auto row =
           parts[static_cast<std::size_t>(rank)].begin() + Index{j - place.j0} * width(place);
-      for (const double value : std::span(row, row + width(place)))
-        file.write(fortran_e(value, 12, 4) + "\n");
+      std::string lines;
+      for (const double value : std::span(row, row + width(place))) {
+        append_fortran_e(lines, value, 12, 4);
+        lines += '\n';
+      }
+      file.write(lines);
     }
   }
 }

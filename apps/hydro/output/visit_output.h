@@ -12,7 +12,7 @@ namespace tercet::hydro {
 // Every rank makes both calls. They throw SharedError if a file cannot be written.
 class VisitOutput {
  public:
-  // Removes an earlier run's files, from the solver's step on.
+  // Removes the files that a restart will write again.
   VisitOutput(std::filesystem::path folder, const Controls& controls, const Solver& solver,
               const Communicator& world);
 

@@ -23,7 +23,9 @@ std::vector<double> geometry_of(const Grid& grid) {
 void save_state(ArrayWriter& checkpoint, const Block& block, const Fields& state) {
   checkpoint.write("geometry", geometry_of(block.grid()));
   for (std::size_t field = 0; field < field_count; ++field) {
-    checkpoint.write(field_names[field], stored_layout(block, field), state[field].to_vector());
+    checkpoint.write_from(
+        field_names[field], stored_layout(block, field),
+        [&](Index first, std::span<double> values) { state[field].read(values, first); });
   }
 }
 

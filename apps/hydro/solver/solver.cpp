@@ -14,14 +14,15 @@
 namespace tercet::hydro {
 namespace {
 
-constexpr double smallest_timestep = 1e-7;
+constexpr double least_share_of_first_dt = 1e-7;
 constexpr int summed_quantities = 3;
 
 Index sum_width(Box cells) { return round_up(width(cells), block_step); }
 Index sum_groups(Box cells) { return divide_up(height(cells), SUM_ROWS); }
 
 // CloverLeaf draws every bound in by a hundredth of a cell, a circle's centre and a point too.
-Paint paint_of(const Grid& grid, int number, const StateConfig& state) {
+Paint paint_of(const Grid& grid, const Problem& problem, int number) {
+  const StateConfig& state = problem.states.at(number);
   Index geometry = EVERYWHERE;
   if (number > 1) {
     geometry = state.geometry == Geometry::rectangle ? RECTANGLE
@@ -37,10 +38,27 @@ Paint paint_of(const Grid& grid, int number, const StateConfig& state) {
           .ymin = state.ymin.value_or(0) + grid.dy / 100,
           .ymax = state.ymax.value_or(0) - grid.dy / 100,
           .radius = state.radius.value_or(0),
-          .geometry = geometry};
+          .geometry = geometry,
+          .opens_walls = problem.open_walls ? 1 : 0};
 }
 
 }  // namespace
+
+// If any cell is selected, one near (xmin, ymin) is.
+bool paints_anything(const Problem& problem, int number) {
+  const Grid grid = Block(problem, 0, 1).grid();
+  const Paint paint = paint_of(grid, problem, number);
+  const auto cell_at = [](double place, int step, int cells) {
+    return static_cast<int>(std::clamp<double>(std::floor(place) + step, -1, cells));
+  };
+  for (int k = 0; k < 9; ++k) {
+    const Mask is_selected =
+        selects(grid, paint, cell_at((paint.xmin - grid.xmin) / grid.dx, k % 3 - 1, grid.nx),
+                cell_at((paint.ymin - grid.ymin) / grid.dy, k / 3 - 1, grid.ny));
+    if (pack_element(choose(is_selected, splat(1.0), splat(0.0)), 0) > 0) return true;
+  }
+  return false;
+}
 
 Solver::Solver(Problem problem, Kernels kernels, Device& device, const Communicator& world,
                const ArrayReader* restart)
@@ -62,8 +80,13 @@ Solver::Solver(Problem problem, Kernels kernels, Device& device, const Communica
     column_sums_ = Buffer<double>(device, summed_quantities * sum_groups(cells) * sum_width(cells));
     if (!device.is_synchronous()) warm_up(device, [&] { rehearse(); });
   });
-  restart != nullptr ? load(*restart) : paint();
+  paint();
   survey();
+  least_dt_ = least_share_of_first_dt * next_dt();
+  const Totals first = totals();
+  first_mass_ = first.mass;
+  first_energy_ = first.internal_energy + first.kinetic_energy;
+  if (restart != nullptr) load(*restart);
 }
 
 double Solver::memory_bytes(const Block& block, Kernels kernels) {
@@ -85,11 +108,9 @@ void Solver::rehearse() {
 
 void Solver::paint() {
   const Range vertices(device_, block_.vertices());
-  Buffer<double> team_flags(device_, vertices.teams().count);
   for (const auto& [number, state] : problem_.states) {
-    launch<paint_state>(device_, vertices, block_.grid(), paint_of(block_.grid(), number, state),
-                        state_[density], state_[energy], state_[xvel], state_[yvel], team_flags);
-    if (reducer_.max(team_flags) <= 0) idle_states_.push_back(number);
+    launch<paint_state>(device_, vertices, block_.grid(), paint_of(block_.grid(), problem_, number),
+                        state_[density], state_[energy], state_[xvel], state_[yvel]);
   }
   if (problem_.noise == 0) return;
   launch<add_noise>(device_, Range(device_, block_.cells()), block_.grid(), problem_.noise,
@@ -98,6 +119,8 @@ void Solver::paint() {
 
 void Solver::save(ArrayWriter& checkpoint) const {
   checkpoint.set("dt", dt_);
+  checkpoint.set("first_mass", first_mass_);
+  checkpoint.set("first_energy", first_energy_);
   save_state(checkpoint, block_, state_);
 }
 
@@ -106,6 +129,11 @@ void Solver::load(const ArrayReader& checkpoint) {
   step_ = static_cast<int>(checkpoint.get<Index>("step"));
   time_ = checkpoint.get<double>("time");
   if (step_ > 0) dt_ = checkpoint.get<double>("dt");
+  if (checkpoint.has("first_mass")) {
+    first_mass_ = checkpoint.get<double>("first_mass");
+    first_energy_ = checkpoint.get<double>("first_energy");
+  }
+  survey();
 }
 
 // Brings the halo and ghosts up to date, and finds the state's limit on the next time step.
@@ -120,19 +148,26 @@ void Solver::survey() {
   if (std::isinf(squared_rate_)) fail(step_, "");
 }
 
-void Solver::step() {
-  // A gas that is cold and at rest has no limit of its own. It gets the one that follows from a
-  // floor of HYDRO_EPSILON on its speeds.
+// A gas that is cold and at rest has no limit of its own. It gets the one that follows from a floor
+// of HYDRO_EPSILON on its speeds.
+double Solver::stable_dt() const {
   const double finest = std::min(block_.grid().dx, block_.grid().dy);
   const double at_rest = std::min(1.0, HYDRO_SOUND_SAFETY * finest) / HYDRO_EPSILON;
-  const double stable = std::min(1 / std::sqrt(squared_rate_), at_rest);
-  dt_ = std::min({stable, problem_.timestep_rise * dt_, problem_.max_timestep});
-  if (dt_ < smallest_timestep) {
+  return std::min(1 / std::sqrt(squared_rate_), at_rest);
+}
+
+double Solver::next_dt() const {
+  return std::min(
+      {stable_dt(), problem_.timestep_rise * dt_, problem_.max_timestep.value_or(INFINITY)});
+}
+
+void Solver::step() {
+  dt_ = next_dt();
+  if (dt_ < least_dt_) {
     fail(step_ + 1,
-         fmt::format("small timestep: {:.3g} is below the floor of {}{}", dt_, smallest_timestep,
-                     dt_ < stable ? " because of initial_timestep, timestep_rise or max_timestep; "
-                                    "the flow's own limit is set"
-                                  : ""));
+         fmt::format(
+             "small timestep: {:.3g} is less than {} of the first{}", dt_, least_share_of_first_dt,
+             dt_ < stable_dt() ? " because of timestep_rise; the flow's own limit is set" : ""));
   }
   ++step_;
   schedule_->advance(state_, dt_, step_ % 2 == 1 ? AXIS_X : AXIS_Y);
@@ -141,7 +176,8 @@ void Solver::step() {
 }
 
 bool Solver::finished() const {
-  return step_ > 0 && (time_ + HYDRO_EPSILON > problem_.end_time || step_ >= problem_.end_step);
+  const double rounding = std::min(HYDRO_EPSILON, 1e-10 * problem_.end_time);
+  return step_ > 0 && (time_ + rounding > problem_.end_time || step_ >= problem_.end_step);
 }
 
 Totals Solver::totals() {
@@ -159,6 +195,11 @@ Totals Solver::totals() {
           .kinetic_energy = sums[2] * cell_volume};
 }
 
+double Solver::energy_drift(const Totals& now) const {
+  const double total = now.internal_energy + now.kinetic_energy;
+  return total == first_energy_ ? 0 : total / first_energy_ - 1;  // a cold gas at rest has none
+}
+
 // Names the first cell that sets the time step limit, and so is unphysical if any is.
 void Solver::fail(int step, const std::string& cause) const {
   constexpr double nowhere = INFINITY;
@@ -170,7 +211,7 @@ void Solver::fail(int step, const std::string& cause) const {
     message = fmt::format("step {}: {} in {}", step, cause.empty() ? state.fault(i, j) : cause,
                           state.describe_cell(i, j));
   });
-  const bool is_first = -world_.max(-first) == first;
+  const bool is_first = world_.min(first) == first;
   const auto rank = static_cast<int>(world_.max(is_first ? world_.rank() : 0));
   throw SharedError(ExitStatus::run_failed, world_.broadcast(message, rank));
 }

@@ -20,6 +20,9 @@ struct Totals {
   double kinetic_energy = 0;
 };
 
+// Whether a state selects any cell of the mesh, or of the ring of cells round it.
+bool paints_anything(const Problem& problem, int number);
+
 class Solver {
  public:
   // Paints the initial state, or takes that of a checkpoint.
@@ -42,10 +45,11 @@ class Solver {
   // The halo is always up to date, as are the ghosts of density and energy.
   [[nodiscard]] const Fields& state() const { return state_; }
 
-  // The numbers of the states that selected nothing.
-  [[nodiscard]] const std::vector<int>& idle_states() const { return idle_states_; }
-
   [[nodiscard]] Totals totals();
+
+  // The change since step 0, as a fraction.
+  [[nodiscard]] double mass_drift(const Totals& now) const { return now.mass / first_mass_ - 1; }
+  [[nodiscard]] double energy_drift(const Totals& now) const;
 
   void save(ArrayWriter& checkpoint) const;
 
@@ -54,6 +58,8 @@ class Solver {
   void paint();
   void load(const ArrayReader& checkpoint);
   void survey();
+  [[nodiscard]] double stable_dt() const;
+  [[nodiscard]] double next_dt() const;
   [[noreturn]] void fail(int step, const std::string& cause) const;
 
   Problem problem_;
@@ -67,11 +73,12 @@ class Solver {
   Range ghosts_;
   Range summed_cells_;
   Buffer<double> column_sums_;
-  std::vector<int> idle_states_;
 
   int step_ = 0;
   double time_ = 0;
   double dt_;
+  double least_dt_ = 0;
+  double first_mass_ = 0, first_energy_ = 0;
   double squared_rate_ = 0;  // the largest 1/dt^2 that a cell of the current state allows
 };
 

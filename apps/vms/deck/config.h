@@ -12,6 +12,7 @@
 #include "apps/vms/deck/waveform.h"
 #include "common/base/files.h"
 #include "common/deck/formula.h"
+#include "common/run/findings.h"
 
 namespace tercet::vms {
 
@@ -90,6 +91,7 @@ struct Timing {
   std::optional<Index> cycles;
   double cycle_tolerance = 0;
 
+  [[nodiscard]] bool is_cut_at(Index step) const { return steps && step >= *steps; }
   bool operator==(const Timing&) const = default;
 };
 
@@ -154,7 +156,7 @@ struct Config {
   std::optional<Index> history_every;
   double frame_interval = 0;  // of time between fields, if the deck asks for them
   std::vector<ProbeLine> probes;
-  std::vector<std::string> warnings;
+  std::vector<Finding> findings;
   std::vector<InputFile> input_files;
 };
 

@@ -66,8 +66,8 @@ class FaceReader {
     }
     face_.flow_rate = function_of_time(*rate);
     if (!face_.flow_rate.varies_in_time() && face_.inflow_at(0) < 0)
-      config_.warnings.push_back(rate->origin +
-                                 " is negative, so the flow leaves through an inlet");
+      config_.findings.push_back(warning(
+          "reversed-inlet", rate->origin + " is negative, so the flow leaves through an inlet"));
   }
 
   void read_waveform(const std::string& name) {
@@ -81,25 +81,28 @@ class FaceReader {
     config_.input_files.push_back({name, waveform.checksum()});
     const double noticeable = 1e-3 * waveform.peak();
     if (waveform.mean() < -noticeable) {
-      config_.warnings.push_back(
-          fmt::format("{}: the mean flow leaves through this inlet, since {} values are read as "
-                      "inflow; to flip "
-                      "them, set {}inflow_sign = \"{}\"",
-                      name, sign_names[convention], table_, sign_names[1 - convention]));
+      config_.findings.push_back(
+          {sign == nullptr ? Severity::wrong : Severity::warning, "waveform-sign",
+           fmt::format("{}: the mean flow leaves through this inlet, since {} values are read as "
+                       "inflow; to flip "
+                       "them, set {}inflow_sign = \"{}\"",
+                       name, sign_names[convention], table_, sign_names[1 - convention])});
     }
     if (std::abs(waveform.jump()) > noticeable)
-      config_.warnings.push_back(
-          name + ": the last flow rate differs from the first, so each period begins with a jump");
+      config_.findings.push_back(warning(
+          "waveform-jump",
+          name + ": the last flow rate differs from the first, so each period begins with a jump"));
 
     const DeckValue* modes = take("fourier_modes");
     waveform.smooth(modes != nullptr ? modes->whole(0, most_modes)
                                      : std::min(usual_modes, waveform.row_count() / 2));
     if (const double change = waveform.largest_change();
         modes == nullptr && change > 0.05 * waveform.peak()) {
-      config_.warnings.push_back(
-          fmt::format("{}: smoothing moves a flow rate by {:.0f}% of the peak; raise "
-                      "{}fourier_modes from {}, or set it to 0 for straight lines",
-                      name, 100 * change / waveform.peak(), table_, waveform.mode_count()));
+      config_.findings.push_back(
+          wrong("smoothed-waveform",
+                fmt::format("{}: smoothing moves a flow rate by {:.0f}% of the peak; raise "
+                            "{}fourier_modes from {}, or set it to 0 for straight lines",
+                            name, 100 * change / waveform.peak(), table_, waveform.mode_count())));
     }
   }
 

@@ -72,8 +72,9 @@ std::unique_ptr<TetMesh> open_mesh(Config& config) {
   const std::vector<std::string> offered = mesh->face_names();
   refuse_any(mesh->faces_beyond(used_faces(config, offered)), config, offered);
   if (!mesh->inner_faces().empty()) {
-    config.warnings.push_back(
-        fmt::format("{}: ignoring faces inside the mesh: {}", name, listed(mesh->inner_faces())));
+    config.findings.push_back(wrong(
+        "inner-face",
+        fmt::format("{}: ignoring faces inside the mesh: {}", name, listed(mesh->inner_faces()))));
   }
   config.input_files.push_back({name, mesh->checksum()});
   return mesh;

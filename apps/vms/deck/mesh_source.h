@@ -9,7 +9,7 @@
 namespace tercet::vms {
 
 // Throws InputError, also if the mesh's faces and the deck's do not match. Adds to the deck's
-// warnings and input files.
+// findings and input files.
 std::unique_ptr<TetMesh> open_mesh(Config& config);
 
 // What to tell a user whose ranks each read a large Gmsh file whole.

@@ -96,14 +96,17 @@ void settle_pulse(Config& config) {
       throw InputError(about_face(
           ".profile is womersley, which needs a viscosity, and time.period or a waveform"));
     if (face.absorbing && problem.pulse.omega > 0)
-      config.warnings.push_back(
-          about_face(".absorbing is for steady flow, and distorts a pulse: remove it"));
+      config.findings.push_back(
+          wrong("absorbed-pulse",
+                about_face(".absorbing is for steady flow, and distorts a pulse: remove it")));
     if (!face.waveform || !problem.time.cycles) continue;
     if (const double repeats = period / face.waveform->period();
         std::abs(repeats - std::round(repeats)) > 1e-3 * repeats) {
-      config.warnings.push_back(about_face(
-          fmt::format(".waveform repeats after {:.6g}, so cycles of {:.6g} will not be alike",
-                      face.waveform->period(), period)));
+      config.findings.push_back(
+          wrong("other-period",
+                about_face(fmt::format(
+                    ".waveform repeats after {:.6g}, so cycles of {:.6g} will not be alike",
+                    face.waveform->period(), period))));
     }
   }
 }

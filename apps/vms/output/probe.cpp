@@ -1,6 +1,5 @@
 #include "apps/vms/output/probe.h"
 
-#include "common/halo/remote_values.h"
 #include "kernels/vms/types.h"
 
 namespace tercet::vms {
@@ -13,17 +12,15 @@ constexpr double slack = 1e-5;
 // Of the elements that hold a point, the one that holds it most deeply wins, and then the one in
 // the lowest block, so the ranks make no difference.
 struct Find {
-  double point = 0;
+  std::size_t point = 0;
   double depth = -slack;  // the least barycentric coordinate
-  double block = 0;
+  Index block = 0;
   std::array<double, STATE_SIZE> values{NAN, NAN, NAN, NAN};
 
   [[nodiscard]] bool beats(const Find& other) const {
     return depth > other.depth || (depth == other.depth && block < other.block);
   }
 };
-
-constexpr std::size_t find_size = sizeof(Find) / sizeof(double);
 
 bool reaches(const Bounds& bounds, Point point) {
   const double margin = slack * bounds.diagonal();
@@ -36,7 +33,7 @@ void search_block(const TetPart& part, std::size_t block, std::span<const double
   for (int element = 0; element < part.block_sizes[block]; ++element) {
     const std::array<std::size_t, 4> nodes = part.nodes_of(block, element);
     const std::array<Point, 4> x = part.positions_of(nodes);
-    Find find{best.point, 1, static_cast<double>(part.block_numbers[block]), {}};
+    Find find{best.point, 1, part.block_numbers[block], {}};
     for (std::size_t a = 0; a < 4; ++a) {
       std::array<Point, 4> piece = x;
       piece[a] = point;
@@ -59,7 +56,7 @@ std::vector<double> probe_rows(const ProbeLine& line, const TetPart& part,
     const double fraction =
         static_cast<double>(k) / static_cast<double>(std::max<Index>(line.points - 1, 1));
     points.push_back(line.from + fraction * (line.to - line.from));
-    finds.push_back({.point = static_cast<double>(k)});
+    finds.push_back({.point = finds.size()});
   }
   for (std::size_t block = 0; block < part.block_count(); ++block) {
     Bounds bounds;
@@ -71,18 +68,12 @@ std::vector<double> probe_rows(const ProbeLine& line, const TetPart& part,
     }
   }
 
-  std::vector<double> mine;
-  for (const auto& [point, depth, block, values] : finds) {
-    if (depth > -slack)
-      mine.insert(mine.end(), {point, depth, block, values[0], values[1], values[2], values[3]});
+  std::vector<Find> mine = finds;
+  std::erase_if(mine, [](const Find& find) { return find.depth <= -slack; });
+  for (const Find& find : world.gather(mine, Communicator::To::root)) {
+    if (find.beats(finds[find.point])) finds[find.point] = find;
   }
-  const std::vector<double> all = values_at_root(mine, world);
   if (!world.is_root()) return {};
-  for (std::size_t k = 0; k < all.size(); k += find_size) {
-    const Find find{
-        all[k], all[k + 1], all[k + 2], {all[k + 3], all[k + 4], all[k + 5], all[k + 6]}};
-    if (Find& best = finds[static_cast<std::size_t>(find.point)]; find.beats(best)) best = find;
-  }
 
   std::vector<double> rows;
   for (std::size_t k = 0; k < points.size(); ++k) {

@@ -55,10 +55,14 @@ class Assessor {
   }
 
  private:
-  // Silent if the run ended in its ramp: announce_steps() has warned of that, which explains the
-  // rest.
-  void warn(const std::string& message) const {
-    if (is_under_way_) run_.console.warn(message);
+  // A run that time.steps cuts short claims only its state at that step.
+  [[nodiscard]] bool has_run_its_course() const {
+    return !problem_.time.is_cut_at(solver_.step_number());
+  }
+
+  // Silent if the run ended in its ramp: announce_steps() has told that, which explains the rest.
+  void note(Finding finding) const {
+    if (is_under_way_) run_.console.note(std::move(finding));
   }
 
   void assess_cycles(const Cycles::Cycle& cycle) {
@@ -82,14 +86,18 @@ class Assessor {
     constexpr double plainly_unsettled = 0.05;
     const double tolerance = problem_.time.cycle_tolerance;
     if (cycles_->count() < 2) {
-      warn(cycles_->count() == 0
-               ? "the means are over only a part of a cycle: run at least two"
-               : "one cycle cannot show that the flow is periodic: run at least two");
+      note(warning("few-cycles",
+                   cycles_->count() == 0
+                       ? "the means are over only a part of a cycle: run at least two"
+                       : "one cycle cannot show that the flow is periodic: run at least two"));
     } else if (cycles_->change() >= (tolerance > 0 ? tolerance : plainly_unsettled)) {
-      warn(fmt::format(
-          "the flow is not yet periodic: cycle_change is {:.2g} after {}. Raise time.cycles{}",
-          cycles_->change(), count_of(cycles_->count(), "cycle"),
-          tolerance > 0 ? " to reach time.cycle_tolerance" : ""));
+      note(
+          {tolerance > 0 && has_run_its_course() ? Severity::wrong : Severity::warning,
+           "not-periodic",
+           fmt::format(
+               "the flow is not yet periodic: cycle_change is {:.2g} after {}. Raise time.cycles{}",
+               cycles_->change(), count_of(cycles_->count(), "cycle"),
+               tolerance > 0 ? " to reach time.cycle_tolerance" : "")});
     }
   }
 
@@ -103,10 +111,12 @@ class Assessor {
       const double rounding =
           1e-8 * problem_.fluid.density * scales_.sound_speed * scales_.sound_speed;
       if (std::abs(stored - settled) <= 0.02 * std::abs(settled) + rounding) continue;
-      warn(fmt::format(
-          "the Windkessel of {} has not settled: Pc is {:.4g}, and heads for {:.4g} over a time of "
-          "Rd C = {:.3g}",
-          quote(face.name), stored, settled, face.windkessel.distal * face.windkessel.capacitance));
+      note(warning("unsettled-windkessel",
+                   fmt::format("the Windkessel of {} has not settled: Pc is {:.4g}, and heads for "
+                               "{:.4g} over a time of "
+                               "Rd C = {:.3g}",
+                               quote(face.name), stored, settled,
+                               face.windkessel.distal * face.windkessel.capacitance)));
     }
   }
 
@@ -133,13 +143,15 @@ class Assessor {
       const double gap = larger > rounding ? std::abs(means.reaction - means.gradient) / larger : 0;
       if (!(gap > allowed_gap)) continue;
       const double thickness = first_layer_thickness(domain_.boundary.surfaces()[k], run_.world);
-      warn(fmt::format(
-          "{} is not to be trusted: it is {:.3g} by the reaction, but {:.3g} by the velocity's "
-          "gradient. "
-          "The elements on that wall are {:.2g} thick, and need to be about {:.2g} or less",
-          key_of(face, cycles_ != nullptr ? "tawss" : "wall_shear"), means.reaction, means.gradient,
-          thickness,
-          std::min(thickness * 0.5 * allowed_gap / gap, needed_layer_thickness(problem_))));
+      note(warning(
+          "wall-shear",
+          fmt::format(
+              "{} is not to be trusted: it is {:.3g} by the reaction, but {:.3g} by the velocity's "
+              "gradient. "
+              "The elements on that wall are {:.2g} thick, and need to be about {:.2g} or less",
+              key_of(face, cycles_ != nullptr ? "tawss" : "wall_shear"), means.reaction,
+              means.gradient, thickness,
+              std::min(thickness * 0.5 * allowed_gap / gap, needed_layer_thickness(problem_)))));
     }
   }
 
@@ -161,9 +173,10 @@ class Assessor {
     const double imbalance = values_["flow_imbalance"] =
         std::max(std::abs(net), watched.imbalance) / peak;
     if (imbalance > allowed_imbalance) {
-      warn(fmt::format(
-          "inflow and outflow differ by {:.0f}% of the peak flow, so sound distorts the answer: {}",
-          100 * imbalance, cure_for(imbalance)));
+      note({has_run_its_course() ? Severity::wrong : Severity::warning, "flow-imbalance",
+            fmt::format("inflow and outflow differ by {:.0f}% of the peak flow, so sound distorts "
+                        "the answer: {}",
+                        100 * imbalance, cure_for(imbalance))});
     }
     if (problem_.pulse.omega > 0 && cycles_ == nullptr)
       return;  // one instant says nothing of the mean
@@ -171,10 +184,11 @@ class Assessor {
       if (!face.is_outlet() || !face.backflow ||
           values_[key_of(face, cycles_ != nullptr ? "mean_flow_rate" : "flow_rate")] > -0.1 * peak)
         continue;
-      warn(
-          fmt::format("the flow enters by the outlet {}, where the damping of backflow lowers the "
-                      "pressure: if it is an inlet, set boundary.{}.backflow = false",
-                      quote(face.name), face.name));
+      note(
+          {has_run_its_course() ? Severity::wrong : Severity::warning, "inflow-by-outlet",
+           fmt::format("the flow enters by the outlet {}, where the damping of backflow lowers the "
+                       "pressure: if it is an inlet, set boundary.{}.backflow = false",
+                       quote(face.name), face.name)});
     }
   }
 

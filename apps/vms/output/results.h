@@ -1,4 +1,4 @@
-// The results of a run, and the warnings that say how far to trust them.
+// The results of a run, and the findings that say how far to trust them.
 #pragma once
 
 #include "apps/vms/output/diagnostics.h"

@@ -108,10 +108,11 @@ class VmsSimulation final : public Simulation {
   // After each step. Throws SharedError if the sample has failed.
   void check_step() {
     if (const std::optional<double> speed = solver_.check_speed(member_)) {
-      run_.console.warn(fmt::format(
-          "at step {} the speed reached {:.3g}, over half the sound speed: raise fluid.sound_speed "
-          "and fluid.reference_speed",
-          solver_.step_number(), *speed));
+      run_.console.note(
+          wrong("near-sound-speed", fmt::format("at step {} the speed reached {:.3g}, over half "
+                                                "the sound speed: raise fluid.sound_speed "
+                                                "and fluid.reference_speed",
+                                                solver_.step_number(), *speed)));
     }
   }
 
@@ -170,8 +171,9 @@ class VmsSimulation final : public Simulation {
       const auto outside =
           std::ranges::count_if(rows, [](double value) { return std::isnan(value); }) / STATE_SIZE;
       if (outside > 0)
-        run_.console.warn(
-            fmt::format("{}: no values for {} outside the mesh", name, count_of(outside, "point")));
+        run_.console.note(
+            warning("probe-outside", fmt::format("{}: no values for {} outside the mesh", name,
+                                                 count_of(outside, "point"))));
     }
   }
 

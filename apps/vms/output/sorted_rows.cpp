@@ -17,7 +17,7 @@ std::vector<double> share_boundaries(std::vector<double> keys, const Communicato
   world.sum({&total, 1});
   const Index share = std::max(divide_up(total, world.size()), fewest_rows);
   if (total <= share) return {};
-  const double least = -world.max(keys.empty() ? -HUGE_VAL : -keys.front());
+  const double least = world.min(keys.empty() ? HUGE_VAL : keys.front());
   const double largest = world.max(keys.empty() ? -HUGE_VAL : keys.back());
   std::vector<double> boundaries(static_cast<std::size_t>((total - 1) / share), least);
   std::vector<Index> below(boundaries.size());

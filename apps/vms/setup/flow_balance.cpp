@@ -117,11 +117,13 @@ void check_flow_balance(const Config& config, const Domain& domain, const TetMes
                 balances.size(),
                 faces_of_piece(problem, domain, mesh,
                                static_cast<std::size_t>(worst - balances.begin()), run.world));
-  run.console.warn(fmt::format(
-      "{}: {}, but its faces {}. The flow has no way out, so the answer will be wrong: {}",
-      config.name, place, worst->describe(),
-      balances.size() == 1 ? "balance them, or add an outflow face with nodes off its rim"
-                           : "join the pieces, as Gmsh's BooleanFragments does"));
+  run.console.note(wrong(
+      "net-inflow",
+      fmt::format(
+          "{}: {}, but its faces {}. The flow has no way out, so the answer will be wrong: {}",
+          config.name, place, worst->describe(),
+          balances.size() == 1 ? "balance them, or add an outflow face with nodes off its rim"
+                               : "join the pieces, as Gmsh's BooleanFragments does")));
 }
 
 }  // namespace tercet::vms

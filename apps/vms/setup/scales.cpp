@@ -18,7 +18,7 @@ double diagonal_of(const TetPart& part, const Communicator& world) {
   Bounds bounds;
   for (const Point position : part.positions) bounds.add(position);
   for (std::size_t d = 0; d < 3; ++d) {
-    bounds.lower[d] = -world.max(-bounds.lower[d]);
+    bounds.lower[d] = world.min(bounds.lower[d]);
     bounds.upper[d] = world.max(bounds.upper[d]);
   }
   return bounds.diagonal();
@@ -62,11 +62,12 @@ void check_initial_pressure(const Problem& problem, const Domain& domain, const 
         problem, [&](std::size_t face) { return problem.faces[face].pressure({}, 0); });
   });
   if (std::abs(initial - given) <= 0.1 * density * scales.sound_speed * scales.sound_speed) return;
-  console.warn(
+  console.note(warning(
+      "rough-start",
       fmt::format("initial.pressure is {:.4g} at the outlets, whose own is {:.4g}, so the run "
                   "starts with a blast and may "
                   "diverge: make them agree, or leave it out",
-                  initial, given));
+                  initial, given)));
 }
 
 }  // namespace
@@ -87,10 +88,11 @@ Scales choose_scales(const Config& config, const Domain& domain, const Communica
            "expect as fluid.reference_speed");
   }
   if (const double helmholtz = omega * scales.length / scales.sound_speed; helmholtz > 0.2) {
-    console.warn(
-        fmt::format("omega L/c is {:.2g}, so sound waves will distort the outflow: raise "
-                    "fluid.sound_speed to {:.3g} or more",
-                    helmholtz, 5 * omega * scales.length));
+    console.note(
+        warning("slow-sound",
+                fmt::format("omega L/c is {:.2g}, so sound waves will distort the outflow: raise "
+                            "fluid.sound_speed to {:.3g} or more",
+                            helmholtz, 5 * omega * scales.length)));
   }
   const double smooth_ramp =
       initial_speed == 0 && boundary_speed > 0 ? 4 * scales.length / scales.sound_speed : 0;
@@ -98,9 +100,11 @@ Scales choose_scales(const Config& config, const Domain& domain, const Communica
   const double pulse_ramp = smooth_ramp > 0 && omega > 0 ? 0.5 * std::numbers::pi / omega : 0;
   scales.ramp = config.problem.time.ramp.value_or(std::max(smooth_ramp, pulse_ramp));
   if (scales.ramp < smooth_ramp) {
-    console.warn(fmt::format(
-        "time.ramp is shorter than 4 L/c = {:.3g}, so the start will excite sound waves",
-        smooth_ramp));
+    console.note(warning(
+        "rough-start",
+        fmt::format(
+            "time.ramp is shorter than 4 L/c = {:.3g}, so the start will excite sound waves",
+            smooth_ramp)));
   }
   check_initial_pressure(config.problem, domain, scales, world, console);
   return scales;

@@ -1,6 +1,10 @@
 #include "apps/vms/solver/checkpoint.h"
 
+#include <numeric>
+#include <utility>
+
 #include "apps/vms/setup/records.h"
+#include "common/base/arithmetic.h"
 
 namespace tercet::vms {
 namespace {
@@ -17,24 +21,19 @@ void read_columns(const ArrayReader& checkpoint, const char* name, const ArrayLa
 constexpr Columns extrapolated_flow{NODE_SIZE, NODE_FLOW, 4};
 constexpr Columns projection{NODE_SIZE, NODE_PROJECTION, 3};
 
-// Calls visit(place among the elements in order, place on the device) for each subscale value.
-template <class Visit>
-void for_each_subscale(const TetPart& part, const Visit& visit) {
-  std::size_t next = 0;
-  for (std::size_t block = 0; block < part.block_count(); ++block) {
-    for (int e = 0; e < part.block_sizes[block]; ++e) {
-      const Index group = part.blocks[block].first_group + e / GROUP_ELEMENTS;
-      for (int k = 0; k < SUBSCALE_SIZE; ++k) {
-        visit(next++, static_cast<std::size_t>((group * SUBSCALE_SIZE + k) * GROUP_ELEMENTS +
-                                               e % GROUP_ELEMENTS));
-      }
-    }
-  }
+// Where a block has value k of its elements' subscales in order, from the start of its first group.
+std::size_t grouped_subscale(std::size_t k) {
+  const std::size_t element = k / SUBSCALE_SIZE;
+  return (element / GROUP_ELEMENTS * SUBSCALE_SIZE + k % SUBSCALE_SIZE) * GROUP_ELEMENTS +
+         element % GROUP_ELEMENTS;
 }
 
-}  // namespace
+Index first_subscale(const TetPart& part, std::size_t block) {
+  return Index{part.blocks[block].first_group} * SUBSCALE_SIZE * GROUP_ELEMENTS;
+}
 
-FieldMesh mesh_with_copies(const TetPart& part) {
+// A mesh without its cells' corners, which are most of it.
+FieldMesh points_with_copies(const TetPart& part) {
   std::vector<ArrayLayout::Run> blocks;
   Index local = 0;
   for (std::size_t block = 0; block < part.block_count(); ++block) {
@@ -45,9 +44,17 @@ FieldMesh mesh_with_copies(const TetPart& part) {
                  .cells = {{part.mesh_element_count}, blocks},
                  .corners_per_cell = 4};
   mesh.positions.reserve(3 * part.node_count());
-  mesh.corners.reserve(4 * static_cast<std::size_t>(local));
   for (const Point position : part.positions)
     mesh.positions.insert(mesh.positions.end(), position.begin(), position.end());
+  return mesh;
+}
+
+}  // namespace
+
+FieldMesh mesh_with_copies(const TetPart& part) {
+  FieldMesh mesh = points_with_copies(part);
+  mesh.corners.reserve(
+      4 * std::accumulate(part.block_sizes.begin(), part.block_sizes.end(), std::size_t{0}));
   part.for_each_element([&](std::size_t /*block*/, const std::array<std::size_t, 4>& nodes) {
     for (const std::size_t node : nodes)
       mesh.corners.push_back(static_cast<double>(part.mesh_nodes[node]));
@@ -55,21 +62,45 @@ FieldMesh mesh_with_copies(const TetPart& part) {
   return mesh;
 }
 
+// The arrays by element are fetched a block at a time, so that a stop signal's checkpoint fits.
 void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& stepper) {
-  const FieldMesh mesh = mesh_with_copies(part);
-  const Values nodes = stepper.arrays().nodes.to_vector();
+  const FieldMesh mesh = points_with_copies(part);
+  std::vector<Index> starts(part.block_count());  // of the blocks, among this rank's elements
+  std::exclusive_scan(part.block_sizes.begin(), part.block_sizes.end(), starts.begin(), Index{0});
+  // The block that holds a value of an array with `width` for each element, and its place there.
+  const auto locate = [&](Index value, Index width) {
+    const auto start = std::ranges::upper_bound(starts, value / width) - 1;
+    return std::pair(static_cast<std::size_t>(start - starts.begin()),
+                     static_cast<std::size_t>(value - *start * width));
+  };
+  const auto corners = [&](Index first, std::span<double> values) {
+    auto [block, k] = locate(first, 4);
+    for (auto value = values.begin(); value != values.end(); k += 4) {
+      for (const std::size_t node : part.nodes_of(block, static_cast<int>(k / 4)))
+        *value++ = static_cast<double>(part.mesh_nodes[node]);
+    }
+  };
+  const auto subscales = [&](Index first, std::span<double> values) {
+    auto [block, k] = locate(first, SUBSCALE_SIZE);
+    Values stored(static_cast<std::size_t>(round_up(part.block_sizes[block], GROUP_ELEMENTS) *
+                                           SUBSCALE_SIZE));
+    stepper.arrays().subscales.read(stored, first_subscale(part, block));
+    for (double& value : values) value = stored[grouped_subscale(k++)];
+  };
+  const auto write_columns = [&](const char* name, Columns columns, const Values& records) {
+    const auto source = [&](Index first, std::span<double> values) {
+      for (double& value : values)
+        value = records[columns.place(static_cast<std::size_t>(first++))];
+    };
+    checkpoint.write_from(name, mesh.points, source, static_cast<Index>(columns.count));
+  };
   checkpoint.write("points", mesh.points, mesh.positions, 3);
-  checkpoint.write("cells", mesh.cells, mesh.corners, 4, Stored::int64);
+  checkpoint.write_from("cells", mesh.cells, corners, 4, Stored::int64);
   checkpoint.write("state", mesh.points, stepper.state(), STATE_SIZE);
-  checkpoint.write("extrapolated_state", mesh.points, extrapolated_flow.of(nodes), 4);
-  checkpoint.write("projection", mesh.points, projection.of(nodes), 3);
-  checkpoint.write("residual", mesh.points,
-                   Columns{READING_SIZE, READING_RESIDUAL, 4}.of(stepper.read_all()), 4);
-  const Values stored = stepper.arrays().subscales.to_vector();
-  Values subscales(3 * mesh.corners.size());
-  for_each_subscale(
-      part, [&](std::size_t in_order, std::size_t place) { subscales[in_order] = stored[place]; });
-  checkpoint.write("subscales", mesh.cells, subscales, SUBSCALE_SIZE);
+  write_columns("extrapolated_state", extrapolated_flow, stepper.arrays().nodes.to_vector());
+  write_columns("projection", projection, stepper.arrays().nodes.to_vector());
+  write_columns("residual", {READING_SIZE, READING_RESIDUAL, 4}, stepper.read_all());
+  checkpoint.write_from("subscales", mesh.cells, subscales, SUBSCALE_SIZE);
 }
 
 void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& stepper) {
@@ -96,8 +127,12 @@ void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& st
   Values subscales(3 * mesh.corners.size());
   checkpoint.read("subscales", mesh.cells, subscales, SUBSCALE_SIZE);
   Values stored(static_cast<std::size_t>(arrays.subscales.size()));
-  for_each_subscale(
-      part, [&](std::size_t in_order, std::size_t place) { stored[place] = subscales[in_order]; });
+  auto next = subscales.begin();
+  for (std::size_t block = 0; block < part.block_count(); ++block) {
+    const auto first = static_cast<std::size_t>(first_subscale(part, block));
+    for (std::size_t k = 0; std::cmp_less(k, part.block_sizes[block] * SUBSCALE_SIZE); ++k)
+      stored[first + grouped_subscale(k)] = *next++;
+  }
   arrays.subscales.write(stored);
 }
 

@@ -42,11 +42,11 @@ void check_outlets(const Problem& problem, const Domain& domain, const Communica
       }
     }
     const std::string outlet = fmt::format("{}: the outlet {}", face.origin.text, quote(face.name));
-    if (world.max(is_open ? 1 : 0) == 0) {
+    if (!world.any(is_open)) {
       const std::string fault =
           outlet + " has no node off its rim, so nothing can leave by it: refine the mesh there";
       if (face.is_lumped()) throw SharedError(ExitStatus::bad_input, fault);
-      console.warn(fault);
+      console.note(wrong("closed-outlet", fault));
     }
     if (const double other = face.is_lumped() ? world.max(neighbour) : -1; other >= 0) {
       throw SharedError(

@@ -82,22 +82,26 @@ void announce_steps(const Sample& sample, const Timeline& timeline, const Steppe
   const Index few = std::max<Index>(domain->part.mesh_node_count / 50, 8);
   if (const Index count = nodes_within(cut, sample, stepper, run.world);
       count <= few && 4 * count < domain->part.mesh_node_count) {
-    run.console.warn(
+    run.console.note(warning(
+        "slivers",
         fmt::format("{}: slivers at {} of {} nodes cut the time step more than {}-fold, and the "
                     "worst is {}. Remove them, as Gmsh's "
                     "Mesh.OptimizeNetgen does, and the run is that much quicker",
-                    config.mesh_origin, count, domain->part.mesh_node_count, cut, element));
+                    config.mesh_origin, count, domain->part.mesh_node_count, cut, element)));
   }
   const double cfl = timeline.dt * cfl_rate(config, scales, stepper.eigenvalue_bound());
   if (problem.time.dt && !config.has_shared_dt && cfl > 1 + 1e-12)
-    run.console.warn(
-        fmt::format("time.dt is a CFL number of {:.3g}, and may be unstable above {:.3g}", cfl,
-                    timeline.dt / cfl));
+    run.console.note(
+        warning("large-step",
+                fmt::format("time.dt is a CFL number of {:.3g}, and may be unstable above {:.3g}",
+                            cfl, timeline.dt / cfl)));
   if (const double end = timeline.time_at(timeline.last_step); end < scales.ramp - timeline.dt) {
-    run.console.warn(
-        fmt::format("the run ends at t = {:.3g}, inside its ramp of {:.3g}, so the flow has not "
-                    "reached its given rate: give a later time.end",
-                    end, scales.ramp));
+    run.console.note(
+        {!problem.time.is_cut_at(timeline.last_step) ? Severity::wrong : Severity::warning,
+         "inside-ramp",
+         fmt::format("the run ends at t = {:.3g}, inside its ramp of {:.3g}, so the flow has not "
+                     "reached its given rate: give a later time.end",
+                     end, scales.ramp)});
   }
 }
 
@@ -109,12 +113,13 @@ void check_wall_layers(const Problem& problem, const Domain& domain, const RunCo
     if (problem.faces[k].type != FaceType::wall) continue;
     const double thickness = first_layer_thickness(domain.boundary.surfaces()[k], run.world);
     if (thickness <= stokes_layer(problem)) continue;
-    run.console.warn(
+    run.console.note(warning(
+        "wall-shear",
         fmt::format("the elements on the wall {} are {:.2g} thick, and the Stokes layer only "
                     "{:.2g}, so its shear will be wrong: that "
                     "needs a boundary layer whose first elements are about {:.2g} thick",
                     quote(problem.faces[k].name), thickness, stokes_layer(problem),
-                    needed_layer_thickness(problem)));
+                    needed_layer_thickness(problem))));
   }
 }
 

@@ -66,7 +66,7 @@ std::vector<double> FacePatch::facets_at_root(std::size_t width, const Describe&
     mine.push_back(static_cast<double>(facet.number));
     describe(facet, mine);
   }
-  const std::vector<double> all = values_at_root(mine, world_);
+  const std::vector<double> all = world_.gather(mine, Communicator::To::root);
   std::vector<double> ordered(all.size() / (width + 1) * width);
   for (std::size_t k = 0; k < all.size(); k += width + 1)
     std::copy_n(&all[k + 1], width, &ordered.at(static_cast<std::size_t>(all[k]) * width));

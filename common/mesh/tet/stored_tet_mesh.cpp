@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <future>
 #include <set>
 #include <utility>
@@ -124,14 +123,11 @@ void StoredTetMesh::blocks_at(Index node, std::vector<Index>& blocks) const {
 }
 
 void StoredTetMesh::distribute(const Communicator& world) {
-  std::string bytes(owners_.size() * sizeof(int), '\0');
+  std::vector<int> owners;
   world.together([&] {
-    if (!world.is_root()) return;
-    const std::vector<int> owners = partition(blocks_at_, std::ssize(owners_), world.size());
-    std::memcpy(bytes.data(), owners.data(), bytes.size());
+    if (world.is_root()) owners = partition(blocks_at_, std::ssize(owners_), world.size());
   });
-  bytes = world.broadcast(std::move(bytes));
-  std::memcpy(owners_.data(), bytes.data(), bytes.size());
+  owners_ = world.gather(owners);
 }
 
 int StoredTetMesh::owner(Index block) const { return owners_[static_cast<std::size_t>(block)]; }

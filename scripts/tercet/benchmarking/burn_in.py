@@ -88,7 +88,5 @@ def burn_in(programs: Programs, job: Job) -> Json:
 
 
 def findings_of(report: Json) -> Json:
-    """The program's own warnings of slow ranks give way to a shorter list."""
-    others = [warning for warning in report["warnings"] if "% slower " not in warning]
-    warnings = laggards_of(report["burn_in"]) + others
+    warnings = laggards_of(report["burn_in"]) + report["warnings"]
     return facts_of(report) | {"burn_in": report["burn_in"], "warnings": warnings}

@@ -96,14 +96,15 @@ class Programs:
             asked_seconds = (self.options.burn_in or 0) + (self.options.seconds or 0)
             with EnergyMeter() as meter:
                 status, errors = run_command(command, self.options.timeout + asked_seconds)
-            warnings = [line for line in errors.splitlines() if line.startswith("warning: ")]
-            # The VMS workloads are too coarse for wall shear, which no score uses.
-            warnings = [line for line in warnings if "wall_shear is not to be trusted" not in line]
             failure = f"exit status {status}: {errors.strip()[:2000]}"
             if status != 0 and not (status == 1 and path.exists()):
                 raise RunError(failure)
             report = read_json(path)
-        report |= meter.joules_of(report) | {"warnings": warnings[:20]}
+        # The VMS workloads are too coarse for wall shear, which no score uses. A burn-in's row has
+        # its own list of slow ranks.
+        told = [f for f in report["findings"] if f["code"] not in ("wall-shear", "slow-rank")]
+        warnings = [f"warning: {finding['text']}" for finding in told[:20]]
+        report |= meter.joules_of(report) | {"warnings": warnings}
         if status != 0:
             raise RunError(failure, report)
         if (needs_verdict and report["verdict"] != "passed") or report["ranks"] != max(ranks, 1):

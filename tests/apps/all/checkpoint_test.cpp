@@ -12,15 +12,22 @@ namespace {
 const std::string save = "--checkpoint-every 0 ";
 const std::string restart = "--restart checkpoint.h5 ";
 
+std::string restart_from(const std::string& stored) {
+  return "--restart '" + (data_folder() / "reference_outputs/checkpoints" / stored).string() + "' ";
+}
+
 class Restart : public AppFileTest {
  protected:
   void expect_continues(int step, const std::string& before, const std::string& after,
                         const std::string& options = "") const {
     const Workspace unbroken;
     const FlatJson expected = unbroken.report_of(app.to_step(9));
-    if (step == 0 && app.app == "hydro") {  // which always tries a step
-      here.expect_failure(app.command + "--checkpoint-every 5 --set max_timestep=1e-9", 3,
-                          "small timestep");
+    if (step == 0 &&
+        app.app ==
+            "hydro") {  // which always takes a step, so stop it by a file that it cannot write
+      here.expect_failure(
+          "mkdir -p dump/0_1_state.txt; " + app.command + "--checkpoint-every 5 --dump dump", 3,
+          "cannot write");
     } else {
       (void)here.report_of(before + app.to_step(step) + save);
     }
@@ -105,28 +112,41 @@ TEST_P(HeavyRestart, FollowsASchedulersSignal) {
 // The files are in reference_outputs/checkpoints, and must never be made again.
 TEST_P(Restart, OpensFormatVersion1) {
   const std::string command = app.stored + app.limit(6);
-  const FlatJson report = here.report_of(
-      command + "--restart '" +
-      (data_folder() / "reference_outputs/checkpoints" / (app.app + "_v1.h5")).string() + "'");
-  EXPECT_EQ(report.number("/first_step"), 3);
-  for (const auto& [key, value] : here.report_of(command)) {
-    if (key.starts_with("/results/")) {
-      EXPECT_NEAR(report.number(key), std::stod(value), 1e-10 * std::abs(std::stod(value))) << key;
+  const FlatJson unbroken = Workspace().report_of(command);
+  for (const char* release : {"_v1.h5", "_v1_with_physics.h5"}) {  // of commits 86b6102 and cd4a2de
+    const FlatJson report = here.report_of(command + restart_from(app.app + release));
+    EXPECT_EQ(report.number("/first_step"), 3);
+    for (const auto& [key, value] : unbroken) {
+      if (key.starts_with("/results/")) {
+        EXPECT_NEAR(report.number(key), std::stod(value), 1e-10 * std::abs(std::stod(value)))
+            << key;
+      }
     }
   }
 }
 
-TEST_P(Restart, ListsThePhysicsThatDiffers) {
+// Commit cd4a2de ran the first two samples.
+TEST(EnsembleRestart, OpensFormatVersion1) {
+  if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
+  const FlatJson report = Workspace().report_of(
+      hydro("test_problem_1") + "--vary state.2.density=1,1,1 " + restart_from("ensemble_v1.h5"));
+  EXPECT_EQ(report.at("/verdict"), "passed");
+  EXPECT_EQ(report.at("/steps_taken"), report.at("/steps"));
+  EXPECT_EQ(report.at("/samples/0/checksum"), report.at("/samples/2/checksum"));
+}
+
+TEST_P(Restart, ChangesThePhysicsOnlyIfAsked) {
   (void)here.report_of(app.to_step(2) + "--set " + app.varied + "=0.5 " + save);
   const std::string command = app.to_step(3) + restart + "--set " + app.varied;
   EXPECT_EQ(count_occurrences(here.run(command + "=0.5").err, "other physics"), 0);
+  here.expect_failure(app.to_step(3) + restart, 2, app.varied + " was 0.5, and is now");
   here.expect_warning(command + "=0.7", app.varied + " was 0.5, and is now 0.7");
+  here.expect_warning(app.to_step(3) + restart + "--allow unasked-physics",
+                      app.varied + " was 0.5");
 }
 
 TEST_P(Restart, ListsThePhysicsThatDiffersFromFormatVersion1) {
-  const std::string command =
-      app.stored + app.limit(4) + "--restart '" +
-      (data_folder() / "reference_outputs/checkpoints" / (app.app + "_v1.h5")).string() + "' ";
+  const std::string command = app.stored + app.limit(4) + restart_from(app.app + "_v1.h5");
   here.expect_no_warning(command + "--output-dir same");
   here.expect_warning(command + "--set " + app.varied + "=0.7", ", and is now 0.7");
 }
@@ -153,7 +173,7 @@ TEST_P(HeavyRestart, RefusesADamagedOrForeignCheckpoint) {
 TEST_P(HeavyRestart, KeepsTheEarlierCheckpointIfItCannotWrite) {
   (void)here.report_of(app.to_step(2) + save);
   const std::string earlier = here.read("checkpoint.h5");
-  here.write("limited", "ulimit -f 20; exec \"$@\"");
+  here.write("limited", "rm -f wall_shear.csv; ulimit -f 20; exec \"$@\"");
   here.expect_failure("sh limited " + app.to_step(4) + restart + save, 3,
                       "cannot write ./checkpoint.h5: File too large");
   EXPECT_EQ(here.read("checkpoint.h5"), earlier);
@@ -167,8 +187,8 @@ INSTANTIATE_TEST_SUITE_P(, VmsRestart, ::testing::Values(app_runs().back()),
                          ::testing::PrintToStringParamName());
 
 TEST_P(VmsRestart, ReachesALaterEndWithAnotherStep) {
-  (void)here.report_of(app.command + "--set time.end=0.01 " + save);
-  const std::string later = app.command + "--set time.end=0.0257 ";
+  (void)here.report_of(app.command + "--allow flow-imbalance --set time.end=0.01 " + save);
+  const std::string later = app.command + "--allow flow-imbalance --set time.end=0.0257 ";
   const FlatJson expected = here.report_of(later + restart);
   EXPECT_NEAR(expected.number("/time"), 0.0257, 1e-16);
   (void)here.report_of(later + restart + save + app.limit(13));

@@ -117,10 +117,13 @@ TEST(HydroEnsemble, IsReadFromADeckAndLeavesOutASampleThatFails) {
   here.write("clover.in",
              "state 1 density=1 energy=1\nstate 2 density=1 energy=2 geometry=circle xmin=0 ymin=0 "
              "radius=40\n"
-             "end_step=3\nvary state.2.energy = 2, 1e30, 3\nvary state.1.density=Uniform( 1, 2 "
+             "end_step=3\nvary state.2.density = 2, 1e308, 3\nvary state.1.density=Uniform( 1, 2 "
              ")\nseed=4\n");
-  const FlatJson report = here.report_of(hydro());
-  EXPECT_THAT(of_sample(report, 1, "failure"), ::testing::HasSubstr("small timestep"));
+  here.expect_failure(hydro() + "--json r.json", 1, "[lost-sample]");
+  EXPECT_FALSE(FlatJson(here.read("r.json")).contains("/results/mass"));
+  EXPECT_FALSE(here.exists("ensemble.xdmf"));
+  const FlatJson report = here.report_of(hydro() + "--allow lost-sample,drift");
+  EXPECT_THAT(of_sample(report, 1, "failure"), ::testing::HasSubstr("NaN or overflow"));
   EXPECT_DOUBLE_EQ(2 * report.number("/results/mass"),
                    std::stod(of_sample(report, 0, "results/mass")) +
                        std::stod(of_sample(report, 2, "results/mass")));
@@ -146,8 +149,8 @@ TEST_P(HeavyVmsBatches, GiveEachSampleTheBitsOfItsOwnRun) {
 
 TEST(VmsBatch, GoesOnWithoutASampleThatDiverges) {
   const std::string command = vms("duct") + cube(4) + "--set time.dt=2e-3 ";
-  const FlatJson report =
-      Workspace().report_of(command + "--vary fluid.kinematic_viscosity=0.01,1e3,0.02,0.03");
+  const FlatJson report = Workspace().report_of(
+      command + "--vary fluid.kinematic_viscosity=0.01,1e3,0.02,0.03 --allow lost-sample");
   EXPECT_THAT(of_sample(report, 1, "failure"), ::testing::HasSubstr("diverged"));
   expect_like_solo_runs(report, command, {0, 2, 3}, true);
 }
@@ -156,7 +159,8 @@ TEST(VmsBatch, GoesOnWithoutASampleWhoseFormulaFails) {
   const std::string command =
       vms("duct") + cube(4) +
       "--set time.steps=9 --set define.a=1 --set 'fluid.force=[0,0,\"sqrt(a-t)\"]' ";
-  const FlatJson report = Workspace().report_of(command + "--vary define.a=1,2,0.005,3");
+  const FlatJson report =
+      Workspace().report_of(command + "--vary define.a=1,2,0.005,3 --allow lost-sample");
   EXPECT_THAT(of_sample(report, 2, "failure"), ::testing::HasSubstr("is not finite"));
   expect_like_solo_runs(report, command, {0, 3}, true);
 }

@@ -38,6 +38,16 @@ TEST_P(HeavyMemory, IsForeseenWithinAFifth) {
   }
 }
 
+TEST(HeavyMemoryOfMultigrid, IsForeseenAtTheLowestDegree) {
+  const Workspace here;
+  const std::string command = bdf("tgv") +
+                              "--set mesh.elements=[22,22,22] --set mesh.degree=1 --set "
+                              "solver.preconditioner=multigrid --set time.steps=1 ";
+  const std::string said = here.run(command + "--check").out;
+  const double foreseen = std::stod(said.substr(said.find(", in ") + 5)) * (1 << 20);
+  EXPECT_NEAR(foreseen / here.run(command).peak_bytes, 1, 0.2);
+}
+
 // The mesh needs 2.2 GiB, and each process may have 2.
 TEST(HeavyMemoryLimit, HoldsForEachProcess) {
   if (mpirun(2).empty()) GTEST_SKIP() << "built without MPI";

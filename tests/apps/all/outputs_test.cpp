@@ -1,6 +1,11 @@
 // That no run loses a file, or leaves one that misleads.
 #include <fmt/format.h>
 
+#include <iterator>
+#include <random>
+#include <set>
+#include <sstream>
+
 #include "tests/apps/all/runs.h"
 
 namespace tercet::testing {
@@ -62,16 +67,84 @@ TEST_P(Outputs, OfARerunLeaveNoStaleSamples) {
   (void)here.report_of(command + "=0.5,0.7");
   EXPECT_EQ(here.run("ls samples").out, "00000\n00001\n");
   here.expect_warning(app.to_step(1), "ensemble.csv is of an earlier run");
-  here.expect_warning(command + "=0.5,0.7", app.log() + " is of an earlier run");
+  here.expect_warning(command + "=0.5,0.7", " is of an earlier run");
+  EXPECT_FALSE(here.exists(app.log()));
 }
 
-TEST_P(Outputs, OfAnotherRunEarnARestartAWarning) {
-  (void)here.report_of(app.to_step(1) + "--checkpoint-every 0 --output-dir first");
-  const std::string command = app.to_step(2) + "--restart first/checkpoint.h5 --output-dir ";
-  for (const char* folder : {"first", "second"}) {
-    EXPECT_EQ(count_occurrences(here.run(command + folder).err, "already holds"), 0) << folder;
+TEST_P(Outputs, OfAnotherRunAreNotJoinedToARestart) {
+  const std::string other = "--set " + app.varied + "=0.7 ";
+  (void)here.report_of(app.to_step(2) + "--checkpoint-every 0 --output-dir first");
+  (void)here.report_of(app.to_step(4) + other + "--checkpoint-every 0 --output-dir second");
+  const std::string earlier = here.read("second/checkpoint.h5");
+  for (const char* folder : {"second", "third"})
+    (void)here.report_of(app.to_step(4) +
+                         "--restart first/checkpoint.h5 --checkpoint-every 0 --output-dir " +
+                         folder);
+  const auto steps_in = [&](const std::string& folder) {
+    return here.run(fmt::format("grep -E '^( Step  |[0-9])' {}/{}", folder, app.log())).out;
+  };
+  EXPECT_EQ(steps_in("second"), steps_in("third"));
+  EXPECT_EQ(here.read("second/earlier-1/checkpoint.h5"), earlier);
+}
+
+class HeavyOutputs : public Outputs {
+ protected:
+  // The checksums of the files below the folder that match a name.
+  [[nodiscard]] std::set<std::string> contents(const std::string& name) const {
+    std::istringstream sums(
+        here.run("find out -type f -name '" + name + "' -exec cksum {} + | cut -d ' ' -f 1").out);
+    return {std::istream_iterator<std::string>(sums), {}};
   }
-  here.expect_warning(command + "second", "second already holds output");
+};
+TERCET_ON_EVERY_APP(HeavyOutputs);
+
+// Runs, restarts, refusals, failures and signals in one folder. A result may go only once a later
+// one is whole, and a checkpoint only to its own continuation.
+TEST_P(HeavyOutputs, OutliveEveryRunThatDoesNotFinish) {
+  std::mt19937 random(5);
+  std::set<std::string> results, checkpoints;
+  std::string physics;  // of out/checkpoint.h5
+  long saved_step = 0;
+  for (int turn = 0; turn < 30; ++turn) {
+    const bool restarts = saved_step > 0 && random() % 2 == 0;
+    if (!restarts) physics = fmt::format("--set {}=0.{} ", app.varied, 5 + random() % 3);
+    const long last = (restarts ? saved_step : 0) + 2;
+    const std::string options = physics + "--output-dir out --fields-every 2 " +
+                                (restarts ? "--restart out/checkpoint.h5 " : "");
+    const auto way = random() % 4;
+    SCOPED_TRACE(fmt::format("turn {}, way {}, {}", turn, way, options));
+    if (way == 0) {
+      if (restarts)
+        checkpoints.erase(here.run("printf %s $(cksum <out/checkpoint.h5 | cut -d ' ' -f 1)").out);
+      const std::string command = app.to_step(last) + options + "--checkpoint-every 0";
+      const std::string checksum = here.report_of(command).at("/checksum");
+      const Workspace unbroken;
+      EXPECT_EQ(checksum, unbroken.report_of(app.to_step(last) + physics).at("/checksum"));
+      const std::string steps = "grep -hE '^( Step  |[0-9])' ";
+      EXPECT_EQ(here.run(steps + "out/" + app.log()).out, unbroken.run(steps + app.log()).out);
+      std::istringstream sums(
+          here.run("cksum out/" + app.log() + " out/fields/* | cut -d ' ' -f 1").out);
+      results = {std::istream_iterator<std::string>(sums), {}};
+      checkpoints.merge(contents("checkpoint.h5"));
+      saved_step = last;
+    } else if (way == 1) {
+      here.expect_failure(app.to_step(last) + options + "--set nonsense=1", 2, "unknown key");
+    } else if (way == 2) {  // a folder in place of the last frame
+      const std::string frame = fmt::format("out/fields/step_{:08}.h5", last + 1);
+      here.expect_failure(fmt::format("mkdir -p {0}; {1}; s=$?; rmdir {0}; exit $s", frame,
+                                      app.to_step(last + 1) + options),
+                          3, "cannot write");
+    } else if (!restarts) {
+      const Outcome stopped = here.run(
+          fmt::format("{} --checkpoint-every 100000000 2>said & while ! grep -q running "
+                      "out/.tercet.run && kill -0 $!; do sleep 0.01; done; kill $!; wait $!",
+                      app.endless() + options + "--fields-every 0"));
+      EXPECT_NE(stopped.status, 0);
+    }
+    if (way != 0 && !restarts) saved_step = 0;
+    EXPECT_THAT(contents("*"), ::testing::IsSupersetOf(results));
+    EXPECT_THAT(contents("checkpoint.h5"), ::testing::IsSupersetOf(checkpoints));
+  }
 }
 
 // Linux counts a process's written bytes, and adds them to its parent's when it ends.

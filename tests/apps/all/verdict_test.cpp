@@ -93,7 +93,7 @@ TEST_F(EnsembleVerdict, StaysFailedAfterARestart) {
 TEST_F(EnsembleVerdict, IsPassedOnlyIfEverySampleIs) {
   EXPECT_EQ(here.report_of(command + "--vary state.2.density=1,1").at("/verdict"), "passed");
   EXPECT_EQ(here.report_of(command + "--vary state.2.density=1,5").at("/verdict"), "unchecked");
-  here.expect_failure(command + "--vary state.2.energy=2.5,1e30", 1, "finished_samples is 1");
+  here.expect_failure(command + "--vary state.2.density=1,1e308", 1, "[lost-sample]");
 }
 
 }  // namespace

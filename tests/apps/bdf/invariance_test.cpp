@@ -32,7 +32,8 @@ TEST(BdfInvariance, HoldsOnTwoThreads) {
 
 TEST(BdfInvariance, EndsWithAnotherSeed) {
   const Workspace here;
-  const std::string command = duct_from_file(here) + perturbed + "--set time.steps=0 ";
+  const std::string command =
+      duct_from_file(here) + perturbed + "--set time.steps=0 --allow empty-average ";
   EXPECT_NE(here.report_of(command + "--set initial.seed=8").at("/checksum"),
             here.report_of(command).at("/checksum"));
 }
@@ -164,9 +165,11 @@ TEST_F(HeavyBdfRestart, ContinuesAMeanVelocityWithAdaptiveSteps) {
 
 TEST_F(HeavyBdfRestart, RefusesAnotherMeshOfTheSameSize) {
   const auto expect_refused = [&](const std::string& command) {
-    here.expect_failure(command + " --restart checkpoint.h5", 2, "for another mesh");
+    here.expect_failure(command + " --restart checkpoint.h5 --allow unasked-physics", 2,
+                        "for another mesh");
   };
-  (void)here.report_of(duct_from_file(here) + "--set time.steps=1 --checkpoint-every 0");
+  (void)here.report_of(duct_from_file(here) +
+                       "--set time.steps=1 --checkpoint-every 0 --allow empty-average");
   expect_refused(duct_from_file(here) + R"(--set 'mesh.map=["1.1*x","y","z"]')");
   expect_refused(duct_from_file(here, turned_and_shuffled(duct_mesh(), 1)));
   expect_refused(duct_from_file(here, duct_mesh({3, 4, 2})));

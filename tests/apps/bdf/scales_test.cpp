@@ -66,10 +66,10 @@ TEST_F(BdfScales, GiveOneFlowInAnyUnits) {
   }
 }
 
-TEST_F(BdfScales, WarnOfAGivenToleranceThatStopsASolve) {
+TEST_F(BdfScales, FailForAGivenToleranceThatStopsASolve) {
   const std::string tolerance = "--set solver.velocity_tolerance=1e-12";
   here.expect_no_warning(vortex({}) + tolerance);
-  here.expect_warning(vortex({.speed = 1e-6}) + tolerance,
+  here.expect_failure(vortex({.speed = 1e-6}) + tolerance, 1,
                       "solver.velocity_tolerance = 1e-12 stopped the solve before it started");
 }
 
@@ -109,9 +109,9 @@ TEST_F(BdfScales, TakeAVeryShortStepByCfl) {
             10);
 }
 
-TEST_F(BdfScales, WarnOfWallsThatLetInMoreThanTheyLetOut) {
-  for (const char* options : {"--set time.end=0.01", "--check"}) {
-    here.expect_warning(cavity("x < 1e-9 ? 4*y*(1-y) : 0") + options,
+TEST_F(BdfScales, FailForWallsThatLetInMoreThanTheyLetOut) {
+  for (const auto& [options, status] : {std::pair{"--set time.end=0.01", 1}, {"--check", 2}}) {
+    here.expect_failure(cavity("x < 1e-9 ? 4*y*(1-y) : 0") + options, status,
                         "the walls let in 0.1667 and let out 0");
     here.expect_no_warning(cavity("4*y*(1-y)") + options);
   }

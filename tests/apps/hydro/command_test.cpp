@@ -1,6 +1,8 @@
 // The command line, as a user meets it.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "common/io/hdf5_file.h"
 #include "tests/apps/hydro/commands.h"
 
 namespace tercet::testing {
@@ -42,7 +44,7 @@ TEST_F(HydroCommand, ReportsARun) {
 TEST_F(HydroCommand, FindsAReferenceOnlyForAnUnchangedProblem) {
   ASSERT_EQ(here.run("cp " + shipped_deck("hydro/thin.in") + "clover.in").status, 0);
   EXPECT_EQ(here.report_of(hydro() + "--set kernels=staged").at("/verdict"), "passed");
-  EXPECT_EQ(here.report_of(hydro() + "--set end_step=3").at("/verdict"), "unchecked");
+  EXPECT_EQ(here.report_of(hydro() + "--set end_step=3 --allow drift").at("/verdict"), "unchecked");
   EXPECT_EQ(here.report_of(hydro("test_problem_1") + "--set x_cells=12").at("/verdict"),
             "unchecked");
 }
@@ -74,7 +76,7 @@ TEST_F(HydroCommand, RefusesBadInputAndLosesNothing) {
 }
 
 TEST_F(HydroCommand, EndsAFailedRunWithStatusThree) {
-  expect_failure(hydro("thin") + "--set max_timestep=1e-8", 3, "step 1: small timestep");
+  expect_failure(hydro("thin") + "--set timestep_rise=0.01", 3, "step 5: small timestep");
   EXPECT_THAT(here.read("clover.out"), Not(HasSubstr("Calculation complete")));
   here.write("file", "");
   expect_failure(hydro("thin") + "--output-dir file/below", 3,
@@ -82,23 +84,110 @@ TEST_F(HydroCommand, EndsAFailedRunWithStatusThree) {
   expect_failure("ln -sf /dev/full clover.out && " + hydro("thin"), 3, "No space left");
 }
 
-TEST_F(HydroCommand, WarnsOnlyOfAStateThatPaintsNothing) {
-  const Outcome blast = here.run(hydro("point_blast") + "--set end_step=1 --quiet");
-  EXPECT_EQ(blast.out, "");
-  EXPECT_THAT(blast.err, HasSubstr("point_blast.in:6: state 3 paints nothing"));
-  EXPECT_EQ(count_occurrences(blast.err, "warning"), 1);
+TEST_F(HydroCommand, RefusesAStateThatPaintsNothing) {
+  for (const std::string shape : {"point xmin=0 ymin=0", "circle xmin=20 ymin=20 radius=1",
+                                  "rectangle xmin=111 xmax=120 ymin=0 ymax=9"}) {
+    here.write("clover.in", "state 1 density=1 energy=1\nstate 2 density=1 geometry=" + shape);
+    for (const char* options : {"", "--check"})
+      expect_failure(hydro() + options, 2, "clover.in:2: state 2 paints nothing");
+    EXPECT_FALSE(here.exists("clover.out"));
+  }
   // State 7 selects only ghost cells, but they paint vertices on the wall.
   EXPECT_EQ(here.run(hydro("overlap") + "--set end_step=1").err, "");
 }
 
-TEST_F(HydroCommand, AcceptsTheNameOfAFormerKernel) {
-  EXPECT_EQ(here.run(hydro("thin") + "--team-size extrapolate=8").status, 0);
+// By the Riemann solution, 0.495 of the kinetic energy is left at t = 0.2.
+TEST_F(HydroCommand, StopsGasThatStartsInMotionAtAWall) {
+  for (const std::string deck : {"xvel=0.5\nx_cells=400 y_cells=4 xmax=1 ymax=0.01",
+                                 "yvel=-0.5\nx_cells=4 y_cells=400 xmax=0.01 ymax=1"}) {
+    here.write("clover.in", "end_time=0.2\nstate 1 density=1 energy=2.5 " + deck);
+    const FlatJson report = here.report_of(hydro());
+    EXPECT_NEAR(report.result("kinetic_energy") / 0.00125, 0.495, 0.005);
+    EXPECT_NEAR(report.result("mass_drift"), 0, 1e-12);
+    EXPECT_NEAR(here.report_of(hydro() + "--set open_walls=true").result("kinetic_energy"), 0.00125,
+                1e-12);
+  }
+}
+
+TEST_F(HydroCommand, RefusesAColdGasInMotion) {
+  here.write("clover.in",
+             "state 1 density=1 xvel=-1\nx_cells=200 y_cells=2 xmax=1 ymax=0.01 end_step=2");
+  expect_failure(hydro(), 2, "clover.in:1: state 1 moves with no internal energy");
+  EXPECT_EQ(here.run(hydro() + "--set state.1.energy=1e-6").status, 0);
+}
+
+TEST_F(HydroCommand, ContinuesNoOutFileOfAnotherRun) {
+  if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
+  (void)here.report_of(hydro("sod_x") +
+                       "--output-dir p --out p.out --set end_step=2 --checkpoint-every 0");
+  (void)here.report_of(hydro("sod_x") +
+                       "--output-dir q --out q.out --set end_step=5 --set state.2.density=2");
+  const std::string other = here.read("q.out");
+  const std::string command =
+      hydro("sod_x") + "--output-dir p --restart p/checkpoint.h5 --set end_step=3 --out ";
+  for (const auto& [name, steps] : {std::pair<std::string, int>{"p.out", 3}, {"q.out", 1}}) {
+    (void)here.report_of(command + name);
+    EXPECT_EQ(count_occurrences(here.read(name), " control "), steps);
+  }
+  EXPECT_EQ(here.read("earlier-1/q.out"), other);
+}
+
+TEST_F(HydroCommand, FailsForDriftUnlessAReferenceCoversIt) {
+  const FlatJson covered = here.report_of(hydro("point_blast"));
+  EXPECT_LT(covered.result("energy_drift"), -0.1);
+  const std::string command = hydro("point_blast") + "--set end_step=149 ";
+  expect_failure(command + "--json r.json", 1, "the total energy changed by -14");
+  const FlatJson failed(here.read("r.json"));
+  EXPECT_EQ(failed.at("/verdict"), "failed");
+  EXPECT_EQ(failed.at("/findings/0/code"), "drift");
+  EXPECT_THAT(here.read("clover.out"), HasSubstr("Calculation complete"));
+  EXPECT_EQ(here.report_of(command + "--allow drift").at("/findings/0/allowed"), "true");
+}
+
+// Powers of two scale every operation exactly.
+TEST_F(HydroCommand, TakesTheSameStepsInAnyUnitOfTime) {
+  const auto run = [&](double length) {
+    here.write(
+        "clover.in",
+        fmt::format(
+            "state 1 density=0.125 energy=2\nx_cells=100 y_cells=2 xmax={0} ymax={0} end_time={1} "
+            "initial_timestep={0}\n"
+            "state 2 density=1 energy=2.5 geometry=rectangle xmin=0 xmax={2} ymin=0 ymax={0}",
+            length, 0.2 * length, 0.5 * length));
+    const FlatJson report = here.report_of(hydro());
+    return std::pair(report.number("/steps"), report.result("kinetic_energy") / (length * length));
+  };
+  for (const double length : {0x1p-30, 0x1p17}) {
+    EXPECT_EQ(run(length).first, run(1).first);
+    EXPECT_NEAR(run(length).second / run(1).second, 1, 1e-6);
+  }
+}
+
+TEST_F(HydroCommand, TakesCheckpointsAndTheDeviceFromItsDeck) {
+  if (hdf5_is_built_in()) {
+    (void)here.report_of(hydro("sod_x") + "--set checkpoint_frequency=50 --set cuda_device=7");
+    EXPECT_TRUE(here.exists("checkpoint.h5"));
+  }
+  if (count_occurrences(here.run(hydro() + "--list").out, "opencl 0") == 0) return;
+  const std::string command =
+      hydro("sod_x") + "--backend opencl --set opencl_device=77 --team-size no=1 ";
+  expect_failure(command, 2, "no opencl device matches");
+  expect_failure(command + "--device 0", 2, "has no kernel 'no'");
+}
+
+TEST_F(HydroCommand, SaysWhereItsReferencesCannotBeFound) {
+  ASSERT_EQ(here.run("mkdir bin && cp " + program("tercet-hydro") + "bin").status, 0);
+  const Outcome outcome =
+      here.run("bin/tercet-hydro --backend cpu " + shipped_deck("hydro/sod_x.in"));
+  if (outcome.status == 127) GTEST_SKIP() << "the copy cannot find its libraries";
+  EXPECT_THAT(outcome.out, HasSubstr("unchecked (the program cannot find its references)"));
+  EXPECT_THAT(here.run(hydro("benchmark_burn_in")).out, HasSubstr("against regression values in"));
 }
 
 TEST_F(HydroCommand, ChecksADeckWithoutWriting) {
   const Outcome outcome = here.run(hydro("clover_bm4_short") + "--check");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, ContainsRegex("1920 x 1920 cells.* 24[0-9.]+ MiB"));
+  EXPECT_THAT(outcome.out, ContainsRegex("1920 x 1920 cells.* 2[45][0-9.]+ MiB"));
   EXPECT_FALSE(here.exists("clover.out"));
 }
 

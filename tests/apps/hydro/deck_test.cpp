@@ -47,7 +47,6 @@ TEST(HydroDeck, ReadsValuesAndKeepsDefaults) {
                          .ymin = 0,
                          .ymax = 100,
                          .initial_timestep = 1e-4,
-                         .max_timestep = 1,
                          .timestep_rise = 1.5,
                          .end_time = 10,
                          .end_step = 640000};

@@ -1,5 +1,8 @@
 // clover.out and the VTK files, which other people's scripts read.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
+
+#include <cmath>
 
 #include <sstream>
 
@@ -27,6 +30,10 @@ TEST(FortranFormat, PrintsAsFortranDoes) {
   EXPECT_EQ(hydro::fortran_e(-0.0124, 12, 4), " -0.1240E-01");
   EXPECT_EQ(hydro::fortran_e(0.99996, 12, 4), "  0.1000E+01");
   EXPECT_EQ(hydro::fortran_e(0, 12, 4), "  0.0000E+00");
+  for (int k = 0; k < 30'000; ++k) {  // with ties, and sizes from 1e-15 to 1e19
+    const double value = (990 + 0.5 * k) * std::pow(10.0, k % 31 - 18);
+    ASSERT_EQ(std::stod(hydro::fortran_e(value, 12, 4)), std::stod(fmt::format("{:.3e}", value)));
+  }
   EXPECT_EQ(hydro::fortran_list(0.08), "   8.0000000000000002E-002");
   EXPECT_EQ(hydro::fortran_list(0.38424682617187500), "  0.38424682617187500     ");
   EXPECT_EQ(hydro::fortran_list(0), "   0.0000000000000000     ");

@@ -55,8 +55,10 @@ TEST_F(HydroMpi, EndsAllRanksWithOneMessage) {
   };
   expect_failure("--set x_cells=0", 2, "must be at least 2");
   expect_failure("--set test_problem=1 --set end_step=1", 1, "verification failed");
-  expect_failure("--set state.2.energy=1e20 --set state.2.xmin=0.8 --set state.2.xmax=1", 3,
-                 "in cell (161, 1)");
+  expect_failure(
+      "--set state.2.density=1e308 --set state.2.energy=10 --set state.2.xmin=0.8 --set "
+      "state.2.xmax=1",
+      3, "NaN or overflow in cell (1");
   ASSERT_EQ(here.run("mkdir clover.00002.00001.00001.vtk").status, 0);
   expect_failure("--set visit_frequency=1", 3, "cannot write ./clover.00002.00001.00001.vtk");
 }

@@ -144,9 +144,8 @@ TEST_P(HydroSolver, NamesTheStepAndCellOfAFailure) {
           ThrowsMessage<SharedError>(HasSubstr(message)));
     }
   };
-  failure("density=1 energy=1e16",
-          "step 1: small timestep: 9.35e-09 is below the floor of 1e-07 "
-          "in cell (21, 8) at x = 20.5, y = 7.5");
+  failure("density=1 energy=2\ntimestep_rise=0.01",
+          "step 5: small timestep: 1e-11 is less than 1e-07 of the first");
   failure("density=1e308 energy=10", "step 1: NaN or overflow in cell (");
   failure("density=1 energy=1 xvel=30",
           "step 2: negative energy, whose sound speed is NaN, in cell (22, 8)");

@@ -23,7 +23,7 @@ TEST_F(HeavyVmsCommand, VerifiesTheShippedDecks) {
     EXPECT_EQ(here.report_of("OMP_NUM_THREADS=2 " + vms(deck)).at("/verdict"), "passed") << deck;
   }
   EXPECT_EQ(here.report_of(vms()).at("/verdict"), "passed");
-  EXPECT_EQ(here.report_of(vms("pipe") + "--set time.end=0.1").at("/verdict"), "unchecked");
+  EXPECT_EQ(here.report_of(vms("pipe") + "--set time.steps=20").at("/verdict"), "unchecked");
 }
 
 TEST_F(LongVmsCommand, VerifiesTheLargestDeck) {
@@ -52,10 +52,10 @@ TEST_F(VmsCommand, VerifiesNestedResultsWithTheirOwnTolerances) {
 
 TEST_F(VmsCommand, FollowsAWaveformInEitherSignConvention) {
   here.write("in.flow", "3 2\n0 0\n0.01 -2\n0.02 0\n");
-  const std::string command =
-      vms("pipe") +
-      "--set boundary.inlet.waveform=in.flow --set time.ramp=0 --set "
-      "time.dt=5e-4 --set time.steps=50 --set boundary.inlet.fourier_modes=0 ";
+  const std::string command = vms("pipe") +
+                              "--set boundary.inlet.waveform=in.flow --set time.ramp=0 --set "
+                              "time.dt=5e-4 --set time.steps=50 --set "
+                              "boundary.inlet.fourier_modes=0 --allow near-sound-speed ";
   (void)here.report_of(command);
   auto history = here.table("history.csv");
   EXPECT_THAT(history["step"], ElementsAre(0, 10, 20, 30, 40, 50));

@@ -127,9 +127,10 @@ TEST(HeavyVmsFlow, ScalesWithDensityAndShiftsWithOutletPressure) {
 
 // The outflow swings by a third about the inflow of 1, and crosses it at t = 1.086.
 TEST(VmsFlow, SeesRingingAtAnInstantWhenTheFlowsAreEqual) {
-  const FlatJson report = Workspace().report_of(
-      vms("duct") + cube(4) +
-      "--set time.steps=9999 --set fluid.sound_speed=10 --set time.ramp=0.2 --set time.end=1.086");
+  const FlatJson report =
+      Workspace().report_of(vms("duct") + cube(4) +
+                            "--set time.steps=9999 --set fluid.sound_speed=10 --set time.ramp=0.2 "
+                            "--set time.end=1.086 --allow flow-imbalance");
   EXPECT_NEAR(report.result("faces.outlet.flow_rate"), 1, 0.01);
   EXPECT_NEAR(report.result("flow_imbalance"), 0.33, 0.1);
 }

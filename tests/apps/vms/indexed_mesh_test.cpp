@@ -90,8 +90,8 @@ TEST_F(VmsIndexedMesh, ChecksTheDecksFacesAndTheFlowBalance) {
   here.expect_failure(vms() + "deck.toml", 2, "no [boundary.NAME] table for 'inlet', 'outlet'");
   here.write("apart.msh", tube_bytes("unjoined_boxes.msh"));
   here.expect_no_warning(indexer() + "apart.msh apart.tets");
-  here.expect_warning(
-      pipe_on("apart.tets") + "--check",
+  here.expect_failure(
+      pipe_on("apart.tets") + "--check", 2,
       "2 unjoined pieces, and the one with the faces 'inlet', 'wall' has no outlet");
 }
 

@@ -32,16 +32,16 @@ TEST_F(VmsInput, GivesOneAnswerForEveryFormOfAMesh) {
   }
 }
 
-TEST_F(VmsInput, WarnsOfAFlowWithNoWayOut) {
+TEST_F(VmsInput, RefusesAFlowWithNoWayOut) {
   for (const std::string& launcher : {std::string(), mpirun(2)}) {
-    here.expect_warning(
-        launcher + pipe + stored_mesh("unjoined_boxes"),
+    here.expect_failure(
+        launcher + pipe + stored_mesh("unjoined_boxes"), 2,
         "2 unjoined pieces, and the one with the faces 'inlet', 'wall' has no outlet");
   }
-  here.expect_warning(
+  here.expect_failure(
       vms() + cube(4) +
           R"(--set 'mesh.sides=["box","box","box","box","box","box"]' --set boundary.box.type=velocity --set 'boundary.box.velocity=[x,0,0]' --check)",
-      "the mesh has no outlet");
+      2, "the mesh has no outlet");
   for (const char* deck : {"cavity_re100", "ethier_decaying", "shear", "uniform", "pipe"}) {
     here.expect_no_warning(vms(deck) + "--check");
   }
@@ -56,7 +56,7 @@ TEST_F(VmsInput, TakesAPathOnTheCommandLineFromTheWorkingDirectory) {
 }
 
 TEST_F(VmsInput, IsNotReplacedByTheReport) {
-  here.write("in.flow", "0 1\n1 1\n");
+  here.write("in.flow", "0 -1\n1 -1\n");
   ASSERT_EQ(here.run("cp " + shipped_deck("vms/pipe.toml") +
                      shipped_deck("vms/pipe_v41_binary.msh") + ".")
                 .status,

@@ -68,8 +68,9 @@ TEST(HeavyVmsOutlets, GiveWallShearAtTheOrdersOfTheManual) {
 TEST(VmsOutlets, GiveTheSameFlowAtAnyPressure) {
   const Workspace here;
   here.write("deck.toml", duct_deck(steady_inlet, "type = 'outflow'", "time.end = 1"));
-  const FlatJson low = here.report_of(vms() + "deck.toml");
-  const std::string raised = vms() + "deck.toml --set boundary.outlet.pressure=120000 ";
+  const FlatJson low = here.report_of(vms() + "deck.toml --allow flow-imbalance");
+  const std::string raised =
+      vms() + "deck.toml --allow flow-imbalance --set boundary.outlet.pressure=120000 ";
   const FlatJson high = here.report_of(raised);
   EXPECT_NEAR(high.result("faces.outlet.flow_rate"), low.result("faces.outlet.flow_rate"), 1e-9);
   EXPECT_NEAR(high.result("faces.inlet.pressure") - 120000, low.result("faces.inlet.pressure"),
@@ -83,7 +84,7 @@ TEST(VmsOutlets, HoldThePressureOfAnInlet) {
   here.write("deck.toml", duct_deck("type = 'outflow', pressure = 2", "type = 'outflow'",
                                     "time.end = 10\nfluid.reference_speed = 1"));
   EXPECT_NEAR(here.report_of(vms() + "deck.toml").result("faces.inlet.pressure"), 2, 0.02);
-  here.expect_warning(vms() + "deck.toml --set boundary.inlet.backflow=true",
+  here.expect_failure(vms() + "deck.toml --set boundary.inlet.backflow=true", 1,
                       "set boundary.inlet.backflow = false");
 }
 
@@ -115,7 +116,7 @@ TEST(VmsCost, IsGivenByACheckWithTheElementThatSetsIt) {
       R"(--set 'mesh.map=["x + 0.0995*exp(-1e4*((x-.5)^2+(y-.5)^2+(z-.5)^2))*1.005", "y", "z"]')");
   EXPECT_THAT(sliver.out, HasSubstr("the stable step is set by the element at (0.5"));
   EXPECT_THAT(sliver.err, HasSubstr("cut the time step more than 5-fold"));
-  here.expect_warning(command + "--set time.end=0.01", "inside its ramp");
+  here.expect_failure(command + "--set time.end=0.01", 2, "inside its ramp");
 }
 
 }  // namespace

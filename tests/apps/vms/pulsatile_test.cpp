@@ -29,12 +29,12 @@ std::string short_beats() {
          "--set mesh.cells=[4,3,7] --set time.period=0.008 --set time.dt=2e-4 --set time.cycles=3 "
          "--set time.ramp=0.002 "
          "--set boundary.inlet.profile=womersley --set "
-         "'boundary.inlet.flow_rate=0.01*(1+sin(250*pi*t))' --quiet ";
+         "'boundary.inlet.flow_rate=0.01*(1+sin(250*pi*t))' --quiet --allow flow-imbalance ";
 }
 std::string short_tee() {
   return vms("tee") +
          "--set time.period=0.008 --set fluid.sound_speed=20 --set time.ramp=0.002 --set "
-         "time.cycles=3 --set time.cycle_tolerance=0 ";
+         "time.cycles=3 --set time.cycle_tolerance=0 --allow flow-imbalance ";
 }
 
 // The resistances and capacitance of SimVascular's pipe. Pc starts at its periodic value.
@@ -152,8 +152,9 @@ class VmsWindkessel : public ::testing::Test {
 
 TEST_F(VmsWindkessel, StartsPeriodicThoughNoPeriodIsGiven) {
   const double exact = 1100 + (1000.0 / Complex(1, 6 * std::numbers::pi)).imag();
-  EXPECT_NEAR(here.report_of(command + "--set time.end=2").result("faces.outlet.pressure"), exact,
-              3);
+  EXPECT_NEAR(here.report_of(command + "--set time.end=2 --allow flow-imbalance")
+                  .result("faces.outlet.pressure"),
+              exact, 3);
 }
 
 TEST_F(VmsWindkessel, DoesNotSettleInItsRamp) {
@@ -171,23 +172,28 @@ TEST_F(VmsWindkessel, IsSaidToBeUnsettled) {
 
 TEST_F(VmsWindkessel, FollowsADeckThatARestartChanges) {
   if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
-  EXPECT_LT(here.report_of(by_cycles + "--checkpoint-every 0").result("cycles"), 5);
-  here.expect_warning(
-      by_cycles + "--restart checkpoint.h5 --set boundary.outlet.distal_resistance=2000",
-      "not yet periodic");
+  EXPECT_LT(
+      here.report_of(by_cycles + "--allow flow-imbalance --checkpoint-every 0").result("cycles"),
+      5);
+  here.expect_failure(by_cycles +
+                          "--allow flow-imbalance --restart checkpoint.h5 --set "
+                          "boundary.outlet.distal_resistance=2000",
+                      1, "not yet periodic");
 
   here.write("plain.toml",
              duct_deck("type = 'inflow', flow_rate = '1 + sin(2*pi*t)'", "type = 'outflow'",
                        "fluid.sound_speed = 50\ntime = {period = 1, end = 0.5}"));
-  (void)here.report_of(vms() + "plain.toml --checkpoint-every 0");
+  (void)here.report_of(vms() + "plain.toml --allow flow-imbalance --checkpoint-every 0");
   EXPECT_NEAR(
-      here.report_of(by_cycles + "--restart checkpoint.h5").result("faces.outlet.mean_pressure"),
+      here.report_of(by_cycles +
+                     "--allow flow-imbalance --restart checkpoint.h5 --allow unasked-physics")
+          .result("faces.outlet.mean_pressure"),
       1100, 3);
 }
 
 TEST_F(VmsWindkessel, ReportsTheImbalanceOfALonePulse) {
-  here.expect_warning(
-      command + "--set 'boundary.inlet.flow_rate=1+2*exp(-((t-1)/0.05)^2)' --set time.end=2",
+  here.expect_failure(
+      command + "--set 'boundary.inlet.flow_rate=1+2*exp(-((t-1)/0.05)^2)' --set time.end=2", 1,
       "of the peak flow");
 }
 
@@ -212,7 +218,7 @@ TEST(VmsPulse, SaysWhatNotToTrust) {
         "tawss is not to be trusted", "not yet periodic"})
     EXPECT_THAT(said, ::testing::HasSubstr(warning));
   here.write("q.flow", "0 0\n0.1 -1\n0.2 0\n1 0\n");
-  here.expect_warning(vms() + "deck.toml --check", "smoothing moves a flow rate");
+  here.expect_failure(vms() + "deck.toml --check", 2, "smoothing moves a flow rate");
 }
 
 class VmsPulseDevices : public DeviceTest {};

@@ -188,7 +188,7 @@ TEST_F(HeavyVmsScalingMpi, GivesALargeInletTheSameBitsOnAnyRankCount) {
     boundary.b.type = "outflow"
     boundary.wall.type = "wall"
     initial.velocity = ["x*y", "z", 0])");
-  expect_same_on({5}, vms() + "deck.toml ");
+  expect_same_on({5}, vms() + "deck.toml --allow closed-outlet ");
 }
 
 // This duct is long, so some of the ranks that solve its inlet do not touch it.

@@ -1,6 +1,5 @@
 #include "apps/bdf/solvers/multigrid/coarse_level.h"
 
-#include <bit>
 #include <utility>
 
 #include "apps/bdf/sem/element_shape.h"
@@ -40,36 +39,27 @@ Matrix galerkin_matrix(const Nodes& nodes, int element) {
 
 // What every rank learns of each element. A vertex is named by the global index of its first copy.
 struct CoarseElement {
-  double number, rank;
-  std::array<double, element_corners> vertices;  // -1 if masked
+  Index number, rank;
+  std::array<Index, element_corners> vertices;  // -1 if masked
   std::array<double, element_corners * element_corners> matrix;
 };
 
 // In order of number.
 std::vector<CoarseElement> all_elements(const Space& finest, const Nodes& corners,
                                         const FaceMask& mask, double unit) {
-  using Numbers = std::array<double, sizeof(CoarseElement) / sizeof(double)>;
-  std::vector<double> own;
+  std::vector<CoarseElement> own;
   for (int e = 0; e < corners.elements(); ++e) {
-    CoarseElement element{static_cast<double>(corners.topology().element(e).number),
-                          static_cast<double>(finest.world().rank())};
-    for (ElementPoint at{e, 0}; double& vertex : element.vertices) {
-      vertex = mask.covers(at, 1)
-                   ? -1
-                   : static_cast<double>(corners.global_index(corners.first_copy(at)));
+    CoarseElement& element = own.emplace_back(
+        CoarseElement{corners.topology().element(e).number, finest.world().rank()});
+    for (ElementPoint at{e, 0}; Index & vertex : element.vertices) {
+      vertex = mask.covers(at, 1) ? -1 : corners.global_index(corners.first_copy(at));
       ++at.point;
     }
     std::ranges::transform(galerkin_matrix(finest.nodes(), e).values(), element.matrix.begin(),
                            [&](double value) { return value / unit; });
-    std::ranges::copy(std::bit_cast<Numbers>(element), std::back_inserter(own));
   }
-  const std::vector<double> gathered = finest.world().gather(own);
-  std::vector<CoarseElement> all(static_cast<std::size_t>(corners.all_elements()));
-  for (auto next = gathered.begin(); next != gathered.end(); next += Numbers().size()) {
-    Numbers numbers;
-    std::copy_n(next, numbers.size(), numbers.begin());
-    all[static_cast<std::size_t>(*next)] = std::bit_cast<CoarseElement>(numbers);
-  }
+  std::vector<CoarseElement> all = finest.world().gather(own);
+  std::ranges::sort(all, {}, &CoarseElement::number);
   return all;
 }
 
@@ -77,12 +67,10 @@ std::vector<CoarseElement> all_elements(const Space& finest, const Nodes& corner
 // mesh that has no masked vertex leaves out its first, which fixes the constant there.
 std::vector<int> number_rows(std::span<const CoarseElement> elements, Dealt& dealt) {
   const auto masked = static_cast<int>(element_corners * elements.size());
-  const auto name_of = [&](double vertex) {
-    return vertex < 0 ? masked : static_cast<int>(vertex);
-  };
+  const auto name_of = [&](Index vertex) { return vertex < 0 ? masked : static_cast<int>(vertex); };
   DisjointSets pieces(element_corners * elements.size() + 1);
   for (const CoarseElement& element : elements) {
-    for (const double vertex : element.vertices)
+    for (const Index vertex : element.vertices)
       pieces.unite(name_of(vertex), name_of(element.vertices[0]));
   }
   const std::vector<int> least = std::move(pieces).least_members();
@@ -103,7 +91,7 @@ SparseMatrix assembled(std::span<const CoarseElement> elements, std::span<const 
                        std::size_t count) {
   SparseMatrix matrix{static_cast<int>(count),
                       std::vector<std::vector<SparseMatrix::Entry>>(count)};
-  const auto row_of = [&](double vertex) {
+  const auto row_of = [&](Index vertex) {
     return vertex < 0 ? -1 : rows[static_cast<std::size_t>(vertex)];
   };
   for (const CoarseElement& element : elements) {

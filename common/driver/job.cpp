@@ -1,0 +1,90 @@
+#include "common/driver/job.h"
+
+#include <fmt/format.h>
+
+#include "common/driver/recorder.h"
+
+namespace tercet {
+namespace {
+
+class SingleRun final : public Job {
+ public:
+  SingleRun(const RunContext& run, Case& problem, Provenance& provenance)
+      : run_(run), problem_(problem), provenance_(provenance), facts_(problem.facts()) {}
+
+  [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
+    if (!facts_.has_state) return problem_.outputs(options);
+    return Recorder::outputs(options, problem_.outputs(options), {});
+  }
+
+  void prepare() override {
+    problem_.prepare(run_);
+    provenance_.physics = problem_.physics();
+  }
+
+  void run(Device& device, const Stopwatch& setup, Report& report) override {
+    Recorder recorder(run_, provenance_, *this, facts_.has_state);
+    const std::unique_ptr<Simulation> simulation = problem_.start(recorder.context(), device);
+    recorder.begin();
+    const Position first = simulation->position();
+    if (run_.restart != nullptr)
+      run_.console.say(fmt::format("continuing from step {}, time {}", first.step, first.time));
+    recorder.record(*simulation);
+    Meter meter(run_.world, device, run_.options.profile == true);
+    report.setup_seconds = run_.world.max(setup.seconds());
+
+    const Stopwatch clock;
+    advance(*simulation, meter,
+            {.is_due = [&](Index step) { return recorder.is_due(step); },
+             .pause = [&] { return recorder.record(*simulation), true; },
+             .show_progress =
+                 [&](Position now) {
+                   run_.console.show_progress(now, clock.seconds(), first.fraction_done);
+                 }});
+    report.first_step = first.step;
+    report.steps = simulation->position().step;
+    report.steps_taken = report.steps - first.step;
+    report.time = simulation->position().time;
+    meter.add_to(report);
+    simulation->conclude(report);
+    recorder.record_end(*simulation, report);
+    recorder.finish();
+  }
+
+ private:
+  const RunContext& run_;
+  Case& problem_;
+  Provenance& provenance_;
+  Case::Facts facts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_single_run(const RunContext& run, Case& problem, Provenance& provenance) {
+  return std::make_unique<SingleRun>(run, problem, provenance);
+}
+
+bool advance(Stepping& stepping, Meter& meter, const Pauses& pauses) {
+  while (!stepping.finished()) {
+    if (stepping.is_next_step_silent() && !pauses.is_due(stepping.position().step + 1)) {
+      meter.measure_unfinished([&] { stepping.step_and_run_ahead(); });
+    } else {
+      meter.measure([&] { stepping.step(); });
+      if (!pauses.pause()) return false;
+    }
+    pauses.show_progress(stepping.position());
+  }
+  meter.stop();  // it runs on if a batch's last samples failed in a silent step
+  return true;
+}
+
+void refuse_if_wrong(const RunContext& run) {
+  run.world.together([&] {
+    const std::string codes = failing_codes(run.console.findings());
+    if (!codes.empty())
+      throw InputError("refused for the findings above; to go on regardless, give --allow " +
+                       codes);
+  });
+}
+
+}  // namespace tercet
