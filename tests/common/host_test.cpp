@@ -49,8 +49,8 @@ TEST(Processor, IsNamedOnArm) {
 TEST(Launcher, IsRefusedIfItsTasksRunAlone) {
   const Workspace here;
   const std::string command = hydro("sod_x") + "--check";
-  for (const std::string sign : {"SLURM_STEP_NUM_TASKS=4 ", "PALS_RANKID=5 "}) {
-    const std::string task = "OMPI_MCA_ess_singleton_isolated=1 " + sign + command;
+  for (const char* sign : {"SLURM_STEP_NUM_TASKS=4 ", "PALS_RANKID=5 "}) {
+    const std::string task = sign + ("OMPI_MCA_ess_singleton_isolated=1 " + command);
     here.expect_failure(task, 2, "[lone-task]");
     here.expect_warning(task + " --allow lone-task", "[lone-task, allowed]");
   }

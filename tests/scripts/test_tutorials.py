@@ -124,7 +124,7 @@ class Tutorials(WorkspaceTest):
             "cylinder",
             changes={
                 **gmsh_or_copy(mesher, "", "inputs/bdf/turek2d.msh"),
-                "--set mesh.degree=5": "--set mesh.degree=5 --set time.end=0.02 --set average.from=0",
+                "degree=5": "degree=5 --set time.end=0.02 --set average.from=0",
             },
             exact=["the deck is valid", "verdict:"],
             files=["cylinder/history.csv", "wake.png", "forces.png"],
