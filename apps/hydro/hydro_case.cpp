@@ -94,6 +94,7 @@ class HydroCase final : public Case {
     return {.field_mesh = 7 * array,
             .fields = 7 * array,
             .field_buffer = 3 * array,
+            .checkpoint_buffer = sizeof(double) * static_cast<double>(block.grid().pitch),
             .restart_buffer = array,
             .own_output = config_.controls.visit_frequency > 0 ? array : 0,
             .largest_array = array};

@@ -239,7 +239,7 @@ TERCET_INLINE void march(Team team, Grid grid, Box tile, int first_axis, double 
   const Box vertices = stage_box(VELOCITY_UPDATE, sweep_of(1 - first_axis, false), grid, cells);
   const int column = left - LOW_APRON + warp_lane(team);
 
-  StepWindows w = {0};
+  StepWindows w = {{{splat(0.0)}}};
   TERCET_UNROLL
   for (int k = 0; k < WINDOW_ROWS; ++k) raise_step(&w);
 
