@@ -105,7 +105,8 @@ TEST_F(SimulatedCudaMpi, QueuesInteriorWorkBeforeWaitingForAHalo) {
 TEST_F(SimulatedCudaMpi, CopiesOnlyThroughPinnedMemory) {
   std::vector<std::string> commands = short_runs();
   commands.push_back(bdf("ethier") + "--set mesh.degree=3 --set time.steps=2 ");
-  commands.push_back(vms("ethier_decaying") + "--set mesh.cells=[4,4,4] --set time.steps=3 ");
+  commands.push_back(vms("ethier_decaying") +
+                     "--set mesh.cells=[4,4,4] --set time.steps=3 --allow net-inflow ");
   for (const std::string& command : commands) {
     const std::string calls = trace_of(mpirun(2) + command);
     EXPECT_GT(count_occurrences(calls, "from=pinned"), 0) << command;
