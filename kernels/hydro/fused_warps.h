@@ -20,7 +20,10 @@ enum {
   ROWS_AHEAD = 2,  // how far ahead of the first stage memory is fetched
   // A multiprocessor holds this many lanes at 168 registers each. To hold more, each could have
   // only 128, and would spill.
-  RESIDENT_LANES = 384
+  RESIDENT_LANES = 384,
+  // A loop for the turns between the walls is 6% faster on NVIDIA's GPUs. On AMD's wider warps
+  // it takes up to 53 more registers.
+  HAS_INNER_LOOP = TERCET_WARP_WIDTH == 32
 };
 
 typedef struct {
@@ -256,7 +259,7 @@ TERCET_INLINE void march(Team team, Grid grid, Box tile, int first_axis, double 
   TERCET_ROLLED
   for (int turn = cells.j0; turn < end;) {
     Place place = place_of(team, grid, tile, column, turn);
-    if (place.near_y_wall) {
+    if (place.near_y_wall || !HAS_INNER_LOOP) {
       whole_turn(place, first, dt, old, cells, vertices, next, &w);
       ++turn;
       continue;
