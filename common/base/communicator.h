@@ -96,7 +96,7 @@ class Communicator {
  private:
   friend class Transfers;
 
-  // MPI counts in words of `word` bytes. `make_room` returns the place for so many bytes.
+  // MPI counts in words of 1, 2, 4 or 8 bytes. `make_room` returns the place for so many bytes.
   void gather_bytes(std::span<const std::byte> bytes, std::size_t word, To whom,
                     const std::function<void*(std::size_t)>& make_room) const;
 

@@ -3,6 +3,8 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdlib>
 
 #include "common/base/communicator.h"
@@ -118,9 +120,8 @@ void Communicator::gather_bytes(std::span<const std::byte> bytes, std::size_t wo
     total += size;
   }
   as_count(total);
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Type_contiguous(as_count(word), MPI_BYTE, &type);
-  MPI_Type_commit(&type);
+  const std::array<MPI_Datatype, 4> words{MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T};
+  MPI_Datatype type = words.at(static_cast<std::size_t>(std::countr_zero(word)));
   void* all = whom != To::root || is_root() ? make_room(total * word) : nullptr;
   if (whom == To::root) {
     MPI_Gatherv(bytes.data(), as_count(mine), type, all, counts.data(), offsets.data(), type, 0,
@@ -129,7 +130,6 @@ void Communicator::gather_bytes(std::span<const std::byte> bytes, std::size_t wo
     MPI_Allgatherv(bytes.data(), as_count(mine), type, all, counts.data(), offsets.data(), type,
                    ranks);
   }
-  MPI_Type_free(&type);
   tally_->reduction_seconds += waiting.seconds();
 }
 

@@ -254,16 +254,15 @@ void Ensemble::run(Device& device, const Stopwatch& setup, Report& report) {
     next_save = now + 11 * (clock_.seconds() - now);
   }
   meter.add_to(report);
+  bool has_statistics = true;
   for (std::size_t k = 0; k < done_; ++k) {
     if (samples_[k].failure.empty()) continue;
+    has_statistics = run_.options.allowed.contains("lost-sample");
     run_.console.note(
         wrong("lost-sample",
               fmt::format("{} is left out: {}", name_of(k, samples_[k]), samples_[k].failure)));
   }
   write_table(recorder.context().options.output_dir);
-  const bool has_statistics =
-      run_.options.allowed.contains("lost-sample") ||
-      std::cmp_equal(std::ranges::count(samples_, "", &SampleReport::failure), done_);
   summarise(samples_, result_names_, has_statistics, report);
   const auto ends_early = [&](const SampleReport& sample) {
     return sample.failure.empty() && sample.time < 0.95 * report.time;
@@ -314,6 +313,7 @@ void Ensemble::run_batch(Device& device, Meter& meter, Recorder& recorder, Repor
     samples[place] = {samples[place].values, end.step,    end.time,  end.dt,
                       own.checksum,          own.results, own.checks};
   }
+  // Only now, since a checkpoint after an error above must hold no part of this batch.
   for (const auto& [place, member] : batch.running()) {
     if (moments_) moments_->add(*member);
   }

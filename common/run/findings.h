@@ -29,4 +29,9 @@ inline Finding wrong(std::string code, std::string text) {
   return {Severity::wrong, std::move(code), std::move(text)};
 }
 
+// Otherwise a warning.
+inline Finding wrong_if(bool is_wrong, std::string code, std::string text) {
+  return {is_wrong ? Severity::wrong : Severity::warning, std::move(code), std::move(text)};
+}
+
 }  // namespace tercet

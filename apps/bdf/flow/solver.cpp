@@ -333,15 +333,14 @@ int Solver::solve_to(Tolerance wanted, const std::function<double()>& unit, cons
     const double share = has_not_started && console_ != nullptr ? convergence.residual / unit() : 0;
     if (share > noticeable &&
         warned_of_.insert(fmt::format("{} {}", name, share > harmful)).second) {
-      console_->note(
-          {share > harmful ? Severity::wrong : Severity::warning, "loose-tolerance",
-           fmt::format(
-               "at step {}, solver.{}_tolerance = {} stopped the solve before it started, "
-               "with a residual "
-               "of {:.2g} where the flow's own scale is {:.2g}. That tolerance is absolute: "
-               "lower it, or "
-               "leave it out for one that follows the flow",
-               clock().step, name, tolerance, convergence.residual, unit())});
+      console_->note(wrong_if(
+          share > harmful, "loose-tolerance",
+          fmt::format("at step {}, solver.{}_tolerance = {} stopped the solve before it started, "
+                      "with a residual "
+                      "of {:.2g} where the flow's own scale is {:.2g}. That tolerance is absolute: "
+                      "lower it, or "
+                      "leave it out for one that follows the flow",
+                      clock().step, name, tolerance, convergence.residual, unit())));
     }
     return convergence.iterations;
   }

@@ -81,12 +81,12 @@ class FaceReader {
     config_.input_files.push_back({name, waveform.checksum()});
     const double noticeable = 1e-3 * waveform.peak();
     if (waveform.mean() < -noticeable) {
-      config_.findings.push_back(
-          {sign == nullptr ? Severity::wrong : Severity::warning, "waveform-sign",
-           fmt::format("{}: the mean flow leaves through this inlet, since {} values are read as "
-                       "inflow; to flip "
-                       "them, set {}inflow_sign = \"{}\"",
-                       name, sign_names[convention], table_, sign_names[1 - convention])});
+      config_.findings.push_back(wrong_if(
+          sign == nullptr, "waveform-sign",
+          fmt::format("{}: the mean flow leaves through this inlet, since {} values are read as "
+                      "inflow; to flip "
+                      "them, set {}inflow_sign = \"{}\"",
+                      name, sign_names[convention], table_, sign_names[1 - convention])));
     }
     if (std::abs(waveform.jump()) > noticeable)
       config_.findings.push_back(warning(

@@ -91,13 +91,12 @@ class Assessor {
                        ? "the means are over only a part of a cycle: run at least two"
                        : "one cycle cannot show that the flow is periodic: run at least two"));
     } else if (cycles_->change() >= (tolerance > 0 ? tolerance : plainly_unsettled)) {
-      note(
-          {tolerance > 0 && has_run_its_course() ? Severity::wrong : Severity::warning,
-           "not-periodic",
-           fmt::format(
-               "the flow is not yet periodic: cycle_change is {:.2g} after {}. Raise time.cycles{}",
-               cycles_->change(), count_of(cycles_->count(), "cycle"),
-               tolerance > 0 ? " to reach time.cycle_tolerance" : "")});
+      note(wrong_if(
+          tolerance > 0 && has_run_its_course(), "not-periodic",
+          fmt::format(
+              "the flow is not yet periodic: cycle_change is {:.2g} after {}. Raise time.cycles{}",
+              cycles_->change(), count_of(cycles_->count(), "cycle"),
+              tolerance > 0 ? " to reach time.cycle_tolerance" : "")));
     }
   }
 
@@ -173,10 +172,11 @@ class Assessor {
     const double imbalance = values_["flow_imbalance"] =
         std::max(std::abs(net), watched.imbalance) / peak;
     if (imbalance > allowed_imbalance) {
-      note({has_run_its_course() ? Severity::wrong : Severity::warning, "flow-imbalance",
-            fmt::format("inflow and outflow differ by {:.0f}% of the peak flow, so sound distorts "
-                        "the answer: {}",
-                        100 * imbalance, cure_for(imbalance))});
+      note(wrong_if(
+          has_run_its_course(), "flow-imbalance",
+          fmt::format("inflow and outflow differ by {:.0f}% of the peak flow, so sound distorts "
+                      "the answer: {}",
+                      100 * imbalance, cure_for(imbalance))));
     }
     if (problem_.pulse.omega > 0 && cycles_ == nullptr)
       return;  // one instant says nothing of the mean
@@ -184,11 +184,11 @@ class Assessor {
       if (!face.is_outlet() || !face.backflow ||
           values_[key_of(face, cycles_ != nullptr ? "mean_flow_rate" : "flow_rate")] > -0.1 * peak)
         continue;
-      note(
-          {has_run_its_course() ? Severity::wrong : Severity::warning, "inflow-by-outlet",
-           fmt::format("the flow enters by the outlet {}, where the damping of backflow lowers the "
-                       "pressure: if it is an inlet, set boundary.{}.backflow = false",
-                       quote(face.name), face.name)});
+      note(wrong_if(
+          has_run_its_course(), "inflow-by-outlet",
+          fmt::format("the flow enters by the outlet {}, where the damping of backflow lowers the "
+                      "pressure: if it is an inlet, set boundary.{}.backflow = false",
+                      quote(face.name), face.name)));
     }
   }
 

@@ -82,7 +82,7 @@ void check_flow_balance(const Config& config, const Domain& domain, const TetMes
                         const Scales& scales, const RunContext& run) {
   const Problem& problem = config.problem;
   const std::vector<GivenNode> nodes = nodes_of_closed_pieces(problem, domain, mesh, run.world);
-  if (run.world.max(nodes.empty() ? 0 : 1) == 0) return;
+  if (!run.world.any(!nodes.empty())) return;
   const bool is_unsteady = std::ranges::any_of(problem.faces, [](const Face& face) {
     return face.waveform || face.velocity.varies_in_time() || face.flow_rate.varies_in_time();
   });

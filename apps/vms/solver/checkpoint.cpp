@@ -97,8 +97,11 @@ void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& st
   checkpoint.write("points", mesh.points, mesh.positions, 3);
   checkpoint.write_from("cells", mesh.cells, corners, 4, Stored::int64);
   checkpoint.write("state", mesh.points, stepper.state(), STATE_SIZE);
-  write_columns("extrapolated_state", extrapolated_flow, stepper.arrays().nodes.to_vector());
-  write_columns("projection", projection, stepper.arrays().nodes.to_vector());
+  {  // freed before the readings are fetched
+    const Values nodes = stepper.arrays().nodes.to_vector();
+    write_columns("extrapolated_state", extrapolated_flow, nodes);
+    write_columns("projection", projection, nodes);
+  }
   write_columns("residual", {READING_SIZE, READING_RESIDUAL, 4}, stepper.read_all());
   checkpoint.write_from("subscales", mesh.cells, subscales, SUBSCALE_SIZE);
 }

@@ -96,12 +96,11 @@ void announce_steps(const Sample& sample, const Timeline& timeline, const Steppe
                 fmt::format("time.dt is a CFL number of {:.3g}, and may be unstable above {:.3g}",
                             cfl, timeline.dt / cfl)));
   if (const double end = timeline.time_at(timeline.last_step); end < scales.ramp - timeline.dt) {
-    run.console.note(
-        {!problem.time.is_cut_at(timeline.last_step) ? Severity::wrong : Severity::warning,
-         "inside-ramp",
-         fmt::format("the run ends at t = {:.3g}, inside its ramp of {:.3g}, so the flow has not "
-                     "reached its given rate: give a later time.end",
-                     end, scales.ramp)});
+    run.console.note(wrong_if(
+        !problem.time.is_cut_at(timeline.last_step), "inside-ramp",
+        fmt::format("the run ends at t = {:.3g}, inside its ramp of {:.3g}, so the flow has not "
+                    "reached its given rate: give a later time.end",
+                    end, scales.ramp)));
   }
 }
 
