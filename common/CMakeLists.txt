@@ -1,7 +1,8 @@
 add_library(tercet_common STATIC ${PROJECT_BINARY_DIR}/generated/absent_drivers.cpp)
 tercet_use_precompiled_headers(tercet_common)
 tercet_add_batch(tercet_common base hot
-  base/box.cpp base/communicator.cpp base/files.cpp base/launcher.cpp base/point.cpp base/text.cpp
+  base/box.cpp base/communicator.cpp base/files.cpp base/launcher.cpp base/point.cpp
+  base/stop_signals.cpp base/text.cpp
   deck/expression.cpp deck/formula.cpp device/cpu/driver.cpp device/device.cpp device/range.cpp
   device/staging.cpp mesh/grid/decomposition.cpp)
 tercet_add_batch(tercet_common exchanges hot
@@ -9,7 +10,8 @@ tercet_add_batch(tercet_common exchanges hot
 tercet_add_batch(tercet_common sums hot
   reduce/checksum.cpp reduce/host_sums.cpp reduce/reducer.cpp)
 tercet_add_batch(tercet_common arrays hot
-  io/array_reader.cpp io/array_writer.cpp io/csv.cpp io/file_checksum.cpp io/layout.cpp)
+  io/array_reader.cpp io/array_writer.cpp io/csv.cpp io/file_checksum.cpp io/layout.cpp
+  io/migration.cpp)
 tercet_add_batch(tercet_common hex hot
   mesh/box_tree.cpp mesh/wall_flux.cpp mesh/hex/hex_box.cpp mesh/hex/hex_file.cpp
   mesh/hex/hex_joints.cpp mesh/hex/hex_shapes.cpp mesh/hex/hex_topology.cpp
@@ -30,7 +32,7 @@ tercet_add_batch(tercet_common run cold
 tercet_add_batch(tercet_common driver cold
   driver/announcements.cpp driver/driver.cpp driver/ensemble.cpp driver/inputs.cpp driver/job.cpp
   driver/memory.cpp driver/output_folder.cpp driver/recorder.cpp driver/resources.cpp
-  driver/restart.cpp driver/stop_signals.cpp)
+  driver/restart.cpp)
 tercet_add_batch(tercet_common toml parsing
   deck/toml_deck.cpp)
 tercet_add_batch(tercet_common options parsing
@@ -74,9 +76,13 @@ execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJEC
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
 list(FILTER host_flags EXCLUDE REGEX "^-W")
 string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${host_flags})
+set(rules_file ${PROJECT_SOURCE_DIR}/scripts/tercet/reference_rules.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rules_file})
+file(READ ${rules_file} rules)
 set(facts ${PROJECT_BINARY_DIR}/generated/build_facts.cpp)
 file(CONFIGURE OUTPUT ${facts} CONTENT [[
-#include "common/run/build_facts.h"
+#include "common/run/report.h"
+const char* const tercet::reference_rules = R"text(${rules})text";
 const tercet::BuildFacts tercet::build_facts{"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}",
                                              R"text(${flags})text", "${commit}"};
 ]])

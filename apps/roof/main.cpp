@@ -48,7 +48,6 @@ class RoofSimulation final : public Simulation {
     return {done_, 0, static_cast<double>(done_) / static_cast<double>(settings_.repetitions)};
   }
   [[nodiscard]] bool finished() const override { return done_ == settings_.repetitions; }
-  void write_output() override {}
 
   void step() override {
     const auto points = static_cast<double>(settings_.points);
@@ -138,7 +137,6 @@ class RoofCase final : public Case {
   [[nodiscard]] MemoryExtras memory_extras(int rank, int ranks) const override {
     return {.largest_array = memory_bytes(rank, ranks) / 3};
   }
-  [[nodiscard]] bool same_problem(const DeckText& /*other*/) const override { return false; }
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {

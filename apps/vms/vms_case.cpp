@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <deque>
-
 #include "apps/vms/deck/deck.h"
 #include "apps/vms/deck/mesh_source.h"
 #include "apps/vms/output/results.h"
@@ -142,6 +140,21 @@ class VmsCase final : public Case {
     return start_simulation({config_, domain_, scales_}, run, device);
   }
 
+  [[nodiscard]] std::unique_ptr<Case> sample(
+      const std::optional<DeckText>& deck, const std::vector<Override>& overrides) const override {
+    const DeckText text = text_or_empty(deck);
+    Config config = parse_deck(text.text, text.name, overrides);
+    config.is_mesh_read_whole = config_.is_mesh_read_whole;
+    Timing timing = config.problem.time;
+    timing.ramp = config_.problem.time.ramp;
+    if (timing != config_.problem.time)
+      throw InputError("samples step together, so of [time] only the ramp may vary");
+    if (timing.cycles && config.problem.pulse.period != config_.problem.pulse.period)
+      throw InputError("samples step together, so with time.cycles they must have one period");
+    if (!fit_together(config, config_)) return nullptr;
+    return std::make_unique<VmsCase>(std::move(config), mesh_);
+  }
+
   [[nodiscard]] std::unique_ptr<SampleSet> sample_set() const override;
 
  private:
@@ -158,33 +171,17 @@ class VmsCase final : public Case {
 // Samples on one mesh, with one time step.
 class VmsSamples final : public SampleSet {
  public:
-  VmsSamples(const Config& base, std::shared_ptr<SharedMesh> mesh)
-      : base_(base), mesh_(std::move(mesh)) {}
-
-  Case* add(const std::optional<DeckText>& deck, const std::vector<Override>& overrides) override {
-    const DeckText text = text_or_empty(deck);
-    Config config = parse_deck(text.text, text.name, overrides);
-    config.is_mesh_read_whole = base_.is_mesh_read_whole;
-    Timing timing = config.problem.time;
-    timing.ramp = base_.problem.time.ramp;
-    if (timing != base_.problem.time)
-      throw InputError("samples step together, so of [time] only the ramp may vary");
-    if (timing.cycles && config.problem.pulse.period != base_.problem.pulse.period)
-      throw InputError("samples step together, so with time.cycles they must have one period");
-    return fit_together(config, base_) ? &cases_.emplace_back(std::move(config), mesh_) : nullptr;
-  }
-
   // All take the smallest step that any needs.
   void align(const RunContext& run, Device& device) override {
-    if (base_.problem.time.dt) return;
-    const auto domain = make_domain(cases_.front().config_, *mesh_, run.world);
+    if (sample(0).config_.problem.time.dt) return;
+    const auto domain = make_domain(sample(0).config_, *sample(0).mesh_, run.world);
     const double bound = survey_mesh(*domain, device, run.world)->eigenvalue_bound();
     double dt = INFINITY;
-    for (const VmsCase& sample : cases_)
-      dt = std::min(dt, choose_timeline(sample.config_, sample.scales_, bound).dt);
-    for (VmsCase& sample : cases_) {
-      sample.config_.problem.time.dt = dt;
-      sample.config_.has_shared_dt = true;
+    for (std::size_t k = 0; k < cases.size(); ++k)
+      dt = std::min(dt, choose_timeline(sample(k).config_, sample(k).scales_, bound).dt);
+    for (std::size_t k = 0; k < cases.size(); ++k) {
+      sample(k).config_.problem.time.dt = dt;
+      sample(k).config_.has_shared_dt = true;
     }
     run.console.say(fmt::format("all samples take time.dt = {}", dt));
   }
@@ -195,22 +192,18 @@ class VmsSamples final : public SampleSet {
     std::vector<Sample> members;
     members.reserve(runs.size());
     for (const RunContext* run : runs) {
-      const VmsCase& sample = cases_[first++];
+      const VmsCase& own = sample(first++);
       members.push_back(
-          {sample.config_, make_domain(sample.config_, *mesh_, run->world), sample.scales_});
+          {own.config_, make_domain(own.config_, *own.mesh_, run->world), own.scales_});
     }
     return start_batch(std::move(members), runs, device);
   }
 
  private:
-  const Config& base_;
-  std::shared_ptr<SharedMesh> mesh_;
-  std::deque<VmsCase> cases_;
+  VmsCase& sample(std::size_t number) { return dynamic_cast<VmsCase&>(*cases[number]); }
 };
 
-std::unique_ptr<SampleSet> VmsCase::sample_set() const {
-  return std::make_unique<VmsSamples>(config_, mesh_);
-}
+std::unique_ptr<SampleSet> VmsCase::sample_set() const { return std::make_unique<VmsSamples>(); }
 
 }  // namespace
 

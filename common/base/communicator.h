@@ -80,8 +80,8 @@ class Communicator {
   [[nodiscard]] std::vector<std::string> gather_texts(const std::string& text) const;
 
   // Sends each rank its list, and returns the lists that came, by sender.
-  [[nodiscard]] std::vector<std::vector<double>> exchange(
-      std::vector<std::vector<double>> lists) const;
+  template <class T>
+  [[nodiscard]] std::vector<std::vector<T>> exchange(std::vector<std::vector<T>> lists) const;
 
   // Runs work that may fail on some ranks only, and that makes no collective call after a point
   // where it may. If it does fail, all ranks throw the lowest one's error as a SharedError.
@@ -100,6 +100,9 @@ class Communicator {
   void gather_bytes(std::span<const std::byte> bytes, std::size_t word, To whom,
                     const std::function<void*(std::size_t)>& make_room) const;
 
+  // From a number for each rank, to a number from each.
+  [[nodiscard]] std::vector<std::uint64_t> trade(const std::vector<std::uint64_t>& numbers) const;
+
   struct Handles;
   std::unique_ptr<Handles> handles_;
   mutable Traffic uncounted_;
@@ -114,10 +117,10 @@ class Communicator {
 // way at once. All ranks must make these in the same order.
 class Transfers {
  public:
-  // Values on their way to or from one rank, in either precision.
+  // Values on their way to or from one rank. They must fill whole words of four bytes.
   struct Message {
-    template <class Real>
-    Message(int other_rank, std::span<Real> values)
+    template <class T>
+    Message(int other_rank, std::span<T> values)
         : rank(other_rank), bytes(std::as_writable_bytes(values)) {}
 
     int rank;
@@ -139,5 +142,30 @@ class Transfers {
   struct Handles;
   std::unique_ptr<Handles> handles_;
 };
+
+template <class T>
+std::vector<std::vector<T>> Communicator::exchange(std::vector<std::vector<T>> lists) const {
+  static_assert(std::is_trivially_copyable_v<T> && sizeof(T) % 4 == 0);
+  if (size_ == 1) return lists;
+  std::vector<std::uint64_t> sizes(lists.size());
+  for (std::size_t k = 0; k < lists.size(); ++k) sizes[k] = lists[k].size();
+  sizes = trade(sizes);
+  std::vector<std::vector<T>> received(lists.size());
+  std::vector<Transfers::Message> receives, sends;
+  for (int other = 0; other < size_; ++other) {
+    const auto k = static_cast<std::size_t>(other);
+    if (other == rank_) {
+      received[k] = std::move(lists[k]);
+      continue;
+    }
+    received[k].resize(sizes[k]);
+    if (!received[k].empty()) receives.emplace_back(other, std::span(received[k]));
+    if (!lists[k].empty()) sends.emplace_back(other, std::span(lists[k]));
+  }
+  Transfers transfers(*this);
+  transfers.start(receives, sends);
+  transfers.finish();
+  return received;
+}
 
 }  // namespace tercet

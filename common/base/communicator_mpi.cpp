@@ -133,28 +133,10 @@ void Communicator::gather_bytes(std::span<const std::byte> bytes, std::size_t wo
   tally_->reduction_seconds += waiting.seconds();
 }
 
-std::vector<std::vector<double>> Communicator::exchange(
-    std::vector<std::vector<double>> lists) const {
-  if (size_ == 1) return lists;
-  // In place, MPICH would take a time that grows as the square of the ranks.
-  std::vector<std::uint64_t> sent_sizes(lists.size()), sizes(lists.size());
-  std::ranges::transform(lists, sent_sizes.begin(), &std::vector<double>::size);
-  MPI_Alltoall(sent_sizes.data(), 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, handles_->world);
-  std::vector<std::vector<double>> received(lists.size());
-  std::vector<Transfers::Message> receives, sends;
-  for (int other = 0; other < size_; ++other) {
-    const auto k = static_cast<std::size_t>(other);
-    if (other == rank_) {
-      received[k] = std::move(lists[k]);
-      continue;
-    }
-    received[k].resize(sizes[k]);
-    if (!received[k].empty()) receives.emplace_back(other, std::span(received[k]));
-    if (!lists[k].empty()) sends.emplace_back(other, std::span(lists[k]));
-  }
-  Transfers transfers(*this);
-  transfers.start(receives, sends);
-  transfers.finish();
+// In place, MPICH would take a time that grows as the square of the ranks.
+std::vector<std::uint64_t> Communicator::trade(const std::vector<std::uint64_t>& numbers) const {
+  std::vector<std::uint64_t> received(numbers.size());
+  MPI_Alltoall(numbers.data(), 1, MPI_UINT64_T, received.data(), 1, MPI_UINT64_T, handles_->world);
   return received;
 }
 

@@ -23,9 +23,8 @@ void Communicator::gather_bytes(std::span<const std::byte> /*bytes*/, std::size_
                                 To /*whom*/,
                                 const std::function<void*(std::size_t)>& /*make_room*/) const {}
 
-std::vector<std::vector<double>> Communicator::exchange(
-    std::vector<std::vector<double>> lists) const {
-  return lists;
+std::vector<std::uint64_t> Communicator::trade(const std::vector<std::uint64_t>& numbers) const {
+  return numbers;
 }
 
 void Communicator::abort(ExitStatus status) const { std::_Exit(static_cast<int>(status)); }

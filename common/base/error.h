@@ -42,4 +42,10 @@ class SharedError : public Error {
   using Error::Error;
 };
 
+// The flow has left what the scheme can compute. In an ensemble this ends only one sample.
+class Breakdown : public SharedError {
+ public:
+  explicit Breakdown(const std::string& message) : SharedError(ExitStatus::run_failed, message) {}
+};
+
 }  // namespace tercet

@@ -116,4 +116,15 @@ void write_file(const std::filesystem::path& path, std::string_view text) {
   file.flush();
 }
 
+TemporaryFolder::TemporaryFolder() {
+  std::error_code absent;
+  path_ = std::filesystem::temp_directory_path(absent) / "tercet-XXXXXX";
+  if (mkdtemp(path_.data()) == nullptr) cannot_write(path_, errno);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code stays;
+  std::filesystem::remove_all(path_, stays);
+}
+
 }  // namespace tercet

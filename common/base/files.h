@@ -64,4 +64,18 @@ class OutputFile {
 
 void write_file(const std::filesystem::path& path, std::string_view text);
 
+// A new folder among the system's temporary files, which goes with this object. Throws RunError.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
 }  // namespace tercet

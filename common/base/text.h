@@ -41,6 +41,9 @@ std::string format_bytes(double bytes);
 // "42 s", "3 min 20 s" or "2 h 05 min"
 std::string format_duration(double seconds);
 
+// "0-3,8"
+std::string list_of_numbers(std::vector<int> numbers);
+
 // "1 rank", "2 ranks"
 std::string count_of(long count, std::string_view noun);
 

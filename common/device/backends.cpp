@@ -51,6 +51,22 @@ std::string uuid_text(std::span<const std::byte, 16> uuid) {
   return text;
 }
 
+std::string device_listing(const DeviceOptions& options) {
+  std::string text;
+  for (const BackendRow& row : backend_table) {
+    const DeviceList list = list_devices(row.backend, options);
+    for (const DeviceInfo& device : list.devices) {
+      text += fmt::format("{:<7}{}: {} ({}, {})\n", row.name, device.index, device.name,
+                          device.is_gpu ? "GPU" : "CPU",
+                          format_bytes(static_cast<double>(device.memory_bytes)));
+    }
+    if (list.devices.empty()) {
+      text += fmt::format("{:<7}none: {}\n", row.name, list.why_empty);
+    }
+  }
+  return text;
+}
+
 DeviceInfo choose_device(std::optional<Backend> backend, const std::string& selector,
                          const DeviceOptions& options) {
   if (backend) {

@@ -24,6 +24,9 @@ struct DeviceList {
 
 DeviceList list_devices(Backend backend, const DeviceOptions& options);
 
+// A line for each device of each backend, or for why it has none.
+std::string device_listing(const DeviceOptions& options);
+
 // With no backend: a GPU if there is one, otherwise the cpu backend. A named backend never falls
 // back. `selector` is empty, a device's number, or part of its name. Throws InputError.
 DeviceInfo choose_device(std::optional<Backend> backend, const std::string& selector,

@@ -5,25 +5,20 @@
 #include <algorithm>
 
 #include "common/base/text.h"
-#include "common/driver/resources.h"
 
 namespace tercet {
 namespace {
 
-void verify(const std::optional<Reference>& reference, Report& report) {
+// On the root rank: verifies the run, and tells the user.
+void publish(const RunContext& run, const std::optional<Reference>& reference, Report& report) {
   if (reference && !report.results.empty()) {  // an ensemble that lost a sample has none
     std::vector<Quantity> values = report.results;
-    values.push_back({"steps", static_cast<double>(report.steps)});
-    values.push_back({"time", report.time});
-    std::ranges::copy(reference->compare(values, report.checksum),
-                      std::back_inserter(report.checks));
+    values.insert(values.end(),
+                  {{"steps", static_cast<double>(report.steps)}, {"time", report.time}});
+    for (const Check& check : reference->compare(values, report.checksum))
+      report.checks.push_back(check);
     report.unchecked_samples = 0;  // the means cover them all
   }
-}
-
-// On the root rank: verifies the run, and tells the user.
-Verdict publish(const RunContext& run, const std::optional<Reference>& reference, Report& report) {
-  verify(reference, report);
   report.findings = run.console.findings();
   for (Finding& finding : report.findings) {  // a lost sample has no answer that could be wrong
     if (finding.sample && !report.samples[*finding.sample].failure.empty())
@@ -39,7 +34,6 @@ Verdict publish(const RunContext& run, const std::optional<Reference>& reference
   if (const std::string codes = failing_codes(report.findings); !codes.empty())
     run.console.fail("the answer does not stand; to accept it, give --allow " + codes);
   if (run.options.report) write_file(*run.options.report, to_json(report));
-  return verdict_of(report);
 }
 
 }  // namespace
@@ -47,10 +41,16 @@ Verdict publish(const RunContext& run, const std::optional<Reference>& reference
 void introduce(const RunContext& run, const Report& report, const Case::Facts& facts, double memory,
                const CoreShare& cores) {
   Console& console = run.console;
-  if (report.device.backend == Backend::cpu && !run.options.team_sizes.empty()) {
+  if (report.device.backend == Backend::cpu && !run.options.team_sizes.empty())
     console.note(warning("team-size", "--team-size has no effect on the cpu backend"));
+  if (!report.device.is_gpu && run.threads > std::max(cores.count, 1)) {
+    console.note(warning(
+        "too-many-threads",
+        fmt::format("{0} threads per rank outnumber the cores that they may run on, which is slow: "
+                    "lower OMP_NUM_THREADS, or give each rank more cores (mpirun --bind-to none, "
+                    "or --map-by slot:PE={0})",
+                    run.threads)));
   }
-  if (!report.device.is_gpu) check_cores(run, cores);
   for (const Finding& finding : placement_warnings(report.per_rank)) console.note(finding);
   console.say(fmt::format("{}: {}", program_version(report.app), report.deck));
   console.say(fmt::format("{}, in {} of memory", facts.description, format_bytes(memory)));
@@ -67,10 +67,10 @@ void introduce(const RunContext& run, const Report& report, const Case::Facts& f
 
 ExitStatus conclude_job(const RunContext& run, const std::optional<Reference>& reference,
                         Report& report) {
-  bool failed = false;
   run.world.together([&] {
-    if (run.world.is_root()) failed = publish(run, reference, report) == Verdict::failed;
+    if (run.world.is_root()) publish(run, reference, report);
   });
+  const bool failed = run.world.is_root() && verdict_of(report) == "failed";
   return run.world.any(failed) ? ExitStatus::verification_failed : ExitStatus::done;
 }
 

@@ -1,14 +1,12 @@
-#include "common/driver/burn_in.h"
-
+// --burn-in. The report has the results of a usual round, and a check of all others.
 #include <fmt/format.h>
 
-#include <cerrno>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "common/base/stop_signals.h"
 #include "common/base/text.h"
-#include "common/driver/stop_signals.h"
+#include "common/driver/job.h"
 
 namespace tercet {
 
@@ -32,23 +30,7 @@ class BurnInRun final : public Job {
  public:
   BurnInRun(const RunContext& run, Case& problem)
       : job_(run), problem_(problem), own_(run, alone_, "", std::nullopt) {
-    run.world.together([&] {
-      std::error_code absent;
-      std::string folder = std::filesystem::temp_directory_path(absent) / "tercet-burn-in-XXXXXX";
-      if (mkdtemp(folder.data()) == nullptr) cannot_write(folder, errno);
-      own_.options.output_dir = folder;
-    });
-  }
-
-  ~BurnInRun() override {
-    std::error_code ignored;
-    std::filesystem::remove_all(own_.options.output_dir, ignored);
-  }
-  BurnInRun(const BurnInRun&) = delete;
-  BurnInRun& operator=(const BurnInRun&) = delete;
-
-  [[nodiscard]] std::vector<Output> outputs(const Options& /*options*/) const override {
-    return {};
+    run.world.together([&] { own_.run.options.output_dir = folder_.emplace().path(); });
   }
 
   void prepare() override {
@@ -72,7 +54,7 @@ class BurnInRun final : public Job {
       simulation->write_output();
       return !may_stop || stop_signal(alone_).empty();
     };
-    Meter meter(alone_, device, false);
+    Meter meter(own_.run, device);
     if (!pause() || !advance(*simulation, meter, {[](Index /*step*/) { return false; }, pause}))
       return false;
     round.steps = round.steps_taken = simulation->position().step;
@@ -87,7 +69,8 @@ class BurnInRun final : public Job {
   const RunContext& job_;
   Case& problem_;
   Communicator alone_{Communicator::Alone()};
-  Subrun own_;  // in a temporary folder
+  std::optional<TemporaryFolder> folder_;
+  Subrun own_;
 };
 
 void BurnInRun::run(Device& device, const Stopwatch& setup, Report& report) {
@@ -165,20 +148,16 @@ void BurnInRun::tell(const Report& report, const BurnIn& findings) const {
                              findings.agreed.empty() ? "no answer has a majority"
                                                      : "the usual answer is " + findings.agreed));
   }
-  const auto percent_below = [](double speed, double usual) { return 100 * (1 - speed / usual); };
-  for (const int rank : findings.slow_ranks) {
-    console.note(warning(
-        "slow-rank",
-        fmt::format("{} is {:.0f}% slower than the median", name_of_rank(report.per_rank, rank),
-                    percent_below(rounds_of(rank).speed.median, findings.usual_speed))));
-  }
+  const auto tell_slow = [&](int rank, Speed speed, double usual, const char* than) {
+    console.note(warning("slow-rank",
+                         fmt::format("{} is {:.0f}% slower {}", name_of_rank(report.per_rank, rank),
+                                     100 * (1 - speed.median / usual), than)));
+  };
+  for (const int rank : findings.slow_ranks)
+    tell_slow(rank, rounds_of(rank).speed, findings.usual_speed, "than the median");
   for (const int rank : findings.sinking_ranks) {
-    console.note(warning(
-        "slow-rank",
-        fmt::format(
-            "{} is {:.0f}% slower in the last third of the burn-in than in the first",
-            name_of_rank(report.per_rank, rank),
-            percent_below(rounds_of(rank).late_speed.median, rounds_of(rank).early_speed.median))));
+    tell_slow(rank, rounds_of(rank).late_speed, rounds_of(rank).early_speed.median,
+              "in the last third of the burn-in than in the first");
   }
 }
 

@@ -6,51 +6,31 @@
 #include <cstdlib>
 #include <new>
 
-#include "common/base/files.h"
-#include "common/base/stopwatch.h"
-#include "common/base/text.h"
+#include "common/base/stop_signals.h"
 #include "common/device/processor.h"
 #include "common/driver/announcements.h"
-#include "common/driver/burn_in.h"
-#include "common/driver/ensemble.h"
 #include "common/driver/inputs.h"
+#include "common/driver/job.h"
 #include "common/driver/memory.h"
 #include "common/driver/output_folder.h"
 #include "common/driver/resources.h"
-#include "common/driver/stop_signals.h"
 
 namespace tercet {
 namespace {
-
-std::string device_listing(const DeviceOptions& options) {
-  std::string text;
-  for (const BackendRow& row : backend_table) {
-    const DeviceList list = list_devices(row.backend, options);
-    for (const DeviceInfo& device : list.devices) {
-      text += fmt::format("{:<7}{}: {} ({}, {})\n", row.name, device.index, device.name,
-                          device.is_gpu ? "GPU" : "CPU",
-                          format_bytes(static_cast<double>(device.memory_bytes)));
-    }
-    if (list.devices.empty()) {
-      text += fmt::format("{:<7}none: {}\n", row.name, list.why_empty);
-    }
-  }
-  return text;
-}
 
 // A deck, and what the command makes of it.
 struct Plan {
   std::optional<DeckText> deck;
   std::unique_ptr<Case> problem;
   Case::Facts facts;
-  Options options;  // with those that the deck gives
   bool is_ensemble_as_written = false;
   std::vector<std::vector<Override>> samples;
 };
 
-Plan make_plan(const App& app, const RunContext& run) {
-  Plan plan{.deck = read_deck(app, run), .options = run.options};
-  Options& options = plan.options;
+// Adds the options that the deck gives to the run's.
+Plan make_plan(const App& app, RunContext& run) {
+  Plan plan{.deck = read_deck(app, run)};
+  Options& options = run.options;
   run.world.together([&] {
     plan.problem = app.read_case(plan.deck, options.overrides);
     const Case::Facts& facts = plan.facts = plan.problem->facts();
@@ -68,8 +48,7 @@ Plan make_plan(const App& app, const RunContext& run) {
       options.fields_every = options.fields_every.value_or(0);
     if (!options.checkpoint_every) options.checkpoint_every = facts.checkpoint_every;
     if ((options.fields_every || options.checkpoint_every) && !hdf5_is_built_in())
-      throw InputError(text_or_empty(plan.deck).name +
-                       ": its frames or checkpoints need a build with HDF5");
+      throw InputError("fields and checkpoints need a build with HDF5");
   });
   for (const Finding& finding : plan.facts.findings) run.console.note(finding);
   refuse_if_wrong(run);
@@ -79,34 +58,19 @@ Plan make_plan(const App& app, const RunContext& run) {
 // For a login node, which may have neither the job's devices nor its memory.
 ExitStatus size_job(const Plan& plan, const RunContext& run, int ranks) {
   run.world.together([&] {
-    const Backend backend = plan.options.backend.value_or(Backend::cpu);
+    const Backend backend = run.options.backend.value_or(Backend::cpu);
     for (const KernelModule* module : plan.facts.modules) require_built(*module, backend);
-    if (ranks > 1) require_route(plan.options, backend);
-    const int batch_width = plan.samples.empty()   ? 0
-                            : plan.options.in_turn ? 1
-                                                   : plan.facts.batch_width;
+    if (ranks > 1) require_route(run.options, backend);
+    const int width = plan.samples.empty() ? 0 : run.options.in_turn ? 1 : plan.facts.batch_width;
     run.console.say(plan.facts.description + "\n" +
-                    size_for_ranks(plan.options, *plan.problem, ranks, batch_width));
+                    size_for_ranks(run.options, *plan.problem, ranks, width));
   });
   return ExitStatus::done;
 }
 
-// On the root rank.
-std::optional<Reference> find_reference(const App& app, const Plan& plan, Console& console,
-                                        Provenance& provenance, Report& report) {
-  std::optional<std::filesystem::path> path = plan.options.reference;
-  if (!path && plan.options.same_bits)
-    throw InputError("--same-bits needs a --reference to compare with");
-  if (!path && plan.is_ensemble_as_written)
-    path = shipped_reference(app, *plan.problem, console, report);
-  if (!path) return std::nullopt;
-  provenance.inputs.push_back(*path);
-  return Reference(*path, plan.facts.result_names, plan.options.same_bits);
-}
-
 // Only the checkpoint that a run continues from may be replaced, and only by the next.
-void require_no_overwriting(const Plan& plan, const Job& job, Provenance& provenance) {
-  const Options& options = plan.options;
+void require_no_overwriting(const Options& options, const Plan& plan, const Job& job,
+                            Provenance& provenance) {
   if (plan.deck) provenance.inputs.emplace_back(plan.deck->name);
   for (const InputFile& file : provenance.files) provenance.inputs.push_back(file.path);
   std::vector<Output> outputs = job.outputs(options);
@@ -122,37 +86,37 @@ std::unique_ptr<Job> make_job(const RunContext& run, const Plan& plan, Provenanc
   return make_ensemble(run, plan.deck, *plan.problem, plan.samples, provenance);
 }
 
-ExitStatus run_job(const App& app, const RunContext& command, DeviceOptions device_options,
+ExitStatus run_job(const App& app, RunContext& run, DeviceOptions device_options,
                    const CoreShare& cores) {
   const Stopwatch setup;
-  const Communicator& world = command.world;
-  const Cores own_cores = pin_rank(command.options, world, cores, command.threads);
+  const Communicator& world = run.world;
+  const Options& options = run.options;
+  const Cores own_cores = pin_rank(run, cores);
   std::unique_ptr<Device> device;  // outlives all that has memory on it
-  const Plan plan = make_plan(app, command);
-  const Options& options = plan.options;
+  const Plan plan = make_plan(app, run);
   const Case::Facts& facts = plan.facts;
-  Provenance provenance{.app = app.usage.name,
-                        .deck = text_or_empty(plan.deck),
-                        .overrides = options.overrides,
-                        .files = facts.input_files};
+  Provenance provenance{app.usage.name, text_or_empty(plan.deck), options.overrides,
+                        facts.input_files};
   Report report{.app = provenance.app,
                 .deck = provenance.deck.name,
                 .ranks = world.size(),
-                .threads = command.threads,
+                .threads = run.threads,
                 .work = facts.work,
                 .work_unit = facts.work_unit};
   std::optional<Reference> reference;
   world.together([&] {
-    report.device = choose_device(plan.options, device_options, plan.facts);
-    for (const KernelModule* module : plan.facts.modules)
-      require_built(*module, report.device.backend);
-    if (world.is_root()) reference = find_reference(app, plan, command.console, provenance, report);
+    report.device = choose_device(options, device_options, facts);
+    for (const KernelModule* module : facts.modules) require_built(*module, report.device.backend);
+    if (!world.is_root()) return;
+    if (const auto path =
+            find_reference(app, run, *plan.problem, plan.is_ensemble_as_written, report))
+      reference.emplace(provenance.inputs.emplace_back(*path), facts.result_names,
+                        options.same_bits);
   });
-  const RunContext run{options,         world,           command.console,
-                       command.threads, command.restart, world.any(reference.has_value())};
+  run.has_reference = world.any(reference.has_value());
   const std::unique_ptr<Job> job = make_job(run, plan, provenance);
   world.together([&] {
-    if (world.is_root()) require_no_overwriting(plan, *job, provenance);
+    if (world.is_root()) require_no_overwriting(options, plan, *job, provenance);
   });
 
   const double memory = require_memory(run, report.device, *plan.problem, job->batch_width());
@@ -195,24 +159,22 @@ ExitStatus run_command(const App& app, const Communicator& world, int argc,
   });
   const CoreShare cores = share_cores(world);
   const DeviceOptions device_options{choose_threads(cores), world.node_rank(), options.team_sizes};
-  use_threads_for_setup(device_options.threads);
-  if (options.reply.empty() && !options.list_devices) {
-    Console console(world.is_root(), options.quiet, options.allowed);
-    check_launcher(world, console);
-    const std::unique_ptr<ArrayReader> restart = open_restart(app.usage.name, options, world);
-    const RunContext run{options, world, console, device_options.threads, restart.get()};
-    if (options.for_ranks)
-      return size_job(make_plan(app, run), run, static_cast<int>(*options.for_ranks));
-    const ExitStatus status = run_job(app, run, device_options, cores);
-    std::error_code stays;
-    std::filesystem::remove(earlier_report, stays);
-    return status;
+  if (options.list_devices && options.reply.empty()) options.reply = device_listing(device_options);
+  if (!options.reply.empty()) {
+    if (world.is_root()) std::fputs(options.reply.c_str(), stdout);
+    return ExitStatus::done;
   }
-  if (world.is_root()) {
-    std::fputs((options.reply.empty() ? device_listing(device_options) : options.reply).c_str(),
-               stdout);
-  }
-  return ExitStatus::done;
+
+  Console console(world.is_root(), options.quiet, options.allowed);
+  check_launcher(world, console);
+  const std::unique_ptr<ArrayReader> restart = open_restart(app.usage.name, options, world);
+  RunContext run{options, world, console, device_options.threads, restart.get()};
+  if (options.for_ranks)
+    return size_job(make_plan(app, run), run, static_cast<int>(*options.for_ranks));
+  const ExitStatus status = run_job(app, run, device_options, cores);
+  std::error_code stays;
+  std::filesystem::remove(earlier_report, stays);
+  return status;
 }
 
 // An error on this rank alone: the others cannot be told, only stopped.
@@ -225,22 +187,20 @@ ExitStatus fail_alone(const Communicator& world, ExitStatus status, std::string_
 
 ExitStatus run_and_catch(const App& app, int argc, const char* const* argv) {
   const Communicator world;
-  ExitStatus status = ExitStatus::done;
   try {
-    status = run_command(app, world, argc, argv);
+    return run_command(app, world, argc, argv);
   } catch (const SharedError& error) {
     Console(world.is_root(), false).fail(fmt::format("error: {}", error.what()));
-    status = error.status();
+    return error.status();
   } catch (const Error& error) {
-    status = fail_alone(world, error.status(), error.what());
+    return fail_alone(world, error.status(), error.what());
   } catch (const FatalError& error) {
     std::_Exit(static_cast<int>(fail_alone(world, ExitStatus::run_failed, error.what())));
   } catch (const std::bad_alloc&) {
-    status = fail_alone(world, ExitStatus::run_failed, "out of memory");
+    return fail_alone(world, ExitStatus::run_failed, "out of memory");
   } catch (const std::exception& error) {
-    status = fail_alone(world, ExitStatus::run_failed, error.what());
+    return fail_alone(world, ExitStatus::run_failed, error.what());
   }
-  return status;
 }
 
 }  // namespace
@@ -248,7 +208,6 @@ ExitStatus run_and_catch(const App& app, int argc, const char* const* argv) {
 int run_app(const App& app, int argc, const char* const* argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   std::signal(SIGPIPE, SIG_IGN);  // a run outlives the reader of its messages, such as head
-
   watch_stop_signals();
 
   // OpenMP, MPI and LLVM call exit(1) when they fail, which would read as a failed verification.

@@ -1,5 +1,4 @@
-#include "common/driver/ensemble.h"
-
+// A run of many samples of one deck.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,9 +8,9 @@
 #include <sstream>
 #include <utility>
 
+#include "common/base/stop_signals.h"
 #include "common/base/text.h"
 #include "common/driver/recorder.h"
-#include "common/driver/stop_signals.h"
 #include "common/io/csv.h"
 #include "common/reduce/checksum.h"
 #include "common/run/samples.h"
@@ -86,49 +85,6 @@ void summarise(const std::vector<SampleReport>& samples, std::span<const std::st
   }
 }
 
-// A batch as the step loop sees it. It ends when its members have ended or failed.
-class RunningBatch final : public Stepping {
- public:
-  RunningBatch(std::unique_ptr<Batch> batch, std::span<SampleReport> samples, Index& steps_taken)
-      : batch_(std::move(batch)), samples_(samples), steps_taken_(steps_taken) {
-    for (std::size_t k = 0; k < samples.size(); ++k) running_[k] = &batch_->member(k);
-  }
-
-  // By their places in the batch.
-  [[nodiscard]] const std::map<std::size_t, Simulation*>& running() const { return running_; }
-
-  [[nodiscard]] Position position() const override {
-    return running_.empty() ? Position{.fraction_done = 1} : running_.begin()->second->position();
-  }
-  [[nodiscard]] bool finished() const override {
-    return running_.empty() || running_.begin()->second->finished();
-  }
-  [[nodiscard]] bool is_next_step_silent() const override {
-    return std::ranges::all_of(
-        running_, [](const auto& member) { return member.second->is_next_step_silent(); });
-  }
-  void step() override { step_all(false); }
-  void step_and_run_ahead() override { step_all(true); }
-  void write_output() override {
-    for (const auto& [place, member] : running_) member->write_output();
-  }
-
- private:
-  void step_all(bool run_ahead) {
-    batch_->step(run_ahead, [&](std::size_t place, const SharedError& error) {
-      samples_[place].failure = error.what();
-      samples_[place].dt = batch_->member(place).position().dt;
-      running_.erase(place);
-    });
-    steps_taken_ += std::ssize(running_);
-  }
-
-  std::unique_ptr<Batch> batch_;
-  std::span<SampleReport> samples_;
-  Index& steps_taken_;
-  std::map<std::size_t, Simulation*> running_;
-};
-
 class Ensemble final : public Job {
  public:
   Ensemble(const RunContext& run, const std::optional<DeckText>& deck, const Case& base,
@@ -144,10 +100,16 @@ class Ensemble final : public Job {
   void run(Device& device, const Stopwatch& setup, Report& report) override;
 
  private:
-  [[nodiscard]] std::size_t batch_size(std::size_t left) const;
+  // A batch that is less than half full would be slower than its samples in turn.
+  [[nodiscard]] std::size_t batch_size(std::size_t left) const {
+    const auto width =
+        static_cast<std::size_t>(run_.options.in_turn ? 1 : base_.facts().batch_width);
+    return 2 * left < width ? 1 : std::min(left, width);
+  }
   void run_batch(Device& device, Meter& meter, Recorder& recorder, Report& report);
   void save(Recorder& recorder) const;
   void load(const ArrayReader& checkpoint);
+  void load_moments(const RunContext& run, Device& device);
   void write_table(const std::filesystem::path& folder) const;
 
   const RunContext& run_;
@@ -155,7 +117,7 @@ class Ensemble final : public Job {
   const Provenance& provenance_;
   std::vector<std::string> result_names_;
   std::unique_ptr<SampleSet> set_;
-  std::vector<Case*> cases_;  // which the set owns
+  std::vector<std::unique_ptr<Case>>& cases_ = set_->cases;
   std::vector<SampleReport> samples_;
   std::size_t done_ = 0;
   double done_before_ = 0;  // the fraction that a restart began from
@@ -182,7 +144,7 @@ Ensemble::Ensemble(const RunContext& run, const std::optional<DeckText>& deck, c
       std::vector<Override> overrides = run.options.overrides;
       overrides.insert(overrides.end(), values.begin(), values.end());
       try {
-        cases_.push_back(set_->add(deck, overrides));
+        cases_.push_back(base.sample(deck, overrides));
         if (cases_.back() == nullptr ||
             (cases_.size() > 1 && cases_.back()->facts().result_names != result_names_)) {
           throw InputError(
@@ -224,18 +186,15 @@ void Ensemble::prepare() {
   }
 }
 
-// A batch that is less than half full would be slower than its samples in turn.
-std::size_t Ensemble::batch_size(std::size_t left) const {
-  const auto width = static_cast<std::size_t>(run_.options.in_turn ? 1 : base_.facts().batch_width);
-  return 2 * left < width ? 1 : std::min(left, width);
-}
-
 void Ensemble::run(Device& device, const Stopwatch& setup, Report& report) {
   Recorder recorder(run_, provenance_, *this, true);
   report.setup_seconds = run_.world.max(setup.seconds());
-  Meter meter(run_.world, device, run_.options.profile == true);
+  Meter meter(run_, device);
   set_->align(run_, device);
-  if (run_.restart != nullptr) load(*run_.restart);
+  if (run_.restart != nullptr) {
+    load(*run_.restart);
+    load_moments(recorder.context(), device);
+  }
   recorder.begin();
   done_before_ = static_cast<double>(done_) / static_cast<double>(cases_.size());
 
@@ -273,7 +232,7 @@ void Ensemble::run(Device& device, const Stopwatch& setup, Report& report) {
                               "run by time, not by steps"));
   }
   if (moments_ && has_statistics) moments_->write(report.app, report.steps, report.time);
-  if (every && moments_) save(recorder);
+  if (every) save(recorder);
   recorder.finish();
 }
 
@@ -287,12 +246,11 @@ void Ensemble::run_batch(Device& device, Meter& meter, Recorder& recorder, Repor
     const auto folder = run.options.output_dir / fmt::format("samples/{:05}", k);
     runs.push_back(&subruns.emplace_back(run, run.world, folder, k).run);
   }
-  RunningBatch batch(set_->start(done_, runs, device), samples, report.steps_taken);
-  if (!moments_ && hdf5_is_built_in()) moments_.emplace(run, *batch.running().at(0));
+  const std::unique_ptr<Batch> batch = set_->start(done_, runs, device);
   const auto pause = [&] {
-    batch.write_output();
+    batch->write_output();
     const std::string_view signal = stop_signal(run.world);
-    if (signal.empty() || batch.finished()) return true;
+    if (signal.empty() || batch->finished()) return true;
     save(recorder);
     recorder.stop(signal, count_of(static_cast<Index>(done_), "sample"));
   };
@@ -303,18 +261,21 @@ void Ensemble::run_batch(Device& device, Meter& meter, Recorder& recorder, Repor
     run.console.show_progress(now, clock_.seconds(), done_before_);
   };
   pause();
-  advance(batch, meter,
+  advance(*batch, meter,
           {[&](Index /*step*/) { return !stop_signal(run.world).empty(); }, pause, show_progress});
 
-  for (const auto& [place, member] : batch.running()) {
+  report.steps_taken += batch->steps_taken;
+  for (auto sample = samples.begin(); const auto& [member, failure] : batch->members) {
     Report own;
-    member->conclude(own);
-    const Position end = member->position();
-    samples[place] = {samples[place].values, end.step,    end.time,  end.dt,
-                      own.checksum,          own.results, own.checks};
+    if (failure.empty()) member->conclude(own);
+    const Position end = member ? member->position() : Position();
+    *sample = {sample->values, end.step,    end.time,   end.dt,
+               own.checksum,   own.results, own.checks, failure};
+    ++sample;
   }
   // Only now, since a checkpoint after an error above must hold no part of this batch.
-  for (const auto& [place, member] : batch.running()) {
+  for (Simulation* member : batch->running()) {
+    if (!moments_ && hdf5_is_built_in()) moments_.emplace(run, *member);
     if (moments_) moments_->add(*member);
   }
   done_ += samples.size();
@@ -345,12 +306,9 @@ void Ensemble::load(const ArrayReader& checkpoint) {
   const std::vector<double> numbers = checkpoint.read("sample_results");
   std::string_view outcomes = checkpoint.get<std::string>("outcomes");
   done_ = static_cast<std::size_t>(numbers.back());
-  // An earlier release may have lacked the last results.
   const std::size_t full_width = 3 + result_names_.size();
-  const std::size_t width =
-      done_ == 0 ? full_width
-                 : std::clamp<std::size_t>((numbers.size() - 1) / done_, 3, full_width);
-  if (done_ > samples_.size() || numbers.size() != done_ * width + 1)
+  const std::size_t width = done_ == 0 ? full_width : (numbers.size() - 1) / done_;
+  if (done_ > samples_.size() || width < 3 || width > full_width)
     checkpoint.refuse("it has other results than this deck");
   if (width < full_width) {
     run_.console.note(warning(
@@ -378,6 +336,19 @@ void Ensemble::load(const ArrayReader& checkpoint) {
   }
   run_.console.say(
       fmt::format("continuing after {}", count_of(static_cast<Index>(done_), "sample")));
+}
+
+// Only a simulation knows the mesh and the fields, so one that has finished is started again.
+void Ensemble::load_moments(const RunContext& run, Device& device) {
+  const auto has_finished = [](const SampleReport& sample) { return !sample.checksum.empty(); };
+  const auto number =
+      static_cast<std::size_t>(std::ranges::find_if(samples_, has_finished) - samples_.begin());
+  if (number >= done_) return;
+  std::optional<TemporaryFolder> folder;
+  run.world.together([&] { folder.emplace(); });
+  const Subrun again(run, run.world, folder->path(), number);
+  moments_.emplace(run, *set_->start(number, std::array{&again.run}, device)->running().at(0));
+  moments_->load(*run.restart);
 }
 
 void Ensemble::write_table(const std::filesystem::path& folder) const {

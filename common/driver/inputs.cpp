@@ -5,19 +5,10 @@
 #include "common/base/text.h"
 
 namespace tercet {
-namespace {
 
 namespace fs = std::filesystem;
 
 constexpr std::size_t longest_deck = 4 << 20;
-
-// PREFIX/share/tercet for the program PREFIX/bin/NAME, wherever that has been moved.
-fs::path data_folder() {
-  std::error_code ignored;
-  return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "share/tercet";
-}
-
-}  // namespace
 
 std::optional<DeckText> read_deck(const App& app, const RunContext& run) {
   DeckText deck;
@@ -28,33 +19,34 @@ std::optional<DeckText> read_deck(const App& app, const RunContext& run) {
     const bool absent = fs::symlink_status(path, ignored).type() == fs::file_type::not_found;
     if (absent && !run.options.deck) return;
     deck = {path.string(), read_file(path, longest_deck)};
-    if (without_bom(deck.text).find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    if (without_bom(deck.text).find_first_not_of(" \t\r\n") == std::string_view::npos)
       throw InputError(deck.name + ": the deck is empty");
-    }
   });
   deck = {run.world.broadcast(deck.name), run.world.broadcast(deck.text)};
   return deck.name.empty() ? std::nullopt : std::optional(deck);
 }
 
-std::optional<fs::path> shipped_reference(const App& app, const Case& problem, Console& console,
-                                          Report& report) {
-  const fs::path data = data_folder();
+std::optional<fs::path> find_reference(const App& app, const RunContext& run, const Case& problem,
+                                       bool is_as_written, Report& report) {
+  if (run.options.same_bits && !run.options.reference)
+    throw InputError("--same-bits needs a --reference to compare with");
+  if (run.options.reference || !is_as_written) return run.options.reference;
   std::error_code absent;
-  if (!app.deck_extension.empty() &&
-      !is_directory(data / "reference_outputs" / app.usage.name, absent)) {
+  const fs::path prefix = fs::read_symlink("/proc/self/exe", absent).parent_path().parent_path(),
+                 data = prefix / "share/tercet",
+                 references = data / "reference_outputs" / app.usage.name;
+  if (!app.deck_extension.empty() && !is_directory(references, absent)) {
     report.why_unchecked = "the program cannot find its references";
-    console.note(
+    run.console.note(
         warning("no-references", report.why_unchecked + " in " + data.string() +
                                      ": keep it in bin/ beside share/, or give --reference"));
   }
-  for (const auto& entry :
-       fs::directory_iterator(data / "reference_outputs" / app.usage.name, absent)) {
+  for (const auto& entry : fs::directory_iterator(references, absent)) {
     const fs::path deck =
         data / "inputs" / app.usage.name / entry.path().stem().concat(app.deck_extension);
-    if (fs::exists(deck, absent) &&
-        problem.same_problem({deck.string(), read_file(deck, longest_deck)})) {
+    if (exists(deck, absent) &&
+        problem.same_problem({deck.string(), read_file(deck, longest_deck)}))
       return entry.path();
-    }
   }
   return std::nullopt;
 }

@@ -1,9 +1,6 @@
 // Finding a run's deck and its reference values.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-
 #include "common/run/app.h"
 
 namespace tercet {
@@ -11,9 +8,11 @@ namespace tercet {
 // The root rank reads the deck for all. Collective.
 std::optional<DeckText> read_deck(const App& app, const RunContext& run);
 
-// The reference output of the shipped deck that poses the same problem, if one does. Tells the
-// console and the report if those are missing.
-std::optional<std::filesystem::path> shipped_reference(const App& app, const Case& problem,
-                                                       Console& console, Report& report);
+// The one that --reference names, or else that of a shipped deck with the same problem. Tells the
+// console and the report if those are missing. `is_as_written` is false if the command line has
+// changed the samples. On the root rank.
+std::optional<std::filesystem::path> find_reference(const App& app, const RunContext& run,
+                                                    const Case& problem, bool is_as_written,
+                                                    Report& report);
 
 }  // namespace tercet

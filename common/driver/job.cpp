@@ -30,17 +30,16 @@ class SingleRun final : public Job {
     if (run_.restart != nullptr)
       run_.console.say(fmt::format("continuing from step {}, time {}", first.step, first.time));
     recorder.record(*simulation);
-    Meter meter(run_.world, device, run_.options.profile == true);
+    Meter meter(run_, device);
     report.setup_seconds = run_.world.max(setup.seconds());
 
     const Stopwatch clock;
+    const auto show_progress = [&](Position now) {
+      run_.console.show_progress(now, clock.seconds(), first.fraction_done);
+    };
     advance(*simulation, meter,
-            {.is_due = [&](Index step) { return recorder.is_due(step); },
-             .pause = [&] { return recorder.record(*simulation), true; },
-             .show_progress =
-                 [&](Position now) {
-                   run_.console.show_progress(now, clock.seconds(), first.fraction_done);
-                 }});
+            {[&](Index step) { return recorder.is_due(step); },
+             [&] { return recorder.record(*simulation), true; }, show_progress});
     report.first_step = first.step;
     report.steps = simulation->position().step;
     report.steps_taken = report.steps - first.step;
@@ -66,15 +65,12 @@ std::unique_ptr<Job> make_single_run(const RunContext& run, Case& problem, Prove
 
 bool advance(Stepping& stepping, Meter& meter, const Pauses& pauses) {
   while (!stepping.finished()) {
-    if (stepping.is_next_step_silent() && !pauses.is_due(stepping.position().step + 1)) {
-      meter.measure_unfinished([&] { stepping.step_and_run_ahead(); });
-    } else {
-      meter.measure([&] { stepping.step(); });
-      if (!pauses.pause()) return false;
-    }
+    const bool runs_ahead =
+        stepping.is_next_step_silent() && !pauses.is_due(stepping.position().step + 1);
+    meter.measure_step(stepping, runs_ahead);
+    if (!runs_ahead && !pauses.pause()) return false;
     pauses.show_progress(stepping.position());
   }
-  meter.stop();  // it runs on if a batch's last samples failed in a silent step
   return true;
 }
 

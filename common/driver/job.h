@@ -14,7 +14,7 @@ class Job {
   [[nodiscard]] virtual int batch_width() const { return 0; }
 
   // The files that it may write, but for a checkpoint and the report. Not collective.
-  [[nodiscard]] virtual std::vector<Output> outputs(const Options& options) const = 0;
+  [[nodiscard]] virtual std::vector<Output> outputs(const Options& /*options*/) const { return {}; }
 
   // Set-up on the host, which --check runs too.
   virtual void prepare() = 0;
@@ -26,8 +26,14 @@ class Job {
   virtual void require_whole() const {}
 };
 
-// The arguments must outlive the job, which adds its physics to the provenance.
+// The arguments must outlive the jobs, which add their physics, or their samples, to the
+// provenance. In a burn-in, each rank runs the deck alone, again and again.
 std::unique_ptr<Job> make_single_run(const RunContext& run, Case& problem, Provenance& provenance);
+std::unique_ptr<Job> make_burn_in(const RunContext& run, Case& problem);
+std::unique_ptr<Job> make_ensemble(const RunContext& run, const std::optional<DeckText>& deck,
+                                   const Case& base,
+                                   const std::vector<std::vector<Override>>& settings,
+                                   Provenance& provenance);
 
 // What a job does between steps.
 struct Pauses {
@@ -46,14 +52,12 @@ void refuse_if_wrong(const RunContext& run);
 struct Subrun {
   Subrun(const RunContext& whole, const Communicator& world, const std::filesystem::path& folder,
          std::optional<std::size_t> sample)
-      : options(whole.options),
-        console(whole.console, sample),
-        run{options, world, console, whole.threads, nullptr, whole.has_reference} {
-    options.output_dir = folder;
-    options.own_paths.clear();
+      : console(whole.console, sample),
+        run{whole.options, world, console, whole.threads, nullptr, whole.has_reference} {
+    run.options.output_dir = folder;
+    run.options.own_paths.clear();
   }
 
-  Options options;
   Console console;
   RunContext run;
 };

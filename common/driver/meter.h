@@ -1,6 +1,8 @@
 // Measures stepping, and none of the output between the steps.
 #pragma once
 
+#include <utility>
+
 #include "common/base/stopwatch.h"
 #include "common/run/app.h"
 
@@ -8,43 +10,25 @@ namespace tercet {
 
 class Meter {
  public:
-  Meter(const Communicator& world, Device& device, bool profile)
-      : world_(world), device_(device), profile_(profile) {
-    device.restart_timers(profile);
-    device.pause_timers(true);
+  Meter(const RunContext& run, Device& device)
+      : world_(run.world), device_(device), profile_(run.options.profile == true) {
+    device.restart_timers(profile_);
+    count(false);
   }
+  ~Meter() { world_.count_traffic(nullptr); }
 
-  // The clock stops when the device has done all the work.
-  template <class Step>
-  void measure(const Step& step) {
-    measure_unfinished(step);
-    stop();
-  }
-
-  void stop() {
-    if (!stopwatch_) return;
-    device_.synchronize();
-    seconds_ += stopwatch_->seconds();
-    stopwatch_.reset();
-  }
-
-  // The device works on after the step, so the clock runs on into the next.
-  template <class Step>
-  void measure_unfinished(const Step& step) {
+  // If the step runs ahead, the device works on after it, so the clock runs on into the next.
+  void measure_step(Stepping& stepping, bool runs_ahead) {
     if (!stopwatch_) {
       device_.synchronize();
       stopwatch_.emplace();
     }
-    device_.pause_timers(false);
-    world_.count_traffic(&traffic_);
-    try {
-      step();
-    } catch (...) {
-      world_.count_traffic(nullptr);
-      throw;
-    }
-    world_.count_traffic(nullptr);
-    device_.pause_timers(true);
+    count(true);
+    runs_ahead ? stepping.step_and_run_ahead() : stepping.step();
+    count(false);
+    if (runs_ahead && !stepping.finished()) return;
+    device_.synchronize();
+    seconds_ += std::exchange(stopwatch_, {})->seconds();
   }
 
   // Each figure is the largest on any rank, but for those of Report::per_rank. Collective.
@@ -58,6 +42,11 @@ class Meter {
   }
 
  private:
+  void count(bool is_counted) {
+    device_.pause_timers(!is_counted);
+    world_.count_traffic(is_counted ? &traffic_ : nullptr);
+  }
+
   const Communicator& world_;
   Device& device_;
   bool profile_;

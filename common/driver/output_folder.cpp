@@ -26,7 +26,7 @@ bool is_report(const fs::path& path, const Options& options) {
 }  // namespace
 
 OutputFolder::OutputFolder(const RunContext& run, const Provenance& provenance,
-                           std::span<const Output> outputs)
+                           std::vector<Output> outputs)
     : run_(run), lineage_(provenance.lineage), folder_(run.options.output_dir), earlier_(folder_) {
   const std::optional<fs::path>& restart = run.options.restart;
   std::error_code absent;
@@ -43,35 +43,31 @@ OutputFolder::OutputFolder(const RunContext& run, const Provenance& provenance,
                                 : owner == lineage_ || owner == provenance.parent_lineage);
   owns_checkpoint_ = restart && lineage_ == provenance.parent_lineage &&
                      equivalent(*restart, folder_ / checkpoint_name, absent);
-  std::ranges::for_each(
-      files_matching(folder_, std::string(checkpoint_name) + Draft::suffix_pattern), remove_file);
+  remove_drafts(folder_, checkpoint_name);
 
   std::set<fs::path> seen;
   for (const fs::path& input : provenance.inputs) seen.insert(landing_place(input));
   if (restart) seen.insert(landing_place(*restart));
-  for (const bool is_written : {true, false}) {
+  bool is_told = false;
+  std::ranges::stable_partition(outputs, &Output::is_written);
+  for (const Output& output : outputs) {
+    earlier_.follow_link(output.path);
+    if (!output.pattern.empty() && output.is_written) remove_drafts(output.path, output.pattern);
+    const bool stays = continues && !foreign.contains(landing_place(output.path));
     // A restart has only a part of a run's history, and so replaces none.
-    const bool is_replaced = is_written && !restart;
-    for (bool is_told = is_replaced; const Output& output : outputs) {
-      if (output.is_written != is_written) continue;
-      // Such files are frames, which are never changed in place.
-      const bool may_link = !output.pattern.empty() && !fs::path(output.pattern).has_parent_path();
-      if (!output.pattern.empty() && is_written)
-        std::ranges::for_each(files_matching(output.path, output.pattern + Draft::suffix_pattern),
-                              remove_file);
-      for (const fs::path& file : output.files()) {
-        if (!seen.insert(file).second) continue;
-        if (continues && !foreign.contains(landing_place(output.path))) {
-          if (is_written && state != "running") earlier_.copy(file, may_link);
-        } else if (const fs::path place = earlier_.move(file, is_replaced);
-                   !std::exchange(is_told, true)) {
-          run.console.note(
-              warning("earlier-output",
-                      fmt::format("{} is of an earlier run, and this one does not replace it: such "
-                                  "files are now in {}",
-                                  file.filename().string(), place.parent_path().string())));
-        }
-      }
+    const bool is_replaced = output.is_written && !restart;
+    // Frames are never changed in place.
+    const bool may_link = !output.pattern.empty() && !fs::path(output.pattern).has_parent_path();
+    for (const fs::path& file : output.files()) {
+      if (!seen.insert(file).second) continue;
+      if (stays && output.is_written && state != "running") earlier_.copy(file, may_link);
+      if (stays) continue;
+      const fs::path place = earlier_.move(file, is_replaced);
+      if (is_replaced || std::exchange(is_told, true)) continue;
+      run.console.note(warning(
+          "earlier-output", fmt::format("{} is of an earlier run, and this one does not replace "
+                                        "it: such files are now in {}",
+                                        file.filename().string(), place.parent_path().string())));
     }
   }
 }

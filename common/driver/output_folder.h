@@ -13,8 +13,7 @@ class OutputFolder {
  public:
   // Sets earlier files aside, or copies of those that a restart continues. The caller has locked
   // `run.options.output_dir`.
-  OutputFolder(const RunContext& run, const Provenance& provenance,
-               std::span<const Output> outputs);
+  OutputFolder(const RunContext& run, const Provenance& provenance, std::vector<Output> outputs);
   // Puts them back, unless the run has begun.
   ~OutputFolder();
   OutputFolder(const OutputFolder&) = delete;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/driver/stop_signals.h"
+#include "common/base/stop_signals.h"
 
 namespace tercet {
 namespace {
@@ -41,9 +41,7 @@ std::vector<Output> Recorder::outputs(const Options& options, std::vector<Output
 
 Recorder::Recorder(const RunContext& run, const Provenance& provenance, const Job& job,
                    bool has_state)
-    : options_(run.options),
-      run_{options_, run.world, run.console, run.threads, run.restart, run.has_reference},
-      provenance_(provenance) {
+    : run_(run), provenance_(provenance) {
   if (has_state && hdf5_is_built_in()) defer_stop_signals();
   run.world.together([&] {
     if (!run.world.is_root()) return;
@@ -74,8 +72,6 @@ void Recorder::begin() {
   findings_of_setup_ = run_.console.findings().size();
   if (run_.restart != nullptr) recall_findings(*run_.restart, run_.console);
 }
-
-void Recorder::finish() { in_folder(&OutputFolder::finish); }
 
 void Recorder::record(Simulation& simulation) {
   const Position now = simulation.position();

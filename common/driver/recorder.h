@@ -36,7 +36,7 @@ class Recorder {
   void record_end(Simulation& simulation, const Report& report);
 
   // All output is written.
-  void finish();
+  void finish() { in_folder(&OutputFolder::finish); }
 
   // `fill` adds the state to what every checkpoint holds.
   void write_checkpoint(const std::function<void(ArrayWriter&)>& fill);
@@ -47,8 +47,8 @@ class Recorder {
  private:
   void in_folder(void (OutputFolder::*action)());
 
-  Options options_;
   RunContext run_;
+  Options& options_ = run_.options;
   const Provenance& provenance_;
   std::optional<FolderLock> lock_;  // these two on the root rank
   std::optional<OutputFolder> folder_;

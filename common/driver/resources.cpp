@@ -12,35 +12,31 @@
 #include "modules/reduce_module.h"
 
 namespace tercet {
-
 namespace {
 
 // A lone process cannot know what else runs on its node. OpenMP's own binding is right unless the
 // launcher left several ranks the same cores.
-bool wants_pinning(const Options& options, const Communicator& world, const CoreShare& cores) {
+bool wants_pinning(const RunContext& run, const CoreShare& cores) {
   const bool has_own_cores = cores.count > 0 && cores.own == cores.usable;
-  return options.pin && world.size() > 1 &&
+  return run.options.pin && run.world.size() > 1 &&
          (!has_own_cores || omp_get_proc_bind() == omp_proc_bind_false);
 }
 
 }  // namespace
 
 int choose_threads(const CoreShare& cores) {
-  return std::getenv("OMP_NUM_THREADS") != nullptr ? omp_get_max_threads()
-                                                   : std::max(cores.count, 1);
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(std::max(cores.count, 1));
+  return omp_get_max_threads();
 }
 
-void use_threads_for_setup(int threads) { omp_set_num_threads(threads); }
-
-Cores pin_rank(const Options& options, const Communicator& world, const CoreShare& cores,
-               int threads) {
-  if (!wants_pinning(options, world, cores)) return cores.usable;
-  confine_threads(cores.own, threads, false);
+Cores pin_rank(const RunContext& run, const CoreShare& cores) {
+  if (!wants_pinning(run, cores)) return cores.usable;
+  confine_threads(cores.own, run.threads, false);
   return cores.own;
 }
 
 void pin_threads(const RunContext& run, const CoreShare& cores) {
-  if (wants_pinning(run.options, run.world, cores) && run.threads <= cores.count)
+  if (wants_pinning(run, cores) && run.threads <= cores.count)
     confine_threads(cores.own, run.threads, true);
 }
 
@@ -52,17 +48,6 @@ void check_launcher(const Communicator& world, Console& console) {
                   mpi_is_built_in() ? "their launcher does not suit this build's MPI "
                                       "library (with srun, try --mpi=pmix or --mpi=pmi2)"
                                     : "this build has no MPI")));
-}
-
-void check_cores(const RunContext& run, const CoreShare& cores) {
-  if (run.threads <= std::max(cores.count, 1)) return;
-  run.console.note(warning(
-      "too-many-threads",
-      fmt::format(
-          "{} threads per rank outnumber the cores that they may run on, which is slow: lower "
-          "OMP_NUM_THREADS, or give each rank more cores (mpirun --bind-to none, or --map-by "
-          "slot:PE={})",
-          run.threads, run.threads)));
 }
 
 DeviceInfo choose_device(const Options& options, const DeviceOptions& device_options,
@@ -92,9 +77,8 @@ std::unique_ptr<Device> ready_device(const RunContext& run, const DeviceInfo& in
                                      std::vector<const KernelModule*> modules) {
   modules.insert(modules.end(), {&halo_module(), &reduce_module()});
   std::vector<std::string_view> known;
-  for (const KernelModule* module : modules) {
-    known.insert(known.end(), module->kernel_names.begin(), module->kernel_names.end());
-  }
+  for (const KernelModule* module : modules)
+    std::ranges::copy(module->kernel_names, std::back_inserter(known));
   for (const auto& [name, size] : run.options.team_sizes) {
     if (name.empty() || std::ranges::find(known, name) != known.end()) continue;
     throw SharedError(ExitStatus::bad_input,

@@ -7,25 +7,19 @@
 
 namespace tercet {
 
-// OMP_NUM_THREADS if it is set, otherwise this rank's share of the cores.
+// OMP_NUM_THREADS if it is set, otherwise this rank's share of the cores. It holds for the host's
+// own parallel loops too, which would otherwise take every core in each rank.
 int choose_threads(const CoreShare& cores);
-
-// For the host's own parallel loops, which would otherwise take every core in each rank.
-void use_threads_for_setup(int threads);
 
 // Keeps each of several ranks, with all that it starts, to its own cores. Returns those that it may
 // use.
-Cores pin_rank(const Options& options, const Communicator& world, const CoreShare& cores,
-               int threads);
+Cores pin_rank(const RunContext& run, const CoreShare& cores);
 
 // The same for its threads, which must not start others afterwards.
 void pin_threads(const RunContext& run, const CoreShare& cores);
 
 // It is a finding if a launcher started several tasks that have not become the ranks of one run.
 void check_launcher(const Communicator& world, Console& console);
-
-// Warns if threads would compete for cores.
-void check_cores(const RunContext& run, const CoreShare& cores);
 
 // The one that the options name, or else the deck. Not collective.
 DeviceInfo choose_device(const Options& options, const DeviceOptions& device_options,

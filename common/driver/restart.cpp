@@ -11,12 +11,17 @@
 namespace tercet {
 namespace {
 
-// KEY=VALUE on each line.
-std::string lines_of(std::span<const Override> settings) {
+std::string lines_of(const std::vector<Override>& settings) {
   std::string text;
   for (const Override& setting : settings)
     text += fmt::format("{}={}\n", setting.key, setting.value);
   return text;
+}
+
+std::string lines_of(const Physics& physics) {
+  std::vector<Override> settings;
+  for (const auto& [key, value] : physics) settings.push_back({key, value});
+  return lines_of(settings);
 }
 
 std::vector<Override> settings_in(std::string_view lines) {
@@ -42,24 +47,13 @@ Physics storable(const Physics& physics) {
   return plain;
 }
 
-std::string lines_of(const Physics& physics) {
-  std::string text;
-  for (const auto& [key, value] : storable(physics)) text += fmt::format("{}={}\n", key, value);
-  return text;
-}
-
 std::string checksums_of(std::span<const InputFile> files) {
   std::string text;
   for (const InputFile& file : files) text += file.checksum + "\n";
   return text;
 }
 
-std::string hash_of(const std::string& text) {
-  Checksum sum;
-  for (Index place = 0; const char byte : text)
-    sum.add_bits(0, place++, static_cast<unsigned char>(byte));
-  return sum.of_this_rank();
-}
+std::string hash_of(const std::string& text) { return Checksum().add_text(0, text).of_this_rank(); }
 
 // That of the checkpoint's deck and --set options, and then `further` ones. Nothing if the deck
 // cannot be read here: its files must lie where those of this run's deck do.
@@ -101,7 +95,7 @@ std::optional<std::filesystem::path> changed_file(const ArrayReader& checkpoint,
   for (const InputFile& file : now.files) {
     const auto names_it = [&](const Override& setting) {
       return setting.value.find(file.path.filename()) != std::string::npos &&
-             before.find(lines_of({&setting, 1})) == std::string::npos;
+             before.find(lines_of(std::vector{setting})) == std::string::npos;
     };
     if (!checksums.empty() && take_line(checksums) != file.checksum &&
         std::ranges::none_of(now.overrides, names_it))
@@ -157,14 +151,8 @@ std::unique_ptr<ArrayReader> open_restart(const std::string& app, const Options&
                                           const Communicator& world) {
   if (!options.restart) return nullptr;
   auto checkpoint = std::make_unique<ArrayReader>(world, *options.restart, checkpoint_format);
-  if (const auto& writer = checkpoint->get<std::string>("app"); writer != app) {
+  if (const auto& writer = checkpoint->get<std::string>("app"); writer != app)
     checkpoint->refuse(fmt::format("it is from tercet-{}, not tercet-{}", writer, app));
-  }
-  if (checkpoint->get<Index>("format_version") == 1) {  // empty text stands for "not known"
-    checkpoint->supply("lineage", checkpoint->get<std::string>("checksum"));
-    for (const char* name : {"physics", "input_checksums", "findings", "checks"})
-      checkpoint->supply(name, std::string());
-  }
   return checkpoint;
 }
 
@@ -203,7 +191,7 @@ void Provenance::save(ArrayWriter& checkpoint, const Communicator& world,
   checkpoint.set("lineage", lineage);
   checkpoint.set("findings", world.broadcast(findings));
   checkpoint.set(samples.empty() ? "physics" : "samples",
-                 samples.empty() ? lines_of(physics) : samples);
+                 samples.empty() ? lines_of(storable(physics)) : samples);
 }
 
 void recall_findings(const ArrayReader& checkpoint, Console& console) {

@@ -18,8 +18,8 @@ struct Provenance {
   std::string app;
   DeckText deck;
   std::vector<Override> overrides;
-  Physics physics;                            // of a single run
   std::vector<InputFile> files;               // of all samples
+  Physics physics;                            // of a single run
   std::string samples;                        // of an ensemble, one to a line
   std::vector<std::filesystem::path> inputs;  // those files, the deck and the reference
   // A hash of how the flow began, and of each change of physics since: for this run, and for the

@@ -8,10 +8,10 @@ namespace tercet {
 RemoteValues::RemoteValues(const Communicator& world, std::span<const Address> wanted,
                            const std::function<std::size_t(Index)>& place_of)
     : wanted_count_(wanted.size()), transfers_(world) {
-  std::vector<std::vector<double>> keys(static_cast<std::size_t>(world.size()));
+  std::vector<std::vector<Index>> keys(static_cast<std::size_t>(world.size()));
   std::map<int, std::vector<std::size_t>> places;  // by holder
   for (std::size_t place = 0; const auto& [rank, key] : wanted) {
-    keys[static_cast<std::size_t>(rank)].push_back(static_cast<double>(key));
+    keys[static_cast<std::size_t>(rank)].push_back(key);
     places[rank].push_back(place++);
   }
   incoming_.reserve(places.size());
@@ -19,11 +19,11 @@ RemoteValues::RemoteValues(const Communicator& world, std::span<const Address> w
     incoming_.push_back({rank, list, std::vector<double>(list.size())});
   keys = world.exchange(std::move(keys));
   for (int rank = 0; rank < world.size(); ++rank) {
-    const std::vector<double>& asked = keys[static_cast<std::size_t>(rank)];
+    const std::vector<Index>& asked = keys[static_cast<std::size_t>(rank)];
     if (asked.empty()) continue;
     Link& link = outgoing_.emplace_back(Link{rank, {}, std::vector<double>(asked.size())});
     link.places.reserve(asked.size());
-    for (const double key : asked) link.places.push_back(place_of(static_cast<Index>(key)));
+    for (const Index key : asked) link.places.push_back(place_of(key));
   }
 }
 

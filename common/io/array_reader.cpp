@@ -19,6 +19,7 @@ ArrayReader::ArrayReader(const Communicator& world, std::filesystem::path path,
     : world_(world), path_(std::move(path)) {
   world.together([&] { open(format); });
   check_sum();
+  stand_ins_ = migrate(attributes_);
 }
 
 void ArrayReader::open(const std::string& format) {
@@ -75,6 +76,7 @@ void ArrayReader::read(const std::string& name, const ArrayLayout& layout, std::
 }
 
 std::vector<double> ArrayReader::read(const std::string& name) const {
+  if (!has_array(name) && stand_ins_.contains(name)) return stand_ins_.at(name);
   const Index size = size_of(shape_of(name));
   std::vector<double> values(static_cast<std::size_t>(size));
   read(name, ArrayLayout(shape_of(name), {{0, 0, size}}), values);

@@ -7,20 +7,14 @@
 #include <span>
 #include <string>
 
-#include "common/io/hdf5_file.h"
+#include "common/io/migration.h"
 
 namespace tercet {
 
-inline constexpr const char* checkpoint_format = "tercet checkpoint";
-
-// Raise one only for a change that an older release would misread.
-inline Index current_version(const std::string& format) {
-  return format == checkpoint_format ? 2 : 1;
-}
-
 class ArrayReader {
  public:
-  // Checks the format, its version, and the checksum of everything in the file.
+  // Checks the format, its version, and the checksum of everything in the file. An old file then
+  // reads as one of the current version.
   ArrayReader(const Communicator& world, std::filesystem::path path, const std::string& format);
 
   // Value is std::string, Index or double.
@@ -29,11 +23,6 @@ class ArrayReader {
     const Value* value = find<Value>(name);
     if (value == nullptr) refuse("it has no attribute " + name);
     return *value;
-  }
-
-  // For a migration: gives the attribute this value if the file lacks it.
-  void supply(const std::string& name, const Attribute& value) {
-    attributes_.try_emplace(name, value);
   }
 
   [[nodiscard]] bool has(const std::string& name) const { return attributes_.contains(name); }
@@ -70,6 +59,7 @@ class ArrayReader {
   std::unique_ptr<Hdf5File> file_;
   Attributes attributes_;
   std::map<std::string, ArrayShape> arrays_;
+  SmallArrays stand_ins_;
 };
 
 }  // namespace tercet

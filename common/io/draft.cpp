@@ -88,4 +88,9 @@ void replace_end(const std::filesystem::path& path, Index offset, std::string_vi
   });
 }
 
+void remove_drafts(const std::filesystem::path& folder, const std::string& pattern) {
+  for (const auto& draft : files_matching(folder, pattern + Draft::suffix_pattern))
+    remove_file(draft);
+}
+
 }  // namespace tercet

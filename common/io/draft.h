@@ -46,4 +46,7 @@ void sync_file(const std::filesystem::path& path);
 // is claimed first, so neither a kill nor a full disk tears the file. Throws RunError.
 void replace_end(const std::filesystem::path& path, Index offset, std::string_view text);
 
+// Removes what killed runs left of the files that match a pattern.
+void remove_drafts(const std::filesystem::path& folder, const std::string& pattern);
+
 }  // namespace tercet

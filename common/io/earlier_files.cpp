@@ -30,8 +30,25 @@ fs::path unused_subfolder(const fs::path& folder) {
 EarlierFiles::EarlierFiles(const fs::path& folder)
     : folder_(landing_place(folder / ".")), subfolder_(unused_subfolder(folder_)) {}
 
+void EarlierFiles::follow_link(const fs::path& subfolder) {
+  const fs::path target = landing_place(subfolder);
+  std::error_code absent;
+  if (is_symlink(subfolder, absent) && is_directory(target, absent) &&
+      !lies_below(subfolder_, target) && equivalent(subfolder.parent_path(), folder_, absent))
+    links_.try_emplace(target, Link{subfolder_ / subfolder.filename(), unused_subfolder(target)});
+}
+
 // A file outside the folder stays on its own file system.
 fs::path EarlierFiles::place_for(const fs::path& file) const {
+  for (const auto& [target, link] : links_) {
+    if (!lies_below(file, target)) continue;
+    fs::path place = link.aside / file.lexically_relative(target);
+    require_writable(place);
+    std::error_code is_there;
+    create_directory(subfolder_, is_there);
+    create_directory_symlink(link.aside, link.name, is_there);
+    return place;
+  }
   const auto name = subfolder_.filename();
   fs::path place = lies_below(file, folder_) ? subfolder_ / file.lexically_relative(folder_)
                                              : file.parent_path() / name / file.filename();
@@ -79,6 +96,14 @@ void EarlierFiles::discard() noexcept {
 void EarlierFiles::remove_empty_folders(const fs::path& file) const {
   std::error_code not_empty;
   fs::path parent = file.parent_path();
+  for (const auto& [target, link] : links_) {
+    if (!lies_below(file, target)) continue;
+    while (parent != target && fs::remove(parent, not_empty)) parent = parent.parent_path();
+    if (exists(link.aside, not_empty)) return;
+    fs::remove(link.name, not_empty);
+    parent = subfolder_;
+    break;
+  }
   while (!equivalent(parent, folder_, not_empty) && fs::remove(parent, not_empty) &&
          lies_below(parent, folder_))
     parent = parent.parent_path();

@@ -9,6 +9,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/io/array_writer.h"
+#include "common/io/migration.h"
 #include "common/io/xdmf.h"
 
 namespace tercet {
@@ -48,7 +49,7 @@ FieldSeries::FieldSeries(const Communicator& world, std::filesystem::path name, 
       points_(mesh.points),
       cells_(mesh.cells) {
   mesh_checksum_ =
-      ArrayWriter::write_file(world, folder_ / "mesh.h5", "tercet mesh", [&](ArrayWriter& file) {
+      ArrayWriter::write_file(world, folder_ / "mesh.h5", mesh_format, [&](ArrayWriter& file) {
         mesh_xml_ = write_mesh(file, folder_.filename() / "mesh.h5", mesh);
       });
   world.together([&] {
@@ -71,7 +72,7 @@ void FieldSeries::write(Index step, double time, std::span<const FieldSource> fi
                         const Attributes& notes) {
   const std::string name = fmt::format("step_{:08}.h5", step);
   std::string contents = mesh_xml_;
-  ArrayWriter::write_file(world_, folder_ / name, "tercet field file", [&](ArrayWriter& file) {
+  ArrayWriter::write_file(world_, folder_ / name, frame_format, [&](ArrayWriter& file) {
     file.set("app", app_);
     file.set("step", step);
     file.set("time", time);

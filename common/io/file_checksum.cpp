@@ -7,23 +7,15 @@
 namespace tercet {
 namespace {
 
-void add_text(Checksum& sum, std::uint64_t key, const std::string& text) {
-  for (Index index = 0; const char byte : text) {
-    sum.add_bits(key, index++, static_cast<unsigned char>(byte));
-  }
-}
-
 std::uint64_t key_of(const std::string& label) {
-  Checksum sum;
-  add_text(sum, 0, label);
-  return sum.on_this_rank();
+  return Checksum().add_text(0, label).on_this_rank();
 }
 
 }  // namespace
 
 void FileChecksum::add(const std::string& name, const Attribute& value) {
   if (const auto* text = std::get_if<std::string>(&value)) {
-    add_text(sum_, key_of(name), *text);
+    sum_.add_text(key_of(name), *text);
   } else if (const auto* whole = std::get_if<Index>(&value)) {
     sum_.add_bits(key_of(name), 0, static_cast<std::uint64_t>(*whole));
   } else {

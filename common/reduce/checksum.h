@@ -31,6 +31,12 @@ class Checksum {
     sum_ += mix_bits(mix_bits(static_cast<std::uint64_t>(index) ^ mix_bits(key + 1)) + bits);
   }
 
+  Checksum& add_text(std::uint64_t key, std::string_view text) {
+    for (Index index = 0; const char byte : text)
+      add_bits(key, index++, static_cast<unsigned char>(byte));
+    return *this;
+  }
+
   [[nodiscard]] std::uint64_t on_this_rank() const { return sum_; }
 
   // Sixteen hexadecimal digits. The second is collective.

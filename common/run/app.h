@@ -40,7 +40,7 @@ class Case : public SizedCase, public RecordedCase, public SampledCase {
   [[nodiscard]] virtual double memory_bytes(int rank, int ranks) const = 0;
 
   // Whether another deck must give the same results. Not collective.
-  [[nodiscard]] virtual bool same_problem(const DeckText& other) const = 0;
+  [[nodiscard]] virtual bool same_problem(const DeckText& /*other*/) const { return false; }
 
   // Set-up on the host that may still refuse the input, so --check runs it too. It comes after the
   // check of memory. All ranks call it, and then start().

@@ -69,8 +69,7 @@ class SampledCase {
   [[nodiscard]] virtual std::unique_ptr<Case> sample(const std::optional<DeckText>& deck,
                                                      const std::vector<Override>& overrides) const;
 
-  // An empty set of samples, which this case must outlive. By default it makes them with sample(),
-  // and runs one at a time.
+  // An empty set of samples, which this case must outlive. By default it runs one at a time.
   [[nodiscard]] virtual std::unique_ptr<SampleSet> sample_set() const;
 };
 

@@ -9,15 +9,6 @@
 
 namespace tercet {
 
-std::string describe_progress(const Position& position, double elapsed_seconds,
-                              double done_before) {
-  const double done = std::clamp(position.fraction_done, 1e-9, 1.0);
-  return fmt::format(
-      "step {}, time {:.6g}: {}% done, {} left", position.step, position.time,
-      static_cast<int>(100 * done),
-      format_duration(elapsed_seconds * (1 - done) / std::max(done - done_before, 1e-9)));
-}
-
 Console::Console(bool is_root, bool quiet, std::set<std::string> allowed_codes)
     : is_root_(is_root),
       quiet_(quiet),
@@ -58,8 +49,11 @@ void Console::show_progress(const Position& position, double elapsed_seconds, do
   const double interval = on_terminal_ ? 0.5 : 5.0;
   if (quiet_ || elapsed_seconds < last_shown_ + interval) return;
   last_shown_ = elapsed_seconds;
+  const double done = std::clamp(position.fraction_done, 1e-9, 1.0);
+  const double left = elapsed_seconds * (1 - done) / std::max(done - done_before, 1e-9);
   write(stderr,
-        describe_progress(position, elapsed_seconds, done_before) + (on_terminal_ ? "" : "\n"));
+        fmt::format("step {}, time {:.6g}: {}% done, {} left{}", position.step, position.time,
+                    static_cast<int>(100 * done), format_duration(left), on_terminal_ ? "" : "\n"));
   line_is_open_ = on_terminal_;
 }
 

@@ -19,10 +19,6 @@ struct Position {
   double dt = 0;  // of the last step
 };
 
-// "step 120, time 0.35: 42% done, 1 min 10 s left". A restarted run began at `done_before`.
-std::string describe_progress(const Position& position, double elapsed_seconds,
-                              double done_before = 0);
-
 class Console {
  public:
   Console(bool is_root, bool quiet, std::set<std::string> allowed_codes = {});
@@ -46,7 +42,8 @@ class Console {
   void fail(std::string_view message);
 
   // Call after each step. A terminal gets one line that is redrawn, and a log a new line now and
-  // then. A short run prints nothing.
+  // then. A short run prints nothing. A restarted one began at
+  // `done_before`.
   void show_progress(const Position& position, double elapsed_seconds, double done_before = 0);
 
  private:

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/io/hdf5_file.h"
 
 namespace tercet {
 namespace {
@@ -19,20 +17,6 @@ Override parse_override(const char* option, const std::string& text) {
     throw InputError(fmt::format("{} {}: expected KEY=VALUE", option, quote(text)));
   }
   return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
-void add_team_size(TeamSizes& sizes, const std::string& text) {
-  const std::size_t equals = text.find('=');
-  const bool has_kernel = equals != std::string::npos;
-  const char* const last = text.data() + text.size();
-  int size = 0;
-  const auto [end, error] =
-      std::from_chars(text.data() + (has_kernel ? equals + 1 : 0), last, size);
-  if (error != std::errc() || end != last || size < 1) {
-    throw InputError(
-        fmt::format("--team-size {}: expected [KERNEL=]N with N at least 1", quote(text)));
-  }
-  sizes[has_kernel ? text.substr(0, equals) : ""] = size;
 }
 
 Index parse_whole(const std::string& option, const std::string& text, Index least, Index most) {
@@ -87,12 +71,10 @@ Options report_options(int argc, const char* const* argv) try {
 Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   Options options;
   options.program = std::filesystem::path(argv[0]).filename().string();
-  std::string backend = "auto";
+  std::string backend = "auto", staging = "auto";
   std::vector<std::string> backend_names{backend};
   for (const BackendRow& row : backend_table) backend_names.emplace_back(row.name);
-  std::string staging = "auto";
-  std::vector<std::string> overrides;
-  std::vector<std::string> team_sizes;
+  std::vector<std::string> overrides, team_sizes, variations;
 
   CLI::App parser(usage.summary, options.program);
   parser.option_defaults()->take_last();
@@ -101,73 +83,20 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
       "Exit status: 0 done, 1 verification failed, 2 bad input or usage, 3 the run failed or was "
       "stopped.");
   parser.set_version_flag("--version", program_version(usage.name));
-  parser.add_option("DECK,--file,--in", options.deck, usage.deck)
-      ->type_name("FILE")
-      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-  parser.add_option("--backend", backend, "auto is a GPU if there is one, otherwise cpu")
-      ->type_name("")
-      ->check(CLI::IsMember(backend_names));
-  parser.add_option("--device", options.device, "A device's number, or part of its name")
-      ->type_name("N|NAME");
-  parser.add_flag("--list-devices,--list", options.list_devices,
-                  "List each backend's devices and stop");
-  parser
-      .add_option("--team-size", team_sizes, "Lanes per team on all backends but cpu; repeatable")
-      ->type_name("[KERNEL=]N")
-      ->take_all()
-      ->allow_extra_args(false);
-  parser
-      .add_option("--staging-buffer", staging,
-                  "Whether halos pass through host memory; with auto, a GPU's do")
-      ->type_name("")
-      ->check(CLI::IsMember({"auto", "true", "false"}));
-  parser.add_option("--set", overrides, "Override a deck setting; repeatable")
-      ->type_name("KEY=VALUE")
-      ->take_all()
-      ->allow_extra_args(false);
-  parser.add_option("--output-dir", options.output_dir, "Where output goes (default: here)")
-      ->type_name("DIR");
-  parser.add_option("--json", options.report, "Write the run report")->type_name("FILE");
-  parser.add_option("--reference", options.reference, "Verify against these values")
-      ->type_name("FILE");
-  parser.add_flag("--same-bits", options.same_bits,
-                  "Also require the checksum of a report that --reference names");
-  parser
-      .add_option("--allow", options.allowed,
-                  "Go on in spite of the finding with this code; repeatable")
-      ->type_name("CODE")
-      ->delimiter(',')
-      ->take_all()
-      ->allow_extra_args(false);
-  for (const Usage::PathOption& own : usage.own_paths) {
-    const auto read = [&](const std::string& path) { options.own_paths[own.flag] = path; };
-    parser.add_option_function<std::string>(own.flag, read, own.help)->type_name(own.kind);
-  }
+  const auto add = [&](const std::string& name, const char* kind, auto& value, const char* help) {
+    return parser.add_option(name, value, help)->type_name(kind);
+  };
+  const auto add_list = [&](const char* name, const char* kind, auto& values, const char* help) {
+    return add(name, kind, values, help)->take_all()->allow_extra_args(false);
+  };
   const auto add_whole = [&](const std::string& name, std::optional<Index>& number,
                              const std::string& help, Index least = 0,
                              Index most = 1'000'000'000'000) {
     const auto read = [=, &number](const std::string& text) {
       number = parse_whole(name, text, least, most);
     };
-    parser.add_option_function<std::string>(name, read, help)->type_name("N");
+    return parser.add_option_function<std::string>(name, read, help)->type_name("N");
   };
-  const std::string when = " every N steps and at the end (0: only then)";
-  add_whole("--fields-every", options.fields_every, "Write fields.xdmf and fields/" + when);
-  add_whole("--checkpoint-every", options.checkpoint_every,
-            "Write checkpoint.h5" + when + "; an ensemble, between batches");
-  parser.add_option("--restart", options.restart, "Continue from a checkpoint")->type_name("FILE");
-  std::vector<std::string> variations;
-  parser
-      .add_option("--vary", variations,
-                  "Run an ensemble over A,B,C, range(FIRST,LAST,COUNT), uniform(LOW,HIGH) or "
-                  "normal(MEAN,SD)")
-      ->type_name("KEY=VALUES")
-      ->allow_extra_args(false)
-      ->take_all();
-  add_whole("--samples", options.ensemble.samples, "How many samples to draw", 1, most_samples);
-  add_whole("--seed", options.ensemble.seed, "The seed of the draws (default 0)");
-  parser.add_flag("--in-turn", options.in_turn, "Run samples one at a time, in less memory");
-  parser.add_flag("--check", options.check, "Validate the deck, print the memory needed and stop");
   const auto add_positive = [&](const std::string& name, const char* kind, auto& number,
                                 const std::string& help, double most) {
     const auto read = [=, &number](const std::string& text) {
@@ -175,9 +104,47 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
     };
     return parser.add_option_function<std::string>(name, read, help)->type_name(kind);
   };
+
+  add("DECK,--file,--in", "FILE", options.deck, usage.deck.c_str())
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+  add("--backend", "", backend, "auto is a GPU if there is one, otherwise cpu")
+      ->check(CLI::IsMember(backend_names));
+  add("--device", "N|NAME", options.device, "A device's number, or part of its name");
+  parser.add_flag("--list-devices,--list", options.list_devices,
+                  "List each backend's devices and stop");
+  add_list("--team-size", "[KERNEL=]N", team_sizes,
+           "Lanes per team on all backends but cpu; repeatable");
+  add("--staging-buffer", "", staging,
+      "Whether halos pass through host memory; with auto, a GPU's do")
+      ->check(CLI::IsMember({"auto", "true", "false"}));
+  add_list("--set", "KEY=VALUE", overrides, "Override a deck setting; repeatable");
+  add("--output-dir", "DIR", options.output_dir, "Where output goes (default: here)");
+  add("--json", "FILE", options.report, "Write the run report");
+  add("--reference", "FILE", options.reference, "Verify against these values");
+  parser.add_flag("--same-bits", options.same_bits,
+                  "Also require the checksum of a report that --reference names");
+  add_list("--allow", "CODE", options.allowed,
+           "Go on in spite of the finding with this code; repeatable")
+      ->delimiter(',');
+  for (const Usage::PathOption& own : usage.own_paths) {
+    const auto read = [&](const std::string& path) { options.own_paths[own.flag] = path; };
+    parser.add_option_function<std::string>(own.flag, read, own.help)->type_name(own.kind);
+  }
+  const std::string when = " every N steps and at the end (0: only then)";
+  add_whole("--fields-every", options.fields_every, "Write fields.xdmf and fields/" + when);
+  add_whole("--checkpoint-every", options.checkpoint_every,
+            "Write checkpoint.h5" + when + "; an ensemble, between batches");
+  add("--restart", "FILE", options.restart, "Continue from a checkpoint");
+  add_list("--vary", "KEY=VALUES", variations,
+           "Run an ensemble over A,B,C, range(FIRST,LAST,COUNT), uniform(LOW,HIGH) or "
+           "normal(MEAN,SD)");
+  add_whole("--samples", options.ensemble.samples, "How many samples to draw", 1, most_samples);
+  add_whole("--seed", options.ensemble.seed, "The seed of the draws (default 0)");
+  parser.add_flag("--in-turn", options.in_turn, "Run samples one at a time, in less memory");
+  parser.add_flag("--check", options.check, "Validate the deck, print the memory needed and stop");
   add_whole("--for-ranks", options.for_ranks,
-            "With --check: only size the deck for this many ranks, on any machine", 1, 10'000'000);
-  parser.get_option("--for-ranks")->needs("--check");
+            "With --check: only size the deck for this many ranks, on any machine", 1, 10'000'000)
+      ->needs("--check");
   add_positive("--device-memory", "GIB", options.device_memory,
                "What each of those ranks' GPUs has", 1e9)
       ->needs("--for-ranks");
@@ -193,10 +160,8 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   add_positive("--slow-limit", "PERCENT", options.slow_limit,
                "How far below the median a burn-in's rank may be (default 10)", 100)
       ->needs(burn_in);
-  parser
-      .add_option("--pin", options.pin,
-                  "Whether several ranks keep to their own cores (default true)")
-      ->type_name("true|false");
+  add("--pin", "true|false", options.pin,
+      "Whether several ranks keep to their own cores (default true)");
   bool profile = false;
   const CLI::Option* profile_flag = parser.add_flag(
       "--profile", profile, "Time each kernel and print a table; true or false may follow");
@@ -224,10 +189,12 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
     const Override given = parse_override("--vary", text);
     options.ensemble.variations.push_back({given.key, given.value, "--vary " + text});
   }
-  for (const std::string& text : team_sizes) add_team_size(options.team_sizes, text);
-  if (!hdf5_is_built_in() &&
-      (options.fields_every || options.checkpoint_every || options.restart)) {
-    throw InputError("--fields-every, --checkpoint-every and --restart need a build with HDF5");
+  for (const std::string& text : team_sizes) {
+    const Override given = text.find('=') == std::string::npos
+                               ? Override{"", text}
+                               : parse_override("--team-size", text);
+    options.team_sizes[given.key] =
+        static_cast<int>(parse_whole("--team-size", given.value, 1, 1 << 30));
   }
   return options;
 }

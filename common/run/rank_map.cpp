@@ -61,18 +61,6 @@ void gather_seconds(const Communicator& world, double computing, double waiting,
   }
 }
 
-std::string list_of_numbers(std::vector<int> numbers) {
-  std::ranges::sort(numbers);
-  std::vector<std::string> runs;
-  for (auto first = numbers.begin(); first != numbers.end();) {
-    auto last = first;
-    while (last + 1 != numbers.end() && last[1] == *last + 1) ++last;
-    runs.push_back(first == last ? fmt::format("{}", *first) : fmt::format("{}-{}", *first, *last));
-    first = last + 1;
-  }
-  return fmt::format("{}", fmt::join(runs, ","));
-}
-
 std::string rank_map(std::span<const RankRecord> ranks) {
   constexpr std::size_t most_lines = 8;
   std::vector<std::string> lines;
@@ -120,19 +108,14 @@ std::vector<Finding> placement_warnings(std::span<const RankRecord> ranks) {
                   "start fewer ranks on a node, or give each its own cores", warnings);
   warn_of_sharing(gpus, "shared-gpu", false, "start one rank for each GPU", warnings);
   warn_of_sharing(guessed_gpus, "shared-gpu", true, "start one rank for each GPU", warnings);
-  if (backends.size() == 1) return warnings;
-  std::vector<std::string> parts;
-  parts.reserve(backends.size());
+  if (backends.size() <= 1) return warnings;
+  std::string parts;
   for (const auto& [backend, numbers] : backends)
-    parts.push_back(fmt::format("{} on {}", backend, list_of_numbers(numbers)));
-  if (!parts.empty()) {
-    warnings.push_back(warning(
-        "mixed-backends",
-        fmt::format(
-            "the ranks do not all use one backend ({}): a node may have lost its GPU, which "
-            "--backend would tell",
-            fmt::join(parts, "; "))));
-  }
+    parts +=
+        fmt::format("{}{} on {}", parts.empty() ? "" : "; ", backend, list_of_numbers(numbers));
+  warnings.push_back(
+      warning("mixed-backends", "the ranks do not all use one backend (" + parts +
+                                    "): a node may have lost its GPU, which --backend would tell"));
   return warnings;
 }
 

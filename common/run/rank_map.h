@@ -6,7 +6,7 @@
 
 #include "common/device/cores.h"
 #include "common/device/device.h"
-#include "common/run/console.h"
+#include "common/run/findings.h"
 
 namespace tercet {
 
@@ -26,9 +26,6 @@ std::vector<RankRecord> gather_ranks(const Communicator& world, const DeviceInfo
 // Gives the root's records each rank's times. Collective.
 void gather_seconds(const Communicator& world, double computing, double waiting,
                     std::span<RankRecord> ranks);
-
-// "0-3,8"
-std::string list_of_numbers(std::vector<int> numbers);
 
 // A line for each rank of a small job, and otherwise for the first hosts.
 std::string rank_map(std::span<const RankRecord> ranks);

@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "common/base/text.h"
-#include "common/run/build_facts.h"
 
 namespace tercet {
 namespace {
@@ -18,12 +17,16 @@ std::string grounds_of(const Report& report) {
   if (const std::string codes = failing_codes(report.findings); !codes.empty())
     return "by the findings " + codes;
   if (report.checks.empty()) return report.why_unchecked;
-  if (verdict_of(report) == Verdict::unchecked) {
+  if (verdict_of(report) == "unchecked")
     return "there is no reference for " + count_of(report.unchecked_samples, "sample");
-  }
   std::vector<std::string> sources;
   for (const Check& check : report.checks) {
-    const std::string source = (check.is_regression ? "regression values in " : "") + check.source;
+    const auto is_regression = [&](const Check& other) {
+      return other.source == check.source && other.is_regression;
+    };
+    const std::string source =
+        (std::ranges::any_of(report.checks, is_regression) ? "regression values in " : "") +
+        check.source;
     if (std::ranges::count(sources, source) == 0) sources.push_back(source);
   }
   return fmt::format("against {}", fmt::join(sources, " and "));
@@ -126,14 +129,14 @@ std::string failing_codes(std::span<const Finding> findings) {
   return fmt::format("{}", fmt::join(codes, ","));
 }
 
-Verdict verdict_of(const Report& report) {
-  if (std::ranges::any_of(report.findings, &Finding::fails)) return Verdict::failed;
-  const Verdict verdict = verdict_of(report.checks);
-  return verdict == Verdict::passed && report.unchecked_samples > 0 ? Verdict::unchecked : verdict;
+std::string_view verdict_of(const Report& report) {
+  if (std::ranges::any_of(report.findings, &Finding::fails)) return "failed";
+  if (!std::ranges::all_of(report.checks, &Check::passed)) return "failed";
+  return report.checks.empty() || report.unchecked_samples > 0 ? "unchecked" : "passed";
 }
 
 std::string to_json(const Report& report) {
-  Json json = {{"schema", 1},
+  Json json = {{"schema", report_schema},
                {"app", report.app},
                {"version", TERCET_VERSION},
                {"deck", report.deck},
@@ -150,7 +153,7 @@ std::string to_json(const Report& report) {
                {"step_seconds", report.step_seconds},
                {"setup_seconds", report.setup_seconds},
                {"checksum", report.checksum},
-               {"verdict", verdict_name(verdict_of(report))},
+               {"verdict", verdict_of(report)},
                {"results", Json::object()},
                {"checks", Json::array()},
                {"findings", Json::array()},
@@ -201,8 +204,7 @@ std::string to_text(const Report& report) {
     text += fmt::format("speed:    {:.4g} ns per {}-step ({:.3g} s stepping, {:.3g} s set-up)\n",
                         1e9 * report.step_seconds / updates, report.work_unit, report.step_seconds,
                         report.setup_seconds);
-  return text +
-         fmt::format("verdict:  {} ({})", verdict_name(verdict_of(report)), grounds_of(report));
+  return text + fmt::format("verdict:  {} ({})", verdict_of(report), grounds_of(report));
 }
 
 std::string kernel_table(const Report& report) {

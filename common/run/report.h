@@ -8,6 +8,7 @@
 #include "common/deck/sampling.h"
 #include "common/device/device.h"
 #include "common/run/burn_in_findings.h"
+#include "common/run/console.h"
 #include "common/run/rank_map.h"
 #include "common/run/verification.h"
 
@@ -56,8 +57,14 @@ struct Report {
   std::map<std::string_view, std::vector<Quantity>> statistics;  // of the results, by their kind
 };
 
-// A finding may fail a run. An ensemble passes only if all its samples were checked.
-Verdict verdict_of(const Report& report);
+// common/CMakeLists.txt writes the values. The flags are those of the kernels.
+struct BuildFacts {
+  const char *compiler, *flags, *commit;
+};
+extern const BuildFacts build_facts;
+
+// "passed", "failed" or "unchecked". An ensemble passes only if all its samples were checked.
+std::string_view verdict_of(const Report& report);
 
 // Those of the findings that fail a run, such as "drift,lost-sample".
 std::string failing_codes(std::span<const Finding> findings);

@@ -7,30 +7,38 @@
 
 namespace tercet {
 
-// Samples in progress, which are its members. Every rank makes every call.
-class Batch {
+// Samples in progress, which are its members. It ends when they have all ended or failed.
+class Batch : public Stepping {
  public:
-  using OnFailure = std::function<void(std::size_t member, const SharedError& error)>;
+  struct Member {
+    std::unique_ptr<Simulation> simulation;  // null if it could not start
+    std::string failure;
+  };
+  std::vector<Member> members;
+  Index steps_taken = 0;  // by all members
 
-  virtual ~Batch() = default;
+  [[nodiscard]] Position position() const override;
+  [[nodiscard]] bool finished() const override;
+  [[nodiscard]] bool is_next_step_silent() const override;
+  void step() override { step_members(false); }
+  void step_and_run_ahead() override { step_members(true); }
+  void write_output() override;
 
-  // For a member's position, output and results. Only the batch steps it.
-  [[nodiscard]] virtual Simulation& member(std::size_t index) = 0;
+  // The members that have not failed.
+  [[nodiscard]] std::vector<Simulation*> running() const;
 
-  // Steps all that have not failed, and reports each that fails now. For `run_ahead`, see
-  // Simulation::step_and_run_ahead().
-  virtual void step(bool run_ahead, const OnFailure& on_failure) = 0;
+ protected:
+  // By default they take turns.
+  virtual void step_members(bool run_ahead);
+
+  // Does each running member's part of a step. A SharedError ends only that member.
+  void for_each_member(const std::function<void(Simulation&)>& take_step);
 };
 
 // The cases of an ensemble's samples, and whatever they share.
 class SampleSet {
  public:
   virtual ~SampleSet() = default;
-
-  // Adds the deck with these overrides. Returns its case, which lasts as long as the set, or null
-  // if it could not share the mesh. Not collective.
-  virtual Case* add(const std::optional<DeckText>& deck,
-                    const std::vector<Override>& overrides) = 0;
 
   // Makes the choices that all samples share, after each one's Case::prepare(). Collective.
   virtual void align(const RunContext& /*run*/, Device& /*device*/) {}
@@ -39,7 +47,9 @@ class SampleSet {
   // Collective.
   [[nodiscard]] virtual std::unique_ptr<Batch> start(std::size_t first,
                                                      std::span<const RunContext* const> runs,
-                                                     Device& device) = 0;
+                                                     Device& device);
+
+  std::vector<std::unique_ptr<Case>> cases;  // as the deck's own Case::sample() made them
 };
 
 }  // namespace tercet

@@ -10,7 +10,7 @@
 namespace tercet {
 
 struct RunContext {
-  const Options& options;
+  Options options;
   const Communicator& world;
   Console& console;
   int threads;
@@ -37,7 +37,7 @@ class Stepping {
   virtual void step_and_run_ahead() { step(); }
 
   // Writes whatever is due. Called before the first step and after each.
-  virtual void write_output() = 0;
+  virtual void write_output() {}
 };
 
 class Simulation : public Stepping {

@@ -54,12 +54,15 @@ FieldMoments::FieldMoments(const RunContext& run, Simulation& simulation)
     : run_(run), mesh_(simulation.field_mesh()) {
   for (FieldSource& field : quantities_of(simulation)) {
     const std::size_t size = std::exchange(field.values, {})().size();
-    Sums& sums =
-        sums_.emplace_back(Sums{field, std::vector<double>(size), std::vector<double>(size)});
-    if (run.restart == nullptr) continue;
-    run.restart->read(field.name + "_mean", layout_of(sums), sums.mean, field.width);
-    run.restart->read(field.name + "_squares", layout_of(sums), sums.squares, field.width);
-    count_ = run.restart->get<Index>("field_samples");
+    sums_.push_back({field, std::vector<double>(size), std::vector<double>(size)});
+  }
+}
+
+void FieldMoments::load(const ArrayReader& checkpoint) {
+  count_ = checkpoint.get<Index>("field_samples");
+  for (Sums& sums : sums_) {
+    checkpoint.read(sums.field.name + "_mean", layout_of(sums), sums.mean, sums.field.width);
+    checkpoint.read(sums.field.name + "_squares", layout_of(sums), sums.squares, sums.field.width);
   }
 }
 

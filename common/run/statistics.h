@@ -20,11 +20,12 @@ double median_of(std::vector<double> values);
 // collective.
 class FieldMoments {
  public:
-  // Takes the mesh and the list of fields from a simulation, and any sums from `run.restart`.
+  // Takes the mesh and the list of fields from a simulation.
   FieldMoments(const RunContext& run, Simulation& simulation);
 
   void add(Simulation& simulation);
   void save(ArrayWriter& checkpoint) const;
+  void load(const ArrayReader& checkpoint);
 
   // Writes ensemble.xdmf and ensemble/.
   void write(const std::string& app, Index step, double time) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <nlohmann/json.hpp>
 
 #include "common/base/error.h"
@@ -15,17 +16,21 @@ namespace {
 
 using nlohmann::json;
 
+const json rules = json::parse(reference_rules);
+
+std::vector<std::string_view> keys_of(const char* rule) { return rules[rule]; }
+bool is_among(const char* rule, const std::string& key) {
+  return std::ranges::count(keys_of(rule), key) > 0;
+}
+
 json parse_object(const std::filesystem::path& path) {
-  constexpr std::size_t longest_file = 16 << 20;
-  const std::string text = read_file(path, longest_file);
+  const std::string text = read_file(path, rules["most_bytes"]);
   refuse_utf16(text, path.string());
-  const auto limit_depth = [&](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
-    constexpr int deepest = 32;
-    if (depth > deepest) {
-      throw InputError(fmt::format("{}: this is beyond the limit of {} nested objects and lists",
-                                   path.string(), deepest));
-    }
-    return true;
+  const auto limit_depth = [&, most = rules["most_levels"].get<int>()](int depth,
+                                                                       auto&&... /*rest*/) {
+    if (depth <= most) return true;
+    throw InputError(fmt::format("{}: this is beyond the limit of {} nested objects and lists",
+                                 path.string(), most));
   };
   try {
     json object = json::parse(text, limit_depth);
@@ -36,17 +41,6 @@ json parse_object(const std::filesystem::path& path) {
   }
   throw InputError(fmt::format("{}: expected a JSON object", path.string()));
 }
-
-constexpr auto note_keys =
-    std::to_array<std::string_view>({"source", "rel_tol", "abs_tol", "measured_spread", "per_copy",
-                                     "checksum", "app", "version", "deck"});
-
-// With the notes, "steps", "time" and "results", these are all the keys of a run report.
-constexpr auto report_keys = std::to_array<std::string_view>(
-    {"schema",     "backend",       "device",  "driver",       "ranks",         "threads",
-     "first_step", "steps_taken",   "work",    "step_seconds", "setup_seconds", "verdict",
-     "checks",     "communication", "build",   "samples",      "statistics",    "rates",
-     "kernels",    "per_rank",      "burn_in", "findings"});
 
 using Entries = std::vector<std::pair<std::string, json>>;
 
@@ -68,8 +62,8 @@ Entries quantities_in(const json& file) {
   for (const auto& [key, entry] : file.items()) {
     if (key == "results" && entry.is_object()) {
       for (const auto& [name, result] : entry.items()) flatten(name, result, flat);
-    } else if (std::ranges::count(note_keys, key) == 0 &&
-               (!file.contains("schema") || std::ranges::count(report_keys, key) == 0)) {
+    } else if (!is_among("notes", key) &&
+               !(file.contains("schema") && is_among("notes_of_a_report", key))) {
       flatten(key, entry, flat);
     }
   }
@@ -101,65 +95,57 @@ std::string Check::describe() const {
                      subject, value, source, expected, std::abs(value - expected), tolerance);
 }
 
-Verdict verdict_of(std::span<const Check> checks) {
-  if (checks.empty()) return Verdict::unchecked;
-  return std::ranges::all_of(checks, &Check::passed) ? Verdict::passed : Verdict::failed;
-}
-
-std::string_view verdict_name(Verdict verdict) {
-  if (verdict == Verdict::unchecked) return "unchecked";
-  return verdict == Verdict::passed ? "passed" : "failed";
-}
-
 Reference::Reference(const std::filesystem::path& path, std::span<const std::string> results,
                      bool same_bits) {
   const json file = parse_object(path);
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError(path.string() + ": " + cause);
+  };
   const auto number = [&](const std::string& key, const json& value) {
-    if (value.is_number()) return value.get<double>();
-    throw InputError(fmt::format("{}: {} must be a number", path.string(), quote(key)));
+    if (!value.is_number()) refuse(quote(key) + " must be a number");
+    return value.get<double>();
   };
-  const auto tolerance_in = [&](const json& entry, const char* key, double otherwise) {
-    const double value = number(key, entry.value(key, file.value(key, json(otherwise))));
-    if (value >= 0) return value;
-    throw InputError(fmt::format("{}: a tolerance must not be negative", path.string()));
+  const auto tolerance_in = [&](const json& entry, const char* key) {
+    const double value =
+        number(key, entry.value(key, file.value(key, rules["default_tolerances"][key])));
+    if (value < 0) refuse("a tolerance must not be negative");
+    return value;
   };
+  const bool is_report = file.contains("schema");
+  if (is_report && number("schema", file["schema"]) > report_schema)
+    refuse("it is from a later release");
 
   std::vector<std::string_view> known{"steps", "time"};
   known.insert(known.end(), results.begin(), results.end());
   for (const auto& [name, entry] : quantities_in(file)) {
-    if (std::ranges::find(known, name) == known.end()) {
-      if (std::ranges::count(note_keys, name) > 0) {
-        throw InputError(
-            fmt::format("{}: {} belongs beside 'results', not inside", path.string(), quote(name)));
-      }
-      known.insert(known.end(), note_keys.begin(), note_keys.end());
-      throw InputError(fmt::format("{}: this app has no result {}{}", path.string(), quote(name),
-                                   suggestion(name, known)));
+    if (is_among("notes", name)) refuse(quote(name) + " belongs beside 'results', not inside");
+    if (std::ranges::count(known, name) == 0) {
+      std::ranges::copy(keys_of("notes"), std::back_inserter(known));
+      refuse(fmt::format("this app has no result {}{}", quote(name), suggestion(name, known)));
     }
     for (const auto& [key, ignored] : entry.items()) {
-      if (key == "value" || key == "rel_tol" || key == "abs_tol" || key == "source") continue;
-      throw InputError(fmt::format("{}: unknown key {} in {}{}", path.string(), quote(key),
-                                   quote(name), suggestion(key, std::span(note_keys).first(3))));
+      if (is_among("keys_of_a_quantity", key)) continue;
+      refuse(fmt::format("unknown key {} in {}{}", quote(key), quote(name),
+                         suggestion(key, keys_of("keys_of_a_quantity"))));
     }
     // Another device or partition may well need an iteration more.
-    if (file.contains("schema") && name.ends_with("iterations")) continue;
+    if (is_report && name.ends_with(rules["ending_not_compared_between_runs"].get<std::string>()))
+      continue;
     const double expected = number(name, entry.value("value", json()));
-    const double tolerance = tolerance_in(entry, "abs_tol", 0) +
-                             tolerance_in(entry, "rel_tol", 1e-10) * std::abs(expected);
+    const double tolerance =
+        tolerance_in(entry, "abs_tol") + tolerance_in(entry, "rel_tol") * std::abs(expected);
     expected_.push_back(
-        {name, NAN, expected, name == "steps" ? 0 : tolerance, path.filename().string()});
+        {name, NAN, expected, rules["exact"] == name ? 0 : tolerance, path.filename().string()});
     const json source = entry.value("source", file.value("source", json()));
     expected_.back().is_regression = lower_case(source.dump()).starts_with("\"regression");
   }
-  if (same_bits || (file.contains("checksum") && !file.contains("schema"))) {
+  if (same_bits || (file.contains("checksum") && !is_report)) {
     expected_.push_back({.name = "checksum",
                          .source = path.filename().string(),
                          .expected_bits = checksum_in(file, path.string()),
                          .is_regression = !expected_.empty() && expected_.front().is_regression});
   }
-  if (expected_.empty()) {
-    throw InputError(fmt::format("{}: there is no value to compare with", path.string()));
-  }
+  if (expected_.empty()) refuse("there is no value to compare with");
 }
 
 std::vector<Check> Reference::compare(std::span<const Quantity> values,

@@ -5,10 +5,14 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace tercet {
+
+inline constexpr int report_schema = 2;
+
+// The text of scripts/tercet/reference_rules.json, which the Python tools read too.
+extern const char* const reference_rules;
 
 struct Quantity {
   std::string name;
@@ -30,11 +34,6 @@ struct Check {
   [[nodiscard]] bool passed() const;
   [[nodiscard]] std::string describe() const;
 };
-
-enum class Verdict { unchecked, passed, failed };
-
-Verdict verdict_of(std::span<const Check> checks);
-std::string_view verdict_name(Verdict verdict);
 
 class Reference {
  public:

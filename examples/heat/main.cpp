@@ -93,7 +93,6 @@ class HeatSimulation final : public Simulation {
     return {step_, done * dt, done / static_cast<double>(settings_.steps), dt};
   }
   [[nodiscard]] bool finished() const override { return step_ == settings_.steps; }
-  void write_output() override {}
 
   void step() override {
     halo_.start({&now_, 1});
@@ -166,8 +165,6 @@ class HeatCase final : public Case {
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {
     return 3 * sizeof(double) * static_cast<double>(Part(settings_, rank, ranks).array_size());
   }
-
-  [[nodiscard]] bool same_problem(const DeckText& /*other*/) const override { return false; }
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {

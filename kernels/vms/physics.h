@@ -46,7 +46,7 @@ TERCET_INLINE Shape shape_of(const Vector* x) {
   const Vector e2 = minus(x[2], x[0]);
   const Vector e3 = minus(x[3], x[0]);
   const Vector cofactor = cross_product(e2, e3);
-  const Pack determinant = inner_from_z(e1, cofactor);
+  const Pack determinant = inner(e1, cofactor);
   const Pack inverse = 1.0 / determinant;
   Shape shape;
   shape.gradient[1] = scaled(inverse, cofactor);
@@ -68,7 +68,7 @@ TERCET_INLINE Vector gradient_of(const Shape* shape, Pack f0, Pack f1, Pack f2, 
 TERCET_INLINE Pack laplacian_row_sum(const Shape* shape, int a) {
   Pack sum = splat(0.0);
   VMS_FOR_VERTICES(b) {
-    sum += fabs(inner_from_z(shape->gradient[a], shape->gradient[b]));
+    sum += fabs(inner(shape->gradient[a], shape->gradient[b]));
   }
   return shape->volume * sum;
 }
@@ -105,7 +105,7 @@ TERCET_INLINE Pack subscale_rate(const Shape* shape, const Flow* flow, const Vec
   VMS_FOR_VERTICES(a) {
     const Vector w = plus(flow->velocity[a], subscale[a]);
     stiffness = inner_plus(shape->gradient[a], shape->gradient[a], stiffness);
-    fastest = greater(fastest, inner_from_z(w, w));
+    fastest = greater(fastest, inner(w, w));
   }
   return fma(viscosity, stiffness, sqrt(fastest * stiffness));
 }

@@ -30,6 +30,7 @@ from .benchmarking.results import (
 from .benchmarking.runs import Runner, measure_roof
 from .folders import prepare_programs
 from .machine import describe_host, find_devices, stated_device
+from .migration import SCHEMA
 from .tool import InputError, Json, refuse_to_overwrite, write_text
 
 
@@ -88,7 +89,7 @@ def measure_machine(options: argparse.Namespace) -> Json:
     devices, references = choose_devices(options), References(options)
     rows = [row for device in devices for row in measure_device(options, device, references)]
     return {
-        "schema": 1,
+        "schema": SCHEMA,
         "date": datetime.datetime.now().astimezone().isoformat(timespec="seconds"),
         **{key: vars(options)[key] for key in ("preset", "repeats", "launcher", "fill", "seconds")},
         "burn_in_seconds": options.burn_in,

@@ -15,13 +15,7 @@ import numpy as np
 
 from .field_file import Array, FieldFile, is_field_file, position_of, read_field_file
 from .reference import NOTES, Quantity, Values, read_values, suggestion
-from .tool import InputError, blaming
-
-# Results that an earlier release did not report, so that only the newer of two runs may have them.
-LATER_RESULTS = re.compile(
-    r"volume|pressure_iterations|flow_imbalance|(mass|energy)_drift"
-    r"|faces\..+\.(force_[xyz]|wall_shear_by_gradient)"
-)
+from .tool import RULES, InputError, blaming
 
 
 @dataclass
@@ -65,7 +59,7 @@ def values_of(content: Values | FieldFile) -> Values:
             for key, value in content.attributes.items()
             if key in names or key.startswith("results.")
         ]
-    return Values(content.path, quantities)
+    return Values(content.path, quantities, may_lack=content.may_lack)
 
 
 def compare_quantities(run: Values, other: Values, limit: Tolerance) -> list[Row]:
@@ -82,12 +76,13 @@ def compare_quantities(run: Values, other: Values, limit: Tolerance) -> list[Row
     rows = []
     for stated in other.measured + other.beside + run.beside:
         if stated.name not in values:
-            rows.append(Row(stated.name, math.nan, 0, alone))
+            if not re.fullmatch(run.may_lack, stated.name):
+                rows.append(Row(stated.name, math.nan, 0, alone))
             continue
-        if other.is_run and stated.name.endswith("iterations"):
+        if other.is_run and stated.name.endswith(RULES["ending_not_compared_between_runs"]):
             continue  # another device or partition may well need one more
         value = values[stated.name]
-        allowed = 0 if stated.name == "steps" else limit.around(stated)
+        allowed = 0 if stated.name == RULES["exact"] else limit.around(stated)
         rows.append(
             Row(
                 stated.name,
@@ -98,8 +93,8 @@ def compare_quantities(run: Values, other: Values, limit: Tolerance) -> list[Row
         )
     if other.is_run:
         compared = {stated.name for stated in other.measured + other.beside + run.beside}
-        rows += [Row(name, math.nan, 0, alone) for name in values if name not in compared]
-        rows = [r for r in rows if r.where != alone or not LATER_RESULTS.fullmatch(r.name)]
+        lacking = [n for n in values if n not in compared and not re.fullmatch(other.may_lack, n)]
+        rows += [Row(name, math.nan, 0, alone) for name in lacking]
     return rows
 
 
@@ -137,7 +132,9 @@ def compare_fields(
             (f"mesh.{name}", mesh[name], theirs.get(name)) for name in mesh if name != "cells"
         ]
     for name, ours, target in pairs:
-        if name == "face" and (ours is None or target is None):  # the first release wrote none
+        if any(
+            a is None and re.fullmatch(f.may_lack, name) for f, a in ((run, ours), (other, target))
+        ):
             continue
         if ours is None or target is None or ours.shape != target.shape:
             shapes = " against ".join("none" if a is None else str(a.shape) for a in (ours, target))

@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from .migration import names_it_may_lack
 from .tool import InputError, refuse_utf16
 
 Array = NDArray[Any]
@@ -19,6 +20,7 @@ class FieldFile:
     path: Path
     attributes: dict[str, Any]
     arrays: dict[str, Array]
+    may_lack: str  # a pattern of the fields and results that its release did not have
 
     def is_on_cells(self, name: str) -> bool:
         return name in self.attributes.get("cell_fields", "").split()
@@ -63,7 +65,9 @@ def read_field_file(path: Path) -> FieldFile:
     for name, array in arrays.items():
         if array.ndim == 0 or array.dtype.kind not in "fiu":
             raise InputError(f"{path}: {name!r} is not an array of numbers")
-    return FieldFile(path, attributes, arrays)
+    return FieldFile(
+        path, attributes, arrays, names_it_may_lack(path, attributes.get("format_version"))
+    )
 
 
 def position_of(mesh: dict[str, Array], on_cells: bool, index: tuple[int, ...]) -> Array:

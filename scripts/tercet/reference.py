@@ -1,4 +1,5 @@
-"""The values in a report or a reference, read as common/run/verification.cpp reads them."""
+"""The values in a report or a reference. The tools must work without the programs, so both read
+them by the rules in reference_rules.json."""
 
 import math
 import re
@@ -9,21 +10,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from .tool import InputError, Json, blaming, read_json
+from .migration import names_it_may_lack
+from .tool import RULES, InputError, Json, blaming, read_json
 
-ENTRY_KEYS = ("value", "rel_tol", "abs_tol", "source")
-# The keys of a reference that are no quantities.
-NOTES = (
-    *("source", "rel_tol", "abs_tol", "measured_spread", "per_copy", "checksum"),
-    *("app", "version", "deck"),
-)
-# With the notes, "steps", "time" and "results", these are all the keys of a run report.
-REPORT_KEYS = (
-    *("schema", "backend", "device", "driver", "ranks", "threads", "first_step", "steps_taken"),
-    *("work", "step_seconds", "setup_seconds", "verdict", "checks", "communication", "build"),
-    *("samples", "statistics", "rates", "kernels", "per_rank", "burn_in", "findings"),
-)
-LONGEST_REFERENCE_MIB = 16
+NOTES = RULES["notes"]
 
 
 @dataclass
@@ -48,8 +38,8 @@ class Entry:
 class Quantity:
     name: str
     value: float
-    relative: float = 1e-10
-    absolute: float = 0
+    relative: float = RULES["default_tolerances"]["rel_tol"]
+    absolute: float = RULES["default_tolerances"]["abs_tol"]
 
 
 @dataclass
@@ -61,6 +51,7 @@ class Values:
     has_checksum: bool = False
     is_run: bool = True  # otherwise a plain reference, which may leave quantities out
     has_results: bool = True
+    may_lack: str = ""  # a pattern of the results that its release did not have
 
     def checksum(self) -> str:
         if not self.has_checksum:
@@ -91,7 +82,7 @@ def entries_of(path: Path, content: Json) -> tuple[list[Entry], list[Entry]]:
     results = content.get("results", {})
     if not isinstance(results, dict):
         raise InputError(f"{path}: 'results' must be an object")
-    described = (*NOTES, "results", *(REPORT_KEYS if "schema" in content else ()))
+    described = (*NOTES, "results", *(RULES["notes_of_a_report"] if "schema" in content else ()))
     return list(entries_in(results)), list(entries_in(content, skipped=described))
 
 
@@ -106,12 +97,12 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 def quantity_of(path: Path, entry: Entry, content: Json) -> Quantity:
     name, stated = entry.name, entry.stated
     for key in stated:
-        if key not in ENTRY_KEYS:
-            hint = suggestion(key, ENTRY_KEYS)
+        if key not in RULES["keys_of_a_quantity"]:
+            hint = suggestion(key, RULES["keys_of_a_quantity"])
             raise InputError(f"{path}: unknown key {key!r} in {name!r}{hint}")
 
-    def tolerance(key: str, default: float) -> float:
-        given: Any = stated.get(key, content.get(key, default))
+    def tolerance(key: str) -> float:
+        given: Any = stated.get(key, content.get(key, RULES["default_tolerances"][key]))
         if not is_finite(given) or given < 0:
             raise InputError(f"{path}: {key!r} must be a number of at least 0, not {given!r:.40}")
         return float(given)
@@ -121,15 +112,15 @@ def quantity_of(path: Path, entry: Entry, content: Json) -> Quantity:
         value = math.nan
     if not is_finite(value) and not (isinstance(value, float) and math.isnan(value)):
         raise InputError(f"{path}: {name!r} must be a finite number{suggestion(name, NOTES)}")
-    return Quantity(name, float(value), tolerance("rel_tol", 1e-10), tolerance("abs_tol", 0))
+    return Quantity(name, float(value), tolerance("rel_tol"), tolerance("abs_tol"))
 
 
 def read_values(path: Path) -> Values:
     content = read_json(path)
     is_report = "schema" in content
-    if not is_report and path.stat().st_size > LONGEST_REFERENCE_MIB << 20:
-        limit = f"{LONGEST_REFERENCE_MIB} MiB"
-        raise InputError(f"{path}: the file is longer than the limit of {limit}")
+    if not is_report and path.stat().st_size > RULES["most_bytes"]:
+        limit = RULES["most_bytes"] >> 20
+        raise InputError(f"{path}: the file is longer than the limit of {limit} MiB")
     results, beside = entries_of(path, content)
     clock = [entry for entry in beside if entry.name in ("steps", "time")]
     with blaming(path, "'samples' is not the list of an ensemble"):
@@ -143,4 +134,5 @@ def read_values(path: Path) -> Values:
         has_checksum="checksum" in content,
         is_run=is_report,
         has_results="results" in content,
+        may_lack=names_it_may_lack(path, content["schema"]) if is_report else "",
     )

@@ -13,7 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
-DEEPEST_JSON = 32
+RULES = json.loads(Path(__file__).with_name("reference_rules.json").read_bytes())
+DEEPEST_JSON = RULES["most_levels"]
 LONGEST_JSON_MIB = 256
 
 Json = dict[str, Any]

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "common/device/control_groups.h"
+#include "common/device/cpu/thread_governor.h"
 #include "common/device/processor.h"
 #include "tests/apps/hydro/commands.h"
 #include "tests/support/devices.h"
@@ -56,6 +57,26 @@ TEST(Launcher, IsRefusedIfItsTasksRunAlone) {
   }
   here.expect_no_warning("SLURM_STEP_NUM_TASKS=1 " + command);
   here.expect_no_warning(mpirun(2) + command);
+}
+
+// The seconds for launches that one thread does in 0.1 ms, and all threads in `together`.
+double governed_seconds(ThreadGovernor& governor, int launches, double together) {
+  constexpr double alone = 1e-4;
+  double seconds = 0;
+  for (int launch = 0; launch < launches; ++launch) {
+    const bool has_threads = governor.allows_threads();
+    has_threads ? governor.count_together(together, alone) : governor.count_alone(alone);
+    seconds += has_threads ? together : alone;
+  }
+  return seconds;
+}
+
+TEST(ThreadGovernor, RestsTheThreadsOnlyWhileTheyLose) {
+  ThreadGovernor governor;
+  (void)governed_seconds(governor, 1, 0.5);  // a hiccup
+  EXPECT_NEAR(governed_seconds(governor, 100'000, 5e-5), 5, 1e-6);
+  EXPECT_LT(governed_seconds(governor, 100'000, 4e-3), 10.5);  // not 400
+  EXPECT_LT(governed_seconds(governor, 100'000, 5e-5), 5.6);
 }
 
 TEST(Hip, IsRefusedWithoutADevice) {

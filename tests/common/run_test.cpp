@@ -5,7 +5,7 @@
 #include "common/base/error.h"
 #include "common/run/console.h"
 #include "common/run/options.h"
-#include "common/run/verification.h"
+#include "common/run/report.h"
 #include "tests/support/program.h"
 
 namespace tercet::testing {
@@ -19,13 +19,13 @@ Options parse(std::vector<const char*> arguments) {
   return parse_options({}, static_cast<int>(arguments.size()), arguments.data());
 }
 
-Verdict verdict(const std::string& reference, double mass, double steps = 3) {
+std::string_view verdict(const std::string& reference, double mass, double steps = 3) {
   const Workspace here;
   here.write("reference.json", reference);
   const std::vector<Quantity> values{{"mass", mass}, {"steps", steps}, {"time", 1}};
   const std::array<std::string, 1> names{"mass"};
-  return verdict_of(Reference(here.folder() / "reference.json", names, false)
-                        .compare(values, "0123456789abcdef"));
+  return verdict_of({.checks = Reference(here.folder() / "reference.json", names, false)
+                                   .compare(values, "0123456789abcdef")});
 }
 
 TEST(Options, RepeatAndLeaveTheDeckAlone) {
@@ -58,13 +58,13 @@ TEST(Options, RefuseBadUsage) {
 
 TEST(Reference, AppliesItsTolerances) {
   const std::string reference = R"({"source": "s", "steps": 3, "mass": 100, "rel_tol": 1e-3})";
-  EXPECT_EQ(verdict(reference, 100.09), Verdict::passed);
-  EXPECT_EQ(verdict(reference, 100.11), Verdict::failed);
-  EXPECT_EQ(verdict(reference, NAN), Verdict::failed);
-  EXPECT_EQ(verdict(R"({"steps": 3, "rel_tol": 1})", 100, 4), Verdict::failed);
-  EXPECT_EQ(verdict(R"({"mass": 0, "abs_tol": 1e-6})", 1e-7), Verdict::passed);
-  EXPECT_EQ(verdict(R"({"app": "a", "steps": 3, "results": {"mass": 2}})", 2.001), Verdict::failed);
-  EXPECT_EQ(verdict(R"({"mass": 3, "results": {"steps": 3}})", 2), Verdict::failed);
+  EXPECT_EQ(verdict(reference, 100.09), "passed");
+  EXPECT_EQ(verdict(reference, 100.11), "failed");
+  EXPECT_EQ(verdict(reference, NAN), "failed");
+  EXPECT_EQ(verdict(R"({"steps": 3, "rel_tol": 1})", 100, 4), "failed");
+  EXPECT_EQ(verdict(R"({"mass": 0, "abs_tol": 1e-6})", 1e-7), "passed");
+  EXPECT_EQ(verdict(R"({"app": "a", "steps": 3, "results": {"mass": 2}})", 2.001), "failed");
+  EXPECT_EQ(verdict(R"({"mass": 3, "results": {"steps": 3}})", 2), "failed");
 }
 
 TEST(Reference, RefusesAFileThatCannotFail) {

@@ -21,7 +21,7 @@ class ReleasedFilesTest(WorkspaceTest):
             with self.subTest(app):
                 old = ROOT / f"tests/scripts/data/{app}_v1"
                 run = [ROOT / "inputs" / app / deck, *(f"--set={text}" for text in settings)]
-                bits = [] if app == "bdf" else ["--same-bits"]
+                bits = ["--same-bits"] if app == "hydro" else []
                 options = ["--fields-every=0", "--output-dir", app, *bits]
                 report = self.report_of(app, *run, *options, "--reference", old / "report.json")
                 self.assertEqual(report["verdict"], "passed")

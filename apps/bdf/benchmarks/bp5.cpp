@@ -57,8 +57,6 @@ class Bp5Simulation final : public Simulation {
     ++done_;
   }
 
-  void write_output() override {}
-
   void conclude(Report& report) override {
     const double energy = energy_of(solution_);
     combine(space_, -1, 1, load_, iteration_.image);

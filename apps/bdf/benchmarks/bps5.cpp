@@ -58,8 +58,6 @@ class Bps5Simulation final : public Simulation {
                     last_.residual / tolerance_, last_.iterations));
   }
 
-  void write_output() override {}
-
   void conclude(Report& report) override {
     const double energy = space_.reducer().sums(system_.apply(solution_, residual_, {})).front();
     combine(space_, -1, 1, load_, residual_);

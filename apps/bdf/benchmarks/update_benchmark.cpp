@@ -81,8 +81,6 @@ class UpdateSimulation final : public Simulation {
     ++done_;
   }
 
-  void write_output() override {}
-
   void conclude(Report& report) override {
     Checksum checksum;
     int label = 0;

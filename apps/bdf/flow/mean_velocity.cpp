@@ -46,8 +46,7 @@ MeanVelocity::MeanVelocity(const Flow& flow, Point wanted, Operators& operators,
 
 void MeanVelocity::require_converged(Convergence convergence, double tolerance) const {
   if (convergence.residual <= tolerance) return;
-  throw SharedError(
-      ExitStatus::run_failed,
+  throw Breakdown(
       fmt::format("the solve for fluid.mean_velocity has a residual of {:.3g} after {} "
                   "iterations: raise solver.max_iterations from {}",
                   convergence.residual, convergence.iterations, flow_.most_iterations));

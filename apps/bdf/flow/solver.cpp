@@ -354,11 +354,10 @@ int Solver::solve_to(Tolerance wanted, const std::function<double()>& unit, cons
                 convergence.residual, count_of(convergence.iterations, "iteration"), name,
                 tolerance, has_smoother ? ", or on very flat elements solver.smoothing" : "")
           : "is not finite:";
-  throw SharedError(ExitStatus::run_failed,
-                    fmt::format("at step {}, time {}, the {} residual {} lower {} or refine the "
-                                "mesh (the CFL number is {:.3g})",
-                                clock().step, clock().time, name, cause, step_key(flow_.time),
-                                state_.last_step.cfl));
+  throw Breakdown(fmt::format(
+      "at step {}, time {}, the {} residual {} lower {} or refine the "
+      "mesh (the CFL number is {:.3g})",
+      clock().step, clock().time, name, cause, step_key(flow_.time), state_.last_step.cfl));
 }
 
 }  // namespace tercet::bdf

@@ -9,8 +9,7 @@ namespace {
 constexpr double slack = 1e-6;
 
 [[noreturn]] void fail(const Clock& clock, const std::string& cause) {
-  throw SharedError(ExitStatus::run_failed,
-                    fmt::format("at step {}, time {}, {}", clock.step + 1, clock.time, cause));
+  throw Breakdown(fmt::format("at step {}, time {}, {}", clock.step + 1, clock.time, cause));
 }
 
 double fixed_step(double dt, const Timing& timing, const Clock& clock, double rate) {

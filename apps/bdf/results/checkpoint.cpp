@@ -85,11 +85,9 @@ void load_state(const ArrayReader& checkpoint, const MeshSource& mesh, Solver& s
                             landmarks_of(space.nodes()), 3,
                             1e-6 * solver.operators().geometry().least_spacing);
   }
-  if (checkpoint.has_array("iteration_tally")) {  // which the first releases did not save
-    const std::vector<double> tally = checkpoint.read("iteration_tally");
-    state.iteration_tally = {tally.at(0), tally.at(1)};
-    state.driving_force = checkpoint.get<double>("driving_force");
-  }
+  const std::vector<double> tally = checkpoint.read("iteration_tally");
+  state.iteration_tally = {tally.at(0), tally.at(1)};
+  state.driving_force = checkpoint.get<double>("driving_force");
   const std::vector<double> steps = checkpoint.read("earlier_steps");
   state.clock = {checkpoint.get<Index>("step"),
                  checkpoint.get<double>("time"),

@@ -129,7 +129,7 @@ void Solver::load(const ArrayReader& checkpoint) {
   step_ = static_cast<int>(checkpoint.get<Index>("step"));
   time_ = checkpoint.get<double>("time");
   if (step_ > 0) dt_ = checkpoint.get<double>("dt");
-  if (checkpoint.has("first_mass")) {
+  if (!std::isnan(checkpoint.get<double>("first_mass"))) {  // else those of this deck stay
     first_mass_ = checkpoint.get<double>("first_mass");
     first_energy_ = checkpoint.get<double>("first_energy");
   }
@@ -213,7 +213,7 @@ void Solver::fail(int step, const std::string& cause) const {
   });
   const bool is_first = world_.min(first) == first;
   const auto rank = static_cast<int>(world_.max(is_first ? world_.rank() : 0));
-  throw SharedError(ExitStatus::run_failed, world_.broadcast(message, rank));
+  throw Breakdown(world_.broadcast(message, rank));
 }
 
 }  // namespace tercet::hydro

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <deque>
 #include <utility>
 
 #include "apps/vms/output/fields.h"
@@ -193,33 +192,22 @@ class VmsBatch final : public Batch {
   VmsBatch(std::vector<Sample> samples, std::span<const RunContext* const> runs, Device& device)
       : solver_(std::make_shared<Solver>(std::move(samples), device, runs.front()->world)) {
     for (const RunContext* run : runs) {
-      running_.push_back(members_.size());
-      members_.emplace_back(solver_, static_cast<int>(members_.size()), *run, device);
-    }
-  }
-
-  [[nodiscard]] Simulation& member(std::size_t index) override { return members_[index]; }
-
-  void step(bool run_ahead, const OnFailure& on_failure) override {
-    try {
-      solver_->step(run_ahead);
-    } catch (const SharedError& error) {
-      for (const std::size_t index : std::exchange(running_, {})) on_failure(index, error);
-    }
-    for (const std::size_t index : std::exchange(running_, {})) {
-      try {
-        members_[index].check_step();
-        running_.push_back(index);
-      } catch (const SharedError& error) {
-        on_failure(index, error);
-      }
+      members.push_back({std::make_unique<VmsSimulation>(solver_, static_cast<int>(members.size()),
+                                                         *run, device)});
     }
   }
 
  private:
+  void step_members(bool run_ahead) override {
+    try {
+      solver_->step(run_ahead);
+    } catch (const SharedError& error) {
+      for_each_member([&](Simulation& /*member*/) { throw error; });
+    }
+    for_each_member([](Simulation& member) { dynamic_cast<VmsSimulation&>(member).check_step(); });
+  }
+
   std::shared_ptr<Solver> solver_;
-  std::deque<VmsSimulation> members_;
-  std::vector<std::size_t> running_;
 };
 
 }  // namespace

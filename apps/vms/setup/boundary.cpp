@@ -11,8 +11,8 @@ namespace {
 
 Surface surface_of(const FacePatch& patch) {
   Surface surface{.area = patch.area(), .triangle_count = patch.facet_count()};
-  surface.nodes.resize(patch.near().mesh_nodes.size());
-  for (const Facet& facet : patch.near().facets) {
+  surface.nodes.resize(patch.node_count());
+  for (const Facet& facet : patch.facets()) {
     for (const std::size_t node : facet.nodes) {
       SurfaceNode& at = surface.nodes[node];
       at = {patch.part_node(node), at.normal + 1.0 / 3 * facet.area,
@@ -28,7 +28,7 @@ Surface surface_of(const FacePatch& patch) {
 using LooseTriangles = std::map<std::array<std::size_t, 3>, std::pair<std::size_t, WallTriangle>>;
 
 void list_triangles(const FacePatch& patch, std::size_t face, LooseTriangles& triangles) {
-  for (const Facet& facet : patch.near().facets) {
+  for (const Facet& facet : patch.facets()) {
     if (std::ranges::any_of(facet.nodes,
                             [&](std::size_t node) { return patch.part_node(node) < 0; }))
       continue;

@@ -15,7 +15,7 @@ InflowProfile inflow_profile(const FacePatch& patch, const Face& face, const Pro
     throw SharedError(ExitStatus::bad_input, fmt::format("{}: the inlet {} {}", face.origin.text,
                                                          quote(face.name), cause));
   };
-  std::vector<double> off_rim = patch.near().off_rim();
+  std::vector<double> off_rim = patch.off_rim();
   for (std::size_t node = 0; node < off_rim.size(); ++node) {
     if (sliding.contains(patch.part_node(node))) off_rim[node] = 1;
   }
@@ -26,7 +26,7 @@ InflowProfile inflow_profile(const FacePatch& patch, const Face& face, const Pro
   if (!is_anywhere(1)) refuse_inlet("has no node off its rim: refine the mesh there");
   Point total{};
   for (std::size_t d = 0; d < 3; ++d)
-    total[d] = patch.sum([&](const Facet& facet, std::size_t /*term*/) { return facet.area[d]; });
+    total[d] = patch.sum([&](const Facet& facet) { return facet.area[d]; });
   if (norm(total) < 0.1 * patch.area())
     refuse_inlet("has no mean direction: give each opening a face of its own");
 
@@ -42,11 +42,10 @@ InflowProfile inflow_profile(const FacePatch& patch, const Face& face, const Pro
           ? developed_flows(patch, off_rim, frequencies)
           : std::vector<FaceFlow>{FaceFlow(off_rim.begin(), off_rim.end())};
   const auto flux_of = [&](const auto& value_at) {
-    return patch.sum(
-        [&](const Facet& facet, std::size_t a) {
-          return value_at(facet.nodes[a]) * dot(facet.area, total) / 3;
-        },
-        3);
+    return patch.sum([&](const Facet& facet) {
+      const auto [a, b, c] = facet.nodes;
+      return (value_at(a) + value_at(b) + value_at(c)) * dot(facet.area, total) / 3;
+    });
   };
 
   InflowProfile profile{.direction = total, .steady = {}, .oscillating = {}};

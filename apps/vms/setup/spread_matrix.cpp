@@ -17,13 +17,16 @@ RowRange::RowRange(Index own_count, const Communicator& world) {
 }
 
 SpreadMatrix::SpreadMatrix(std::span<const Row> own_rows, RowRange range, const Communicator& world)
-    : world_(world), share_(divide_up(range.total, world.size())) {
-  std::vector<std::vector<double>> lists(static_cast<std::size_t>(world.size()));
+    : world_(world), size_(range.total), share_(divide_up(size_, world.size())) {
+  struct Entry {
+    Index column;  // -1 for the load, which ends a row
+    double value;
+  };
+  std::vector<std::vector<Entry>> lists(static_cast<std::size_t>(world.size()));
   for (Index number = range.first; const Row& row : own_rows) {
-    std::vector<double>& list = lists[static_cast<std::size_t>(number++ / share_)];
-    list.insert(list.end(), {row.load, static_cast<double>(row.entries.size())});
-    for (const auto& [column, value] : row.entries)
-      list.insert(list.end(), {static_cast<double>(column), value});
+    std::vector<Entry>& list = lists[static_cast<std::size_t>(number++ / share_)];
+    for (const auto& [column, value] : row.entries) list.push_back({column, value});
+    list.push_back({-1, row.load});
   }
 
   const Index first = share_ * world.rank();
@@ -36,14 +39,15 @@ SpreadMatrix::SpreadMatrix(std::span<const Row> own_rows, RowRange range, const 
     if (is_new) remote_rows.push_back(column);
     return entry->second;
   };
-  for (const std::vector<double>& list : world.exchange(std::move(lists))) {
-    for (auto next = list.begin(); next != list.end();) {
-      loads_.push_back(*next++);
-      for (auto count = static_cast<int>(*next++); count > 0; --count) {
-        columns_.items.push_back(static_cast<int>(place_of(static_cast<Index>(*next++))));
-        coefficients_.push_back(*next++);
+  for (const std::vector<Entry>& list : world.exchange(std::move(lists))) {
+    for (const auto [column, value] : list) {
+      if (column < 0) {
+        loads_.push_back(value);
+        columns_.end_key();
+      } else {
+        coefficients_.push_back(value);
+        columns_.items.push_back(static_cast<int>(place_of(column)));
       }
-      columns_.end_key();
     }
   }
   halo_ = std::make_unique<RemoteValues>(plan_for(remote_rows));

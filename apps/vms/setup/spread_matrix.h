@@ -18,7 +18,7 @@ struct RowRange {
   Index total = 0;
 };
 
-// A vector is held like the rows. Every call but the accessor is collective.
+// A vector is held like the rows. Every call but the accessors is collective.
 class SpreadMatrix {
  public:
   struct Row {
@@ -28,6 +28,7 @@ class SpreadMatrix {
 
   SpreadMatrix(std::span<const Row> own_rows, RowRange range, const Communicator& world);
 
+  [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] const std::vector<double>& loads() const { return loads_; }
 
   [[nodiscard]] std::vector<double> times(const std::vector<double>& vector);
@@ -43,6 +44,7 @@ class SpreadMatrix {
   [[nodiscard]] RemoteValues plan_for(std::span<const Index> rows) const;
 
   const Communicator& world_;
+  Index size_;
   Index share_;  // the rows of each rank but the last few
   std::vector<double> loads_;
   Adjacency columns_;  // places in extended_, which has other ranks' values after our own

@@ -127,16 +127,14 @@ std::optional<double> Solver::check_speed(int member) {
     return worst[0];
   }
   give_up(member);
-  throw SharedError(
-      ExitStatus::run_failed,
-      fmt::format(
-          "the flow diverged at step {}, t = {:.6g}: the speed is {:.3g} at node {}, {}. Lower "
-          "{} (the CFL number is {:.3g}), raise fluid.reference_speed ({:.3g}) and "
-          "fluid.sound_speed ({:.3g}), or refine the mesh there",
-          step_, time(), worst[0], static_cast<Index>(-worst[1]), to_text(point_at(worst, 2)),
-          config.problem.time.dt && !config.has_shared_dt ? "time.dt" : "time.cfl",
-          timeline_.dt * cfl_rate(config, scales, stepper_->eigenvalue_bound()), scales.speed,
-          scales.sound_speed));
+  throw Breakdown(fmt::format(
+      "the flow diverged at step {}, t = {:.6g}: the speed is {:.3g} at node {}, {}. Lower "
+      "{} (the CFL number is {:.3g}), raise fluid.reference_speed ({:.3g}) and "
+      "fluid.sound_speed ({:.3g}), or refine the mesh there",
+      step_, time(), worst[0], static_cast<Index>(-worst[1]), to_text(point_at(worst, 2)),
+      config.problem.time.dt && !config.has_shared_dt ? "time.dt" : "time.cfl",
+      timeline_.dt * cfl_rate(config, scales, stepper_->eigenvalue_bound()), scales.speed,
+      scales.sound_speed));
 }
 
 void Solver::save(ArrayWriter& checkpoint) const {

@@ -3,8 +3,10 @@
 
 #include <cstring>
 
+#include "common/base/arithmetic.h"
 #include "common/base/stopwatch.h"
 #include "common/device/backends.h"
+#include "common/device/cpu/thread_governor.h"
 #include "common/device/host.h"
 #include "common/device/language/prelude_cpu.h"
 #include "common/device/processor.h"
@@ -79,15 +81,34 @@ class CpuDevice final : public Device {
 
   void enqueue(const Launch& launch) override {
     constexpr Index points_worth_waking_threads = 4096;
-    const bool parallel =
-        launch.teams.count > 1 &&
-        (launch.teams.points > points_worth_waking_threads || launch.teams.scratch > 1);
-    auto* const scratch = reinterpret_cast<double*>(scratch_.data());
+    const Index teams = launch.teams.count, threads = shape().units;
     const CpuEntry run_team = launch.kernel.on_host().run_team;
-#pragma omp parallel for num_threads(shape().units) schedule(static) if (parallel)
-    for (Index team = 0; team < launch.teams.count; ++team) {
-      run_team(launch, team, scratch + omp_get_thread_num() * scratch_size);
+    const auto run_share = [&](Index thread, Index sharers) {
+      double* const scratch = reinterpret_cast<double*>(scratch_.data()) + thread * scratch_size;
+      const Index first = divide_up(teams * thread, sharers),
+                  end = divide_up(teams * (thread + 1), sharers);
+      for (Index team = first; team < end; ++team) run_team(launch, team, scratch);
+      return end - first;
+    };
+    if (teams <= 1 || threads == 1 ||
+        (launch.teams.points <= points_worth_waking_threads && launch.teams.scratch <= 1)) {
+      run_share(0, 1);
+      return;
     }
+    const Stopwatch all;
+    if (!governor_.allows_threads()) {
+      run_share(0, 1);
+      return governor_.count_alone(all.seconds());
+    }
+    double work = 0;
+#pragma omp parallel num_threads(shape().units)
+    {
+      const Stopwatch own;
+      const Index own_teams = run_share(omp_get_thread_num(), omp_get_num_threads());
+      if (omp_get_thread_num() == 0)
+        work = own.seconds() * static_cast<double>(teams) / static_cast<double>(own_teams);
+    }
+    governor_.count_together(all.seconds(), work);
   }
 
   Duration enqueue_timed(const Launch& launch) override {
@@ -97,6 +118,7 @@ class CpuDevice final : public Device {
   }
 
   HostMemory scratch_;
+  ThreadGovernor governor_;
   int allocations_ = 0;
 };
 

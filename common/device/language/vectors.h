@@ -28,11 +28,6 @@ TERCET_INLINE Vector add_scaled(Pack s, Vector a, Vector b) {
 // a . b, summed from x to z.
 TERCET_INLINE Pack inner(Vector a, Vector b) { return fma(a.z, b.z, fma(a.y, b.y, a.x * b.x)); }
 
-// The same summed from z to x, which rounds differently.
-TERCET_INLINE Pack inner_from_z(Vector a, Vector b) {
-  return inner(vector_of(a.z, a.y, a.x), vector_of(b.z, b.y, b.x));
-}
-
 // a . b + c, summed from z to x.
 TERCET_INLINE Pack inner_plus(Vector a, Vector b, Pack c) {
   return fma(a.x, b.x, fma(a.y, b.y, fma(a.z, b.z, c)));

@@ -8,9 +8,6 @@ from pathlib import Path
 from ..tool import InputError, Json, blaming
 from .results import NOT_RESULTS, headline_scores, label_of, name_of_score, run_of
 
-# In results whose rows name no deck, these ran a shock tube and a duct.
-CHANGED_DECKS = ("hydro-fused", "hydro-staged", "vms")
-
 
 @dataclass(frozen=True)
 class Change:
@@ -37,9 +34,7 @@ class Column:
             return Change("no pair")
         ratio = row["score"] / base["score"]
         is_slower = ratio < 0.95 and row["most"] < base["least"]
-        has_other_deck = ("deck" in row) != ("deck" in base) and row.get(
-            "workload"
-        ) in CHANGED_DECKS
+        has_other_deck = "deck" in row and "deck" in base and row["deck"] != base["deck"]
         notes = ", SLOWER" * is_slower + ", other deck" * has_other_deck
         return Change(f"{ratio:.2f}x{notes}", is_slower)
 

@@ -6,6 +6,7 @@ import csv
 import statistics
 from pathlib import Path
 
+from ..migration import upgrade_results
 from ..reference import is_finite
 from ..tool import InputError, Json, blaming, read_json, replacing
 from ..workloads import HEADLINE_WORKLOADS
@@ -90,6 +91,7 @@ def write_csv(path: Path, result: Json) -> None:
 def read_results(path: Path) -> Json:
     results = read_json(path)
     with blaming(path, NOT_RESULTS):
+        upgrade_results(path, results)
         for row in results["rows"]:
             label, _unit, score = label_of(row), row["unit"], row["score"]
             speeds = [score, row["least"], row["most"]] if row["verdict"] == "passed" else []

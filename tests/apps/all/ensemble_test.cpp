@@ -103,6 +103,13 @@ TEST_P(HeavyEnsembles, ResumeWithoutRedoingFinishedBatches) {
   here.expect_failure(varied("1,2") + "--restart checkpoint.h5", 2, "other samples");
 }
 
+TEST_P(Ensembles, ThatHadFinishedWriteTheirFieldsAgainInAnotherFolder) {
+  const std::string command = varied("0.5,0.7") + "--checkpoint-every 0 --output-dir ";
+  const FlatJson expected = here.report_of(command + "first");
+  expect_same_answer(here.report_of(command + "second --restart first/checkpoint.h5"), expected);
+  EXPECT_EQ(here.run("cmp first/ensemble/step* second/ensemble/step*").status, 0);
+}
+
 TEST_P(Ensembles, RefuseWhatCannotBeSampled) {
   here.expect_failure(varied("0.5,-1"), 2, "sample 1 (" + app.varied + "=-1)");
   here.expect_failure(varied("uniform(1,2)"), 2, "--samples");
@@ -163,6 +170,15 @@ TEST(VmsBatch, GoesOnWithoutASampleWhoseFormulaFails) {
       Workspace().report_of(command + "--vary define.a=1,2,0.005,3 --allow lost-sample");
   EXPECT_THAT(of_sample(report, 2, "failure"), ::testing::HasSubstr("is not finite"));
   expect_like_solo_runs(report, command, {0, 3}, true);
+}
+
+TEST(BdfEnsemble, LosesOnlyTheSampleThatFailsAtItsStart) {
+  const FlatJson report = Workspace().report_of(
+      bdf("tgv_walls") +
+      "--set mesh.degree=2 --set time.steps=2 --set define.a=1 --set "
+      "'initial.velocity=[\"a*sin(y)\",0,0]' --vary define.a=1,1e300,2 --allow lost-sample");
+  EXPECT_TRUE(report.contains("/samples/1/failure"));
+  EXPECT_EQ(of_sample(report, 2, "steps"), "2");
 }
 
 TEST(VmsBatch, YieldsADecksEnsembleToTheCommandLine) {

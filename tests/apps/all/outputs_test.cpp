@@ -61,6 +61,17 @@ TEST_P(Outputs, OfARerunLeaveNoStaleFrames) {
   here.expect_warning(app.to_step(1), "fields.xdmf is of an earlier run");
 }
 
+TEST_P(Outputs, InALinkedFolderOutliveARerunThatFails) {
+  ASSERT_EQ(here.run("mkdir scratch out && ln -s ../scratch out/fields").status, 0);
+  const std::string options = "--fields-every 1 --output-dir out ";
+  (void)here.report_of(app.to_step(1) + options);
+  const std::string frame = here.read("scratch/step_00000001.h5");
+  ASSERT_EQ(here.run("mkdir scratch/step_00000002.h5").status, 0);
+  here.expect_failure(app.to_step(2) + options + "--set " + app.varied + "=0.7", 3, "cannot write");
+  EXPECT_EQ(here.run("cat $(find . -path '*earlier-1*' -name step_00000001.h5)").out, frame);
+  EXPECT_EQ(here.run("test -L out/fields").status, 0);
+}
+
 TEST_P(Outputs, OfARerunLeaveNoStaleSamples) {
   const std::string command = app.to_step(1) + "--vary " + app.varied;
   (void)here.report_of(command + "=0.5,0.7,0.9");

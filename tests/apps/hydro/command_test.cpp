@@ -26,7 +26,7 @@ class HydroCommand : public ::testing::Test {
 TEST_F(HydroCommand, ReportsARun) {
   const FlatJson report = here.report_of(hydro("thin") + "--output-dir 'new folder/below'");
   const std::map<std::string, std::string> expected{
-      {"/schema", "1"}, {"/app", "hydro"}, {"/backend", "cpu"},
+      {"/schema", "2"}, {"/app", "hydro"}, {"/backend", "cpu"},
       {"/ranks", "1"},  {"/threads", "1"}, {"/first_step", "0"},
       {"/steps", "20"}, {"/work", "123"},  {"/verdict", "passed"}};
   for (const auto& [key, value] : expected) EXPECT_EQ(report.at(key), value) << key;

@@ -1,4 +1,4 @@
-#include "common/driver/stop_signals.h"
+#include "common/base/stop_signals.h"
 
 #include <array>
 #include <atomic>
