@@ -344,8 +344,8 @@ void Ensemble::load_moments(const RunContext& run, Device& device) {
   const auto number =
       static_cast<std::size_t>(std::ranges::find_if(samples_, has_finished) - samples_.begin());
   if (number >= done_) return;
-  std::optional<TemporaryFolder> folder;
-  run.world.together([&] { folder.emplace(); });
+  std::unique_ptr<TemporaryFolder> folder;
+  run.world.together([&] { folder = std::make_unique<TemporaryFolder>(); });
   const Subrun again(run, run.world, folder->path(), number);
   moments_.emplace(run, *set_->start(number, std::array{&again.run}, device)->running().at(0));
   moments_->load(*run.restart);

@@ -19,16 +19,17 @@ class Meter {
 
   // If the step runs ahead, the device works on after it, so the clock runs on into the next.
   void measure_step(Stepping& stepping, bool runs_ahead) {
-    if (!stopwatch_) {
+    if (!std::exchange(is_running_, true)) {
       device_.synchronize();
-      stopwatch_.emplace();
+      stopwatch_ = {};
     }
     count(true);
     runs_ahead ? stepping.step_and_run_ahead() : stepping.step();
     count(false);
     if (runs_ahead && !stepping.finished()) return;
     device_.synchronize();
-    seconds_ += std::exchange(stopwatch_, {})->seconds();
+    seconds_ += stopwatch_.seconds();
+    is_running_ = false;
   }
 
   // Each figure is the largest on any rank, but for those of Report::per_rank. Collective.
@@ -49,8 +50,8 @@ class Meter {
 
   const Communicator& world_;
   Device& device_;
-  bool profile_;
-  std::optional<Stopwatch> stopwatch_;  // while the clock runs
+  bool profile_, is_running_ = false;
+  Stopwatch stopwatch_;
   double seconds_ = 0;
   Traffic traffic_;
 };

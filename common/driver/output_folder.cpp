@@ -49,7 +49,7 @@ OutputFolder::OutputFolder(const RunContext& run, const Provenance& provenance,
   for (const fs::path& input : provenance.inputs) seen.insert(landing_place(input));
   if (restart) seen.insert(landing_place(*restart));
   bool is_told = false;
-  std::ranges::stable_partition(outputs, &Output::is_written);
+  std::ranges::partition(outputs, &Output::is_written);
   for (const Output& output : outputs) {
     earlier_.follow_link(output.path);
     if (!output.pattern.empty() && output.is_written) remove_drafts(output.path, output.pattern);

@@ -1,4 +1,6 @@
-"""Field files and reports that commit 86b6102 wrote. They must never be made again."""
+"""Field files and reports of commit 86b6102 (v1) and release 0.2.0 (v2). They must never be made again."""
+
+from itertools import product
 
 from workspace import ROOT, WorkspaceTest
 
@@ -17,9 +19,9 @@ RUNS = {
 
 class ReleasedFilesTest(WorkspaceTest):
     def test_they_verify_todays_runs_and_can_be_drawn(self):
-        for app, (deck, *settings) in RUNS.items():
-            with self.subTest(app):
-                old = ROOT / f"tests/scripts/data/{app}_v1"
+        for version, (app, (deck, *settings)) in product((1, 2), RUNS.items()):
+            with self.subTest(app, version=version):
+                old = ROOT / f"tests/scripts/data/{app}_v{version}"
                 run = [ROOT / "inputs" / app / deck, *(f"--set={text}" for text in settings)]
                 bits = ["--same-bits"] if app == "hydro" else []
                 options = ["--fields-every=0", "--output-dir", app, *bits]

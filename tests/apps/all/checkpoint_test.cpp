@@ -110,10 +110,11 @@ TEST_P(HeavyRestart, FollowsASchedulersSignal) {
 }
 
 // The files are in reference_outputs/checkpoints, and must never be made again.
-TEST_P(Restart, OpensFormatVersion1) {
+TEST_P(Restart, OpensEveryFormatVersion) {
   const std::string command = app.stored + app.limit(6);
   const FlatJson unbroken = Workspace().report_of(command);
-  for (const char* release : {"_v1.h5", "_v1_with_physics.h5"}) {  // of commits 86b6102 and cd4a2de
+  // Of commits 86b6102 and cd4a2de, and of release 0.2.0.
+  for (const char* release : {"_v1.h5", "_v1_with_physics.h5", "_v2.h5"}) {
     const FlatJson report = here.report_of(command + restart_from(app.app + release));
     EXPECT_EQ(report.number("/first_step"), 3);
     for (const auto& [key, value] : unbroken) {
