@@ -37,7 +37,7 @@ if(TERCET_SANITIZE)  # The tests' own code would take twice as long to compile w
     ${PROJECT_BINARY_DIR}/generated/modules/vms_shapes_cpu.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 target_precompile_headers(tercet-tests PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
+  "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>;<random$<ANGLE-R>;${PROJECT_SOURCE_DIR}/cmake/precompiled.h>")
 add_dependencies(tercet-tests tercet-bdf tercet-heat tercet-hydro tercet-roof tercet-vms tercet-vms-mesh)
 install(TARGETS tercet-tests DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 if(TERCET_WITH_MPI)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
+#include <ranges>
 #include <set>
 
 namespace tercet {
@@ -26,7 +28,7 @@ bool is_report(const fs::path& path, const Options& options) {
 }  // namespace
 
 OutputFolder::OutputFolder(const RunContext& run, const Provenance& provenance,
-                           std::vector<Output> outputs)
+                           const std::vector<Output>& outputs)
     : run_(run), lineage_(provenance.lineage), folder_(run.options.output_dir), earlier_(folder_) {
   const std::optional<fs::path>& restart = run.options.restart;
   std::error_code absent;
@@ -49,8 +51,9 @@ OutputFolder::OutputFolder(const RunContext& run, const Provenance& provenance,
   for (const fs::path& input : provenance.inputs) seen.insert(landing_place(input));
   if (restart) seen.insert(landing_place(*restart));
   bool is_told = false;
-  std::ranges::partition(outputs, &Output::is_written);
-  for (const Output& output : outputs) {
+  std::multimap<bool, Output> written_first;
+  for (const Output& output : outputs) written_first.emplace(!output.is_written, output);
+  for (const Output& output : std::views::values(written_first)) {
     earlier_.follow_link(output.path);
     if (!output.pattern.empty() && output.is_written) remove_drafts(output.path, output.pattern);
     const bool stays = continues && !foreign.contains(landing_place(output.path));

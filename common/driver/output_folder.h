@@ -13,7 +13,8 @@ class OutputFolder {
  public:
   // Sets earlier files aside, or copies of those that a restart continues. The caller has locked
   // `run.options.output_dir`.
-  OutputFolder(const RunContext& run, const Provenance& provenance, std::vector<Output> outputs);
+  OutputFolder(const RunContext& run, const Provenance& provenance,
+               const std::vector<Output>& outputs);
   // Puts them back, unless the run has begun.
   ~OutputFolder();
   OutputFolder(const OutputFolder&) = delete;

@@ -18,12 +18,6 @@ std::string lines_of(const std::vector<Override>& settings) {
   return text;
 }
 
-std::string lines_of(const Physics& physics) {
-  std::vector<Override> settings;
-  for (const auto& [key, value] : physics) settings.push_back({key, value});
-  return lines_of(settings);
-}
-
 std::vector<Override> settings_in(std::string_view lines) {
   std::vector<Override> settings;
   while (!lines.empty()) {
@@ -183,6 +177,8 @@ void Provenance::save(ArrayWriter& checkpoint, const Communicator& world,
         fmt::format("{} {} {}\n", finding.code,
                     finding.sample ? static_cast<Index>(*finding.sample) : -1, finding.text);
   }
+  std::vector<Override> settings;
+  for (const auto& [key, value] : storable(physics)) settings.push_back({key, value});
   checkpoint.set("app", app);
   checkpoint.set("version", TERCET_VERSION);
   checkpoint.set("deck", deck.text);
@@ -191,7 +187,7 @@ void Provenance::save(ArrayWriter& checkpoint, const Communicator& world,
   checkpoint.set("lineage", lineage);
   checkpoint.set("findings", world.broadcast(findings));
   checkpoint.set(samples.empty() ? "physics" : "samples",
-                 samples.empty() ? lines_of(storable(physics)) : samples);
+                 samples.empty() ? lines_of(settings) : samples);
 }
 
 void recall_findings(const ArrayReader& checkpoint, Console& console) {

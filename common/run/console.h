@@ -42,8 +42,7 @@ class Console {
   void fail(std::string_view message);
 
   // Call after each step. A terminal gets one line that is redrawn, and a log a new line now and
-  // then. A short run prints nothing. A restarted one began at
-  // `done_before`.
+  // then. A short run prints nothing. A restarted one began at `done_before`.
   void show_progress(const Position& position, double elapsed_seconds, double done_before = 0);
 
  private:

@@ -60,6 +60,7 @@ configure() {
     options=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON)
     [[ $preset == bundle ]] || options+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON)
     [[ $preset == debug ]] || options+=(-DTERCET_CUDA=ON)
+    [[ $preset != debug ]] || options+=(-DCMAKE_CXX_FLAGS_DEBUG=-Og) # line numbers take a tenth longer
     [[ $preset != release ]] || options+=(-DTERCET_HIP=ON -DTERCET_METIS=ON -DTERCET_HYPRE=ON)
   fi
   [[ $preset != release ]] || cache=$root/build/CMakeCache.txt

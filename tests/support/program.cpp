@@ -147,11 +147,11 @@ void Workspace::write(const std::string& name, std::string_view text) const {
 
 // Oclgrind exits with 0 whatever it finds, so its log must be empty. Misuse of the API is not
 // logged, but printed.
-FlatJson Workspace::report_under_oclgrind(const std::string& command) const {
+FlatJson Workspace::report_under_oclgrind(const std::string& command, int ranks) const {
   write("grind",
         "exec oclgrind --data-races --uniform-writes --check-api --compute-units 2 "
         "--log found.$$ \"$@\"");
-  FlatJson report = report_of(mpirun(2) + "sh grind " + command + " --backend opencl");
+  FlatJson report = report_of(mpirun(ranks) + "sh grind " + command + " --backend opencl");
   EXPECT_THAT(read(".err"), ::testing::Not(::testing::HasSubstr("OpenCL runtime error")));
   EXPECT_THAT(report.at("/device"), ::testing::HasSubstr("Oclgrind"));
   EXPECT_EQ(run("cat found.*").out, "");

@@ -51,8 +51,8 @@ class Workspace {
   // Runs an app, which must succeed, and returns its report.
   [[nodiscard]] FlatJson report_of(const std::string& command) const;
 
-  // Runs an app on an Oclgrind device in each of two ranks. The test fails if that finds a fault.
-  [[nodiscard]] FlatJson report_under_oclgrind(const std::string& command) const;
+  // Runs an app on an Oclgrind device in each rank. The test fails if that finds a fault.
+  [[nodiscard]] FlatJson report_under_oclgrind(const std::string& command, int ranks = 2) const;
   [[nodiscard]] bool has_oclgrind() const;
 
   // A CSV file of numbers, by column. An empty cell is a NaN.

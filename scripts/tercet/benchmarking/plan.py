@@ -55,7 +55,13 @@ class Planner:
     def roof_arguments(self) -> list[str]:
         """The first repetition warms up, and the best counts."""
         repetitions = 1 + 3 * self.options.repeats
-        return [f"--set=points={self.copies_for(800) << 25}", f"--set=repetitions={repetitions}"]
+        points = self.copies_for(800) << 25
+        if self.options.fill and not self.device["is_gpu"]:  # but never so few that a cache helps
+            megabytes = max(
+                self.options.fill * self.device["megabytes"], 8 * last_cache_megabytes()
+            )
+            points = min(points, math.ceil(megabytes / 24) << 20)
+        return [f"--set=points={points}", f"--set=repetitions={repetitions}"]
 
     def block(self, workload: Workload, is_one_of_many: bool) -> Shape:
         """One rank's tiles. A rank has a GPU to itself, but only its threads' share of a CPU."""

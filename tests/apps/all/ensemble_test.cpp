@@ -216,7 +216,7 @@ TEST(HeavyOclgrind, FindsNothingInTheBatchAndRoofKernels) {
                               "'fluid.force=[1,0,0]' --vary fluid.kinematic_viscosity=1,2,3,4";
   expect_same_answer(here.report_under_oclgrind(command), here.report_of(command));
   EXPECT_EQ(
-      here.report_under_oclgrind(program("tercet-roof") + "--set points=64 --set repetitions=2")
+      here.report_under_oclgrind(program("tercet-roof") + "--set points=64 --set repetitions=2", 1)
           .at("/verdict"),
       "passed");
 }

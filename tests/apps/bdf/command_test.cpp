@@ -14,7 +14,7 @@ class BdfCommand : public ::testing::Test {
  protected:
   void expect_verified(std::initializer_list<const char*> decks) const {
     for (const char* deck : decks)
-      EXPECT_EQ(here.report_of("OMP_NUM_THREADS=2 " + bdf(deck)).at("/verdict"), "passed") << deck;
+      EXPECT_EQ(here.report_of(bdf(deck)).at("/verdict"), "passed") << deck;
   }
 
   Workspace here;

@@ -23,7 +23,7 @@ void expect_error(const FlatJson& report, const std::string& field, double expec
 }
 
 FlatJson run(const std::string& deck, const std::string& options) {
-  return Workspace().report_of("OMP_NUM_THREADS=2 " + bdf(deck) + options);
+  return Workspace().report_of(bdf(deck) + options);
 }
 
 const std::string ramp = "--set time.start=ramp";

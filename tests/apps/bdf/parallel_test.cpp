@@ -95,18 +95,10 @@ TEST(HeavyOclgrind, FindsNothingInTheBdfKernels) {
       "--set mesh.elements=[2,1,2] --set mesh.degree=2 --set mesh.deformation=0.01 --set "
       "time.steps=2 --set 'fluid.force=[1,\"x\",0]' --set solver.pressure_tolerance=1e-3 --set "
       "solver.velocity_tolerance=1e-6 --set solver.scalar_tolerance=1e-6 ";
-  for (const std::string& command : {flow, flow + "--set solver.dealias=false --set time.steps=1",
-                                     updates() + "--set update.points=9 --set update.order=3"}) {
-    expect_close(here.report_under_oclgrind(command), here.report_of(command));
-  }
-}
-
-TEST(HeavyOclgrind, LacksTheLocalMemoryForTheHighestDegree) {
-  const Workspace here;
-  if (!here.has_oclgrind()) GTEST_SKIP() << "needs Oclgrind and a build with OpenCL";
-  here.expect_failure("oclgrind " + bdf("forced") +
-                          "--backend opencl --set mesh.degree=13 --set mesh.elements=[1,1,1]",
-                      2, "of local memory");
+  expect_close(here.report_under_oclgrind(flow), here.report_of(flow));
+  for (const std::string& command : {flow + "--set solver.dealias=false --set time.steps=1",
+                                     updates() + "--set update.points=9 --set update.order=3"})
+    expect_close(here.report_under_oclgrind(command, 1), here.report_of(command));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ class LongVmsCommand : public VmsCommand {};
 TEST_F(HeavyVmsCommand, VerifiesTheShippedDecks) {
   for (const char* deck :
        {"pipe", "poiseuille", "duct", "duct_1m", "ethier_steady", "ethier_decaying"}) {
-    EXPECT_EQ(here.report_of("OMP_NUM_THREADS=2 " + vms(deck)).at("/verdict"), "passed") << deck;
+    EXPECT_EQ(here.report_of(vms(deck)).at("/verdict"), "passed") << deck;
   }
   EXPECT_EQ(here.report_of(vms()).at("/verdict"), "passed");
   EXPECT_EQ(here.report_of(vms("pipe") + "--set time.steps=20").at("/verdict"), "unchecked");

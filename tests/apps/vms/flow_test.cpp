@@ -56,7 +56,7 @@ struct Errors {
 };
 
 Errors errors_of(const std::string& deck, int n) {
-  const FlatJson report = Workspace().report_of("OMP_NUM_THREADS=2 " + vms(deck) + cube(n));
+  const FlatJson report = Workspace().report_of(vms(deck) + cube(n));
   const std::string name = deck + " " + std::to_string(n);
   return {shown(name + " velocity", report.number("/results/velocity_error")),
           shown(name + " pressure", report.number("/results/pressure_error"))};
@@ -159,9 +159,7 @@ double cavity_difference(const std::string& deck, const std::array<double, 10>& 
   constexpr std::array heights{0.9575, 0.8750, 0.7491, 0.6172, 0.5,
                                0.4592, 0.3472, 0.2509, 0.1701, 0.1050};
   const Workspace here;
-  EXPECT_EQ(here.report_of("OMP_NUM_THREADS=2 " + vms(deck) + "--set probe.centre.points=10001")
-                .at("/verdict"),
-            "passed");
+  EXPECT_EQ(here.report_of(vms(deck) + "--set probe.centre.points=10001").at("/verdict"), "passed");
   const std::vector<double> speeds = here.table("probe_centre.csv").at("u_x");
   double largest = 0;
   for (std::size_t k = 0; k < heights.size(); ++k) {
