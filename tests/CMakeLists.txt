@@ -44,42 +44,46 @@ if(TERCET_WITH_MPI)
   target_compile_definitions(tercet-tests PRIVATE TERCET_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endif()
 
-function(add_tests label filter)
-  gtest_discover_tests(tercet-tests TEST_FILTER ${filter} TEST_LIST tests_${label} NO_PRETTY_VALUES
-                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 3600 ${ARGN})
-endfunction()
+# Starting the program takes longer than most tests, above all under the sanitizers.
+option(TERCET_TEST_SHARDS "Run many tests in each process, and list only those that fail" ${TERCET_SANITIZE})
 
-# Tests of one OpenCL shape take turns, or each would compile the same kernels. Their cost starts them early.
-function(add_opencl_tests label suites left_out)
-  foreach(shape opencl opencl_24_lanes)
-    add_tests(${label} "${suites}/${shape}-${left_out}" RESOURCE_LOCK ${shape} COST 50)
-  endforeach()
-endfunction()
-
-# Under the sanitizers, starting the program takes longer than most tests, so they run in shards.
-function(add_shards label filter count)
-  foreach(number RANGE 1 ${count})
+# add_tests(PROGRAM NAME FILTER SHARDS LABEL [ENVIRONMENT SETTING] [PROPERTIES PROPERTY VALUE...])
+function(add_tests program name filter shards label)
+  cmake_parse_arguments(PARSE_ARGV 5 arg "" ENVIRONMENT PROPERTIES)
+  set(properties LABELS ${label} TIMEOUT 3600 ${arg_PROPERTIES})
+  if(NOT TERCET_TEST_SHARDS)
+    if(arg_ENVIRONMENT)
+      list(APPEND properties ENVIRONMENT ${arg_ENVIRONMENT})
+    endif()
+    string(REGEX MATCH "^Simulated[.]" prefix ${name})
+    gtest_discover_tests(${program} TEST_FILTER ${filter} TEST_PREFIX "${prefix}" NO_PRETTY_VALUES
+                         DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
+    return()
+  endif()
+  foreach(number RANGE 1 ${shards})
     math(EXPR index "${number} - 1")
-    add_test(NAME Shard.${label}_${number} COMMAND tercet-tests --gtest_brief=1 --gtest_filter=${filter})
-    set_tests_properties(Shard.${label}_${number} PROPERTIES LABELS ${label} TIMEOUT 3600
-                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${index};${ARGN}")
+    add_test(NAME ${name}.${number} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter})
+    set_tests_properties(${name}.${number} PROPERTIES ${properties} ENVIRONMENT
+                         "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index};${arg_ENVIRONMENT}")
   endforeach()
 endfunction()
 
 # "long" tests take minutes and run on request. "heavy" ones are too slow only for a debug build.
-set(quick_tests "*-*Long*:*Heavy*:*/opencl*")
+add_tests(tercet-tests Quick "*-*Long*:*Heavy*:*/opencl*" 16 quick)
+add_tests(tercet-tests Heavy "*Heavy*-*/opencl*" 16 heavy PROPERTIES COST 10)
+add_tests(tercet-tests Long "*Long*" 16 long)
 if(TERCET_SANITIZE)
-  add_shards(quick ${quick_tests} 16)
   # Telling PoCL's leaks from ours needs a full stack for each allocation: 20 s per kernel build.
-  add_shards(opencl "*/opencl*-*Long*:*Heavy*" 4 ASAN_OPTIONS=detect_leaks=0)
+  set(opencl_setting ASAN_OPTIONS=detect_leaks=0)
 else()
-  add_tests(quick ${quick_tests})
-  add_opencl_tests(opencl * "*Long*:*Heavy*")
   add_subdirectory(mocks)  # a sanitizer's runtime must be the first library
 endif()
-add_tests(heavy "*Heavy*-*/opencl*")
-add_opencl_tests(heavy *Heavy* "*Long*")
-add_tests(long "*Long*")
+# Tests of one OpenCL shape take turns, or each would compile the same kernels. Their cost starts them early.
+foreach(shape opencl opencl_24_lanes)
+  set(in_turn ENVIRONMENT ${opencl_setting} PROPERTIES RESOURCE_LOCK ${shape} COST 50)
+  add_tests(tercet-tests Quick.${shape} "*/${shape}-*Long*:*Heavy*" 1 opencl ${in_turn})
+  add_tests(tercet-tests Heavy.${shape} "*Heavy*/${shape}-*Long*" 1 heavy ${in_turn})
+endforeach()
 
 if(TERCET_WITH_EXECUTOR)
   add_subdirectory(cuda_executor)

@@ -57,7 +57,7 @@ configure() {
   local preset=$1 options=() cache=$root/build-$1/CMakeCache.txt earlier_cache=
   shift
   if [[ ${CI:-} == true ]]; then
-    options=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON)
+    options=(-DTERCET_WERROR=ON -DTERCET_OPENCL=ON -DTERCET_TEST_SHARDS=ON)
     [[ $preset == bundle ]] || options+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON)
     [[ $preset == debug ]] || options+=(-DTERCET_CUDA=ON)
     [[ $preset != debug ]] || options+=(-DCMAKE_CXX_FLAGS_DEBUG=-Og) # line numbers take a tenth longer

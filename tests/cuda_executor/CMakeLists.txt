@@ -39,15 +39,13 @@ endforeach()
 add_dependencies(simulated-tercet-tests simulated-tercet-bdf simulated-tercet-heat simulated-tercet-hydro
                  simulated-tercet-roof simulated-tercet-vms)
 
-gtest_discover_tests(simulated-tercet-tests TEST_PREFIX Simulated. NO_PRETTY_VALUES
-                     TEST_FILTER "*cuda*:*Cuda*:Mpi.RunsTheSharedLayers*-*Long*:*DegreeOfBdf*" DISCOVERY_TIMEOUT 60
-                     PROPERTIES LABELS cuda TIMEOUT 3600 ENVIRONMENT TERCET_REQUIRE_BACKENDS=cuda)
+add_tests(simulated-tercet-tests Simulated.Cuda "*cuda*:*Cuda*:Mpi.RunsTheSharedLayers*-*Long*:*DegreeOfBdf*"
+          6 cuda ENVIRONMENT TERCET_REQUIRE_BACKENDS=cuda PROPERTIES COST 20)
 set(label cuda)
 if(TERCET_BUILD_FOR STREQUAL long_tests)  # which has every degree
   set(label long)
 endif()
-gtest_discover_tests(simulated-tercet-tests TEST_PREFIX Simulated. TEST_FILTER "*Cuda*DegreeOfBdf*"
-                     TEST_LIST degree_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 3600)
+add_tests(simulated-tercet-tests Simulated.Degrees "*Cuda*DegreeOfBdf*" 1 ${label})
 
 add_executable(executor-tests executor_test.cpp planted_kernels.cu sampler.cu)
 use_executor(executor-tests)

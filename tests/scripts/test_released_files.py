@@ -1,4 +1,4 @@
-"""Field files and reports of commit 86b6102 (v1) and release 0.2.0 (v2). They must never be made again."""
+"""Fields and reports of commit 86b6102 (v1) and release 0.2.0 (v2). Never make them again."""
 
 from itertools import product
 

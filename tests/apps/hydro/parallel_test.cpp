@@ -86,9 +86,9 @@ TEST(HeavyOclgrind, FindsNothingInTheHydroKernels) {
   if (!here.has_oclgrind()) GTEST_SKIP() << "needs Oclgrind and a build with OpenCL";
   const std::string command =
       hydro("through_walls") + "--set x_cells=50 --set y_cells=17 --set end_step=2 ";
-  for (const char* kernels : {"--set kernels=fused", "--set kernels=staged"}) {
-    expect_same_answer(here.report_under_oclgrind(command + kernels), here.report_of(command));
-  }
+  const FlatJson expected = here.report_of(command);
+  expect_same_answer(here.report_under_oclgrind(command + "--set kernels=fused"), expected);
+  expect_same_answer(here.report_under_oclgrind(command + "--set kernels=staged", 1), expected);
 }
 
 }  // namespace
