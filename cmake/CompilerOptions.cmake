@@ -38,9 +38,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
   list(APPEND host_flags -Wno-deprecated-anon-enum-enum-conversion -Wno-pass-failed)
 endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # KiB. Fewer garbage collections save a tenth of its time.
-  list(APPEND host_flags --param=ggc-min-heapsize=700000)
-endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)  # whose default is fast-math
   list(PREPEND host_flags -fp-model=precise -Wno-overriding-option)
   target_link_options(tercet_options INTERFACE -fp-model=precise)

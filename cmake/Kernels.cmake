@@ -34,6 +34,11 @@ function(tercet_add_kernels target name namespace file)
   if(TERCET_SANITIZE AND NOT tercet_is_optimised)  # so that a Pack stays in a register
     set_property(SOURCE ${outputs} APPEND PROPERTY COMPILE_OPTIONS -O1)
   endif()
+  if(TERCET_SANITIZE AND TERCET_CHECK_BOUNDS AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # A kernel has only views and local arrays, and each index of those is checked already.
+    set_property(SOURCE ${outputs} APPEND PROPERTY COMPILE_OPTIONS --param=asan-instrument-reads=0
+                 --param=asan-instrument-writes=0 --param=asan-stack=0 -fno-sanitize=null,pointer-overflow)
+  endif()
   target_sources(${target} PRIVATE ${outputs})
   list(APPEND outputs ${stem}.h ${stem}_module.h ${stem}.cpp)
   foreach(backend IN LISTS backends)

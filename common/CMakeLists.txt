@@ -74,7 +74,7 @@ endif()
 execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                 OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-list(FILTER host_flags EXCLUDE REGEX "^(-W|--param)")
+list(FILTER host_flags EXCLUDE REGEX "^-W")
 string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${host_flags})
 set(rules_file ${PROJECT_SOURCE_DIR}/scripts/tercet/reference_rules.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rules_file})

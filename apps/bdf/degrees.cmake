@@ -19,7 +19,7 @@ endif()
 set(gpu_degrees ${host_degrees})
 if(TERCET_BDF_DEGREES STREQUAL AUTO AND TERCET_BUILD_FOR STREQUAL tests)
   # Those of the tests' decks, and the highest, which needs the most scratch.
-  set(gpu_degrees 2 3 5 7 13)
+  set(gpu_degrees 2 3 7 13)
 endif()
 if(NOT gpu_degrees STREQUAL all_degrees)
   message(STATUS "Tercet's BDF degrees: ${host_degrees} (for CUDA and HIP: ${gpu_degrees})")

@@ -11,8 +11,12 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("TERCET_BIN", ROOT / "build/bin"))
 
 
+# Ranks that must share cores take half the time on one, where none spins for another core's.
+CORES = sorted(os.sched_getaffinity(0))
 MPIRUN = [
+    *(["taskset", "-c", str(CORES[os.getpid() % len(CORES)])] if len(CORES) < 4 else []),
     "env",
+    f"OMPI_MCA_orte_top_session_dir=/tmp/ompi.{os.getpid()}",  # jobs race for a shared one
     "OMPI_ALLOW_RUN_AS_ROOT=1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
     "OMP_NUM_THREADS=1",

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <omp.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -51,13 +53,17 @@ std::string shipped_deck(std::string_view name) {
 
 std::string mpirun([[maybe_unused]] int ranks) {
 #ifdef TERCET_MPIRUN
-  // Open MPI's consent to root, to more ranks than cores, and to threads that may move.
+  // Ranks that must share cores take half the time on one, where none spins for another core's.
+  const bool is_crowded = ranks > std::max(2, omp_get_num_procs());
+  // Open MPI's consent to root, to more ranks than cores, and to threads that may move. Jobs that
+  // start together race for a temporary folder that they share.
   return fmt::format(
       "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
       "OMPI_MCA_rmaps_base_oversubscribe=1 "
       "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 "
       "OMPI_MCA_pml=ob1 OMPI_MCA_btl=^ofi,openib,uct OMPI_MCA_odls_base_sigkill_timeout=0 "
-      "{} --bind-to none -n {} ",
+      "OMPI_MCA_orte_top_session_dir=/tmp/ompi.$$ {}{} --bind-to none -n {} ",
+      is_crowded ? fmt::format("taskset -c {} ", sched_getcpu()) : "",
       for_shell(TERCET_MPIRUN), ranks);
 #else
   return "";
