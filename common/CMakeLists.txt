@@ -25,7 +25,7 @@ tercet_add_batch(tercet_common tet hot
   mesh/tet/splitting.cpp mesh/tet/stored_tet_mesh.cpp mesh/tet/tet_part.cpp
   mesh/tet/tet_topology.cpp)
 tercet_add_batch(tercet_common run cold
-  deck/sampling.cpp deck/toml_limits.cpp device/backends.cpp device/control_groups.cpp
+  deck/keys.cpp deck/sampling.cpp deck/toml_limits.cpp device/backends.cpp device/control_groups.cpp
   device/cores.cpp device/host.cpp device/processor.cpp io/draft.cpp io/earlier_files.cpp
   io/field_series.cpp io/folder_lock.cpp io/outputs.cpp io/xdmf.cpp run/burn_in_findings.cpp
   run/console.cpp run/rank_map.cpp run/samples.cpp run/statistics.cpp)

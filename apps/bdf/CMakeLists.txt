@@ -1,8 +1,8 @@
 add_library(tercet_bdf STATIC)
 tercet_use_precompiled_headers(tercet_bdf)
 tercet_add_batch(tercet_bdf deck cold
-  deck/deck.cpp deck/faces.cpp deck/mesh_source.cpp deck/mesh_table.cpp deck/physics.cpp
-  deck/presets.cpp deck/solver_table.cpp)
+  deck/deck.cpp deck/faces.cpp deck/key_tables.cpp deck/mesh_source.cpp deck/presets.cpp
+  deck/pressure_method.cpp)
 tercet_add_batch(tercet_bdf cases cold
   cases/flow_case.cpp cases/mesh_case.cpp benchmarks/bp5.cpp benchmarks/bps5.cpp
   benchmarks/update_benchmark.cpp results/simulation.cpp)
@@ -15,16 +15,17 @@ tercet_add_batch(tercet_bdf solvers hot
   solvers/arnoldi.cpp solvers/conjugate_gradients.cpp solvers/diagonalisation.cpp solvers/gmres.cpp
   solvers/helmholtz.cpp)
 tercet_add_batch(tercet_bdf flow hot
-  boundary/boundary_terms.cpp boundary/face_values.cpp boundary/wall_watch.cpp
-  flow/discretisation.cpp flow/filter.cpp flow/forcing.cpp flow/mean_velocity.cpp
-  flow/pressure_solver.cpp flow/solver.cpp flow/step_size.cpp)
+  boundary/boundary_terms.cpp boundary/face_forces.cpp boundary/face_values.cpp
+  boundary/outflows.cpp boundary/wall_watch.cpp flow/discretisation.cpp flow/filter.cpp
+  flow/forcing.cpp flow/mean_velocity.cpp flow/pressure_solver.cpp flow/runaway.cpp
+  flow/sentinels.cpp flow/solver.cpp flow/step_control.cpp flow/tolerances.cpp)
 tercet_add_batch(tercet_bdf results hot
   results/checkpoint.cpp results/diagnostics.cpp results/fields.cpp results/gauges.cpp
   results/probe_sites.cpp results/profile.cpp results/time_averages.cpp)
 tercet_add_batch(tercet_bdf coarse hot
   solvers/multigrid/algebraic_levels.cpp solvers/multigrid/coarse_level.cpp
   solvers/multigrid/direct_solver.cpp solvers/multigrid/multigrid.cpp
-  solvers/multigrid/precision.cpp)
+  solvers/multigrid/precision.cpp boundary/surface_potential.cpp)
 tercet_add_batch(tercet_bdf smoothing hot
   solvers/multigrid/level_fields.cpp solvers/multigrid/schwarz.cpp
   solvers/multigrid/smoothed_level.cpp)

@@ -1,7 +1,7 @@
 add_library(tercet_vms STATIC)
 tercet_use_precompiled_headers(tercet_vms)
 tercet_add_batch(tercet_vms deck cold
-  deck/deck.cpp deck/face_deck.cpp deck/mesh_source.cpp setup/physics.cpp output/results.cpp
+  deck/deck.cpp deck/face_deck.cpp deck/mesh_source.cpp output/results.cpp
   output/simulation.cpp vms_case.cpp)
 tercet_add_batch(tercet_vms setup hot
   deck/pulse.cpp deck/waveform.cpp setup/boundary.cpp setup/developed_flow.cpp setup/domain.cpp

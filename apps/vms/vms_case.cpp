@@ -7,7 +7,6 @@
 #include "apps/vms/output/results.h"
 #include "apps/vms/output/simulation.h"
 #include "apps/vms/setup/flow_balance.h"
-#include "apps/vms/setup/physics.h"
 #include "apps/vms/solver/step_cost.h"
 #include "common/base/text.h"
 #include "modules/vms_batch_elements_module.h"
@@ -107,7 +106,16 @@ class VmsCase final : public Case {
     return outputs_of(config_, options.output_dir);
   }
 
-  [[nodiscard]] Physics physics() const override { return physics_of(config_.problem, scales_); }
+  // What the solver derives has six digits, so that another maths library makes no difference.
+  [[nodiscard]] Physics physics() const override {
+    Physics physics = settings_of(config_);
+    for (const auto& [key, derived] : {std::pair{"fluid.sound_speed", scales_.sound_speed},
+                                       {"fluid.reference_speed", scales_.speed},
+                                       {"fluid.reference_length", scales_.length},
+                                       {"time.ramp", scales_.ramp}})
+      physics.try_emplace(key, fmt::format("{:.6g}", derived));
+    return physics;
+  }
 
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
     const Config config = parse_deck(other.text, other.name);

@@ -161,10 +161,12 @@ Expression::Traits Expression::resolve(const FormulaText& formula, const Definit
   refuse_chained_comparison(formula);
   Traits traits{.is_checked = true};
   for (const std::string& name : names_in(formula)) {
-    const Traits used = std::ranges::count(variable_names, name) > 0
-                            ? Traits{.in_space = name != "t", .in_time = name == "t"}
-                            : define(name, formula, definitions, depth + 1);
+    const Traits used =
+        std::ranges::count(variable_names, name) > 0
+            ? Traits{.in_space = name != "t", .in_z = name == "z", .in_time = name == "t"}
+            : define(name, formula, definitions, depth + 1);
     traits.in_space = traits.in_space || used.in_space;
+    traits.in_z = traits.in_z || used.in_z;
     traits.in_time = traits.in_time || used.in_time;
   }
   const std::span<const double> results = evaluate_text(*parser_, formula.text, formula);

@@ -43,6 +43,7 @@ class Expression {
   // The assignments of the definitions that are used, then the formula itself.
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] bool varies_in_space() const { return traits_.in_space; }
+  [[nodiscard]] bool varies_in_z() const { return traits_.in_z; }
   [[nodiscard]] bool varies_in_time() const { return traits_.in_time; }
 
  private:
@@ -50,6 +51,7 @@ class Expression {
   struct Traits {
     double value = 0;  // the variable that muParser reads and writes
     bool in_space = false;
+    bool in_z = false;
     bool in_time = false;
     bool is_checked = false;
   };

@@ -25,6 +25,7 @@ class Formula {
   [[nodiscard]] bool varies_in_space() const {
     return expression_ && expression_->varies_in_space();
   }
+  [[nodiscard]] bool varies_in_z() const { return expression_ && expression_->varies_in_z(); }
   [[nodiscard]] bool varies_in_time() const {
     return expression_ && !fixed_time_ && expression_->varies_in_time();
   }

@@ -13,6 +13,14 @@
 #include "common/deck/toml_limits.h"
 
 namespace tercet {
+namespace {
+
+// The manual's name for a key or a choice that has two.
+std::string usual_name(const std::string& name) {
+  return name == "mesh.cells" ? "mesh.elements" : name == "slip" ? "symmetry" : name;
+}
+
+}  // namespace
 
 void DeckValue::reject(const std::string& complaint) const {
   throw InputError(origin + " " + complaint);
@@ -63,7 +71,7 @@ const std::string& DeckValue::text() const {
 }
 
 std::size_t DeckValue::choice(std::span<const std::string_view> names) const {
-  const auto found = std::ranges::find(names, lower_case(text()));
+  const auto found = std::ranges::find(names, usual_name(lower_case(text())));
   if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
   reject(fmt::format("must be one of {}, not {}{}", fmt::join(names, ", "), quote(text()),
                      suggestion(text(), names)));
@@ -103,7 +111,8 @@ class TomlDeck::Loader {
   // `pattern` is `path` with * for the names that the user chooses.
   void load(const toml::table& table, const std::string& path, const std::string& pattern) const {
     for (const auto& [key, node] : table) {
-      const std::string name(key.str());
+      const std::string typed = path + std::string(key.str());
+      const std::string name = usual_name(typed).substr(path.size());
       const std::string place =
           is_override ? source : fmt::format("{}:{}", source, key.source().begin.line);
       const std::string wildcard = pattern + "*";
@@ -111,7 +120,9 @@ class TomlDeck::Loader {
       if (!is_known(matched)) refuse(place, path, pattern, name);
       deck.children_[path].try_emplace(name, place);
       const bool wants_table = std::ranges::find(known, matched) == known.end();
-      const std::string origin = fmt::format("{}: {}{}", place, path, name);
+      const std::string origin = fmt::format("{}: {}", place, typed);
+      if (!is_override && deck.has(path + name))
+        throw InputError(origin + " is given twice, under its two names");
       if (matched == "ensemble.vary.*" && node.is_table()) {
         throw InputError(origin + " begins a key, which must be in quotes as a whole");
       }
@@ -253,9 +264,19 @@ TomlDeck::TomlDeck(std::string_view text, const std::string& name,
   }
 }
 
-void TomlDeck::share_definitions(TomlDeck& defaults) {
+void TomlDeck::add_defaults(TomlDeck defaults, std::span<const std::string> left_out) {
   definitions_->merge(*defaults.definitions_);
-  for (auto& [key, entry] : defaults.entries_) use_definitions(entry.value, definitions_);
+  for (const std::string& key : left_out) defaults.entries_.erase(key);
+  for (auto& [key, entry] : defaults.entries_) {
+    use_definitions(entry.value, definitions_);
+    entry.value.is_default = entry.taken = true;
+  }
+  entries_.merge(defaults.entries_);
+}
+
+const DeckValue& TomlDeck::require(const std::string& key, const std::string& place) {
+  if (const DeckValue* value = take(key)) return *value;
+  throw InputError(fmt::format("{}: {} is missing", place, key));
 }
 
 const DeckValue* TomlDeck::take(const std::string& key) {
@@ -270,8 +291,11 @@ std::pair<const DeckValue*, const DeckValue*> TomlDeck::take_either(const std::s
   const DeckValue* a = take(first);
   const DeckValue* b = take(second);
   if (a == nullptr || b == nullptr) return {a, b};
-  const bool first_wins = a->is_override;
-  if (first_wins == b->is_override) b->reject("cannot be given beside " + first);
+  const auto rank = [](const DeckValue* of) {
+    return of->is_default ? 0 : of->is_override ? 2 : 1;
+  };
+  if (rank(a) == rank(b)) b->reject("cannot be given beside " + first);
+  const bool first_wins = rank(a) > rank(b);
   return {first_wins ? a : nullptr, first_wins ? nullptr : b};
 }
 

@@ -31,6 +31,7 @@ class DeckValue {
   std::shared_ptr<const Definitions> definitions;  // the names that its formulas may use
   bool is_override = false;                        // by --set, or by an ensemble
   bool is_in_deck = true;                          // and not on the command line
+  bool is_default = false;                         // see TomlDeck::add_defaults()
 
   [[nodiscard]] FormulaText as_formula() const;
   // Text is taken as a constant formula.
@@ -57,10 +58,16 @@ class TomlDeck {
   TomlDeck(std::string_view text, const std::string& name, std::span<const Override> overrides,
            std::span<const std::string_view> app_keys);
 
-  [[nodiscard]] bool has(const std::string& key) const { return entries_.contains(key); }
+  // Whether the deck or an override gives it.
+  [[nodiscard]] bool has(const std::string& key) const {
+    return entries_.contains(key) && !entries_.at(key).value.is_default;
+  }
 
   // Null if the key is absent.
   const DeckValue* take(const std::string& key);
+
+  // `place` is that of the table which needs the key.
+  const DeckValue& require(const std::string& key, const std::string& place);
 
   // At most one of two alternatives. An override displaces the other one from the file.
   std::pair<const DeckValue*, const DeckValue*> take_either(const std::string& first,
@@ -74,8 +81,8 @@ class TomlDeck {
     definitions_->emplace(name, formula);
   }
 
-  // Makes the formulas of `defaults` use this deck's names, and its names serve where these lack.
-  void share_definitions(TomlDeck& defaults);
+  // Takes from another deck the values and definitions that this one lacks, but for some keys.
+  void add_defaults(TomlDeck defaults, std::span<const std::string> left_out = {});
 
   // Throws unless every definition is valid, used or not.
   void check_definitions() const { Expression::check(*definitions_); }

@@ -268,6 +268,8 @@ void Ensemble::run_batch(Device& device, Meter& meter, Recorder& recorder, Repor
   for (auto sample = samples.begin(); const auto& [member, failure] : batch->members) {
     Report own;
     if (failure.empty()) member->conclude(own);
+    while (failure.empty() && own.results.size() < result_names_.size())
+      own.results.push_back({result_names_[own.results.size()], NAN});  // it left these out
     const Position end = member ? member->position() : Position();
     *sample = {sample->values, end.step,    end.time,   end.dt,
                own.checksum,   own.results, own.checks, failure};

@@ -12,10 +12,14 @@ SmallArrays migrate(Attributes& attributes) {
   attributes.try_emplace("lineage", attributes.at("checksum"));
   for (const char* unknown : {"physics", "input_checksums", "findings", "checks"})
     attributes.try_emplace(unknown, "");
+  auto& physics = std::get<std::string>(attributes.at("physics"));
+  constexpr std::string_view slip = ".type=slip\n";
+  while (physics.find(slip) != std::string::npos)
+    physics.replace(physics.find(slip), slip.size(), ".type=symmetry\n");
   for (const char* unknown : {"first_mass", "first_energy"})
     attributes.try_emplace(unknown, std::nan(""));
   attributes.try_emplace("driving_force", 0.0);
-  return {{"iteration_tally", {0, 0}}};
+  return {{"iteration_tally", {0, 0}}, {"step_control", {}}};
 }
 
 }  // namespace tercet

@@ -35,10 +35,9 @@ void FluxBalance::add(const WallFlux& flux, double time) {
   worst_time_ = time;
 }
 
-// A wall that slides along a faceted or curved surface seems to let a little through.
 bool FluxBalance::is_upset() const {
   const double net = std::abs(worst_.in - worst_.out);
-  return net > 0.02 * largest_flow_ && net > 5e-3 * largest_scale_;
+  return net > 0.02 * largest_flow_ && net > WallFlux::seepage * largest_scale_;
 }
 
 std::string FluxBalance::describe() const {

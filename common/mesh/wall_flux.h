@@ -17,6 +17,11 @@ struct WallFlux {
 
   // `area` points outwards.
   void add(Point area, Point velocity);
+
+  // A wall that slides along a faceted or curved surface seems to let this share of `scale`
+  // through.
+  static constexpr double seepage = 5e-3;
+  [[nodiscard]] bool lets_in() const { return in > seepage * scale; }
 };
 
 // Collective.

@@ -29,10 +29,9 @@ class Stepping {
   // The timed work.
   virtual void step() = 0;
 
-  // True if the next step is not the last, and write_output() will have nothing to do after it. The
-  // driver may then call step_and_run_ahead() in place of both. That may queue the start of the
-  // step after, so that the device never waits for the host, and nothing but another step may
-  // follow it.
+  // True if the next step is not the last, and leaves write_output() nothing to do. The driver may
+  // then call step_and_run_ahead() in place of both. That may queue the start of the step after, so
+  // that the device never waits for the host, and only another step may follow it.
   [[nodiscard]] virtual bool is_next_step_silent() const { return false; }
   virtual void step_and_run_ahead() { step(); }
 

@@ -6,7 +6,7 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// Writes values into a field, or adds them to it. Here and in clear_values an address includes its
+// Writes values into a field, or adds them to it. Here and in the next two an address includes its
 // component's offset. In the later kernels it is a place in component 0.
 TERCET_KERNEL put_values(Team team, Index count, int add, TERCET_IN(Index) addresses,
                          TERCET_IN(double) values, TERCET_OUT(double) field) {
@@ -20,15 +20,37 @@ TERCET_KERNEL clear_values(Team team, Index count, TERCET_IN(Index) addresses,
   TERCET_FOR_SHARE(team, k, count) field[addresses[k]] = 0;
 }
 
-// source -= factor nA . field, where nA in `areas` is the outward normal times the point's area.
+TERCET_KERNEL take_values(Team team, Index count, TERCET_IN(Index) addresses,
+                          TERCET_IN(double) field, TERCET_OUT(double) values) {
+  TERCET_FOR_SHARE(team, k, count) values[k] = field[addresses[k]];
+}
+
+// nA . field, where nA in `areas` is the outward normal times the area of point k.
+TERCET_INLINE double flux_at(Layout layout, Index k, TERCET_IN(int) addresses,
+                             TERCET_IN(double) areas, TERCET_IN(double) field) {
+  double flux = 0;
+  TERCET_UNROLL
+  for (int c = 0; c < 3; ++c) flux += areas[3 * k + c] * field[c * layout.stride + addresses[k]];
+  return flux;
+}
+
+// source -= factor nA . field
 TERCET_KERNEL subtract_wall_flux(Team team, Layout layout, Index count, double factor,
                                  TERCET_IN(int) addresses, TERCET_IN(double) areas,
                                  TERCET_IN(double) field, TERCET_INOUT(double) source) {
   TERCET_FOR_SHARE(team, k, count) {
-    double flux = 0;
-    TERCET_UNROLL
-    for (int c = 0; c < 3; ++c) flux += areas[3 * k + c] * field[c * layout.stride + addresses[k]];
-    source[addresses[k]] -= factor * flux;
+    source[addresses[k]] -= factor * flux_at(layout, k, addresses, areas, field);
+  }
+}
+
+// nA . field at each point, and then its magnitude at each.
+TERCET_KERNEL measure_flux(Team team, Layout layout, Index count, TERCET_IN(int) addresses,
+                           TERCET_IN(double) areas, TERCET_IN(double) field,
+                           TERCET_OUT(double) terms) {
+  TERCET_FOR_SHARE(team, k, count) {
+    const double flux = flux_at(layout, k, addresses, areas, field);
+    terms[k] = flux;
+    terms[count + k] = flux < 0 ? -flux : flux;
   }
 }
 
@@ -42,9 +64,10 @@ TERCET_INLINE double one_less_tanh(double x) {
   return 2 / (2 + m);
 }
 
-// p -= (rho/4) |u|^2 (1 - tanh(n . u/U_b)), where `normals` are n/U_b. Component c of u is the last
-// step's, unless bit c of `given` says that the boundary sets it.
-TERCET_KERNEL subtract_backflow(Team team, Layout layout, Index count, double density,
+// p -= (rho/2) |u|^2 S. With a speed U, S = (1 - tanh(n . u/U))/2. With 0 for it, S is
+// tanh(-10 n . u/|u|) where fluid enters, and 0 elsewhere. Component c of u is the last step's,
+// unless bit c of `given` says that the boundary sets it.
+TERCET_KERNEL subtract_backflow(Team team, Layout layout, Index count, double density, double speed,
                                 TERCET_IN(int) addresses, TERCET_IN(int) given,
                                 TERCET_IN(double) normals, TERCET_IN(double) velocity,
                                 TERCET_IN(double) last_velocity, TERCET_INOUT(double) pressure) {
@@ -57,7 +80,13 @@ TERCET_KERNEL subtract_backflow(Team team, Layout layout, Index count, double de
       square += u * u;
       outward += normals[3 * k + c] * u;
     }
-    pressure[addresses[k]] -= density / 4 * square * one_less_tanh(outward);
+    double share = 0;
+    if (speed > 0) {
+      share = one_less_tanh(outward / speed) / 2;
+    } else if (outward < 0 && square > 0) {
+      share = 1 - one_less_tanh(-10 * outward / pack_element(sqrt(splat(square)), 0));
+    }
+    pressure[addresses[k]] -= density / 2 * square * share;
   }
 }
 

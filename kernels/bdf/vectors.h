@@ -94,10 +94,11 @@ TERCET_KERNEL fill_zeros(Team team, Layout layout, int components, TERCET_OUT(do
   }
 }
 
-TERCET_KERNEL scale_into(Team team, Layout layout, double factor, TERCET_IN(double) from,
-                         TERCET_OUT(double) to) {
-  BDF_FOR_POINTS(team, layout, at) {
-    store_pack(to, at, factor * load_pack(from, at));
+TERCET_KERNEL scale_into(Team team, Layout layout, int components, double factor,
+                         TERCET_IN(double) from, TERCET_OUT(double) to) {
+  BDF_FOR_POINTS(team, layout, point) {
+    for (Index at = point; at < components * layout.stride; at += layout.stride)
+      store_pack(to, at, factor * load_pack(from, at));
   }
 }
 
@@ -147,6 +148,40 @@ TERCET_KERNEL moments(Team team, Layout layout, int component, double shift, int
   store_sums(team, layout, first, sums, 0);
   store_sums(team, layout, second, sums, 1);
   reduce_elements(team, layout, team_index(team), largest, true, maxima, 0);
+}
+
+// Each element's largest |q - (w1 q1 + w2 q2 + w3 q3)| and |q - centre|, over all components.
+TERCET_KERNEL departures(Team team, Layout layout, int components, Levels weights, double centre,
+                         TERCET_IN(double) q, TERCET_IN(double) q1, TERCET_IN(double) q2,
+                         TERCET_IN(double) q3, TERCET_PARTIALS(double) from_levels,
+                         TERCET_PARTIALS(double) from_centre) {
+  Pack error = splat(0), size = splat(0);
+  BDF_FOR_POINTS(team, layout, point) {
+    for (Index at = point; at < components * layout.stride; at += layout.stride) {
+      const Pack sum = weights.newest * load_pack(q1, at) + weights.older * load_pack(q2, at) +
+                       weights.oldest * load_pack(q3, at);
+      error = greater(fabs(load_pack(q, at) - sum), error);
+      size = greater(fabs(load_pack(q, at) - centre), size);
+    }
+  }
+  reduce_elements(team, layout, team_index(team), error, true, from_levels, 0);
+  reduce_elements(team, layout, team_index(team), size, true, from_centre, 0);
+}
+
+// Gives each line of n points along t its mean. The quadrature's `weights` sum to 2. A line that is
+// constant keeps its bits, and so the copies of a node stay equal.
+TERCET_KERNEL average_across_layer(Team team, Layout layout, int n, int components,
+                                   TERCET_IN(double) weights, TERCET_INOUT(double) field) {
+  TERCET_FOR_EACH(team, line, 0, components * n * n) {
+    const Index start = group_start(layout, team_index(team)) + line / (n * n) * layout.stride;
+    const int first = line % (n * n);
+    const Pack lowest = BDF_GET(field, start, first);
+    Pack excess = splat(0);
+    TERCET_IN_ORDER
+    for (int k = 1; k < n; ++k)
+      excess += weights[k] * (BDF_GET(field, start, first + k * n * n) - lowest);
+    for (int k = 0; k < n; ++k) BDF_PUT(field, start, first + k * n * n, lowest + 0.5 * excess);
+  }
 }
 
 TERCET_KERNELS_END

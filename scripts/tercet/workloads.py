@@ -170,7 +170,7 @@ VMS = Workload(
     "million element-steps/s",
     tile_megabytes=2.72,
     copy=(4, 4, 7),
-    settings=lambda shape: {"mesh.cells": [12 * n for n in shape], "mesh.upper": list(shape)},
+    settings=lambda shape: {"mesh.elements": [12 * n for n in shape], "mesh.upper": list(shape)},
     clock=Clock("time.steps", 30, dt_keys=("time.dt",), dt=4e-4, latest_time=30 * 4e-4),
     sample_sides=(2, 3),
     limits=Limits(

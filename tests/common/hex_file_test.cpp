@@ -228,7 +228,7 @@ TEST(Re2, PutsFacesOnTheirSpheres) {
   }
 }
 
-TEST(Re2, NamesFacesAndDropsSolids) {
+TEST(Re2, NamesFacesAndDropsSolidsOnlyIfAsked) {
   Re2Mesh pair = walled({2, 1, 1});
   pair.solid_count = 1;
   pair.elements[0].velocity = {
@@ -236,11 +236,29 @@ TEST(Re2, NamesFacesAndDropsSolids) {
   pair.elements[0].scalar = {{{"t"}, {"E"}, {"t"}, {}, {"I"}}};
   pair.elements[1].scalar[1].code = "f";
   const std::string bytes = re2_bytes(pair);
-  EXPECT_EQ(stored(bytes).element_count(), 1);
-  EXPECT_EQ(face_counts(whole(bytes)),
+  expect_bad(bytes, "1 of its elements are solid");
+  EXPECT_EQ(stored(bytes, {.drops_solids = true}).element_count(), 1);
+  EXPECT_EQ(face_counts(whole(bytes, {.drops_solids = true})),
             (FaceCounts{{"12", 1}, {"7", 1}, {"W", 2}, {"unnamed", 1}, {"v", 1}}));
-  EXPECT_THAT(stored(bytes, {.has_scalar = true}).face_names(),
-              ElementsAre("12", "7", "W", "W_t", "unnamed", "v_I"));
+  const StoredHexMesh heated = stored(bytes, {.has_scalar = true, .drops_solids = true});
+  EXPECT_THAT(heated.face_names(), ElementsAre("12", "7", "W", "W_t", "unnamed", "v_I"));
+  EXPECT_EQ(heated.scalar_code("7"), "t");
+}
+
+TEST(Re2, DropsNoCodeOfTheScalar) {
+  Re2Mesh mesh = channel();
+  mesh.elements[0].scalar[1].code = "t";
+  EXPECT_THAT(stored(re2_bytes(mesh), {.has_scalar = true}).face_names(),
+              ::testing::Contains("E_t"));
+  mesh.elements[0].scalar[4].code = "t";
+  expect_bad(re2_bytes(mesh), "periodic for only one", {.has_scalar = true});
+}
+
+TEST(HexFiles, AreNotCutAtAnInteriorFace) {
+  Re2Mesh pair = walled({2, 1, 1}, {2, 1, 1});
+  pair.elements[0].velocity[1].code = "in";
+  EXPECT_EQ(checked_class_count(whole(re2_bytes(pair), {.interior = {"in"}})), 7 * 4 * 4);
+  expect_bad(re2_bytes(pair), "'W' cannot be interior", {.interior = {"W"}});
 }
 
 // As Nek5000's tools/cgns2nek writes them.
@@ -447,17 +465,29 @@ TEST(HexMsh, FindsPeriodicSurfacesWithoutGroupsByTheirNodes) {
   EXPECT_EQ(checked_class_count(mesh, {0, 0, 1}), 4 * 7 * 6);
 }
 
+TEST(HexMsh, JoinsPeriodicSurfacesByTheirNodesUnlessTheDeckBoundsThem) {
+  const std::string text = sector("hex8_22");
+  const std::string scaled = replaced(text, "1 1 0 0 0 1\n", "1 1000 0 0 0 1\n");
+  EXPECT_EQ(stored(scaled).checksum(), stored(text).checksum());
+  EXPECT_THAT(stored(text, {.bounding = {"low"}}).face_names(),
+              ElementsAre("cuts", "high", "low", "walls"));
+}
+
+TEST(HexMsh, GivesAFaceTheNamesOfAllItsGroups) {
+  EXPECT_THAT(stored(replaced(sector("hex8_22"), "17 2 9 17 14", "17 1 2 14 13")).face_names(),
+              ::testing::Contains("cuts\nwalls"));
+}
+
 TEST(HexMsh, SaysWhatIsWrong) {
   const std::string text = sector("hex8_22");
   const auto edit = [&](const char* from, const char* to) { return replaced(text, from, to); };
   expect_bad(edit("Affine 1 0 0 0 0 1", "Affine 0 -1 0 0 1 0"), "1 and 26 differ by a rotation");
-  expect_bad(edit("1 1 0 0 0 1\n", "1 2 0 0 0 1\n"), "meets no face when moved by (0, 0, 2)");
+  expect_bad("$NOD\n4\n", "MSH version 1");
   expect_bad(edit("1 2 9 10 13", "2 1 9 10 13"), "m: element 17 at");
   expect_bad(edit("1 2 9 10 13", "1 2 9 10 99"), "element 17 uses node 99, which the file lacks");
   expect_bad(edit("17 5 2", "17 4 2"), "tetrahedra, such as element 17");
   expect_bad(edit("17 5 2", "17 92 2"), "only orders 1 and 2");
   expect_bad(edit("$Elements\n20", "$Elements\n4000000000"), "a header counts 4000000000 elements");
-  expect_bad(edit("17 2 9 17 14", "17 1 2 14 13"), "is in both 'cuts' and 'walls'");
   const std::string binary = sector("hex27_41_binary");
   for (std::size_t size = 0; size + 1 < binary.size(); size += 97) {
     EXPECT_THROW(stored(binary.substr(0, size)), InputError) << size;

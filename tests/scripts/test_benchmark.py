@@ -119,6 +119,7 @@ class Benchmark(WorkspaceTest):
                 f"--set=mesh.degree={degree}",
                 f"--set=solver.preconditioner={method}",
                 "--set=time.steps=4",
+                "--set=time.start=ramp",
                 "--set=output.history_every=1",
             ]
             report = on(ranks, "bdf", *settings)
@@ -166,7 +167,7 @@ class Benchmark(WorkspaceTest):
         runs = [
             ("hydro", "end_step=2", "kernels=staged", "x_cells=48", "y_cells=32"),
             ("hydro", "end_step=2", "x_cells=16", "y_cells=96", "summary_frequency=1"),
-            ("bdf", "time.steps=3", *box),
+            ("bdf", "time.steps=3", "time.start=ramp", *box),
             (
                 "bdf",
                 "bp5.solves=1",

@@ -5,6 +5,22 @@
 
 namespace tercet::bdf {
 
+// A number for each of some places in a field. No address may come twice if they are put.
+class FieldPoints {
+ public:
+  FieldPoints(Device& device, const std::vector<Index>& addresses)
+      : device_(device), addresses_(device, addresses), numbers_(device, addresses_.size()) {}
+
+  void set(std::span<const double> numbers) { numbers_.write(numbers); }
+  void put_into(Field& field, bool add);
+  [[nodiscard]] std::vector<double> taken_from(const Field& field);
+
+ private:
+  Device& device_;
+  Buffer<Index> addresses_;
+  Buffer<double> numbers_;
+};
+
 // The values of faces, on their way into a field.
 class PlacedValues {
  public:
@@ -13,57 +29,31 @@ class PlacedValues {
   void write_into(Field& field, double time) { put(field, time, false); }
   void add_to(Field& field, double time) { put(field, time, true); }
 
-  // Whether write_into() or add_to() has been called.
-  [[nodiscard]] bool is_placed() const { return is_placed_; }
-
   FaceValues values;
 
  private:
   void put(Field& field, double time, bool add);
 
-  Device& device_;
-  Buffer<Index> addresses_;
-  Buffer<double> numbers_;
+  FieldPoints points_;
   bool is_placed_ = false;
 };
 
-// The faces of one type, in the pressure's source.
+// The flux of a vector field through some of the faces.
 class NormalFlux {
  public:
-  // The space must outlive it.
-  NormalFlux(const Space& space, const RankMesh& mesh, std::span<const Face> faces, FaceType type);
+  // The space must outlive it. `includes` takes a face's place among the mesh's names.
+  NormalFlux(Space& space, const RankMesh& mesh, const std::function<bool(std::size_t)>& includes);
 
   // source -= factor nA . field
   void subtract(double factor, const Field& field, Field& source) const;
 
- private:
-  const Space& space_;
-  Buffer<int> addresses_;
-  Buffer<double> areas_;
-};
-
-// The pressure at outflows.
-class Outflow {
- public:
-  // The space and the faces must outlive it.
-  Outflow(Space& space, const RankMesh& mesh, std::span<const Face> faces, double density);
-
-  // The faces' values are in `velocity`, and the last step's in `last_velocity`.
-  void impose(double time, const Field& velocity, const Field& last_velocity, Field& pressure);
-
-  // The greatest given pressure less the least, but never below what rounding leaves of their size.
-  [[nodiscard]] double range_at(double time);
+  // The sums of nA . field and of its magnitude.
+  [[nodiscard]] std::vector<double> totals(const Field& field);
 
  private:
-  void find_backflow_points(const RankMesh& mesh, std::span<const Face> faces);
-
   Space& space_;
-  double density_;
-  PlacedValues given_;
-  std::optional<double> range_;
-  // As subtract_backflow() takes them.
-  Buffer<int> addresses_, given_components_;
-  Buffer<double> normals_;
+  Buffer<int> addresses_;
+  Buffer<double> areas_, terms_;
 };
 
 }  // namespace tercet::bdf

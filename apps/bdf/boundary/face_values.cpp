@@ -7,12 +7,6 @@
 namespace tercet::bdf {
 namespace {
 
-std::size_t nearest_axis(Point direction) {
-  const auto size = [](double value) { return std::abs(value); };
-  return static_cast<std::size_t>(std::ranges::max_element(direction, {}, size) -
-                                  direction.begin());
-}
-
 std::size_t normal_axis(const Nodes& nodes, int element, std::size_t face) {
   const int n = nodes.basis().size();
   const auto corner = [&](int a, int b) {
@@ -33,6 +27,12 @@ FaceMask mask_where(const RankMesh& mesh, std::span<const Face> faces, const Set
 }
 
 }  // namespace
+
+std::size_t nearest_axis(Point direction) {
+  const auto size = [](double value) { return std::abs(value); };
+  return static_cast<std::size_t>(std::ranges::max_element(direction, {}, size) -
+                                  direction.begin());
+}
 
 std::vector<FaceMask> velocity_masks(const RankMesh& mesh, std::span<const Face> faces) {
   std::vector<FaceMask> masks;
@@ -88,7 +88,7 @@ FaceValues::FaceValues(const Communicator& world, std::span<const Face> faces,
     : world_(world) {
   for (const Face& face : faces) {
     is_used_ |= !(face.*formulas).empty();
-    varies_in_time_ |= std::ranges::any_of(face.*formulas, &Formula::varies_in_time);
+    varies_in_time_ |= bdf::varies_in_time(face.*formulas);
   }
 }
 
@@ -130,16 +130,18 @@ FaceValues FaceValues::loads(const RankMesh& mesh, const Communicator& world,
 const std::vector<double>& FaceValues::at(double time) {
   if (!is_used_ || (time_ && (time_ == time || !varies_in_time_))) return values_;
   values_.assign(slots_.size(), -0.0);  // adding to it changes no bit
-  double largest = 0;
+  double least = HUGE_VAL, greatest = -HUGE_VAL;
   world_.together([&] {
     for (Term& term : terms_) {
       if (!time_ || term.formula->varies_in_time())
         term.value = (*term.formula)(term.position, time);
       values_[term.place] += term.factor * term.value;
-      largest = std::max(largest, std::abs(term.value));
+      least = std::min(least, term.value);
+      greatest = std::max(greatest, term.value);
     }
   });
-  largest_ = world_.max(largest);
+  least_ = world_.min(least);
+  greatest_ = world_.max(greatest);
   time_ = time;
   return values_;
 }

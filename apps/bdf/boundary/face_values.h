@@ -15,6 +15,8 @@ std::vector<FaceMask> velocity_masks(const RankMesh& mesh, std::span<const Face>
 std::vector<FaceMask> scalar_masks(const RankMesh& mesh, std::span<const Face> faces);
 std::vector<FaceMask> pressure_masks(const RankMesh& mesh, std::span<const Face> faces);
 
+std::size_t nearest_axis(Point direction);
+
 // Null where the mask does not cover the point.
 const Face* face_at(const FaceMask& mask, std::span<const Face> faces, ElementPoint at, int degree);
 
@@ -44,10 +46,15 @@ class FaceValues {
   // Throws SharedError if a value is not finite. Collective.
   const std::vector<double>& at(double time);
 
-  // The same for the largest magnitude of any formula on any rank.
+  // The same for the least and the greatest value of any formula on any rank. With none, they are
+  // infinite and the wrong way round.
+  [[nodiscard]] std::pair<double, double> range_at(double time) {
+    at(time);
+    return {least_, greatest_};
+  }
   [[nodiscard]] double largest_at(double time) {
     at(time);
-    return largest_;
+    return std::max({0.0, greatest_, -least_});
   }
 
  private:
@@ -69,7 +76,7 @@ class FaceValues {
   std::vector<Term> terms_;
   std::optional<double> time_;
   std::vector<double> values_;
-  double largest_ = 0;
+  double least_ = HUGE_VAL, greatest_ = -HUGE_VAL;
 };
 
 }  // namespace tercet::bdf

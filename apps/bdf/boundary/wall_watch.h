@@ -1,9 +1,9 @@
-// What the given velocities carry in and out, and how they limit the step. Every call is
-// collective.
+// What the given velocities carry in and out. Every call is collective.
 #pragma once
 
 #include "apps/bdf/boundary/face_values.h"
 #include "common/mesh/wall_flux.h"
+#include "common/run/console.h"
 
 namespace tercet::bdf {
 
@@ -13,29 +13,24 @@ class WallWatch {
   WallWatch(const Flow& flow, const RankMesh& mesh, const Communicator& world,
             FaceValues& velocities);
 
-  // The CFL number that a unit step has with the values at `time`.
-  [[nodiscard]] double rate_at(double time);
-
-  // Notes the flow through the faces, unless an outflow takes up any difference.
-  void add_to_balance(double time);
-
-  // If the faces have let in more than they let out, or less.
-  [[nodiscard]] std::optional<std::string> warning() const;
+  // Notes an inlet that has no scalar, and a net flow that no outflow takes up.
+  void check(std::span<const double> times, Console& console);
 
  private:
-  template <class Visit>
-  void for_each_velocity(double time, const Visit& visit);
+  void add_flows(double time, Console& console);
 
   const Flow& flow_;
   const Communicator& world_;
   FaceValues& velocities_;
   std::vector<std::pair<const SurfacePoint*, std::size_t>> points_;  // with the place of u's value
   FluxBalance balance_;
-  bool has_balance_ = false;
+  bool is_done_;
 };
 
-// The warning for times spread over the run, without running it.
-std::optional<std::string> foresee_imbalance(const Flow& flow, const RankMesh& mesh,
-                                             const Communicator& world);
+// The check for times spread over the run, without running it.
+void foresee_inflow(const Flow& flow, const RankMesh& mesh, const Communicator& world,
+                    Console& console);
+
+Finding inlet_without_scalar(const Face& face);
 
 }  // namespace tercet::bdf

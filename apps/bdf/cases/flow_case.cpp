@@ -5,6 +5,7 @@
 #include "apps/bdf/cases/mesh_case.h"
 #include "apps/bdf/deck/deck.h"
 #include "apps/bdf/deck/faces.h"
+#include "apps/bdf/deck/key_tables.h"
 #include "apps/bdf/results/probe_sites.h"
 #include "apps/bdf/results/simulation.h"
 #include "apps/bdf/results/time_averages.h"
@@ -37,6 +38,14 @@ void check_depth(const RankMesh& part, const RunContext& run) {
                   width)));
 }
 
+// Ended there and in one part, it launches every kernel once.
+void take_one_step(Flow flow, Discretisation& shared) {
+  flow.time.steps = 1;
+  if (flow.time.start == Start::graded) flow.time.start = Start::ramp;
+  Console silent(false, true);
+  Solver(flow, shared, silent).step();
+}
+
 class FlowCase final : public MeshCase {
  public:
   // The faces must match the mesh.
@@ -49,7 +58,7 @@ class FlowCase final : public MeshCase {
     if (flow.pressure.method == PressureMethod::fdm)
       facts.modules.push_back(&bdf_diagonalisation_module());
     if (flow.filter.type != FilterType::none) facts.modules.push_back(&bdf_filters_module());
-    if (flow.mesh.names_faces || !flow.probes.empty() || flow.averaging)
+    if (!flow.face_groups().empty() || !flow.probes.empty() || flow.averaging)
       facts.modules.push_back(&bdf_measurements_module());
     facts.has_state = true;
     facts.ensemble = flow.ensemble;
@@ -79,7 +88,7 @@ class FlowCase final : public MeshCase {
   }
 
   [[nodiscard]] Physics physics() const override {
-    Physics physics = physics_of(config().flow);
+    Physics physics = settings_of(config());
     for (const InputFile& file : mesh()->source().input_files())
       physics["mesh.file"] = "checksum " + file.checksum;
     return physics;
@@ -90,7 +99,7 @@ class FlowCase final : public MeshCase {
     MeshCase::prepare(run);
     const RankMesh& part = mesh()->part(run.world);
     require_aligned_symmetry(part, flow.faces, run.world);
-    find_sites(part.nodes, flow.probes, run.world);
+    find_sites(part, flow.probes, run.world);
     if (mesh()->source().is_plane()) check_depth(part, run);
     constexpr int many_ranks = 16;
     if (flow.pressure.method == PressureMethod::fdm && run.world.size() >= many_ranks) {
@@ -99,9 +108,7 @@ class FlowCase final : public MeshCase {
                   "the fast diagonalisation has every rank send to every other: on this many, "
                   "solver.preconditioner = \"multigrid\" may be faster"));
     }
-    if (!run.options.check) return;  // a run watches its walls as it goes
-    if (const auto fault = foresee_imbalance(flow, part, run.world))
-      run.console.note(wrong("net-inflow", *fault));
+    foresee_inflow(flow, part, run.world, run.console);
   }
 
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
@@ -115,7 +122,7 @@ class FlowCase final : public MeshCase {
     const bool is_first = !mesh()->is_on_device();
     Discretisation& shared = mesh()->on_device(device, run.world);
     const bool is_all_cpu = !run.world.any(!device.is_synchronous());
-    if (is_first && !is_all_cpu) warm_up(device, [&] { Solver(config().flow, shared).step(); });
+    if (is_first && !is_all_cpu) warm_up(device, [&] { take_one_step(config().flow, shared); });
     return start_flow(config(), run, shared);
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 
 #include "apps/bdf/deck/mesh_config.h"
 #include "common/run/findings.h"
@@ -10,7 +11,7 @@ namespace tercet::bdf {
 
 constexpr int highest_order = 3;
 
-// A deck's own tolerance is absolute. A default is in the flow's own units; see Solver::unit_of().
+// A deck's own tolerance is absolute. A default is in the flow's own units; see Tolerances.
 struct Tolerance {
   double value = 0;
   bool is_given = false;
@@ -24,24 +25,25 @@ struct Equation {
   double density = 1;
   double diffusivity = 0;
   FieldFormula initial;
-  FieldFormula walls;  // on a box that names no faces; none: they keep their initial values
+  FieldFormula walls;  // as the deck gives them, for face_of_all_sides()
   FieldFormula exact;
   Tolerance tolerance{1e-12};
 
   bool operator==(const Equation&) const = default;
 };
 
+enum class Start { graded, ramp, exact };
+
 struct Timing {
   int order = highest_order;
   int curl_order = highest_order;  // the most for the velocity in the pressure's curl-curl term
-  bool exact_history = false;
+  Start start = Start::graded;
   double begin = 0;
   std::optional<double> end;
   std::optional<Index> steps;
-  std::optional<double> dt;  // none: the CFL number sets it
+  std::optional<double> dt;  // none: StepControl chooses it
   double unevenness = 0;     // fixed steps are in turn 1 - this and 1 + this times dt
-  double cfl = 0.5;
-  double dt_max = 0.1;
+  std::optional<double> cfl, tolerance, dt_max;  // StepControl has their defaults
   double cfl_limit = 10;
 
   bool operator==(const Timing&) const = default;
@@ -76,13 +78,6 @@ struct FilterSettings {
   bool operator==(const FilterSettings&) const = default;
 };
 
-struct Perturbation {
-  Formula amplitude;
-  Index seed = 1;
-
-  bool operator==(const Perturbation&) const = default;
-};
-
 struct Probe {
   std::string name;
   Origin origin;
@@ -102,12 +97,14 @@ struct Averaging {
 struct Flow {
   MeshConfig mesh;
   std::vector<Face> faces;  // the deck's tables, until match_faces() makes them the mesh's faces
+  bool is_plane = false;    // nothing varies across the one layer of a 2D mesh
   Equation velocity;
   std::optional<Equation> scalar;
   FieldFormula force;             // per unit mass
   std::optional<Point> buoyancy;  // the same for a unit of the scalar
   std::optional<Point> mean_velocity;
-  std::optional<Perturbation> perturbation;
+  std::optional<Formula> perturbation;
+  Index seed = 1;
   FilterSettings filter;
   FieldFormula exact_pressure;
   Timing time;
@@ -120,6 +117,13 @@ struct Flow {
 
   [[nodiscard]] bool has_face(FaceType type) const {
     return std::ranges::count(faces, type, &Face::type) > 0;
+  }
+
+  // The names that the results give faces.
+  [[nodiscard]] std::set<std::string> face_groups() const {
+    std::set<std::string> names;
+    for (const Face& face : faces) names.insert(face.groups.begin(), face.groups.end());
+    return names;
   }
 
   bool operator==(const Flow&) const = default;

@@ -1,103 +1,75 @@
 #include "apps/bdf/deck/deck.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "apps/bdf/deck/faces.h"
-#include "apps/bdf/deck/mesh_table.h"
+#include "apps/bdf/deck/key_tables.h"
 #include "apps/bdf/deck/presets.h"
-#include "apps/bdf/deck/solver_table.h"
+#include "apps/bdf/deck/pressure_method.h"
 
 namespace tercet::bdf {
 namespace {
 
-// clang-format off
-constexpr auto known_keys = std::to_array<std::string_view>({
-    "mode", "case", "define.*",
-    "mesh.elements", "mesh.degree", "mesh.lower", "mesh.upper", "mesh.boundary", "mesh.grading",
-    "mesh.deformation", "mesh.file", "mesh.depth", "mesh.sides", "mesh.map",
-    "boundary.*.type", "boundary.*.partner", "boundary.*.velocity", "boundary.*.pressure",
-    "boundary.*.normal_gradient", "boundary.*.backflow_speed", "boundary.*.scalar",
-    "boundary.*.scalar_flux",
-    "fluid.density", "fluid.kinematic_viscosity", "fluid.force", "fluid.buoyancy",
-    "fluid.mean_velocity",
-    "scalar.enabled", "scalar.density", "scalar.diffusivity",
-    "initial.velocity", "initial.scalar", "initial.perturbation", "initial.seed",
-    "walls.velocity", "walls.scalar",
-    "exact.velocity", "exact.pressure", "exact.scalar",
-    "time.order", "time.curl_order", "time.start", "time.begin", "time.end", "time.steps",
-    "time.dt", "time.unevenness", "time.cfl", "time.dt_max", "time.cfl_limit",
-    "solver.pressure_tolerance", "solver.velocity_tolerance", "solver.scalar_tolerance",
-    "solver.max_iterations", "solver.preconditioner", "solver.projection", "solver.dealias",
-    "solver.smoother", "solver.smoothing",
-    "filter.type", "filter.modes", "filter.weight",
-    "probe.*.at", "probe.*.against", "average.from", "average.profile", "output.history_every",
-    "update.points", "update.precision", "update.order", "update.repetitions",
-    "bp5.iterations", "bp5.solves", "bps5.solves"});
-// clang-format on
-
-constexpr std::array<std::string_view, 4> mode_names{"flow", "update", "bp5", "bps5"};
-constexpr std::array<std::string_view, 2> start_names{"ramp", "exact"};
-constexpr std::array<std::string_view, 3> direction_names{"x", "y", "z"};
-
-constexpr Index most_steps = 1'000'000'000;
+bool gives_any(const TomlDeck& deck, std::initializer_list<const char*> keys) {
+  return std::ranges::any_of(keys, [&](const char* key) { return deck.has(key); });
+}
 
 // Whether the deck changes the flow itself, so that no case's solution holds.
-bool gives_fields(TomlDeck& deck) {
+bool gives_fields(const TomlDeck& deck) {
   return gives_any(deck, {"initial.velocity", "initial.scalar", "walls.velocity", "walls.scalar",
                           "fluid.force", "fluid.buoyancy", "fluid.mean_velocity", "exact.velocity",
                           "exact.pressure", "exact.scalar"});
 }
 
-TomlDeck case_of(TomlDeck& deck) {
+DeckText case_of(TomlDeck& deck) {
   const DeckValue* name = deck.take("case");
   const bool is_custom = gives_fields(deck) || gives_any(deck, {"mesh.file", "mesh.sides"});
   const std::size_t unnamed = is_custom ? case_names.size() - 1 : 0;
   const std::size_t index = name != nullptr ? name->choice(case_names) : unnamed;
-  return {case_decks[index], fmt::format("case {}", case_names[index]), {}, known_keys};
+  return {fmt::format("case {}", case_names[index]), std::string(case_decks[index])};
 }
 
-class FlowReader : Settings {
+// Reads the tables of keys, and applies the rules that join several.
+class FlowReader {
  public:
-  FlowReader(TomlDeck& given, const std::string& deck_name, TomlDeck its_case)
-      : Settings{given, std::move(its_case), deck_name} {
-    deck.share_definitions(defaults);
+  FlowReader(TomlDeck& deck, const std::string& name, const DeckText& its_case) : deck_(deck) {
+    std::vector<std::string> displaced;
+    if (gives_any(deck, {"time.dt_max", "time.tolerance"})) displaced.emplace_back("time.dt");
+    if (deck.has("time.end")) displaced.emplace_back("time.steps");
+    if (gives_fields(deck)) displaced.emplace_back("exact.pressure");
+    deck.add_defaults(open_deck(its_case), displaced);
+    flow_.mesh.size_origin = flow_.mesh.shape_origin = {name};
   }
 
   FlowConfig read() && {
     read_properties();
-    flow_.mesh = read_mesh(*this);
-    read_fields("velocity", 3, flow_.velocity);
-    read_fields("scalar", 1, scalar_);
-    flow_.faces = read_faces(*this, flow_.mesh, flow_.velocity.exact);
-    flow_.exact_pressure = exact_solution("pressure", 1);
-    read_forcing();
-    read_perturbation();
-    read_solvers(*this, flow_, scalar_);
+    read_mesh();
+    const bool names_faces = flow_.mesh.file || deck_.has("mesh.sides");
+    const bool has_walls = !names_faces && !flow_.mesh.box.face_names().empty();
+    read_equation("velocity", flow_.velocity, has_walls);
+    read_equation("scalar", scalar_, has_walls);
+    flow_.faces = read_faces(deck_, flow_.mesh, names_faces, flow_.velocity.exact);
+    choose_pressure_method(deck_, flow_);
+    read_keys(deck_, poisson_keys(flow_));
+    read_keys(deck_, flow_keys(config_));
     choose_scalar();
-    read_step_size();
-    read_filter();
-    read_duration();
-    read_orders();
+    if (has_walls) flow_.faces = {face_of_all_sides(flow_)};
+    settle_filter();
+    settle_duration();
+    settle_start();
     read_probes();
-    read_averaging();
-    flow_.ensemble = deck.take_ensemble();
-    set_whole("output.history_every", 0, most_steps, config_.history_every);
+    flow_.ensemble = deck_.take_ensemble();
     return std::move(config_);
   }
 
   FlowConfig read_walled_mesh() && {
-    flow_.mesh = read_mesh(*this);
+    read_mesh();
     flow_.mesh.box.sides.fill(MeshConfig::all_sides);
     return std::move(config_);
   }
 
   FlowConfig read_poisson_problem() && {
-    deck.check_definitions();
+    deck_.check_definitions();
     flow_.pressure.method = PressureMethod::multigrid;
-    flow_.pressure.smoothing = read_smoothing(*this);
-    read_most_iterations(*this, flow_);
+    read_keys(deck_, poisson_keys(flow_));
     return std::move(*this).read_walled_mesh();
   }
 
@@ -105,167 +77,133 @@ class FlowReader : Settings {
   // A property may use the names of those before it.
   void read_properties() {
     const auto define = [&](const std::string& symbol, double number) {
-      if (const DeckValue* value = deck.take("define." + symbol)) {
+      if (const DeckValue* value = deck_.take("define." + symbol))
         value->reject("is a built-in name, which follows [fluid] and [scalar]");
-      }
-      deck.define(symbol, {fmt::format("{}", number), symbol});
+      deck_.define(symbol, {shown(number), symbol});
     };
-    set("fluid.density", &DeckValue::positive, flow_.velocity.density);
+    const Keys fluid = fluid_keys(flow_.velocity.density, flow_.velocity.diffusivity);
+    read_keys(deck_, std::span(fluid).first(1));
     define("rho", flow_.velocity.density);
-    set("fluid.kinematic_viscosity", &DeckValue::non_negative, flow_.velocity.diffusivity);
+    read_keys(deck_, fluid);
     define("nu", flow_.velocity.diffusivity);
     scalar_.diffusivity = flow_.velocity.diffusivity;
-    set("scalar.density", &DeckValue::positive, scalar_.density);
-    set("scalar.diffusivity", &DeckValue::non_negative, scalar_.diffusivity);
+    read_keys(deck_, scalar_property_keys(scalar_));
     define("kappa", scalar_.diffusivity);
-    deck.check_definitions();
+    deck_.check_definitions();
   }
 
-  FieldFormula exact_solution(const std::string& field, std::size_t components) {
-    return formulas_of((gives_fields(deck) ? deck : defaults).take("exact." + field), components);
-  }
-
-  void read_fields(const std::string& field, std::size_t components, Equation& equation) {
-    const auto own_or_exact = [&](const std::string& table) {
-      for (TomlDeck* source : {&deck, &defaults}) {
-        for (const std::string& key : {table + field, "exact." + field}) {
-          if (const DeckValue* value = source->take(key)) return formulas_of(value, components);
-        }
-      }
-      return FieldFormula();
-    };
-    equation.exact = exact_solution(field, components);
-    equation.initial = own_or_exact("initial.");
-    equation.initial.resize(components);
-    if (!flow_.mesh.names_faces && !flow_.mesh.box.face_names().empty())
-      equation.walls = own_or_exact("walls.");
-  }
-
-  void read_forcing() {
-    flow_.force = formulas_of(take("fluid.force"), 3);
-    set("fluid.buoyancy", &DeckValue::point, flow_.buoyancy);
-    if (const DeckValue* mean = take("fluid.mean_velocity")) {
-      if (!std::isnormal(norm(flow_.mean_velocity.emplace(mean->point()))))
-        mean->reject("must not be 0, since it gives the direction of the driving force");
+  void read_mesh() {
+    MeshConfig& mesh = flow_.mesh;
+    const auto [file, elements] = deck_.take_either("mesh.file", "mesh.elements");
+    if (file != nullptr) {
+      mesh.file = {file->path()};
+      mesh.shape_origin = {file->path().string()};
+    }
+    if (const DeckValue* size = file != nullptr ? file : elements; !size->is_default)
+      mesh.size_origin = {size->origin};
+    read_keys(deck_, mesh_keys(mesh));
+    require_box(deck_, mesh.box.lower, mesh.box.upper);
+    for (const auto& [key, shapes] : {std::pair{"mesh.lower", !mesh.file},
+                                      {"mesh.upper", !mesh.file},
+                                      {"mesh.grading", mesh.box.grading != Point{}},
+                                      {"mesh.deformation", mesh.box.deformation != 0},
+                                      {"mesh.map", true}}) {
+      if (shapes && deck_.has(key)) mesh.shape_origin = {deck_.take(key)->origin};
     }
   }
 
-  void read_perturbation() {
-    const DeckValue* amplitude = take("initial.perturbation");
-    if (amplitude == nullptr) return;
-    constexpr Index largest_seed = Index{1} << 53;
-    set_whole("initial.seed", 0, largest_seed,
-              flow_.perturbation.emplace(Perturbation{Formula(*amplitude)}).seed);
+  // An exact solution stands in for the other formulas, and the deck's own for the case's.
+  void read_equation(const std::string& field, Equation& equation, bool has_walls) {
+    read_keys(deck_, equation_keys(field, equation, has_walls));
+    const bool has_own_exact = deck_.has("exact." + field);
+    const auto fill = [&](const std::string& table, FieldFormula& formulas) {
+      if (!deck_.has(table + field) && (has_own_exact || formulas.empty()))
+        formulas = equation.exact;
+    };
+    fill("initial.", equation.initial);
+    if (has_walls) fill("walls.", equation.walls);
+    equation.initial.resize(field == "scalar" ? 1 : 3);
+    if (gives_fields(deck_) && !has_own_exact) equation.exact.clear();
   }
 
   void choose_scalar() {
-    const auto gives_scalar = [](const Face& face) {
-      return !face.scalar.empty() || !face.scalar_flux.empty();
-    };
-    const DeckValue* enabled = deck.take("scalar.enabled");
-    const bool implied = defaults.has("scalar.enabled") || flow_.buoyancy ||
-                         gives_any(deck, {"initial.scalar", "walls.scalar", "exact.scalar"}) ||
-                         std::ranges::any_of(flow_.faces, gives_scalar);
+    const DeckValue* enabled = deck_.take("scalar.enabled");
+    const bool implied = flow_.buoyancy ||
+                         gives_any(deck_, {"initial.scalar", "walls.scalar", "exact.scalar"}) ||
+                         std::ranges::any_of(flow_.faces, &Face::gives_scalar);
     if (enabled != nullptr ? enabled->truth() : implied) flow_.scalar = scalar_;
     if (!flow_.scalar) flow_.buoyancy.reset();
     if (flow_.mesh.file) flow_.mesh.file->request.has_scalar = flow_.scalar.has_value();
   }
 
   // Its other keys may stay when its type is "none", so that one setting turns it off.
-  void read_filter() {
+  void settle_filter() {
     FilterSettings& filter = flow_.filter;
-    const DeckValue* type = take("filter.type");
-    if (type == nullptr) return;
-    filter.type = static_cast<FilterType>(type->choice(filter_names));
-    filter.weight = filter.type == FilterType::relaxation ? 10 : 0.05;
-    set("filter.weight", &DeckValue::positive, filter.weight);
-    set_whole("filter.modes", 1, highest_degree, filter.modes);
-    if (filter.type == FilterType::none) return;
+    const DeckValue* type = deck_.take("filter.type");
+    for (const char* key : {"filter.modes", "filter.weight"}) {
+      if (type == nullptr && deck_.has(key)) deck_.take(key)->reject("needs a filter.type");
+    }
+    if (type == nullptr || filter.type == FilterType::none) return;
+    if (!deck_.has("filter.weight"))
+      filter.weight = filter.type == FilterType::relaxation ? 10 : 0.05;
     if (filter.modes >= flow_.mesh.degree)
       type->reject(
           fmt::format("needs filter.modes, {}, to be less than mesh.degree", filter.modes));
-    if (filter.type == FilterType::each_step) {
-      if (filter.weight > 1)
-        take("filter.weight")->reject("must be at most 1 for an explicit filter");
-      return;
-    }
-    // The term is extrapolated, which at third order is unstable once w dt nears 1.
-    Timing& time = flow_.time;
-    if (!time.dt) time.dt_max = std::min(time.dt_max, 0.5 / filter.weight);
-    if (time.dt.value_or(0) * filter.weight > 0.9) {
+    if (filter.type == FilterType::each_step && filter.weight > 1)
+      deck_.take("filter.weight")->reject("must be at most 1 for an explicit filter");
+    if (filter.type == FilterType::relaxation && flow_.time.dt.value_or(0) * filter.weight > 0.9) {
       config_.findings.push_back(
           warning("strong-filter",
                   type->origin + " may be unstable: keep filter.weight times time.dt below 0.5"));
     }
   }
 
+  void settle_duration() {
+    const Timing& time = flow_.time;
+    if (!time.end) return;
+    const DeckValue& end = *deck_.take("time.end");
+    if (*time.end <= time.begin)
+      end.reject(fmt::format("must be later than the start, {}", time.begin));
+    const double steps =
+        (*time.end - time.begin) / time.dt.value_or(time.dt_max.value_or(INFINITY));
+    if (!time.steps && steps > most_steps)
+      end.reject(fmt::format("is more than {} steps away", most_steps));
+    if (time.dt && !time.steps && time.unevenness == 0 &&
+        std::abs(steps - std::round(steps)) > 1e-6) {
+      config_.findings.push_back(
+          warning("past-end", fmt::format("{} is not a whole number of steps away, so the results "
+                                          "are those of time {:.6g}",
+                                          end.origin, time.begin + std::ceil(steps) * *time.dt)));
+    }
+    if (flow_.averaging && flow_.averaging->from >= *time.end) {
+      config_.findings.push_back(wrong(
+          "empty-average",
+          deck_.take("average.from")->origin + " is not before time.end, so nothing is averaged"));
+    }
+  }
+
+  void settle_start() {
+    const bool is_known = !flow_.velocity.exact.empty() && !(flow_.scalar && scalar_.exact.empty());
+    const bool is_possible = is_known && !gives_any(deck_, {"initial.velocity", "initial.scalar",
+                                                            "initial.perturbation"});
+    const DeckValue* start = deck_.take("time.start");
+    if (start == nullptr && is_possible) flow_.time.start = Start::exact;
+    if (start != nullptr && flow_.time.start == Start::exact && !is_possible)
+      start->reject("can be \"exact\" only with an exact velocity and scalar, and no [initial]");
+  }
+
   void read_probes() {
     constexpr std::size_t most_probes = 1000;
-    for (const auto& [probe_name, place] : deck.names_below("probe")) {
+    for (const auto& [name, place] : deck_.names_below("probe")) {
       if (flow_.probes.size() == most_probes)
         throw InputError(
             fmt::format("{}: this is beyond the limit of {} probes", place, most_probes));
-      const std::string table = fmt::format("probe.{}.", probe_name);
-      flow_.probes.push_back({probe_name, {place}, require(table + "at", place).point()});
-      set(table + "against", &DeckValue::point, flow_.probes.back().against);
+      read_keys(deck_, probe_keys(flow_.probes.emplace_back(Probe{name, {place}})),
+                fmt::format("probe.{}.", name), place);
     }
   }
 
-  void read_averaging() {
-    const DeckValue* from = take("average.from");
-    if (from == nullptr) return;
-    Averaging& averaging = flow_.averaging.emplace(Averaging{from->number()});
-    const DeckValue* profile = take("average.profile");
-    if (profile == nullptr) return;
-    averaging.profile_direction = profile->choice(direction_names);
-    if (flow_.mesh.file || flow_.mesh.box.deformation != 0)
-      profile->reject("needs the planes of a box without mesh.deformation");
-  }
-
-  void read_step_size() {
-    Timing& time = flow_.time;
-    auto [dt, cfl] = deck.take_either("time.dt", "time.cfl");
-    if (dt == nullptr && cfl == nullptr && !deck.has("time.dt_max")) dt = defaults.take("time.dt");
-    if (cfl != nullptr) time.cfl = cfl->positive();
-    set("time.dt_max", &DeckValue::positive, time.dt_max);
-    set("time.cfl_limit", &DeckValue::positive, time.cfl_limit);
-    if (dt == nullptr) return;
-    time.dt = dt->positive();
-    if (const DeckValue* unevenness = deck.take("time.unevenness")) {
-      time.unevenness = unevenness->non_negative();
-      if (time.unevenness >= 1) unevenness->reject("must be less than 1");
-    }
-  }
-
-  void read_duration() {
-    Timing& time = flow_.time;
-    set("time.begin", &DeckValue::number, time.begin);
-    const DeckValue* end = deck.take("time.end");
-    const DeckValue* steps = end != nullptr ? deck.take("time.steps") : take("time.steps");
-    if (steps != nullptr) time.steps = steps->whole(0, most_steps);
-    if (end == nullptr) return;
-    const double duration = time.end.emplace(end->number()) - time.begin;
-    if (duration <= 0) end->reject(fmt::format("must be later than the start, {}", time.begin));
-    if (!time.steps && duration / time.dt.value_or(time.dt_max) > most_steps) {
-      end->reject(fmt::format("is more than {} steps away", most_steps));
-    }
-  }
-
-  void read_orders() {
-    Timing& time = flow_.time;
-    set_whole("time.order", 1, highest_order, time.order);
-    set_whole("time.curl_order", 0, highest_order, time.curl_order);
-    const bool is_known = !flow_.velocity.exact.empty() && !(flow_.scalar && scalar_.exact.empty());
-    const bool has_own_start =
-        gives_any(deck, {"initial.velocity", "initial.scalar", "initial.perturbation"});
-    const bool is_possible = is_known && !has_own_start;
-    const DeckValue* start = deck.take("time.start");
-    time.exact_history = start != nullptr ? start->choice(start_names) == 1 : is_possible;
-    if (start != nullptr && time.exact_history && !is_possible) {
-      start->reject("can be \"exact\" only with an exact velocity and scalar, and no [initial]");
-    }
-  }
-
+  TomlDeck& deck_;
   FlowConfig config_;
   Flow& flow_ = config_.flow;
   Equation scalar_;  // read even if it is off, so that one setting turns it off
@@ -274,12 +212,15 @@ class FlowReader : Settings {
 }  // namespace
 
 TomlDeck open_deck(const DeckText& text, std::span<const Override> overrides) {
-  return {text.text, text.name, overrides, known_keys};
+  const std::vector<std::string> known = known_keys();
+  return {text.text, text.name, overrides,
+          std::vector<std::string_view>(known.begin(), known.end())};
 }
 
 Mode read_mode(TomlDeck& deck) {
+  constexpr std::array<std::string_view, 4> names{"flow", "update", "bp5", "bps5"};
   const DeckValue* mode = deck.take("mode");
-  return mode != nullptr ? static_cast<Mode>(mode->choice(mode_names)) : Mode::flow;
+  return mode != nullptr ? static_cast<Mode>(mode->choice(names)) : Mode::flow;
 }
 
 FlowConfig read_flow(TomlDeck& deck, const std::string& name) {
@@ -293,8 +234,8 @@ FlowConfig read_walled_mesh(TomlDeck& deck, const std::string& name, Mode mode) 
   if (mode == Mode::bp5) return FlowReader(deck, name, case_of(deck)).read_walled_mesh();
   const bool shapes_mesh = gives_any(deck, {"mesh.file", "mesh.map", "mesh.lower", "mesh.upper",
                                             "mesh.grading", "mesh.deformation"});
-  TomlDeck defaults(shapes_mesh ? case_decks.back() : kershaw_deck, "mode bps5", {}, known_keys);
-  return FlowReader(deck, name, std::move(defaults)).read_poisson_problem();
+  const std::string defaults(shapes_mesh ? case_decks.back() : kershaw_deck);
+  return FlowReader(deck, name, {"mode bps5", defaults}).read_poisson_problem();
 }
 
 }  // namespace tercet::bdf

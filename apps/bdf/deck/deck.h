@@ -10,8 +10,6 @@ namespace tercet::bdf {
 
 enum class Mode { flow, update, bp5, bps5 };
 
-constexpr std::array<std::string_view, 3> filter_names{"none", "explicit", "relaxation"};
-
 TomlDeck open_deck(const DeckText& text, std::span<const Override> overrides = {});
 
 Mode read_mode(TomlDeck& deck);
@@ -21,7 +19,5 @@ FlowConfig read_flow(TomlDeck& deck, const std::string& name);
 
 // The same for a benchmark, which takes [mesh] with walls on all sides, and in bps5 its solver.
 FlowConfig read_walled_mesh(TomlDeck& deck, const std::string& name, Mode mode);
-
-Physics physics_of(const Flow& flow);
 
 }  // namespace tercet::bdf

@@ -1,10 +1,9 @@
 #include "apps/bdf/deck/faces.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
+#include <sstream>
 #include <utility>
 
+#include "apps/bdf/deck/key_tables.h"
 #include "common/base/text.h"
 
 namespace tercet::bdf {
@@ -22,51 +21,22 @@ void join_sides(HexBox& box, const std::string& name, const DeckValue& partner) 
     partner.reject("must name the sides of the box that lie opposite " + quote(name));
 }
 
-void read_conditions(Settings& settings, const FieldFormula& exact_velocity, Face& face) {
-  TomlDeck& deck = settings.deck;
-  const std::string table = fmt::format("boundary.{}.", face.name);
-  if (face.type == FaceType::velocity) {
-    face.velocity = deck.has(table + "velocity") || exact_velocity.empty()
-                        ? formulas_of(&settings.require(table + "velocity", face.origin.text), 3)
-                        : exact_velocity;
-  } else if (face.type == FaceType::outflow) {
-    if (const DeckValue* value = deck.take(table + "pressure"))
-      face.pressure = formulas_of(value, 1);
-    face.normal_gradient = formulas_of(deck.take(table + "normal_gradient"), 3);
-    settings.set(table + "backflow_speed", &DeckValue::positive, face.backflow_speed);
-  }
-  const auto [value, flux] = deck.take_either(table + "scalar", table + "scalar_flux");
-  face.scalar = formulas_of(value, 1);
-  face.scalar_flux = formulas_of(flux, 1);
-}
-
-// Its sides keep their first values unless [walls] gives others.
-Face face_of_all_sides(const Flow& flow) {
-  const auto values_of = [&](const Equation& equation) {
-    if (!equation.walls.empty()) return equation.walls;
-    FieldFormula kept;
-    for (const Formula& formula : equation.initial)
-      kept.push_back(formula.at_time(flow.time.begin));
-    return kept;
-  };
-  return {.name = MeshConfig::all_sides,
-          .type = FaceType::velocity,
-          .velocity = values_of(flow.velocity),
-          .scalar = flow.scalar ? values_of(*flow.scalar) : FieldFormula()};
-}
-
 // A .re2 file's name is the velocity's code, and after any underscore the scalar's.
-std::optional<FaceType> type_of_nek_code(const std::string& name) {
-  const std::string code = name.substr(0, name.find('_'));
-  if (code == "W") return FaceType::wall;
-  if (code == "O") return FaceType::outflow;
-  if (code == "SYM") return FaceType::symmetry;
-  return std::nullopt;
+std::string nek_code(const std::string& name) { return name.substr(0, name.find('_')); }
+
+std::vector<std::string> groups_of(const std::string& face) {
+  std::vector<std::string> groups;
+  std::istringstream names(face);
+  for (std::string name; std::getline(names, name, group_separator);) groups.push_back(name);
+  return groups;
 }
 
 void require_in_mesh(const Face& table, const MeshSource& mesh) {
-  const std::vector<std::string> names = mesh.face_names();
-  if (std::ranges::count(names, table.name) > 0) return;
+  std::set<std::string> names;
+  for (const std::string& face : mesh.face_names()) {
+    for (const std::string& group : groups_of(face)) names.insert(group);
+  }
+  if (names.contains(table.name)) return;
   if (mesh.is_periodic(table.name)) {
     throw InputError(fmt::format("{}: the face {} is periodic, and needs no table",
                                  table.origin.text, quote(table.name)));
@@ -80,69 +50,141 @@ void require_in_mesh(const Face& table, const MeshSource& mesh) {
                                names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "))));
 }
 
+// A face in several groups needs a table for one, and any others must agree with it.
+std::optional<Face> table_for(const std::string& name, std::span<const Face> tables) {
+  const std::vector<std::string> groups = groups_of(name);
+  std::optional<Face> found;
+  for (Face table : tables) {
+    if (std::ranges::count(groups, table.name) == 0) continue;
+    if (!table.groups.empty()) table.groups = groups;
+    if (!found) found = table;
+    const std::string own_name = std::exchange(table.name, found->name);
+    if (table == *found) continue;
+    throw InputError(fmt::format("{}: the faces {} and {} overlap, so their tables must agree",
+                                 table.origin.text, quote(own_name), quote(found->name)));
+  }
+  return found;
+}
+
+Face face_for(const std::string& name, std::span<const Face> tables, const MeshSource& mesh) {
+  if (std::optional<Face> table = table_for(name, tables)) return std::move(*table);
+  const Origin& origin = mesh.config().size_origin;
+  for (const auto& [code, type] :
+       {std::pair{"W", FaceType::wall}, {"O", FaceType::outflow}, {"SYM", FaceType::symmetry}}) {
+    if (mesh.is_nek_file() && nek_code(name) == code) return {name, origin, {name}, type};
+  }
+  throw InputError(fmt::format(
+      "{0} has the face {1}, {2}, and the deck has no [boundary.{3}] for it. If the flow passes "
+      "through it inside the mesh, its type is \"interior\"",
+      origin.text, quote(groups_of(name).front()), mesh.place_of(name), groups_of(name).front()));
+}
+
+void refuse_axis(const MeshSource& mesh) {
+  const std::optional<MeshFile>& file = mesh.config().file;
+  if (!file || !mesh.is_nek_file() || file->ignores_axis) return;
+  for (const std::string& name : mesh.face_names()) {
+    if (nek_code(name) != "A") continue;
+    throw InputError(fmt::format(
+        "{} is axisymmetric, since its face {} is an axis, and there is no axisymmetric flow. Use "
+        "a 3D mesh; or for a plane flow, give mesh.ignore = \"axis\"",
+        mesh.config().size_origin.text, quote(name)));
+  }
+}
+
+// Nek's codes I, O and SYM insulate. All others ask for a value or a flux.
+void heed_scalar_code(const std::string& code, Face& face, std::vector<Finding>& findings) {
+  if (code.empty() || face.gives_scalar()) return;
+  const std::string letters = lower_case(code);
+  if (letters == "i" || letters == "o" || letters == "on" || letters == "sym" || letters == "a")
+    return;
+  findings.push_back(wrong(
+      "insulated-face",
+      fmt::format("the face {0} would be insulated, though its code {1} asks for boundary.{0}.{2}",
+                  face.name, quote(code), letters == "t" ? "scalar" : "scalar_flux")));
+}
+
+bool varies_in_z(const Flow& flow) {
+  std::vector<FieldFormula> fields{flow.velocity.initial,
+                                   flow.force,
+                                   {flow.perturbation.value_or(Formula())},
+                                   flow.scalar.value_or(Equation()).initial};
+  for (const Face& face : flow.faces) {
+    for (const FieldFormula* formulas : face.formulas()) fields.push_back(*formulas);
+  }
+  return std::ranges::any_of(fields, [](const FieldFormula& field) {
+    return std::ranges::any_of(field, &Formula::varies_in_z);
+  });
+}
+
 }  // namespace
 
-std::vector<Face> read_faces(Settings& settings, MeshConfig& mesh,
+std::vector<Face> read_faces(TomlDeck& deck, MeshConfig& mesh, bool names_faces,
                              const FieldFormula& exact_velocity) {
   std::vector<Face> faces;
   std::map<std::string, std::string> partners;
-  for (const auto& [name, place] : settings.deck.names_below("boundary")) {
-    if (!mesh.names_faces)
+  for (const auto& [name, place] : deck.names_below("boundary")) {
+    if (!names_faces)
       throw InputError(place +
                        ": a [boundary] table needs mesh.sides or mesh.file to name its face");
     const std::string table = fmt::format("boundary.{}.", name);
-    const std::size_t type = settings.require(table + "type", place).choice(face_type_names);
-    if (face_type_names[type] != "periodic") {
-      faces.push_back({name, {place}, static_cast<FaceType>(type)});
-      read_conditions(settings, exact_velocity, faces.back());
-      continue;
-    }
-    const DeckValue& partner = settings.require(table + "partner", place);
-    if (partners[partner.text()] == name) continue;  // each has named the other
-    partners[name] = partner.text();
-    if (mesh.file) {
-      mesh.file->request.periodic.push_back({name, partner.text(), partner.origin});
+    Face face{name, {place}, {name}};
+    read_keys(deck, face_keys(face), table, place);
+    if (face.type == FaceType::interior) {
+      if (!mesh.file) deck.require(table + "type", place).reject("is for a face in a mesh file");
+      mesh.file->request.interior.push_back(name);
+    } else if (face.type == FaceType::periodic) {
+      const DeckValue& partner = deck.require(table + "partner", place);
+      if (partners[partner.text()] == name) continue;  // each has named the other
+      partners[name] = partner.text();
+      if (mesh.file) {
+        mesh.file->request.periodic.push_back({name, partner.text(), partner.origin});
+      } else {
+        join_sides(mesh.box, name, partner);
+      }
     } else {
-      join_sides(mesh.box, name, partner);
+      if (face.type == FaceType::velocity && !deck.has(table + "velocity")) {
+        if (exact_velocity.empty()) deck.require(table + "velocity", place);
+        face.velocity = exact_velocity;
+      }
+      if (mesh.file) mesh.file->request.bounding.push_back(name);
+      faces.push_back(std::move(face));
     }
   }
   return faces;
 }
 
+// The sides keep their first values unless [walls] gives others.
+Face face_of_all_sides(const Flow& flow) {
+  const auto values_of = [&](const Equation& equation) {
+    if (!equation.walls.empty()) return equation.walls;
+    FieldFormula kept;
+    for (const Formula& formula : equation.initial)
+      kept.push_back(formula.at_time(flow.time.begin));
+    return kept;
+  };
+  return {.name = MeshConfig::all_sides,
+          .origin = flow.mesh.size_origin,
+          .type = FaceType::velocity,
+          .velocity = values_of(flow.velocity),
+          .scalar = flow.scalar ? values_of(*flow.scalar) : FieldFormula()};
+}
+
 void match_faces(FlowConfig& config, const MeshSource& mesh) {
   Flow& flow = config.flow;
-  if (!flow.mesh.names_faces) {
-    flow.faces.assign(mesh.face_names().size(), face_of_all_sides(flow));
-    return;
-  }
+  refuse_axis(mesh);
   const std::vector<Face> tables = std::exchange(flow.faces, {});
   for (const Face& table : tables) require_in_mesh(table, mesh);
   for (const std::string& name : mesh.face_names()) {
-    const auto table = std::ranges::find(tables, name, &Face::name);
-    const std::optional<FaceType> usual =
-        mesh.is_nek_file() ? type_of_nek_code(name) : std::nullopt;
-    if (table == tables.end() && !usual) {
-      throw InputError(
-          fmt::format("{} has the face {}, {}, and the deck has no [boundary.{}] for it",
-                      flow.mesh.size_origin.text, quote(name), mesh.place_of(name), name));
-    }
-    Face& face = flow.faces.emplace_back(
-        table != tables.end() ? *table
-                              : Face{name, flow.mesh.size_origin, usual.value_or(FaceType::wall)});
+    Face& face = flow.faces.emplace_back(face_for(name, tables, mesh));
     if (!flow.scalar) face.scalar = face.scalar_flux = {};
-    const bool wants_value = mesh.is_nek_file() && (name.ends_with("_t") || name.ends_with("_f"));
-    if (wants_value && face.scalar.empty() && face.scalar_flux.empty()) {
-      config.findings.push_back(
-          wrong("insulated-face",
-                fmt::format("the face {0} is insulated, though its code asks for boundary.{0}.{1}",
-                            name, name.ends_with("_t") ? "scalar" : "scalar_flux")));
-    }
+    heed_scalar_code(mesh.scalar_code(name), face, config.findings);
   }
+  flow.is_plane = mesh.is_plane() && !varies_in_z(flow);
   if (const Index pieces = mesh.piece_count(); pieces > 1) {
     config.findings.push_back(
         warning("mesh-pieces",
                 fmt::format("{} is in {} pieces that no flow can pass between: if they should be "
-                            "one, merge their nodes and take the name off the seam",
+                            "one, merge their nodes, and make a named seam \"interior\"",
                             flow.mesh.size_origin.text, pieces)));
   }
   if (flow.mean_velocity && flow.has_face(FaceType::outflow)) {

@@ -44,6 +44,12 @@ bool MeshSource::is_periodic(const std::string& face) const {
   return stored_ && std::ranges::count(stored_->periodic_names(), face) > 0;
 }
 
+bool MeshSource::is_plane() const {
+  const FieldFormula& map = config_.map;
+  return stored_ && stored_->is_plane() &&
+         (map.empty() || (!map[0].varies_in_z() && !map[1].varies_in_z() && map[2].text() == "z"));
+}
+
 std::vector<InputFile> MeshSource::input_files() const {
   if (!stored_ || !config_.file) return {};
   return {{config_.file->path, stored_->checksum()}};

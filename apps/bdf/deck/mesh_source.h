@@ -21,7 +21,10 @@ class MeshSource {
   [[nodiscard]] std::vector<std::string> face_names() const;  // in order
   [[nodiscard]] bool is_periodic(const std::string& face) const;
   [[nodiscard]] bool is_nek_file() const { return stored_ && stored_->is_nek_file(); }
-  [[nodiscard]] bool is_plane() const { return stored_ && stored_->is_plane(); }
+  [[nodiscard]] bool is_plane() const;  // a 2D file, which no map has bent
+  [[nodiscard]] std::string scalar_code(const std::string& face) const {
+    return stored_ ? stored_->scalar_code(face) : "";
+  }
   [[nodiscard]] Index piece_count() const { return stored_ ? stored_->piece_count() : 1; }
   [[nodiscard]] std::vector<InputFile> input_files() const;
 

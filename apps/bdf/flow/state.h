@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/bdf/deck/config.h"
+#include "apps/bdf/boundary/outflows.h"
 #include "apps/bdf/flow/history.h"
 #include "apps/bdf/sem/space.h"
 
@@ -17,12 +17,6 @@ struct Clock {
   double time_residue = 0;                // what rounding left out of `time`
   std::array<double, 2> earlier_steps{};  // the last dt and the one before; 0 if there was none
 
-  [[nodiscard]] double time_after(double dt) const {
-    Clock later = *this;
-    later.advance(dt);
-    return later.time;
-  }
-
   void advance(double dt) {
     const double sum = time + dt;
     const double added = sum - time;
@@ -30,7 +24,6 @@ struct Clock {
     time = sum + lost;
     time_residue = lost - (time - sum);
     earlier_steps = {dt, earlier_steps[0]};
-    ++step;
   }
 };
 
@@ -53,8 +46,16 @@ struct StepRecord {
   }
 };
 
+// Of the velocity, and of the scalar less State::scalar_centre.
+using FieldSizes = std::array<double, 2>;
+
 struct State {
   Clock clock;
+  double next_dt = 0;        // as the last step's error suggests; 0 if none has
+  double scalar_centre = 0;  // its first mean
+  FieldSizes sizes{};        // the largest values so far
+  FieldSizes given_sizes{};  // the first root-mean-square speed, and the largest given scalar
+  std::vector<PassedVolume> passed;  // by face
   StepRecord last_step;
   double driving_force = 0;  // of the last step, for a given mean velocity
   // The pressure's iterations, and the steps that they were counted over.
@@ -63,6 +64,20 @@ struct State {
   History<double> scalar;  // without a scalar it has no components
   Field pressure;          // with an arbitrary mean, unless there is an outflow
   ProjectionSet projection;
+
+  std::vector<History<double>*> histories() {
+    if (scalar.components > 0) return {&velocity, &scalar};
+    return {&velocity};
+  }
+
+  // The numbers that choose and watch the steps, for a checkpoint.
+  std::vector<double*> controls() {
+    std::vector<double*> all{&next_dt, &scalar_centre};
+    for (FieldSizes* pair : {&sizes, &given_sizes})
+      all.insert(all.end(), {&pair->front(), &pair->back()});
+    for (PassedVolume& volume : passed) all.insert(all.end(), {&volume.net, &volume.gross});
+    return all;
+  }
 
   struct NamedField {
     std::string name;

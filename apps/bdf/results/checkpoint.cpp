@@ -68,6 +68,9 @@ void save_state(ArrayWriter& checkpoint, const MeshSource& mesh, Solver& solver)
   checkpoint.write("earlier_steps", state.clock.earlier_steps);
   checkpoint.write("last_step", state.last_step.numbers());
   checkpoint.write("iteration_tally", state.iteration_tally);
+  std::vector<double> controls;
+  for (const double* number : state.controls()) controls.push_back(*number);
+  checkpoint.write("step_control", controls);
   checkpoint.set("driving_force", state.driving_force);
   checkpoint.set("time_residue", state.clock.time_residue);
   checkpoint.set("projection_count", Index{state.projection.count});
@@ -100,7 +103,12 @@ void load_state(const ArrayReader& checkpoint, const MeshSource& mesh, Solver& s
       static_cast<int>(std::min(checkpoint.get<Index>("projection_count"), room));
   for (const auto& [name, field, components] : state.fields())
     load_field(checkpoint, space, name, field, components);
-  solver.adopt_loaded_state();
+  // There are none in format 1, and others if a restart names the faces anew.
+  const std::vector<double> controls = checkpoint.read("step_control");
+  const bool has_controls = controls.size() == state.controls().size();
+  for (std::size_t k = 0; k < controls.size() && has_controls; ++k)
+    *state.controls()[k] = controls[k];
+  solver.adopt_loaded_state(has_controls);
 }
 
 }  // namespace tercet::bdf

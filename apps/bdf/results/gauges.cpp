@@ -24,9 +24,9 @@ std::size_t probe_term_count(const Flow& flow) { return flow.scalar ? PROBE_TERM
 std::vector<std::string> Gauges::names(const Flow& flow) {
   std::vector<std::string> names;
   if (flow.mean_velocity) names.emplace_back("driving_force");
-  for (const Face& face : flow.faces) {
-    for (std::size_t k = 0; k < face_term_count(flow) && flow.mesh.names_faces; ++k)
-      names.push_back(fmt::format("faces.{}.{}", face.name, face_terms[k]));
+  for (const std::string& face : flow.face_groups()) {
+    for (std::size_t k = 0; k < face_term_count(flow); ++k)
+      names.push_back(fmt::format("faces.{}.{}", face, face_terms[k]));
   }
   for (const Probe& probe : flow.probes) {
     for (std::size_t k = 0; k < probe_term_count(flow); ++k)
@@ -42,11 +42,11 @@ Gauges::Gauges(const Flow& flow, const RankMesh& mesh, Solver& solver)
       space_(solver.operators().space()),
       derivative_(space_.device(), space_.basis().derivative.values()) {
   Device& device = space_.device();
-  for (std::size_t face = 0; face < flow.faces.size() && flow.mesh.names_faces; ++face) {
+  for (const std::string& group : flow.face_groups()) {
     std::vector<int> addresses;
     std::vector<double> areas;
     for (const SurfacePoint& at : mesh.surface) {
-      if (at.face != face) continue;
+      if (std::ranges::count(flow.faces[at.face].groups, group) == 0) continue;
       addresses.push_back(space_.address(at.place));
       std::ranges::copy(at.area, std::back_inserter(areas));
     }
@@ -55,7 +55,7 @@ Gauges::Gauges(const Flow& flow, const RankMesh& mesh, Solver& solver)
   }
   std::vector<int> addresses;
   std::vector<double> weights;
-  for (const std::optional<ProbeSite>& site : find_sites(mesh.nodes, flow.probes, space_.world())) {
+  for (const std::optional<ProbeSite>& site : find_sites(mesh, flow.probes, space_.world())) {
     addresses.push_back(site ? space_.address({site->element, 0}) : -1);
     std::ranges::copy(space_.basis().interpolation(site.value_or(ProbeSite()).reference).values(),
                       std::back_inserter(weights));

@@ -8,18 +8,24 @@
 namespace tercet::bdf {
 namespace {
 
-// Newton's method on x(r), from the nearest node.
-std::optional<Point> reference_point(const Nodes& nodes, int element, Point wanted) {
+struct Approach {
+  Point reference;
+  double distance;  // 0 inside the element
+};
+
+// Newton's method on x(r), from the nearest node. A wall that stands for a curve may pass a little
+// inside it, so a point within a hundredth of the element's size counts as on its side.
+std::optional<Approach> approach_to(const Nodes& nodes, int element, Point wanted, bool is_plane) {
   constexpr int most_newton_steps = 50;
-  constexpr double converged = 1e-10, overhang = 1e-6, farthest = 1.5;
+  constexpr double converged = 1e-10, overhang = 1e-6, farthest = 1.5, reach = 0.01;
   const Basis& basis = nodes.basis();
   std::vector<Point> offsets = nodes.positions(element);
   for (Point& x : offsets) x = x - wanted;
   const auto nearest = std::ranges::min_element(offsets, {}, norm) - offsets.begin();
   const auto [i, j, k] = point_indices(static_cast<int>(nearest), basis.size());
   Point r{basis.node(i), basis.node(j), basis.node(k)};
+  const auto at = [&](std::size_t d) { return basis.interpolation({&r[d], 1}); };
   for (int step = 0; step < most_newton_steps; ++step) {
-    const auto at = [&](std::size_t d) { return basis.interpolation({&r[d], 1}); };
     const std::array values{at(0), at(1), at(2)};
     const auto& [along_r, along_s, along_t] = values;
     const std::array factors{&along_r, &along_s, &along_t};
@@ -36,13 +42,22 @@ std::optional<Point> reference_point(const Nodes& nodes, int element, Point want
         Point{dot(miss, cross(b, c)), dot(miss, cross(c, a)), dot(miss, cross(a, b))};
     r = r - change;
     if (norm(change) < converged) {
-      const bool is_inside =
-          std::ranges::all_of(r, [&](double x) { return std::abs(x) <= 1 + overhang; });
-      return is_inside ? std::optional(r) : std::nullopt;
+      if (std::ranges::all_of(r, [&](double x) { return std::abs(x) <= 1 + overhang; }))
+        return Approach{r, 0};
+      break;
     }
     for (double& x : r) x = std::clamp(x, -farthest, farthest);
   }
-  return std::nullopt;
+  if (!std::isfinite(norm(r))) return std::nullopt;
+  for (double& x : r) x = std::clamp(x, -1.0, 1.0);
+  const std::array values{at(0), at(1), at(2)};
+  const auto& [along_r, along_s, along_t] = values;
+  const double distance = norm(tensor_product({&along_r, &along_s, &along_t}, offsets).front());
+  Bounds bounds;
+  for (const Point x : offsets) bounds.add(x);
+  if (is_plane) bounds.upper[2] = bounds.lower[2];
+  return distance <= reach * bounds.diagonal() ? std::optional(Approach{r, distance})
+                                               : std::nullopt;
 }
 
 BoxTree tree_of(const Nodes& nodes) {
@@ -58,21 +73,29 @@ BoxTree tree_of(const Nodes& nodes) {
 
 }  // namespace
 
-std::vector<std::optional<ProbeSite>> find_sites(const Nodes& nodes, std::span<const Probe> probes,
+std::vector<std::optional<ProbeSite>> find_sites(const RankMesh& mesh,
+                                                 std::span<const Probe> probes,
                                                  const Communicator& world) {
   std::vector<std::optional<ProbeSite>> sites;
   if (probes.empty()) return sites;
+  const Nodes& nodes = mesh.nodes;
   const BoxTree tree = tree_of(nodes);
   const auto add_site = [&](const Probe& probe, Point point) {
     std::optional<ProbeSite> site;
+    double distance = HUGE_VAL;
     tree.for_each_at(point, [&](std::size_t item) {
       const auto element = static_cast<int>(item);
-      if (site && site->element < element) return;
-      if (const std::optional<Point> r = reference_point(nodes, element, point))
-        site = {element, *r};
+      const auto found = approach_to(nodes, element, point, mesh.source.is_plane());
+      if (!found ||
+          (site && std::pair(distance, site->element) < std::pair(found->distance, element)))
+        return;
+      site = {element, found->reference};
+      distance = found->distance;
     });
-    const double own =
-        site ? static_cast<double>(nodes.topology().element(site->element).number) : HUGE_VAL;
+    const bool is_nearest = world.min(distance) == distance;
+    const double own = site && is_nearest
+                           ? static_cast<double>(nodes.topology().element(site->element).number)
+                           : HUGE_VAL;
     const double lowest = world.min(own);
     if (lowest == HUGE_VAL) {
       throw SharedError(ExitStatus::bad_input,

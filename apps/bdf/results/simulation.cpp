@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "apps/bdf/flow/step_size.h"
 #include "apps/bdf/results/checkpoint.h"
 #include "apps/bdf/results/diagnostics.h"
 #include "apps/bdf/results/fields.h"
@@ -40,19 +39,20 @@ class FlowSimulation final : public Simulation {
         mesh_(shared.mesh.source),
         console_(run.console),
         folder_(run.options.output_dir),
-        solver_(flow_, shared),
+        solver_(flow_, shared, run.console),
         gauges_(flow_, shared.mesh, solver_),
         history_(run.world, folder_ / history_name, history_columns(flow_), first_step(run)) {}
 
   [[nodiscard]] Position position() const override {
     const Clock& clock = solver_.clock();
-    return {clock.step, clock.time, fraction_done(flow_.time, clock), clock.earlier_steps[0]};
+    const double dt = clock.step > 0 ? solver_.last_step().dt : 0;
+    return {clock.step, clock.time, fraction_done(flow_.time, clock), dt};
   }
 
   [[nodiscard]] bool finished() const override { return is_finished(flow_.time, solver_.clock()); }
 
   void step() override {
-    solver_.step(&console_);
+    solver_.step();
     if (time_averages_) time_averages_->add_last_step();
   }
 
@@ -73,15 +73,15 @@ class FlowSimulation final : public Simulation {
                         errors(flow_, solver_),
                         {solver_.operators().geometry().volume, iterations / std::max(steps, 1.0)},
                         gauges_.read(),
-                        time_averages_ ? time_averages_->results() : std::vector<double>()});
-    for (auto value = values.begin(); const std::string& name : result_names(flow_))
-      report.results.push_back({name, *value++});
+                        has_averages() ? time_averages_->results() : std::vector<double>()});
+    const std::vector<std::string> names = result_names(flow_);
+    for (std::size_t k = 0; k < values.size(); ++k) report.results.push_back({names[k], values[k]});
     report.checksum = checksum(solver_);
-    if (!time_averages_ || !flow_.averaging) return;
-    if (time_averages_->is_empty())
-      console_.note(wrong(
-          "empty-average",
-          "the run ends before average.from, so the averages are those of its last moment alone"));
+    if (!flow_.averaging) return;
+    if (!has_averages()) {
+      return console_.note(
+          warning("no-averages", "the run ends before average.from, so it reports no averages"));
+    }
     if (const std::optional<std::size_t> direction = flow_.averaging->profile_direction)
       write_profile(folder_ / profile_name, flow_.mesh.box, *direction, solver_, *time_averages_);
   }
@@ -97,30 +97,39 @@ class FlowSimulation final : public Simulation {
 
   [[nodiscard]] std::vector<FieldSource> fields() override {
     return joined({field_sources(solver_),
-                   time_averages_ ? time_averages_->fields() : std::vector<FieldSource>()});
+                   has_averages() ? time_averages_->fields() : std::vector<FieldSource>()});
   }
 
  private:
+  [[nodiscard]] bool has_averages() const { return time_averages_ && !time_averages_->is_empty(); }
+
   // Loads any checkpoint, which must come before the history is touched.
   Index first_step(const RunContext& run) {
     if (run.restart != nullptr) load_state(*run.restart, mesh_, solver_);
-    if (flow_.averaging) start_averages(*flow_.averaging, run.restart);
+    if (flow_.averaging) {
+      time_averages_ = std::make_unique<TimeAverages>(
+          *flow_.averaging, solver_, time_averaged_names(flow_),
+          [this] { return joined({averages(solver_), gauges_.read()}); });
+    }
+    if (run.restart != nullptr && !(time_averages_ && time_averages_->load(*run.restart)))
+      tell_lost_averages(*run.restart);
     return solver_.clock().step;
   }
 
-  void start_averages(Averaging settings, const ArrayReader* restart) {
-    TimeAverages& sums =
-        time_averages_.emplace(settings, solver_, time_averaged_names(flow_),
-                               [this] { return joined({averages(solver_), gauges_.read()}); });
+  void tell_lost_averages(const ArrayReader& checkpoint) {
     const Clock& clock = solver_.clock();
-    if (restart == nullptr || sums.load(*restart) ||
-        clock.time - clock.earlier_steps[0] / 2 <= settings.from)
-      return;
-    console_.note(wrong(
-        "partial-average",
-        fmt::format("the checkpoint has no averages from time {} of this deck's faces and probes, "
-                    "so they start at {}",
-                    settings.from, clock.time)));
+    if (flow_.averaging && flow_.averaging->from < clock.time - clock.earlier_steps[0] / 2) {
+      console_.note(
+          wrong("partial-average",
+                fmt::format("the checkpoint has no averages from time {} of this deck's faces and "
+                            "probes, so they would start at {}",
+                            flow_.averaging->from, clock.time)));
+    } else if (checkpoint.has("average")) {
+      console_.note(wrong_if(
+          !flow_.averaging, "dropped-average",
+          flow_.averaging ? "average.from has moved, so the checkpoint's averages are dropped"
+                          : "the checkpoint has averages, and this deck has no average.from"));
+    }
   }
 
   const FlowConfig& config_;
@@ -130,7 +139,7 @@ class FlowSimulation final : public Simulation {
   std::filesystem::path folder_;
   Solver solver_;
   Gauges gauges_;
-  std::optional<TimeAverages> time_averages_;
+  std::unique_ptr<TimeAverages> time_averages_;
   CsvFile history_;
 };
 

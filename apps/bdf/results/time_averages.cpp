@@ -5,7 +5,6 @@
 
 #include "apps/bdf/results/checkpoint.h"
 #include "apps/bdf/results/fields.h"
-#include "apps/bdf/sem/algebra.h"
 #include "common/device/launch.h"
 #include "common/reduce/checksum.h"
 #include "modules/bdf_measurements.h"
@@ -29,36 +28,26 @@ std::vector<std::string> TimeAverages::names(std::span<const std::string> averag
   return names;
 }
 
-void TimeAverages::add_fields(double weight, Field& sums) {
-  const State& state = solver_.state();
-  launch<add_to_averages>(space_.device(), space_.groups(), space_.layout(), weight,
-                          solver_.pressure_datum(), state.velocity.q, state.pressure,
-                          state.scalar.q, sums);
-}
-
 // A step counts if most of it lies after the start.
 void TimeAverages::add_last_step() {
   const double dt = solver_.state().last_step.dt;
   if (solver_.clock().time - dt / 2 <= settings_.from) return;
-  add_fields(dt, sums_);
+  const State& state = solver_.state();
+  launch<add_to_averages>(space_.device(), space_.groups(), space_.layout(), dt,
+                          solver_.pressure_datum(), state.velocity.q, state.pressure,
+                          state.scalar.q, sums_);
   for (auto sum = result_sums_.begin(); const double value : read_()) *sum++ += dt * value;
   duration_ += dt;
 }
 
 std::vector<double> TimeAverages::results() {
-  std::vector<double> means = is_empty() ? read_() : result_sums_;
-  for (double& mean : means) mean /= is_empty() ? 1 : duration_;
+  std::vector<double> means = result_sums_;
+  for (double& mean : means) mean /= duration_;
   means.insert(means.begin(), duration_);
   return means;
 }
 
 std::vector<double> TimeAverages::mean_of(int component) {
-  if (is_empty()) {
-    add_fields(1, sums_);
-    std::vector<double> values = space_.download(sums_, component);
-    clear_field(space_, sums_, components_);
-    return values;
-  }
   std::vector<double> values = space_.download(sums_, component);
   for (double& value : values) value /= duration_;
   return values;

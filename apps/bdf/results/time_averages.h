@@ -23,7 +23,7 @@ class TimeAverages {
 
   void add_last_step();
 
-  // Until a step has counted, the means are the present values.
+  // Until a step has counted, there are no means.
   [[nodiscard]] bool is_empty() const { return duration_ == 0; }
   std::vector<double> results();
   std::vector<FieldSource> fields();
@@ -37,7 +37,6 @@ class TimeAverages {
   bool load(const ArrayReader& checkpoint);
 
  private:
-  void add_fields(double weight, Field& sums);
   [[nodiscard]] std::string purpose() const;
 
   Averaging settings_;

@@ -30,6 +30,15 @@ Moments moments_of(Space& space, const Field& weights, const Field& field, int c
   return {sums[0], sums[1], space.largest()};
 }
 
+Departure departure_of(Space& space, int components, std::array<const Field*, 4> levels,
+                       std::array<double, 3> weights, double centre) {
+  Buffer<double>& from_centre = space.element_sums(1);
+  launch<departures>(space.device(), space.groups_of(components), space.layout(), components,
+                     Levels{weights[0], weights[1], weights[2]}, centre, *levels[0], *levels[1],
+                     *levels[2], *levels[3], space.element_maxima(), from_centre);
+  return {space.largest(), space.reducer().max(from_centre)};
+}
+
 const Buffer<double>& product_terms(Space& space, const Field& weights, const Field& field,
                                     const Field& set, int count, const Halt& halt) {
   launch<dot_products>(space.device(), moving(space, 2 + count, weights, field, set),
@@ -65,8 +74,9 @@ void scale_into_set(const Space& space, double factor, Field& field, Field& set,
                            factor, place, field, set);
 }
 
-void copy_scaled(const Space& space, double factor, const Field& from, Field& to) {
-  launch<scale_into>(space.device(), moving(space, 2, from, to), space.layout(), factor, from, to);
+void copy_scaled(const Space& space, double factor, const Field& from, Field& to, int components) {
+  launch<scale_into>(space.device(), moving(space, 2 * components, from, to), space.layout(),
+                     components, factor, from, to);
 }
 
 void add_to_checksum(const Space& space, const Field& field, int component, int number,

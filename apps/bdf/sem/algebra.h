@@ -17,6 +17,16 @@ struct Moments {
 Moments moments_of(Space& space, const Field& weights, const Field& field, int component = 0,
                    const Field& other = {}, double shift = 0);
 
+// The largest distances of a field's values from a sum of three others, and from a constant.
+struct Departure {
+  double from_levels = 0;
+  double from_centre = 0;
+};
+
+// `levels` are the field and then the three, which `weights` go with.
+Departure departure_of(Space& space, int components, std::array<const Field*, 4> levels,
+                       std::array<double, 3> weights, double centre);
+
 // Each element's terms of the weighted products of a field with the first `count` components of a
 // set. They last until the next kernel that leaves as many sums.
 const Buffer<double>& product_terms(Space& space, const Field& weights, const Field& field,
@@ -40,7 +50,8 @@ void add_uniform_load(const Space& space, const Field& mass, Point vector, const
 // Scales a field, and makes it component `place` of a set.
 void scale_into_set(const Space& space, double factor, Field& field, Field& set, int place);
 
-void copy_scaled(const Space& space, double factor, const Field& from, Field& to);
+void copy_scaled(const Space& space, double factor, const Field& from, Field& to,
+                 int components = 1);
 
 // One component, as field `number` of a checksum.
 void add_to_checksum(const Space& space, const Field& field, int component, int number,

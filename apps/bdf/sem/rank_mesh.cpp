@@ -54,15 +54,9 @@ void require_congruent(const MeshConfig& config, const Nodes& nodes, int element
 SurfacePoint surface_point(const Nodes& nodes, const ElementShape& shape, int element,
                            std::size_t face, Triple indices) {
   const int point = point_at(indices, nodes.basis().size());
-  SurfacePoint at{{element, point},
-                  static_cast<std::size_t>(nodes.topology().element(element).faces[face]),
-                  shape.face_area(face, point)};
-  const PointMetrics& metrics = shape.at(point);
-  for (std::size_t a = 0; a < 3; ++a) {
-    at.per_spacing[a] =
-        nodes.basis().inverse_spacing(indices[a]) / metrics.jacobian * metrics.cofactors[a];
-  }
-  return at;
+  return {{element, point},
+          static_cast<std::size_t>(nodes.topology().element(element).faces[face]),
+          shape.face_area(face, point)};
 }
 
 }  // namespace

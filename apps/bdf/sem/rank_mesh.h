@@ -10,9 +10,8 @@ namespace tercet::bdf {
 // A point of an element's face on the boundary. One on an edge comes once for each such face.
 struct SurfacePoint {
   ElementPoint place;
-  std::size_t face = 0;              // its name's place among the mesh's
-  Point area{};                      // nA
-  std::array<Point, 3> per_spacing;  // C_a/(J dr_a)
+  std::size_t face = 0;  // its name's place among the mesh's
+  Point area{};          // nA
 };
 
 // Throws InputError if a rank cannot hold so many.

@@ -29,8 +29,8 @@ struct BoxConfig {
 // Where faces meet, the earlier type wins.
 enum class FaceType { wall, inflow, velocity, slip, outflow, resistance, rcr };
 enum class Profile { developed, plug, womersley };
-constexpr std::array<std::string_view, 7> type_names{"wall",    "inflow",     "velocity", "slip",
-                                                     "outflow", "resistance", "rcr"};
+constexpr std::array<std::string_view, 7> type_names{
+    "wall", "inflow", "velocity", "symmetry", "outflow", "resistance", "rcr"};
 constexpr std::array<std::string_view, 3> profile_names{"developed", "plug", "womersley"};
 
 // p = Pc + Rp q, and C dPc/dt = q - (Pc - Pd)/Rd. A resistance has only Rp.

@@ -11,4 +11,7 @@ namespace tercet::vms {
 Config parse_deck(std::string_view text, const std::string& name,
                   std::span<const Override> overrides = {});
 
+// Each setting that shapes the flow, as text.
+std::map<std::string, std::string> settings_of(Config config);
+
 }  // namespace tercet::vms

@@ -22,40 +22,17 @@ class FaceReader {
         face_{.name = name, .origin = {place}} {}
 
   Face read() && {
-    face_.type = static_cast<FaceType>(require("type").choice(type_names));
-    if (face_.type == FaceType::velocity) face_.velocity = VectorFormula(require("velocity"));
+    read_keys(deck_, face_keys(face_), table_, face_.origin.text);
     if (face_.type == FaceType::inflow) read_inflow();
-    if (face_.is_outlet()) read_outlet();
+    if (face_.absorbing && face_.is_lumped())
+      take("absorbing")->reject("is not needed: a lumped outlet lets sound out by itself");
     return std::move(face_);
   }
 
  private:
   const DeckValue* take(const char* key) { return deck_.take(table_ + key); }
-  const DeckValue& require(const char* key) {
-    return required_value(deck_, table_ + key, face_.origin.text);
-  }
-
-  void read_outlet() {
-    if (const auto* value = take(face_.is_lumped() ? "distal_pressure" : "pressure"))
-      face_.pressure = function_of_time(*value);
-    if (const auto* value = take("backflow")) face_.backflow = value->truth();
-    if (const auto* value = take("absorbing")) {
-      face_.absorbing = value->truth();
-      if (face_.absorbing && face_.is_lumped())
-        value->reject("is not needed: a lumped outlet lets sound out by itself");
-    }
-    Windkessel& model = face_.windkessel;
-    if (face_.type == FaceType::resistance) model.proximal = require("resistance").non_negative();
-    if (face_.type != FaceType::rcr) return;
-    model.proximal = require("proximal_resistance").non_negative();
-    model.capacitance = require("capacitance").non_negative();
-    model.distal = require("distal_resistance").non_negative();
-    if (const auto* value = take("initial_pressure")) model.initial_pressure = value->number();
-  }
 
   void read_inflow() {
-    if (const DeckValue* profile = take("profile"))
-      face_.profile = static_cast<Profile>(profile->choice(profile_names));
     const auto [rate, file] = deck_.take_either(table_ + "flow_rate", table_ + "waveform");
     if (file != nullptr) return read_waveform(file->path().string());
     if (rate == nullptr)
@@ -64,7 +41,6 @@ class FaceReader {
     for (const DeckValue* unused : {take("inflow_sign"), take("fourier_modes")}) {
       if (unused != nullptr && !rate->is_override) unused->reject("applies only to a waveform");
     }
-    face_.flow_rate = function_of_time(*rate);
     if (!face_.flow_rate.varies_in_time() && face_.inflow_at(0) < 0)
       config_.findings.push_back(warning(
           "reversed-inlet", rate->origin + " is negative, so the flow leaves through an inlet"));
@@ -129,9 +105,40 @@ bool is_pressure_inlet(const Face& face, const std::vector<Face>& faces) {
 
 }  // namespace
 
-const DeckValue& required_value(TomlDeck& deck, const std::string& key, const std::string& place) {
-  if (const DeckValue* value = deck.take(key)) return *value;
-  throw InputError(fmt::format("{}: {} is missing", place, key));
+Keys face_keys(Face& face) {
+  const auto is = [&face](FaceType type) { return [&face, type] { return face.type == type; }; };
+  const auto is_outlet = [&] { return face.is_outlet(); };
+  const auto of_windkessel = [&](const char* name, double& value, FaceType type) {
+    return key(name, value, &DeckValue::non_negative).when(is(type)).required();
+  };
+  const auto show_waveform = [&] {
+    return face.waveform ? fmt::format("of mean {:.6g} and checksum {}", face.waveform->mean(),
+                                       face.waveform->checksum())
+                         : "";
+  };
+  Windkessel& model = face.windkessel;
+  return {
+      choice_key("type", face.type, type_names).required(),
+      key("velocity", face.velocity, as<VectorFormula>).when(is(FaceType::velocity)).required(),
+      choice_key("profile", face.profile, profile_names).when(is(FaceType::inflow)),
+      key("flow_rate", face.flow_rate, function_of_time).or_else("waveform").when([&] {
+        return face.type == FaceType::inflow && !face.waveform;
+      }),
+      {"waveform", nullptr, show_waveform},
+      {"fourier_modes", nullptr,
+       [&] { return face.waveform ? shown(face.waveform->mode_count()) : ""; }},
+      {"inflow_sign"},  // it shows in the waveform's mean
+      key("pressure", face.pressure, function_of_time).when(is(FaceType::outflow)),
+      key("distal_pressure", face.pressure, function_of_time).when([&] {
+        return face.is_lumped();
+      }),
+      key("backflow", face.backflow, &DeckValue::truth).when(is_outlet),
+      key("absorbing", face.absorbing, &DeckValue::truth).when(is_outlet),
+      of_windkessel("resistance", model.proximal, FaceType::resistance),
+      of_windkessel("proximal_resistance", model.proximal, FaceType::rcr),
+      of_windkessel("capacitance", model.capacitance, FaceType::rcr),
+      of_windkessel("distal_resistance", model.distal, FaceType::rcr),
+      key("initial_pressure", model.initial_pressure, &DeckValue::number).when(is(FaceType::rcr))};
 }
 
 void read_faces(TomlDeck& deck, Config& config) {

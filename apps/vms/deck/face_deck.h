@@ -2,11 +2,12 @@
 #pragma once
 
 #include "apps/vms/deck/config.h"
+#include "common/deck/keys.h"
 
 namespace tercet::vms {
 
-// Throws InputError, naming the place of the table, if the key is absent.
-const DeckValue& required_value(TomlDeck& deck, const std::string& key, const std::string& place);
+// The names are those below the face's table.
+Keys face_keys(Face& face);
 
 // Adds the faces, with their files and findings, to a config that has its timing. Throws
 // InputError.

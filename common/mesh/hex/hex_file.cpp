@@ -28,8 +28,9 @@ HexFile parse_hex_file(std::string_view bytes, const std::string& name,
   if (bytes.starts_with("#v0")) return parse_re2(bytes, name, request);
   std::string_view text = without_bom(bytes);
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  if (text.starts_with("$MeshFormat") || text.starts_with("$Comments")) {
-    return parse_msh_hexahedra(bytes, name, request.depth);
+  if (text.starts_with("$MeshFormat") || text.starts_with("$Comments") ||
+      text.starts_with("$NOD")) {
+    return parse_msh_hexahedra(bytes, name, request);
   }
   refuse_utf16(bytes, name);
   throw InputError(fmt::format("{}: {}", name, why_no_hex_file(text)));

@@ -3,7 +3,6 @@
 
 #include <limits>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,8 +21,7 @@ struct HexFile {
   // Faces of which each in `to` is one in `from` moved by a period.
   struct PeriodicLink {
     std::vector<std::size_t> from, to;
-    std::optional<Point> period;  // or else the offset of their centroids
-    std::string subject;          // how a message about them begins
+    std::string subject;  // how a message about them begins
   };
 
   std::string name;
@@ -32,6 +30,7 @@ struct HexFile {
   std::vector<Index> tags;  // of the elements
   FaceFinder finder;
   std::map<std::string, std::vector<std::size_t>> named_faces;  // in order, and none empty
+  std::map<std::string, std::string> scalar_codes;              // Nek's, by those names
   std::vector<std::pair<std::size_t, std::size_t>> periodic_faces;
   std::vector<PeriodicLink> periodic_links;
   std::string unplaced_link;  // the subject of one whose faces the file does not tell, if any

@@ -44,7 +44,7 @@ class FaceJoiner {
   explicit FaceJoiner(const HexFile& file)
       : file_(file), partners_(6 * file.shapes.size(), none), points_(64 * file.shapes.size()) {}
 
-  HexJoints join_all(std::span<const HexFileRequest::PeriodicPair> periodic) && {
+  HexJoints join_all(const HexFileRequest& request) && {
     for (std::size_t element = 0; file_.shapes.is_plane && element < file_.shapes.size();
          ++element) {
       join_periodic(6 * element + 4, 6 * element + 5, file_.name);
@@ -53,9 +53,10 @@ class FaceJoiner {
       join_periodic(face, other, file_.name + ": two periodic faces");
     }
     for (const HexFile::PeriodicLink& link : file_.periodic_links) join_link(link);
-    for (const HexFileRequest::PeriodicPair& pair : periodic) join_pair(pair);
-    name_faces();
+    for (const HexFileRequest::PeriodicPair& pair : request.periodic) join_pair(pair);
+    name_faces(request.interior);
     file_.finder.for_each_set([&](std::span<const int> faces) { join_shared(faces); });
+    for (const std::string& name : request.interior) require_inside(name);
     name_the_rest();
     for (std::size_t element = 0; element < file_.shapes.size(); ++element) {
       if (!file_.shapes.is_mirrored[element]) continue;
@@ -156,7 +157,7 @@ class FaceJoiner {
       throw InputError(fmt::format("{} do not match: they have {} and {} element faces",
                                    link.subject, link.from.size(), link.to.size()));
     }
-    const Point period = link.period.value_or(centroid_of(link.to) - centroid_of(link.from));
+    const Point period = centroid_of(link.to) - centroid_of(link.from);
     std::vector<BoxTree::Item> targets;
     for (const std::size_t face : link.to) {
       const Point centroid = outline(face).centroid();
@@ -192,7 +193,7 @@ class FaceJoiner {
 
   void join_pair(const HexFileRequest::PeriodicPair& pair) {
     const HexFile::PeriodicLink link{
-        faces_named(pair.first, pair.origin), faces_named(pair.second, pair.origin), std::nullopt,
+        faces_named(pair.first, pair.origin), faces_named(pair.second, pair.origin),
         fmt::format("{}: the faces {} and {} of {}", pair.origin, quote(pair.first),
                     quote(pair.second), file_.name)};
     const auto is_done = [&](std::size_t face) {
@@ -204,23 +205,33 @@ class FaceJoiner {
   }
 
   // Only periodic faces are joined as yet.
-  void name_faces() {
-    joints_.faces.assign(partners_.size(), no_name);
-    std::vector<std::string>& names = joints_.face_names;
+  void name_faces(const std::vector<std::string>& interior) {
+    std::map<std::size_t, std::string> groups_of;
     for (const auto& [name, faces] : file_.named_faces) {
+      if (std::ranges::count(interior, name) > 0) continue;
       const auto is_periodic = [&](std::size_t face) { return is_joined(face); };
       if (std::ranges::any_of(faces, is_periodic)) joints_.periodic_names.push_back(name);
-      if (std::ranges::all_of(faces, is_periodic)) continue;
       for (const std::size_t face : faces) {
         if (is_periodic(face)) continue;
-        if (is_named(face)) {
-          file_.refuse(fmt::format(
-              "{} is in both {} and {}: keep it in one physical group", describe(face),
-              quote(names[static_cast<std::size_t>(joints_.faces[face])]), quote(name)));
-        }
-        joints_.faces[face] = static_cast<int>(names.size());
+        std::string& groups = groups_of[face];
+        groups += groups.empty() ? name : group_separator + name;
       }
-      names.push_back(name);
+    }
+    std::map<std::string, int> numbers;
+    for (const auto& [face, groups] : groups_of) numbers[groups];
+    for (auto& [groups, number] : numbers) {
+      number = static_cast<int>(joints_.face_names.size());
+      joints_.face_names.push_back(groups);
+    }
+    joints_.faces.assign(partners_.size(), no_name);
+    for (const auto& [face, groups] : groups_of) joints_.faces[face] = numbers[groups];
+  }
+
+  void require_inside(const std::string& name) const {
+    for (const std::size_t face : faces_named(name, "an interior face")) {
+      if (is_joined(face) || is_named(face)) continue;
+      file_.refuse(fmt::format("{} cannot be interior, since {} lies on the boundary", quote(name),
+                               describe(face)));
     }
   }
 
@@ -315,8 +326,8 @@ class FaceJoiner {
 
 }  // namespace
 
-HexJoints join_faces(const HexFile& file, std::span<const HexFileRequest::PeriodicPair> periodic) {
-  return FaceJoiner(file).join_all(periodic);
+HexJoints join_faces(const HexFile& file, const HexFileRequest& request) {
+  return FaceJoiner(file).join_all(request);
 }
 
 }  // namespace tercet

@@ -1,7 +1,6 @@
 // Joining the faces of a file's hexahedra, and naming those that stay open.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +22,6 @@ constexpr std::size_t class_point_of_corner(std::size_t corner) {
 }
 
 // Throws InputError unless the mesh is conforming and its periodic faces match.
-HexJoints join_faces(const HexFile& file, std::span<const HexFileRequest::PeriodicPair> periodic);
+HexJoints join_faces(const HexFile& file, const HexFileRequest& request);
 
 }  // namespace tercet

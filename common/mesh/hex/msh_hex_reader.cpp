@@ -25,17 +25,17 @@ class MshHexParser : MshParser {
  public:
   using MshParser::MshParser;
 
-  HexFile parse(double depth) && {
+  HexFile parse(const HexFileRequest& request) && {
     read_sections();
     file_.name = name_;
     dimension_ = cells_[3].list.empty() ? 2 : 3;
     if (has_triangles_) refuse_mixed("triangles");
     if (dimension_ == 2) require_plane();
     add_elements();
-    if (dimension_ == 2) file_.shapes.extrude(depth);
+    if (dimension_ == 2) file_.shapes.extrude(request.depth);
     add_faces();
     for (const Link& link : links_) {
-      if (link.dimension == static_cast<Index>(dimension_) - 1) add_link(link);
+      if (link.dimension == static_cast<Index>(dimension_) - 1) add_link(link, request.bounding);
     }
     return std::move(file_);
   }
@@ -291,8 +291,15 @@ class MshHexParser : MshParser {
     return faces;
   }
 
-  void add_link(const Link& link) {
+  // The map's translation is not used, since Mesh.ScalingFactor scales only the nodes.
+  void add_link(const Link& link, const std::vector<std::string>& bounding) {
     HexFile::PeriodicLink faces{open_faces(link.master), open_faces(link.copy)};
+    for (const auto& [name, named] : file_.named_faces) {
+      if (std::ranges::count(bounding, name) == 0) continue;
+      for (const std::vector<std::size_t>* end : {&faces.from, &faces.to}) {
+        if (!end->empty() && std::ranges::binary_search(named, end->front())) return;
+      }
+    }
     faces.subject =
         fmt::format("{}: the periodic {} {} and {}", name_, dimension_ == 3 ? "surfaces" : "curves",
                     link.master.entity, link.copy.entity);
@@ -301,15 +308,12 @@ class MshHexParser : MshParser {
     };
     if (is_unknown(link.master) || is_unknown(link.copy)) file_.unplaced_link = faces.subject;
     if (faces.from.empty() || faces.to.empty()) return;  // it only copies a mesh to or from inside
-    if (!link.map.empty()) {
-      for (std::size_t row = 0; row < dimension_; ++row) {
-        for (std::size_t column = 0; column < dimension_; ++column) {
-          if (std::abs(link.map[4 * row + column] - (row == column ? 1 : 0)) < 1e-9) continue;
-          throw InputError(faces.subject +
-                           " differ by a rotation or scaling, and only translations are supported");
-        }
+    for (std::size_t row = 0; row < dimension_ && !link.map.empty(); ++row) {
+      for (std::size_t column = 0; column < dimension_; ++column) {
+        if (std::abs(link.map[4 * row + column] - (row == column ? 1 : 0)) < 1e-9) continue;
+        throw InputError(faces.subject +
+                         " differ by a rotation or scaling, and only translations are supported");
       }
-      faces.period = Point{link.map[3], link.map[7], link.map[11]};
     }
     file_.periodic_links.push_back(std::move(faces));
   }
@@ -324,8 +328,9 @@ class MshHexParser : MshParser {
 
 }  // namespace
 
-HexFile parse_msh_hexahedra(std::string_view bytes, const std::string& name, double depth) {
-  return MshHexParser(bytes, name).parse(depth);
+HexFile parse_msh_hexahedra(std::string_view bytes, const std::string& name,
+                            const HexFileRequest& request) {
+  return MshHexParser(bytes, name).parse(request);
 }
 
 }  // namespace tercet

@@ -6,6 +6,7 @@
 namespace tercet {
 
 // Throws InputError with the name, the place and the cause.
-HexFile parse_msh_hexahedra(std::string_view bytes, const std::string& name, double depth);
+HexFile parse_msh_hexahedra(std::string_view bytes, const std::string& name,
+                            const HexFileRequest& request);
 
 }  // namespace tercet

@@ -39,6 +39,11 @@ bool is_whole_between(double value, double least, double most) {
   return value >= least && value <= most && value == std::floor(value);
 }
 
+// gmsh2nek, exo2nek and cgns2nek give every boundary one code, and a number.
+bool is_numbered(const std::string& code) {
+  return code == "MSH" || code == "EXO" || code == "CGN";
+}
+
 class Re2Parser {
  public:
   Re2Parser(std::string_view bytes, const std::string& name) : rest_(bytes) {
@@ -48,6 +53,12 @@ class Re2Parser {
 
   HexFile parse(const HexFileRequest& request) && {
     read_header();
+    if (fluid_count_ < element_count_ && !request.drops_solids) {
+      file_.refuse(fmt::format(
+          "{} of its elements are solid, and there is no conduction in solids. To solve the fluid "
+          "alone, give mesh.ignore = \"solids\"",
+          element_count_ - fluid_count_));
+    }
     read_elements();
     read_curves();
     if (dimension_ == 2) file_.shapes.extrude(request.depth);
@@ -239,16 +250,26 @@ class Re2Parser {
     Records velocity = rest_.empty() ? Records() : read_field();
     Records scalar = rest_.size() < word_ ? Records() : read_field();
     while (rest_.size() >= word_) take(plausible(integer(), 8, "boundary records") * 8 * word_);
-    if (velocity.empty()) velocity.swap(scalar);  // a file for conduction alone
+    const bool is_for_conduction = velocity.empty();
+    if (is_for_conduction) velocity = scalar;
     if (!has_scalar) scalar.clear();
+    for (const auto& [face, record] : scalar) {
+      const auto [other, is_new] = velocity.try_emplace(face, record);
+      if (is_new) other->second.code = "E";  // a face that only the scalar has
+      if ((record.code == "P") == (other->second.code == "P")) continue;
+      refuse(record.element, fmt::format("has face {} periodic for only one of the velocity and "
+                                         "the scalar",
+                                         record.side + 1));
+    }
     for (const auto& [face, record] : velocity) {
       if (record.code == "P") {
         file_.periodic_faces.emplace_back(face, partner_of(record, velocity));
-      } else {
-        const auto found = scalar.find(face);
-        file_.named_faces[name_of(record, found == scalar.end() ? "" : found->second.code)]
-            .push_back(face);
+        continue;
       }
+      const std::string code = scalar.contains(face) ? scalar.at(face).code : "";
+      const std::string name = name_of(record, is_for_conduction ? "" : code);
+      file_.named_faces[name].push_back(face);
+      if (!code.empty() && !is_numbered(code)) file_.scalar_codes[name] = code;
     }
   }
 
@@ -272,8 +293,7 @@ class Re2Parser {
   }
 
   [[nodiscard]] std::string name_of(const Record& record, const std::string& scalar_code) const {
-    // gmsh2nek, exo2nek and cgns2nek give every boundary one code, and a number.
-    if (record.code != "MSH" && record.code != "EXO" && record.code != "CGN") {
+    if (!is_numbered(record.code)) {
       return scalar_code.empty() ? record.code : record.code + "_" + scalar_code;
     }
     const double number = record.p[4];

@@ -68,13 +68,15 @@ struct StoredHexMesh::Whole {
   HexJoints joints;
   std::string checksum;
   bool is_nek_file = false;
-  std::map<std::string, std::string> first_elements;  // by face
+  std::map<std::string, std::string> first_elements, scalar_codes;  // by face
 };
 
 StoredHexMesh::StoredHexMesh(std::string_view bytes, const std::string& name,
                              const HexFileRequest& request) {
   HexFile file = read_hex_file(bytes, name, request);
-  Whole whole{.joints = join_faces(file, request.periodic), .is_nek_file = file.is_nek_file};
+  Whole whole{.joints = join_faces(file, request),
+              .is_nek_file = file.is_nek_file,
+              .scalar_codes = file.scalar_codes};
   whole.checksum = hex_checksum(file.shapes, whole.joints);
   for (std::size_t face = 0; face < whole.joints.faces.size(); ++face) {
     const int number = whole.joints.faces[face];
@@ -113,6 +115,10 @@ const std::vector<std::string>& StoredHexMesh::face_names() const {
 
 const std::vector<std::string>& StoredHexMesh::periodic_names() const {
   return whole_->joints.periodic_names;
+}
+
+std::string StoredHexMesh::scalar_code(const std::string& face) const {
+  return whole_->scalar_codes.contains(face) ? whole_->scalar_codes.at(face) : "";
 }
 
 const std::string& StoredHexMesh::first_element_on(const std::string& face) const {

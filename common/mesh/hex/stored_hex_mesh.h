@@ -24,10 +24,16 @@ struct HexFileRequest {
 
   double depth = 1;         // of the one periodic layer that a 2D file becomes
   bool has_scalar = false;  // then a .re2 file's names include the scalar's codes
+  bool drops_solids = false;
   std::vector<PeriodicPair> periodic;
+  std::vector<std::string> bounding;  // names of faces that the file may not make periodic
+  std::vector<std::string> interior;  // names of faces inside the mesh that do not cut it
 
   bool operator==(const HexFileRequest&) const = default;
 };
+
+// A face that lies in several physical groups has all their names, with this between them.
+constexpr char group_separator = '\n';
 
 class StoredHexMesh {
  public:
@@ -42,6 +48,9 @@ class StoredHexMesh {
   // In order: the names of the open faces, and those of faces that became periodic.
   [[nodiscard]] const std::vector<std::string>& face_names() const;
   [[nodiscard]] const std::vector<std::string>& periodic_names() const;
+
+  // The code that a .re2 file gives the scalar on one of face_names(), if any.
+  [[nodiscard]] std::string scalar_code(const std::string& face) const;
 
   // "element 7 at (1, 0.5, 2)", for one of face_names().
   [[nodiscard]] const std::string& first_element_on(const std::string& face) const;

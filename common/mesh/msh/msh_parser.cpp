@@ -69,6 +69,7 @@ void MshParser::refuse(std::string_view cause) const {
 void MshParser::read_format() {
   const std::string_view first = in_.at_end() ? "" : in_.word();
   if (first == "version") in_.fail("this is a Git LFS pointer, not a mesh: run git lfs pull");
+  if (first == "$NOD") in_.fail("this is MSH version 1: save the mesh as 4.1 or 2.2");
   if (first == "$Comments") {
     in_.skip_past("$MeshFormat");
   } else if (first != "$MeshFormat") {
@@ -139,12 +140,13 @@ std::pair<Index, Index> MshParser::read_entity() {
   return version_ == Version::v41 ? std::pair(first, second) : std::pair(second, first);
 }
 
-// Returns the partitions that have a volume. A surface between two partitions is part of a
-// volume, and has that volume's groups, so it is no face.
+// Returns the partitions of the volumes, or in 2D of the surfaces. A surface between two partitions
+// is part of a volume, and has that volume's groups, so it is no face.
 std::set<Index> MshParser::read_entities(bool is_partitioned) {
   std::set<Index> partitions;
   std::array<Index, 4> counts{};
   for (Index& count : counts) count = in_.plausible(in_.size(), 5, "entities");
+  const Index highest = counts[3] > 0 ? 3 : 2;
   for (Index dimension = 0; const Index count : counts) {
     for (Index k = 0; k < count; ++k) {
       const Index entity = in_.int32();
@@ -154,7 +156,7 @@ std::set<Index> MshParser::read_entities(bool is_partitioned) {
         parent_dimension = in_.int32();
         parent = in_.int32();
         const std::vector<Index> own = read_tags();
-        if (dimension == 3) partitions.insert(own.begin(), own.end());
+        if (dimension == highest) partitions.insert(own.begin(), own.end());
       }
       skip_reals(dimension == 0 && version_ == Version::v41 ? 3 : 6);
       std::vector<Index> groups;
@@ -256,6 +258,7 @@ void MshParser::read_nodes_4() {
 // As text each element has a header, and in binary each run of like elements.
 void MshParser::read_elements_2() {
   Entity entity;
+  std::set<Index> partitions;
   for (Index left = count_line(2, "elements"); left > 0;) {
     Index element = in_.is_binary() ? 0 : in_.int32();
     const Index type = in_.int32();
@@ -267,10 +270,14 @@ void MshParser::read_elements_2() {
       entity.groups.clear();
       if (tags > 0) add_group(entity.groups, in_.int32());
       entity.tag = tags > 1 ? in_.int32() : 0;
-      for (Index tag = 2; tag < tags; ++tag) in_.int32();
+      for (Index tag = 2; tag < tags; ++tag) {  // a count of partitions, and first its own
+        if (const Index value = in_.int32(); tag == 3 && value != 0) partitions.insert(value);
+      }
       read_element(element, type, entity);
     }
   }
+  if (partitions.size() == 1)
+    in_.fail("the file holds one partition: save them all in one file, without -part_split");
 }
 
 void MshParser::read_elements_4() {

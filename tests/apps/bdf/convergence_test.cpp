@@ -99,10 +99,9 @@ TEST(HeavyBdfInTime, WithTheStepThatTheCflNumberSets) {
   for (const auto& [cfl, steps, error] :
        {std::tuple{0.1, 21, 6.24e-4}, {0.05, 41, 6.47e-5}, {0.025, 81, 6.92e-6}}) {
     const FlatJson report =
-        run("forced",
-            fmt::format(
-                "--set mesh.degree=11 --set time.end=1.2 --set time.cfl={0} --set time.dt_max={0}",
-                cfl));
+        run("forced", fmt::format("--set mesh.degree=11 --set time.end=1.2 --set time.cfl={0} "
+                                  "--set time.dt_max={0} --set time.tolerance=0",
+                                  cfl));
     EXPECT_EQ(report.number("/steps"), steps);
     EXPECT_EQ(report.number("/time"), 1.2);
     expect_error(report, "velocity", error);

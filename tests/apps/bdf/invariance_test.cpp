@@ -32,8 +32,7 @@ TEST(BdfInvariance, HoldsOnTwoThreads) {
 
 TEST(BdfInvariance, EndsWithAnotherSeed) {
   const Workspace here;
-  const std::string command =
-      duct_from_file(here) + perturbed + "--set time.steps=0 --allow empty-average ";
+  const std::string command = duct_from_file(here) + perturbed + "--set time.steps=0 ";
   EXPECT_NE(here.report_of(command + "--set initial.seed=8").at("/checksum"),
             here.report_of(command).at("/checksum"));
 }
@@ -168,8 +167,7 @@ TEST_F(HeavyBdfRestart, RefusesAnotherMeshOfTheSameSize) {
     here.expect_failure(command + " --restart checkpoint.h5 --allow unasked-physics", 2,
                         "for another mesh");
   };
-  (void)here.report_of(duct_from_file(here) +
-                       "--set time.steps=1 --checkpoint-every 0 --allow empty-average");
+  (void)here.report_of(duct_from_file(here) + "--set time.steps=1 --checkpoint-every 0");
   expect_refused(duct_from_file(here) + R"(--set 'mesh.map=["1.1*x","y","z"]')");
   expect_refused(duct_from_file(here, turned_and_shuffled(duct_mesh(), 1)));
   expect_refused(duct_from_file(here, duct_mesh({3, 4, 2})));

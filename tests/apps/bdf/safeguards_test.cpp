@@ -30,9 +30,9 @@ class BdfSafeguards : public ::testing::Test {
 
 // u = 4 y (1 - y)/nu, whose enstrophy is 8/(3 nu^2).
 TEST_F(BdfSafeguards, StaysStableWhereAWallMeetsAnOutflow) {
-  const FlatJson report = here.report_of(
-      open +
-      "--set fluid.kinematic_viscosity=100 --set time.steps=400 --set initial.perturbation=0.01");
+  const FlatJson report = here.report_of(open +
+                                         "--set fluid.kinematic_viscosity=100 --set time.dt=0.1 "
+                                         "--set time.steps=400 --set initial.perturbation=0.01");
   EXPECT_NEAR(report.result("enstrophy"), 8e-4 / 3, 1e-9);
 }
 
@@ -54,7 +54,7 @@ TEST_F(BdfSafeguards, AStablyLayeredFluidStaysAtRest) {
 
 TEST_F(BdfSafeguards, StepsFollowHeatingFromRest) {
   const std::string heated = closed +
-                             "--set mesh.degree=9 --set fluid.buoyancy=[0,100,0] --set "
+                             "--set fluid.buoyancy=[0,100,0] --set "
                              "fluid.kinematic_viscosity=0.2 --set "
                              "'boundary.W.scalar_flux=(1-y)*(1+sin(2*pi*x))' --set time.end=0.1 ";
   EXPECT_NEAR(energy_of(heated) / energy_of(heated + "--set time.dt=2e-3"), 1, 0.01);

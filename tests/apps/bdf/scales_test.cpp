@@ -73,22 +73,6 @@ TEST_F(BdfScales, FailForAGivenToleranceThatStopsASolve) {
                       "solver.velocity_tolerance = 1e-12 stopped the solve before it started");
 }
 
-TEST_F(HeavyBdfScales, HeedTheWallsInAStepFromRest) {
-  const std::string lid = "y > 1-1e-9 ? 16*x^2*(1-x)^2*8*";
-  const auto energy = [&](const char* options) {
-    return here.report_of(cavity(lid + "tanh(30*t) : 0") + options)
-        .number("/results/kinetic_energy");
-  };
-  EXPECT_NEAR(energy("") / energy("--set time.dt_max=0.0005"), 1, 0.01);
-
-  // This lid is at rest again at t = 0.1, where the longest step would end. By 0.02 it would have
-  // given that step a CFL number above 0.5.
-  EXPECT_LT(
-      here.report_of(cavity(lid + "sin(10*pi*t)^2 : 0") + "--set time.steps=1").number("/time"),
-      0.02);
-}
-
-// The time error at a CFL number of 0.5 is a few per cent. A step over the start misses all of it.
 TEST_F(HeavyBdfScales, HeedAWallOrAForceThatStartsLate) {
   for (const std::string& command :
        {std::string("--set 'walls.velocity=[\"y > 1-1e-9 ? 16*x^2*(1-x)^2*(0.05 + "
@@ -96,10 +80,11 @@ TEST_F(HeavyBdfScales, HeedAWallOrAForceThatStartsLate) {
         std::string(
             "--set 'fluid.force=[\"t > 0.1 ? 200*sin(10*pi*t)^2*sin(2*pi*y) : 0\", 0, 0]' ")}) {
     const auto energy = [&](const char* options) {
-      return here.report_of(cavity("0") + command + "--set time.end=0.2 " + options)
+      return here
+          .report_of(cavity("0") + command + "--set time.end=0.2 --set mesh.degree=4 " + options)
           .number("/results/kinetic_energy");
     };
-    EXPECT_NEAR(energy("") / energy("--set time.dt_max=0.002"), 1, 0.1) << command;
+    EXPECT_NEAR(energy("") / energy("--set time.dt=5e-4"), 1, 0.01) << command;
   }
 }
 
@@ -110,11 +95,10 @@ TEST_F(BdfScales, TakeAVeryShortStepByCfl) {
 }
 
 TEST_F(BdfScales, FailForWallsThatLetInMoreThanTheyLetOut) {
-  for (const auto& [options, status] : {std::pair{"--set time.end=0.01", 1}, {"--check", 2}}) {
-    here.expect_failure(cavity("x < 1e-9 ? 4*y*(1-y) : 0") + options, status,
-                        "the walls let in 0.1667 and let out 0");
-    here.expect_no_warning(cavity("4*y*(1-y)") + options);
-  }
+  const std::string inlet = "(x < 1e-9)*4*y*(1-y)", cause = "the walls let in 0.1667 and let out 0";
+  here.expect_failure(cavity(inlet), 2, cause);
+  here.expect_failure(cavity(inlet + "*(t > 0)") + "--set time.steps=2", 1, cause);
+  here.expect_no_warning(cavity("4*y*(1-y)") + "--set time.steps=2");
 }
 
 }  // namespace

@@ -1,0 +1,100 @@
+#include "apps/bdf/flow/tolerances.h"
+
+#include <fmt/format.h>
+
+#include "apps/bdf/flow/step_control.h"
+#include "common/base/text.h"
+
+namespace tercet::bdf {
+
+double Tolerances::speed() {
+  if (!speed_) {
+    const double time = state_.clock.time;
+    const double acceleration =
+        velocity_.iteration.norm_of(geometry_.mass, velocity_.iteration.image) +
+        outflows_.range_at(time) / (flow_.velocity.density * mesh_length());
+    speed_ = dt() * acceleration + velocity_.walls.values.largest_at(time) +
+             gain_from_fluxes(velocity_) + norm(flow_.mean_velocity.value_or(Point{}));
+  }
+  return *speed_;
+}
+
+double Tolerances::gain_from_fluxes(Transport& transport) const {
+  const double flux = transport.flux_factor * transport.fluxes.values.largest_at(state_.clock.time);
+  return dt() * flux / (transport.equation.density * mesh_length());
+}
+
+FieldSizes Tolerances::noise() {
+  const auto left_by = [&](Tolerance tolerance, double per_rate) {
+    return tolerance.is_given ? 1e4 * tolerance.value * dt() / per_rate : 0;
+  };
+  return {1e-5 * speed() + left_by(flow_.velocity.tolerance, flow_.velocity.density) +
+              left_by(flow_.pressure.tolerance, std::sqrt(mesh_length())),
+          1e-7 * std::abs(state_.scalar_centre) +
+              (flow_.scalar ? left_by(flow_.scalar->tolerance, flow_.scalar->density) : 0)};
+}
+
+// The norm of the pressure's residual is an acceleration times the root of a length.
+int Tolerances::solve_pressure(const Solve& solve) {
+  const auto size = [&] { return speed() * std::sqrt(mesh_length()); };
+  return solve_to(flow_.pressure.tolerance, size, "pressure", solve);
+}
+
+int Tolerances::solve(Transport& transport, const Solve& solve) {
+  const bool is_velocity = &transport == &velocity_;
+  const auto size = [&] {
+    return transport.equation.density *
+           (is_velocity ? speed()
+                        : transport.iteration.norm_of(geometry_.mass, transport.history.q) +
+                              gain_from_fluxes(transport));
+  };
+  return solve_to(transport.equation.tolerance, size, is_velocity ? "velocity" : "scalar", solve);
+}
+
+int Tolerances::solve_to(Tolerance wanted, const std::function<double()>& size, const char* name,
+                         const Solve& solve) {
+  constexpr double least_tolerance = 1e-140;  // a smaller residual's square could underflow
+  constexpr double reachable = 1e-12, noticeable = 1e-8, harmful = 1e-4;  // of the unit
+  const auto unit = [&] { return size() / (100 * dt()); };
+  double tolerance =
+      wanted.is_given ? wanted.value : std::max(wanted.value * unit(), least_tolerance);
+  // The deck's tolerance cannot allow for short steps that it does not know of.
+  const bool is_part = dt() < state_.last_step.dt;
+  if (wanted.is_given && (is_part || StepControl::estimates(flow_.time)))
+    tolerance = std::max(tolerance, reachable * unit());
+  const Convergence convergence = solve(tolerance);
+  if (!std::isfinite(convergence.residual) || convergence.residual > tolerance)
+    fail(convergence, tolerance, name);
+  if (!wanted.is_given || convergence.iterations > 0 || convergence.residual == 0)
+    return convergence.iterations;
+  const double share = convergence.residual / unit();
+  if (share > noticeable && told_.emplace(name, share > harmful).second) {
+    console_.note(wrong_if(
+        share > harmful, "loose-tolerance",
+        fmt::format(
+            "at step {}, solver.{}_tolerance = {} stopped the solve before it started, "
+            "with a residual of {:.2g} where the flow's own scale is {:.2g}. That "
+            "tolerance is absolute: lower it, or leave it out for one that follows the flow",
+            state_.clock.step, name, tolerance, convergence.residual, unit())));
+  }
+  return 0;
+}
+
+void Tolerances::fail(Convergence convergence, double tolerance, const char* name) const {
+  const bool has_smoother =
+      std::string_view(name) == "pressure" && flow_.pressure.method == PressureMethod::multigrid;
+  const std::string cause =
+      std::isfinite(convergence.residual)
+          ? fmt::format(
+                "is still {:.3g} after {}: raise solver.{}_tolerance from {:.3g}, or "
+                "solver.max_iterations{}; if the flow has run away,",
+                convergence.residual, count_of(convergence.iterations, "iteration"), name,
+                tolerance, has_smoother ? ", or on very flat elements solver.smoothing" : "")
+          : "is not finite:";
+  throw Breakdown(fmt::format(
+      "at step {}, time {}, the {} residual {} {}refine the mesh (the CFL number is {:.3g})",
+      state_.clock.step, state_.clock.time, name, cause, flow_.time.dt ? "lower time.dt or " : "",
+      state_.last_step.cfl));
+}
+
+}  // namespace tercet::bdf
