@@ -62,8 +62,8 @@ void Sentinels::post(const FieldFormula& formulas, const Nodes& nodes,
   }
 }
 
-// A sine leaves its chord by (omega dt)^2/8 of its amplitude.
-bool Sentinels::are_smooth(double time, double dt) const {
+// A sine leaves its chord by radians^2/8 of its amplitude.
+bool Sentinels::are_resolved(double time, double dt, double radians) const {
   constexpr int instants = 13;
   const auto is_rough = [&](const Sentinel& sentinel) {
     const double first = sentinel.at(time), last = sentinel.at(time + dt);
@@ -71,7 +71,8 @@ bool Sentinels::are_smooth(double time, double dt) const {
       const double chord = first + (last - first) * scattered(k);
       const double swing =
           std::max({sentinel.swing, std::abs(last - first), 1e-9 * std::abs(first)});
-      if (std::abs(sentinel.at(time + dt * scattered(k)) - chord) > 0.02 * swing) return true;
+      if (std::abs(sentinel.at(time + dt * scattered(k)) - chord) > radians * radians / 8 * swing)
+        return true;
     }
     return false;
   };

@@ -13,8 +13,8 @@ class Sentinels {
   // The flow and the world must outlive it. Each point's swing is sought up to `end`.
   Sentinels(const Flow& flow, const RankMesh& mesh, const Communicator& world, double end);
 
-  // Whether each value keeps near a straight line, beside its swing.
-  [[nodiscard]] bool are_smooth(double time, double dt) const;
+  // Whether each value bends no more than a sine of its swing does within so many radians.
+  [[nodiscard]] bool are_resolved(double time, double dt, double radians) const;
 
  private:
   struct Sentinel {

@@ -60,7 +60,11 @@ StepControl::StepControl(const Flow& flow, const RankMesh& mesh, Space& space,
       space_(space),
       state_(state),
       cfl_(timing_.cfl.value_or(stable_cfl(flow.mesh.degree, timing_.order))),
-      longest_(longest_step(flow, geometry.volume)) {
+      longest_(longest_step(flow, geometry.volume)),
+      tolerance_(timing_.tolerance.value_or(timing_.order == 1   ? 1e-4
+                                            : timing_.order == 2 ? 3e-4
+                                                                 : 1e-3)),
+      buoyancy_per_spacing_(norm(flow.buoyancy.value_or(Point{})) / geometry.least_spacing) {
   if (!estimates(timing_)) return;
   sentinels_.emplace(flow, mesh, space.world(),
                      timing_.end.value_or(timing_.begin + 100 * longest_));
@@ -101,9 +105,12 @@ double StepControl::begin_step(double rate) {
   double dt = std::min(stable_, state_.next_dt > 0 ? state_.next_dt
                                 : last > 0         ? last
                                                    : 1e-3 * stable_);
-  if (dt > last && dt < 1.1 * last && dt < longest_) dt = last;  // which keeps the operators
+  // An unchanged step keeps the operators.
+  if (last > 2 * shortest_useful_step() && dt > last && dt < std::min(1.1 * last, longest_))
+    dt = last;
   dt = fitted_to_end(dt);
-  while (dt > 0.01 * stable_ && !sentinels_->are_smooth(clock.time, dt)) dt /= 2;
+  while (dt > 0.01 * stable_ && !sentinels_->are_resolved(clock.time, dt, 1.25 * resolution()))
+    dt *= 0.8;
   saved_clock_ = clock;
   for (auto saved = saved_.begin(); const History<double>* history : state_.histories()) {
     copy_scaled(space_, 1, history->q2, saved->q2, history->components);
@@ -127,35 +134,33 @@ double StepControl::distance_from(const Coefficients& extrapolation, FieldSizes 
   return distance;
 }
 
+// The share of a radian that a step may take of an oscillation.
+double StepControl::resolution() const { return std::pow(tolerance_, 1.0 / explicit_order()); }
+
+// The flow's own changes are no quicker than convection or buoyancy's waves, whose frequency is at
+// most sqrt(|b| spread/h). An estimate that asks for less has met the mesh's error, not the step's.
+double StepControl::shortest_useful_step() const {
+  const double frequency = std::sqrt(buoyancy_per_spacing_ * 2 * state_.sizes[1]);
+  return resolution() * std::min(stable_, 4 / frequency);
+}
+
 bool StepControl::accepts_step(const Coefficients& extrapolation, FieldSizes noise) {
   constexpr double most_growth = 1.4;  // BDF3 is stable up to 1.5
   constexpr Index steps_without_estimate = 3;
-  constexpr int most_shortest_steps = 300;
-  const double dt = extrapolation.dt, shortest = 1e-6 * stable_;
   FieldSizes sizes = state_.sizes;
   // The splitting and the filter change a rough field by so much a step, however short that is. So
   // a field may also be smooth in the count of steps.
   const Coefficients by_count(extrapolation.order, {1, 1, 1});
-  double error =
+  const double error =
       std::min(distance_from(extrapolation, noise, sizes), distance_from(by_count, noise, sizes));
-  // A field that grows from nothing is always new beside its own size, so the start counts for
-  // less.
-  error *= std::min(1.0, (state_.clock.time - timing_.begin) / stable_);
-  constexpr std::array default_tolerances{1e-4, 3e-4, 1e-3};
-  const double tolerance =
-      timing_.tolerance.value_or(default_tolerances[static_cast<std::size_t>(timing_.order - 1)]);
-  const double room = state_.clock.step <= steps_without_estimate ? HUGE_VAL : tolerance / error;
+  const double room = state_.clock.step <= steps_without_estimate ? HUGE_VAL : tolerance_ / error;
   // Growth is slow, so that the step does not follow the phase of an oscillation.
   const double factor = std::pow(room, (room < 1 ? 1.0 : 0.25) / extrapolation.order);
-  const bool is_accepted = room > 0.25 || dt < 2 * shortest;
-  state_.next_dt =
-      std::max(shortest, dt * std::clamp(factor, 0.2, is_accepted ? most_growth : 0.5));
-  shortest_steps_ = dt < 2 * shortest ? shortest_steps_ + 1 : 0;
-  if (shortest_steps_ > most_shortest_steps) {
-    fail(saved_clock_, fmt::format("the error in time stays at {:.2g} with steps of {:.3g}: see "
-                                   "that the formulas are smooth in t, or raise time.tolerance",
-                                   error, dt));
-  }
+  // After a start or a jump, diffusion slows as it spreads, so a shorter step may always grow.
+  const double dt = extrapolation.dt;
+  const double least = std::min(shortest_useful_step(), dt * (1 + resolution() / 2));
+  const bool is_accepted = room > 0.25 || dt < 2 * least;
+  state_.next_dt = std::max(least, dt * std::clamp(factor, 0.2, is_accepted ? most_growth : 0.5));
   if (is_accepted) {
     state_.sizes = sizes;
   } else {

@@ -42,6 +42,8 @@ class StepControl {
 
   [[nodiscard]] double fixed_step(double dt, double rate) const;
   [[nodiscard]] double fitted_to_end(double dt) const;
+  [[nodiscard]] double resolution() const;
+  [[nodiscard]] double shortest_useful_step() const;
 
   // As a share of the fields' sizes, which it brings up to date.
   double distance_from(const Coefficients& extrapolation, FieldSizes noise, FieldSizes& sizes);
@@ -50,12 +52,11 @@ class StepControl {
   const Timing& timing_;
   Space& space_;
   State& state_;
-  double cfl_, longest_;
+  double cfl_, longest_, tolerance_, buoyancy_per_spacing_;
   std::optional<Sentinels> sentinels_;
   std::array<Saved, 2> saved_;  // of the velocity and the scalar
   Clock saved_clock_;
-  double stable_ = 0;       // the longest that this step could have been
-  int shortest_steps_ = 0;  // in a row
+  double stable_ = 0;  // the longest that this step could have been
 };
 
 }  // namespace tercet::bdf

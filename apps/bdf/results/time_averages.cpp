@@ -28,10 +28,11 @@ std::vector<std::string> TimeAverages::names(std::span<const std::string> averag
   return names;
 }
 
-// A step counts if most of it lies after the start.
+// Only the part of a step after the start counts, and not one that rounding leaves.
 void TimeAverages::add_last_step() {
-  const double dt = solver_.state().last_step.dt;
-  if (solver_.clock().time - dt / 2 <= settings_.from) return;
+  const double whole = solver_.last_step().dt, since = solver_.clock().time - settings_.from;
+  if (since <= 1e-6 * whole) return;
+  const double dt = since < (1 - 1e-6) * whole ? since : whole;
   const State& state = solver_.state();
   launch<add_to_averages>(space_.device(), space_.groups(), space_.layout(), dt,
                           solver_.pressure_datum(), state.velocity.q, state.pressure,

@@ -38,6 +38,7 @@ TEST_F(BdfCommand, RefusesAnEmptyDeck) {
 TEST_F(HeavyBdfCommand, VerifiesTheShippedDecks) {
   expect_verified({"tgv", "tgv_timed", "tgv_deformed", "tgv_walls", "walsh", "ethier", "kelvin",
                    "forced", "bp5"});
+  EXPECT_EQ(here.report_of(bdf()).at("/verdict"), "passed");
 }
 
 TEST_F(LongBdfCommand, VerifiesTheLongDecks) { expect_verified({"eddy", "update", "tgv_re1600"}); }

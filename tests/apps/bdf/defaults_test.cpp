@@ -121,7 +121,7 @@ TEST_F(BdfDefaults, FailAFlowThatRunsAwayAtAModestCflNumber) {
   here.expect_failure(command, 1, "from its first mean");
   here.expect_failure(command +
                           "--set scalar.enabled=false --set time.order=1 --set time.dt=0.01 "
-                          "--set 'initial.velocity=[1,\"sin(2*pi*x)\",0]' --set time.steps=48",
+                          "--set 'initial.velocity=[1,\"sin(2*pi*x)\",0]' --set time.steps=240",
                       1, "[runaway]");
   here.expect_no_warning(command + "--set time.cfl=0.3");
 }

@@ -57,7 +57,9 @@ TEST_F(BdfSafeguards, StepsFollowHeatingFromRest) {
                              "--set fluid.buoyancy=[0,100,0] --set "
                              "fluid.kinematic_viscosity=0.2 --set "
                              "'boundary.W.scalar_flux=(1-y)*(1+sin(2*pi*x))' --set time.end=0.1 ";
-  EXPECT_NEAR(energy_of(heated) / energy_of(heated + "--set time.dt=2e-3"), 1, 0.01);
+  const FlatJson report = here.report_of(heated);
+  EXPECT_NEAR(report.result("kinetic_energy") / energy_of(heated + "--set time.dt=2e-3"), 1, 0.01);
+  EXPECT_LT(report.number("/steps"), 400);  // the mesh's own error must not shorten them
 }
 
 TEST_F(BdfSafeguards, ARestartDropsTheCorrectionsOfAnotherOperator) {

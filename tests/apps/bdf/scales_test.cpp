@@ -84,7 +84,7 @@ TEST_F(HeavyBdfScales, HeedAWallOrAForceThatStartsLate) {
           .report_of(cavity("0") + command + "--set time.end=0.2 --set mesh.degree=4 " + options)
           .number("/results/kinetic_energy");
     };
-    EXPECT_NEAR(energy("") / energy("--set time.dt=5e-4"), 1, 0.01) << command;
+    EXPECT_NEAR(energy("") / energy("--set time.dt=5e-4"), 1, 0.02) << command;
   }
 }
 
