@@ -35,6 +35,7 @@ class HydroCase final : public Case {
                   fmt::format("--set changed the problem, so test_problem {} is not checked",
                               std::exchange(config_.controls.test_problem, 0))));
     }
+    judge_units();
     for (const auto& [number, state] : config_.problem.states) {
       const std::string name = fmt::format("state {}", number);
       // The viscosity follows the pressure's gradient, which a cold gas lacks.
@@ -141,6 +142,24 @@ class HydroCase final : public Case {
   }
 
  private:
+  // The scheme's viscosity fades where the squared gradient of the pressure nears 1e-16.
+  void judge_units() {
+    const Problem& problem = config_.problem;
+    double pressure = 0;
+    for (const auto& [number, state] : problem.states) {
+      const double speed = std::hypot(state.xvel, state.yvel);
+      pressure = std::max(pressure, state.density * (state.energy + speed * speed));
+    }
+    const double gradient = pressure / std::max(problem.dx(), problem.dy());
+    if (gradient == 0 || gradient >= 1e-6) return;
+    findings_.push_back(wrong(
+        "small-units",
+        fmt::format("in these units the pressure changes by at most {:.1e} over a unit of length, "
+                    "and below 1e-6 the scheme forms no true shocks. Multiply every density by "
+                    "1e{:.0f}, which changes nothing but the unit of mass",
+                    gradient, std::ceil(-std::log10(gradient)))));
+  }
+
   Config config_;
   bool is_built_in_;
   std::vector<Finding> findings_;

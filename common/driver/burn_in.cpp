@@ -39,8 +39,8 @@ class BurnInRun final : public Job {
 
   void run(Device& device, const Stopwatch& setup, Report& report) override;
 
-  void require_whole() const override {
-    if (const std::string_view signal = stop_signal(job_.world); !signal.empty())
+  void finish(bool answer_stands) override {
+    if (const std::string_view signal = stop_signal(job_.world); answer_stands && !signal.empty())
       throw SharedError(
           ExitStatus::run_failed,
           fmt::format("stopped by {}; the findings are of the rounds so far", signal));

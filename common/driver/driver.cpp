@@ -144,7 +144,7 @@ ExitStatus run_job(const App& app, RunContext& run, DeviceOptions device_options
   if (report.device.backend == Backend::cpu) pin_threads(run, cores);
   job->run(*device, setup, report);
   const ExitStatus status = conclude_job(run, reference, report);
-  if (status == ExitStatus::done) job->require_whole();
+  job->finish(status == ExitStatus::done);
   return status;
 }
 

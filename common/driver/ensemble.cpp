@@ -98,6 +98,7 @@ class Ensemble final : public Job {
   }
   void prepare() override;
   void run(Device& device, const Stopwatch& setup, Report& report) override;
+  void finish(bool answer_stands) override { recorder_->finish(answer_stands); }
 
  private:
   // A batch that is less than half full would be slower than its samples in turn.
@@ -116,6 +117,7 @@ class Ensemble final : public Job {
   const Case& base_;
   const Provenance& provenance_;
   std::vector<std::string> result_names_;
+  std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<SampleSet> set_;
   std::vector<std::unique_ptr<Case>>& cases_ = set_->cases;
   std::vector<SampleReport> samples_;
@@ -187,7 +189,7 @@ void Ensemble::prepare() {
 }
 
 void Ensemble::run(Device& device, const Stopwatch& setup, Report& report) {
-  Recorder recorder(run_, provenance_, *this, true);
+  Recorder& recorder = *(recorder_ = std::make_unique<Recorder>(run_, provenance_, *this, true));
   report.setup_seconds = run_.world.max(setup.seconds());
   Meter meter(run_, device);
   set_->align(run_, device);
@@ -233,7 +235,6 @@ void Ensemble::run(Device& device, const Stopwatch& setup, Report& report) {
   }
   if (moments_ && has_statistics) moments_->write(report.app, report.steps, report.time);
   if (every) save(recorder);
-  recorder.finish();
 }
 
 void Ensemble::run_batch(Device& device, Meter& meter, Recorder& recorder, Report& report) {

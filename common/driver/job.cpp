@@ -10,10 +10,10 @@ namespace {
 class SingleRun final : public Job {
  public:
   SingleRun(const RunContext& run, Case& problem, Provenance& provenance)
-      : run_(run), problem_(problem), provenance_(provenance), facts_(problem.facts()) {}
+      : run_(run), problem_(problem), provenance_(provenance) {}
 
   [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
-    if (!facts_.has_state) return problem_.outputs(options);
+    if (!problem_.facts().has_state) return problem_.outputs(options);
     return Recorder::outputs(options, problem_.outputs(options), {});
   }
 
@@ -23,38 +23,39 @@ class SingleRun final : public Job {
   }
 
   void run(Device& device, const Stopwatch& setup, Report& report) override {
-    Recorder recorder(run_, provenance_, *this, facts_.has_state);
-    const std::unique_ptr<Simulation> simulation = problem_.start(recorder.context(), device);
-    recorder.begin();
+    recorder_ = std::make_unique<Recorder>(run_, provenance_, *this, problem_.facts().has_state);
+    const std::unique_ptr<Simulation> simulation = problem_.start(recorder_->context(), device);
+    recorder_->begin();
     const Position first = simulation->position();
     if (run_.restart != nullptr)
       run_.console.say(fmt::format("continuing from step {}, time {}", first.step, first.time));
-    recorder.record(*simulation);
+    recorder_->record(*simulation);
     Meter meter(run_, device);
     report.setup_seconds = run_.world.max(setup.seconds());
 
     const Stopwatch clock;
-    const auto show_progress = [&](Position now) {
-      run_.console.show_progress(now, clock.seconds(), first.fraction_done);
-    };
     advance(*simulation, meter,
-            {[&](Index step) { return recorder.is_due(step); },
-             [&] { return recorder.record(*simulation), true; }, show_progress});
+            {[&](Index step) { return recorder_->is_due(step); },
+             [&] { return recorder_->record(*simulation), true; },
+             [&](Position now) {
+               run_.console.show_progress(now, clock.seconds(), first.fraction_done);
+             }});
     report.first_step = first.step;
     report.steps = simulation->position().step;
     report.steps_taken = report.steps - first.step;
     report.time = simulation->position().time;
     meter.add_to(report);
     simulation->conclude(report);
-    recorder.record_end(*simulation, report);
-    recorder.finish();
+    recorder_->record_end(*simulation, report);
   }
+
+  void finish(bool answer_stands) override { recorder_->finish(answer_stands); }
 
  private:
   const RunContext& run_;
   Case& problem_;
   Provenance& provenance_;
-  Case::Facts facts_;
+  std::unique_ptr<Recorder> recorder_;
 };
 
 }  // namespace

@@ -22,8 +22,8 @@ class Job {
   // `setup` has run since the deck was read.
   virtual void run(Device& device, const Stopwatch& setup, Report& report) = 0;
 
-  // After the report. Throws SharedError if that is of only a part of the job.
-  virtual void require_whole() const {}
+  // After the report. Throws SharedError if that passes only a part of the job.
+  virtual void finish(bool answer_stands) = 0;
 };
 
 // The arguments must outlive the jobs, which add their physics, or their samples, to the

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
-#include <ranges>
 #include <set>
 
 namespace tercet {
@@ -43,8 +42,9 @@ OutputFolder::OutputFolder(const RunContext& run, const Provenance& provenance,
   const bool continues =
       restart && (owner.empty() ? equivalent(landing_place(*restart).parent_path(), folder_, absent)
                                 : owner == lineage_ || owner == provenance.parent_lineage);
-  owns_checkpoint_ = restart && lineage_ == provenance.parent_lineage &&
-                     equivalent(*restart, folder_ / checkpoint_name, absent);
+  const bool is_same_flow = lineage_ == provenance.parent_lineage;
+  owns_checkpoint_ =
+      restart && is_same_flow && equivalent(*restart, folder_ / checkpoint_name, absent);
   remove_drafts(folder_, checkpoint_name);
 
   std::set<fs::path> seen;
@@ -53,10 +53,11 @@ OutputFolder::OutputFolder(const RunContext& run, const Provenance& provenance,
   bool is_told = false;
   std::multimap<bool, Output> written_first;
   for (const Output& output : outputs) written_first.emplace(!output.is_written, output);
-  for (const Output& output : std::views::values(written_first)) {
+  for (const auto& [is_left, output] : written_first) {
     earlier_.follow_link(output.path);
     if (!output.pattern.empty() && output.is_written) remove_drafts(output.path, output.pattern);
-    const bool stays = continues && !foreign.contains(landing_place(output.path));
+    const bool stays = continues && (output.is_written || is_same_flow) &&
+                       !foreign.contains(landing_place(output.path));
     // A restart has only a part of a run's history, and so replaces none.
     const bool is_replaced = output.is_written && !restart;
     // Frames are never changed in place.
@@ -99,9 +100,9 @@ void OutputFolder::keep_other_checkpoint() {
   }
 }
 
-void OutputFolder::finish() {
+void OutputFolder::finish(bool answer_stands) {
   mark("finished");
-  earlier_.discard();
+  if (answer_stands) earlier_.discard();
 }
 
 fs::path set_earlier_report_aside(const Options& options) {

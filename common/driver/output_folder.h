@@ -1,5 +1,4 @@
-// A run's hold on its output folder, by which no run loses or joins the work of another. Only the
-// root rank has one.
+// The root rank's hold on the output folder, by which no run loses or joins the work of another.
 #pragma once
 
 #include "common/driver/restart.h"
@@ -25,8 +24,8 @@ class OutputFolder {
   // Call it before each checkpoint. Only the one that this run continues may be replaced.
   void keep_other_checkpoint();
 
-  // The result is whole, so the files that it replaces may go.
-  void finish();
+  // All output is written. The files that it replaces go only if its answer stands.
+  void finish(bool answer_stands);
 
  private:
   void mark(std::string_view state) const;

@@ -60,9 +60,9 @@ Recorder::Recorder(const RunContext& run, const Provenance& provenance, const Jo
   options_.output_dir = run.world.broadcast(options_.output_dir);
 }
 
-void Recorder::in_folder(void (OutputFolder::*action)()) {
+void Recorder::in_folder(const std::function<void(OutputFolder&)>& action) {
   run_.world.together([&] {
-    if (folder_) std::invoke(action, *folder_);
+    if (folder_) action(*folder_);
   });
 }
 

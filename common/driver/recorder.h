@@ -14,8 +14,7 @@ class Recorder {
   // must outlive the recorder.
   Recorder(const RunContext& run, const Provenance& provenance, const Job& job, bool has_state);
 
-  // The files of an app with a state, from those of its single run and of a sample, if it has any.
-  // Not collective.
+  // All files of an app with a state, from those of its single run and any sample. Not collective.
   static std::vector<Output> outputs(const Options& options, std::vector<Output> of_single_run,
                                      const std::optional<std::vector<Output>>& of_sample);
 
@@ -35,8 +34,9 @@ class Recorder {
   // Writes the last fields, which carry the results.
   void record_end(Simulation& simulation, const Report& report);
 
-  // All output is written.
-  void finish() { in_folder(&OutputFolder::finish); }
+  void finish(bool answer_stands) {
+    in_folder([=](OutputFolder& folder) { folder.finish(answer_stands); });
+  }
 
   // `fill` adds the state to what every checkpoint holds.
   void write_checkpoint(const std::function<void(ArrayWriter&)>& fill);
@@ -45,7 +45,7 @@ class Recorder {
   [[noreturn]] void stop(std::string_view signal, const std::string& progress) const;
 
  private:
-  void in_folder(void (OutputFolder::*action)());
+  void in_folder(const std::function<void(OutputFolder&)>& action);
 
   RunContext run_;
   Options& options_ = run_.options;

@@ -31,13 +31,12 @@ std::vector<Override> settings_in(std::string_view lines) {
 
 // Such that settings_in() reads each back whole.
 Physics storable(const Physics& physics) {
+  const auto without = [](std::string_view marks, std::string text) {
+    std::ranges::replace_if(text, [&](char c) { return marks.find(c) != marks.npos; }, ' ');
+    return text;
+  };
   Physics plain;
-  for (const auto& setting : physics) {
-    std::string key = setting.first, value = setting.second;
-    std::ranges::replace_if(key, [](char c) { return c == '=' || c == '\n' || c == '\r'; }, ' ');
-    std::ranges::replace_if(value, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-    plain[key] = value;
-  }
+  for (const auto& [key, value] : physics) plain[without("=\n\r", key)] = without("\n\r", value);
   return plain;
 }
 
@@ -67,16 +66,12 @@ std::optional<Physics> physics_with(const App& app, const RunContext& run,
   return std::nullopt;
 }
 
-std::string differences(const Physics& before, const Physics& now) {
-  const auto value_in = [](const Physics& physics, const std::string& key) {
-    return physics.contains(key) ? physics.at(key) : "not set";
-  };
-  Physics all = before;
-  all.insert(now.begin(), now.end());
+std::string differences(Physics before, const Physics& now) {
+  for (const auto& [key, value] : now) before.try_emplace(key, "not set");
   std::string text;
-  for (const auto& setting : all) {
-    const std::string was = value_in(before, setting.first), is = value_in(now, setting.first);
-    if (was != is) text += fmt::format("\n  {} was {}, and is now {}", setting.first, was, is);
+  for (const auto& [key, was] : before) {
+    const std::string is = now.contains(key) ? now.at(key) : "not set";
+    if (was != is) text += fmt::format("\n  {} was {}, and is now {}", key, was, is);
   }
   return text;
 }
@@ -113,8 +108,7 @@ void check_ensemble(const RunContext& run, const Provenance& now) {
   }
 }
 
-// Returns the differences. One is asked for if this run's --set options would make it in the
-// checkpoint's own deck.
+// Returns the differences. One is asked for if this run's --set would make it in the stored deck.
 std::string check_physics(const App& app, const RunContext& run, const Provenance& now) {
   const ArrayReader& checkpoint = *run.restart;
   const Physics physics = storable(now.physics);
@@ -167,14 +161,16 @@ void Provenance::trace(const App& app_to_run, const RunContext& run) {
         hash_of(fmt::format("{} {}{}", parent_lineage, checkpoint.get<Index>("step"), changes));
 }
 
-// A finding is a line of its code, its sample or -1, and its text.
+// A finding is a line of its code, whether it is wrong, its sample or -1, and its text. A single
+// run finds its warnings again.
 void Provenance::save(ArrayWriter& checkpoint, const Communicator& world,
                       std::span<const Finding> of_steps) const {
   std::string findings;
   for (const Finding& finding : of_steps) {
-    if (finding.severity != Severity::wrong) continue;
+    const int is_wrong = finding.severity == Severity::wrong ? 1 : 0;
+    if (is_wrong == 0 && !finding.sample) continue;
     findings +=
-        fmt::format("{} {} {}\n", finding.code,
+        fmt::format("{} {} {} {}\n", finding.code, is_wrong,
                     finding.sample ? static_cast<Index>(*finding.sample) : -1, finding.text);
   }
   std::vector<Override> settings;
@@ -192,11 +188,11 @@ void Provenance::save(ArrayWriter& checkpoint, const Communicator& world,
 
 void recall_findings(const ArrayReader& checkpoint, Console& console) {
   std::istringstream lines(checkpoint.get<std::string>("findings"));
-  Finding finding{Severity::wrong};
-  for (Index sample = 0; std::getline(lines >> finding.code >> sample >> std::ws, finding.text);) {
-    finding.sample = sample < 0 ? std::nullopt : std::optional(static_cast<std::size_t>(sample));
-    console.note(finding);
-  }
+  std::string code, text;
+  for (Index is_wrong = 0, sample = 0;
+       getline(lines >> code >> is_wrong >> sample >> std::ws, text);)
+    Console(console, sample < 0 ? std::nullopt : std::optional(static_cast<std::size_t>(sample)))
+        .note(wrong_if(is_wrong != 0, code, text));
 }
 
 }  // namespace tercet

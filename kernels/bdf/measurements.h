@@ -27,6 +27,35 @@ TERCET_INLINE Vector gradient_at(int n, int point, TERCET_IN(double) derivative,
                 scaled_gradient(c, vector_of(splat(r), splat(s), splat(t))));
 }
 
+TERCET_INLINE Cofactors cofactors_at(TERCET_IN(double) cofactors, Index at, Index stride) {
+  const Cofactors c = {vector_at(cofactors, at, stride),
+                       vector_at(cofactors, at + 3 * stride, stride),
+                       vector_at(cofactors, at + 6 * stride, stride)};
+  return c;
+}
+
+// terms += B (n . u) du/dn where fluid enters, which takes that part out of the convection.
+TERCET_KERNEL cancel_entering_convection(Team team, Layout layout, Index count, int n,
+                                         TERCET_IN(int) addresses, TERCET_IN(double) areas,
+                                         TERCET_IN(double) derivative, TERCET_IN(double) cofactors,
+                                         TERCET_IN(double) inverse_jacobian, TERCET_IN(double) mass,
+                                         TERCET_IN(double) velocity, TERCET_INOUT(double) terms) {
+  TERCET_FOR_SHARE(team, k, count) {
+    const Index at = addresses[k], stride = layout.stride;
+    const Vector area = vector_at(areas, 3 * k, 1);
+    const double entering =
+        pack_element(inner(area, vector_at(velocity, at, stride)) / inner(area, area), 0);
+    if (entering >= 0) continue;
+    const int point = addresses[k] / TERCET_PACK_WIDTH % layout.points;
+    const Cofactors c = cofactors_at(cofactors, at, stride);
+    for (Index own = at; own < 3 * stride; own += stride) {
+      const Vector slope =
+          gradient_at(n, point, derivative, c, inverse_jacobian[at], velocity, own);
+      terms[own] += mass[at] * entering * pack_element(inner(area, slope), 0);
+    }
+  }
+}
+
 // Term m of point k goes to terms[m count + k]. The force is p nA - mu (grad u + grad u^T) nA.
 TERCET_KERNEL measure_faces(Team team, Layout layout, Index count, int n, double viscosity,
                             double conductivity, double mean_pressure, TERCET_IN(int) addresses,
@@ -37,9 +66,7 @@ TERCET_KERNEL measure_faces(Team team, Layout layout, Index count, int n, double
   TERCET_FOR_SHARE(team, k, count) {
     const Index at = addresses[k], stride = layout.stride;
     const int point = addresses[k] / TERCET_PACK_WIDTH % layout.points;
-    const Cofactors c = {vector_at(cofactors, at, stride),
-                         vector_at(cofactors, at + 3 * stride, stride),
-                         vector_at(cofactors, at + 6 * stride, stride)};
+    const Cofactors c = cofactors_at(cofactors, at, stride);
     const double scale = inverse_jacobian[at];
     const Cofactors slopes = {
         gradient_at(n, point, derivative, c, scale, velocity, at),

@@ -4,6 +4,7 @@
 
 #include "common/device/launch.h"
 #include "modules/bdf_boundaries.h"
+#include "modules/bdf_measurements.h"
 
 namespace tercet::bdf {
 namespace {
@@ -40,7 +41,7 @@ void PlacedValues::put(Field& field, double time, bool add) {
 
 NormalFlux::NormalFlux(Space& space, const RankMesh& mesh,
                        const std::function<bool(std::size_t)>& includes)
-    : space_(space) {
+    : space_(space), derivative_(space.device(), space.basis().derivative.values()) {
   std::map<int, Point> sums;
   for (const SurfacePoint& at : mesh.surface) {
     if (!includes(at.face)) continue;
@@ -62,6 +63,15 @@ void NormalFlux::subtract(double factor, const Field& field, Field& source) cons
   const Index count = addresses_.size();
   launch<subtract_wall_flux>(space_.device(), teams_sharing(space_.device(), count),
                              space_.layout(), count, factor, addresses_, areas_, field, source);
+}
+
+void NormalFlux::cancel_entering(const Geometry& geometry, const Field& velocity,
+                                 Field& terms) const {
+  const Index count = addresses_.size();
+  launch<cancel_entering_convection>(space_.device(), teams_sharing(space_.device(), count),
+                                     space_.layout(), count, space_.basis().size(), addresses_,
+                                     areas_, derivative_, geometry.cofactors,
+                                     geometry.inverse_jacobian, geometry.mass, velocity, terms);
 }
 
 std::vector<double> NormalFlux::totals(const Field& field) {

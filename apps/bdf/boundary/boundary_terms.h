@@ -47,13 +47,16 @@ class NormalFlux {
   // source -= factor nA . field
   void subtract(double factor, const Field& field, Field& source) const;
 
+  // Adds to the velocity's explicit terms: see cancel_entering_convection().
+  void cancel_entering(const Geometry& geometry, const Field& velocity, Field& terms) const;
+
   // The sums of nA . field and of its magnitude.
   [[nodiscard]] std::vector<double> totals(const Field& field);
 
  private:
   Space& space_;
   Buffer<int> addresses_;
-  Buffer<double> areas_, terms_;
+  Buffer<double> areas_, terms_, derivative_;
 };
 
 }  // namespace tercet::bdf

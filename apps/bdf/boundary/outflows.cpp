@@ -69,6 +69,15 @@ double Outflows::range_at(double time) {
   return greatest < least ? 0 : greatest - least + 1e-12 * std::abs(greatest);
 }
 
+void Outflows::steady_entering_flow(const Geometry& geometry, const Field& velocity,
+                                    Field& terms) const {
+  for (const Opening& opening : openings_) {
+    const Face& face = opening.face;
+    if (face.backflow != false && !face.backflow_speed && face.normal_gradient.empty())
+      opening.flux.cancel_entering(geometry, velocity, terms);
+  }
+}
+
 void Outflows::impose(double time, const Field& velocity, const Field& last_velocity,
                       Field& pressure) {
   given_.write_into(pressure, time);

@@ -16,6 +16,10 @@ class Outflows {
   // The arguments must outlive it. `passed` has a place for each face.
   Outflows(const Flow& flow, Space& space, const RankMesh& mesh, std::span<PassedVolume> passed);
 
+  // Where fluid enters, convection has only the nodes downstream to go by, which is unstable. The
+  // face's own du/dn = 0 takes their place.
+  void steady_entering_flow(const Geometry& geometry, const Field& velocity, Field& terms) const;
+
   // The faces' values are in `velocity`, and the last step's in `last_velocity`.
   void impose(double time, const Field& velocity, const Field& last_velocity, Field& pressure);
 

@@ -129,6 +129,9 @@ std::vector<Face> read_faces(TomlDeck& deck, MeshConfig& mesh, bool names_faces,
     const std::string table = fmt::format("boundary.{}.", name);
     Face face{name, {place}, {name}};
     read_keys(deck, face_keys(face), table, place);
+    if (face.type == FaceType::wall && deck.has(table + "velocity"))
+      deck.require(table + "velocity", place)
+          .reject("needs type = \"velocity\", which a moving wall has too");
     if (face.type == FaceType::interior) {
       if (!mesh.file) deck.require(table + "type", place).reject("is for a face in a mesh file");
       mesh.file->request.interior.push_back(name);

@@ -232,6 +232,7 @@ double Solver::find_explicit_terms(double time) {
   Field none;
   const double rate = operators_.convect(flow_.dealias, state_.velocity.q, state_.scalar.q,
                                          velocity_.load, scalar_ ? scalar_->load : none);
+  outflows_.steady_entering_flow(operators_.geometry(), state_.velocity.q, velocity_.load);
   forcing_.add_to(time, state_.scalar.q, velocity_.load);
   for (Transport* transport : transports())
     filter_.relax(transport->history.q, transport->history.components, transport->load);

@@ -132,6 +132,12 @@ class HydroSimulation final : public Simulation {
                             solver_.mass_drift(totals_),
                             solver_.energy_drift(totals_)};
     if (report.checks.empty() && !run_.has_reference) judge_drift();
+    if (const double end = config_.problem.end_time; solver_.time() > 1.05 * end) {
+      run_.console.note(warning(
+          "past-end", fmt::format("the last step is not shortened, so the results are those of "
+                                  "time {:.6g}, and not of end_time = {}",
+                                  solver_.time(), end)));
+    }
     for (std::size_t k = 0; k < values.size(); ++k) {
       report.results.push_back({std::string(result_names[k]), values[k]});
     }

@@ -111,6 +111,24 @@ TERCET_ON_EVERY_APP(HeavyOutputs);
 
 // Runs, restarts, refusals, failures and signals in one folder. A result may go only once a later
 // one is whole, and a checkpoint only to its own continuation.
+TEST_P(Outputs, OutliveARerunWhoseAnswerDoesNotStand) {
+  const std::string command = app.to_step(2) + "--fields-every 0 ";
+  (void)here.report_of(command);
+  const std::string log = here.read(app.log());
+  here.write("wrong.json", R"({"source": "made up", "steps": 3})");
+  here.expect_failure(command + "--reference wrong.json", 1, "steps is 2");
+  EXPECT_EQ(here.read("earlier-1/" + app.log()), log);
+  EXPECT_TRUE(here.exists("earlier-1/fields.xdmf"));
+}
+
+TEST_P(Outputs, OfOtherPhysicsDoNotStayBesideARestarts) {
+  (void)here.report_of(app.to_step(2) + "--checkpoint-every 0");
+  const std::string resumed = app.to_step(4) + "--restart checkpoint.h5 ";
+  (void)here.report_of(resumed + "--fields-every 0");
+  here.expect_warning(resumed + "--set " + app.varied + "=0.7", "is of an earlier run");
+  EXPECT_FALSE(here.exists("fields.xdmf"));
+}
+
 TEST_P(HeavyOutputs, OutliveEveryRunThatDoesNotFinish) {
   std::mt19937 random(5);
   std::set<std::string> results, checkpoints;

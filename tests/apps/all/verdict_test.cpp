@@ -90,6 +90,13 @@ TEST_F(EnsembleVerdict, StaysFailedAfterARestart) {
   here.expect_failure(run + "--restart checkpoint.h5", 1, "sample 0: kinetic_energy is");
 }
 
+TEST_F(EnsembleVerdict, KeepsTheWarningsOfItsSamplesThroughARestart) {
+  if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
+  const std::string run = command + "--vary end_time=1e-4,1 --checkpoint-every 0 ";
+  for (const char* options : {"", "--restart checkpoint.h5"})
+    here.expect_warning(run + options, "sample 0: the last step is not shortened");
+}
+
 TEST_F(EnsembleVerdict, IsPassedOnlyIfEverySampleIs) {
   EXPECT_EQ(here.report_of(command + "--vary state.2.density=1,1").at("/verdict"), "passed");
   EXPECT_EQ(here.report_of(command + "--vary state.2.density=1,5").at("/verdict"), "unchecked");

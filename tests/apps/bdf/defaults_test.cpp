@@ -96,6 +96,18 @@ TEST_F(HeavyBdfDefaults, LetAVortexLeave) {
   EXPECT_NEAR(report.result("kinetic_energy"), 0.5, 0.005);
 }
 
+// The Reynolds number is 400, and the start is the steady flow with some noise.
+TEST_F(HeavyBdfDefaults, LetAPressureDriveFluidIn) {
+  const FlatJson report = here.report_of(with(R"toml(
+    mesh = {elements = [2, 2, 1], upper = [4, 1, 1], degree = 4, sides = ["a", "b", "W", "W", "periodic", "periodic"]}
+    fluid.kinematic_viscosity = 0.0025
+    exact.velocity = ["4*y*(1 - y)", 0, 0]
+    initial.perturbation = 1e-6
+    time.end = 15
+    boundary = {a = {type = "outflow", pressure = "32*nu"}, b.type = "outflow", W.type = "wall"})toml"));
+  EXPECT_LT(report.result("velocity_error"), 1e-4);
+}
+
 TEST_F(BdfDefaults, KeepAPlaneMeshsFlowPlane) {
   Re2Mesh mesh = re2_box({2, 2, 1}, {2, 1, 1}, {"P", "P", "W", "W", "", ""});
   mesh.dimension = 2;

@@ -206,6 +206,13 @@ TEST_F(HydroCommand, ProfilesEachKernel) {
               ContainsRegex("\nProfiler Output .*\nstep_xy +: +[0-9.]+ +[0-9.]+\n"));
 }
 
+TEST(HydroUnits, AreRefusedIfTheyWouldSwitchOffTheViscosity) {
+  const Workspace here;
+  const std::string command = hydro("sod_x") + "--check --set state.1.density=1e-24 ";
+  here.expect_failure(command + "--set state.2.density=8e-24", 2, "Multiply every density by 1e2");
+  here.expect_no_warning(command);
+}
+
 TEST(HeavyHydroProgress, RedrawsOneLineOnATerminal) {
   const Workspace here;
   if (!here.has_program("script")) GTEST_SKIP() << "script is not installed";
