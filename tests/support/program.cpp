@@ -63,8 +63,8 @@ std::string mpirun([[maybe_unused]] int ranks) {
       "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 "
       "OMPI_MCA_pml=ob1 OMPI_MCA_btl=^ofi,openib,uct OMPI_MCA_odls_base_sigkill_timeout=0 "
       "OMPI_MCA_orte_top_session_dir=/tmp/ompi.$$ {}{} --bind-to none -n {} ",
-      is_crowded ? fmt::format("taskset -c {} ", sched_getcpu()) : "",
-      for_shell(TERCET_MPIRUN), ranks);
+      is_crowded ? fmt::format("taskset -c {} ", sched_getcpu()) : "", for_shell(TERCET_MPIRUN),
+      ranks);
 #else
   return "";
 #endif

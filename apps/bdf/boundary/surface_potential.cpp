@@ -27,8 +27,8 @@ SurfacePotential::SurfacePotential(const Basis& basis, std::span<const Point> po
   std::vector<Eigen::Triplet<double>> entries;
   for (int point = 0; point < std::ssize(positions); ++point) {
     const int i = point % n, j = point / n % n;
-    const auto along_r = [&](int m) { return static_cast<std::size_t>(point + m - i); };
-    const auto along_s = [&](int m) { return static_cast<std::size_t>(point + (m - j) * n); };
+    const auto along_r = [&](int m) { return static_cast<std::size_t>(Index{point} + m - i); };
+    const auto along_s = [&](int m) { return static_cast<std::size_t>(point + Index{m - j} * n); };
     Point a{}, b{};  // dx/dr and dx/ds
     for (int m = 0; m < n; ++m) {
       a = a + basis.derivative(i, m) * positions[along_r(m)];

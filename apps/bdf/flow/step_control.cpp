@@ -109,7 +109,7 @@ double StepControl::begin_step(double rate) {
   if (last > 2 * shortest_useful_step() && dt > last && dt < std::min(1.1 * last, longest_))
     dt = last;
   dt = fitted_to_end(dt);
-  while (dt > 0.01 * stable_ && !sentinels_->are_resolved(clock.time, dt, 1.25 * resolution()))
+  while (dt > 1e-4 * stable_ && !sentinels_->are_resolved(clock.time, dt, 1.25 * resolution()))
     dt *= 0.8;
   saved_clock_ = clock;
   for (auto saved = saved_.begin(); const History<double>* history : state_.histories()) {

@@ -50,9 +50,9 @@ std::optional<Approach> approach_to(const Nodes& nodes, int element, Point wante
   }
   if (!std::isfinite(norm(r))) return std::nullopt;
   for (double& x : r) x = std::clamp(x, -1.0, 1.0);
-  const std::array values{at(0), at(1), at(2)};
-  const auto& [along_r, along_s, along_t] = values;
-  const double distance = norm(tensor_product({&along_r, &along_s, &along_t}, offsets).front());
+  const Matrix along_r = at(0), along_s = at(1), along_t = at(2);
+  const std::array factors{&along_r, &along_s, &along_t};
+  const double distance = norm(tensor_product(factors, offsets).front());
   Bounds bounds;
   for (const Point x : offsets) bounds.add(x);
   if (is_plane) bounds.upper[2] = bounds.lower[2];

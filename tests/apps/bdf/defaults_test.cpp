@@ -162,10 +162,10 @@ TEST_F(BdfDefaults, DropNoAveragesInSilence) {
   if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
   const std::string command = bdf("tgv") + "--set mesh.elements=[1,1,1] --set mesh.degree=3 ";
   (void)here.report_of(command + "--set time.steps=2 --set average.from=0 --checkpoint-every 0");
-  const std::string restart =
+  const std::string resumed =
       command + "--set time.steps=4 --restart checkpoint.h5 --output-dir on ";
-  here.expect_failure(restart, 2, "this deck has no average.from");
-  here.expect_warning(restart + "--set average.from=0.02", "averages are dropped");
+  here.expect_failure(resumed, 2, "this deck has no average.from");
+  here.expect_warning(resumed + "--set average.from=0.02", "averages are dropped");
 }
 
 TEST_F(BdfDefaults, RefuseWhatANekFileAsksForAndTheDeckLacks) {
