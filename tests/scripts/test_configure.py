@@ -72,7 +72,7 @@ class Cuda(ConfigureTest):
         self.assertEqual(self.degrees(), set())
 
         self.assertIn("architectures: 90 --", self.configure("-DTERCET_BUILD_FOR=tests"))
-        self.assertEqual(self.degrees(), {"2", "3", "5", "7", "13"})
+        self.assertEqual(self.degrees(), {"2", "3", "7", "13"})
 
         self.stand_in("nvidia-smi", "echo 8.0; echo 8.6; echo 8.0")
         self.assertIn("architectures: 80 86 --", self.configure("-DTERCET_BUILD_FOR=here"))

@@ -9,7 +9,7 @@ namespace tercet::bdf {
 
 class RunawayWatch {
  public:
-  static constexpr Index interval = 8;  // of steps between checks
+  static constexpr Index interval = 32;  // of steps between checks
 
   // The arguments must outlive it. `scalar` may be null.
   RunawayWatch(const Flow& flow, const Geometry& geometry, State& state, Transport& velocity,

@@ -154,11 +154,12 @@ void Solver::step() {
     if (is_graded || advance(dt)) break;
   }
   runaway_.widen_bounds();
-  if (is_check_due()) runaway_.check(tolerances_.noise());
+  is_unchecked_ = true;
+  if (clock().step % RunawayWatch::interval == 0) check_for_runaway();
 }
 
-bool Solver::is_check_due() const {
-  return clock().step % RunawayWatch::interval == 0 || is_finished(flow_.time, clock());
+void Solver::check_for_runaway() {
+  if (std::exchange(is_unchecked_, false)) runaway_.check(tolerances_.noise());
 }
 
 // 1/64 + 1/64 + 1/32 + ... + 1/2
@@ -192,7 +193,9 @@ bool Solver::advance(double dt) {
   operators_.averaged_curl(-flow_.velocity.diffusivity, vorticity, 1 / flow_.velocity.density,
                            velocity_.load, acceleration);
   const bool is_estimated = StepControl::estimates(flow_.time);
-  if (is_estimated || is_check_due()) tolerances_.speed();
+  if (is_estimated || clock().step % RunawayWatch::interval == 0 ||
+      is_finished(flow_.time, clock()))
+    tolerances_.speed();  // for noise(), while the acceleration lasts
 
   StepRecord& record = state_.last_step;
   velocity_.walls.write_into(state_.velocity.q, clock().time);

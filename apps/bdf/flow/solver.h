@@ -26,6 +26,9 @@ class Solver {
   // Throws SharedError if the flow blows up or a solver fails.
   void step();
 
+  // step() does this now and then. Call it after the last.
+  void check_for_runaway();
+
   // A restart may overwrite the state between steps, and must then call adopt_loaded_state().
   [[nodiscard]] State& state() { return state_; }
   void adopt_loaded_state(bool has_sizes);
@@ -66,8 +69,6 @@ class Solver {
   // Leaves a plane flow's fields with their means across the layer.
   void flatten();
 
-  [[nodiscard]] bool is_check_due() const;
-
   const Flow& flow_;
   Console& console_;
   Operators& operators_;
@@ -89,6 +90,7 @@ class Solver {
   StepControl control_;
   Tolerances tolerances_;
   RunawayWatch runaway_;
+  bool is_unchecked_ = false;
 };
 
 }  // namespace tercet::bdf

@@ -33,6 +33,24 @@ TEST_P(HeavyBdfGeneralDevices, AgreeToElevenDigits) {
                      1e-11);
 }
 
+// Chosen steps, on a plane mesh whose outflow lets fluid in and holds a layered scalar.
+TEST_P(HeavyBdfGeneralDevices, AgreeWithDefaultSettings) {
+  const Workspace here;
+  Re2Mesh mesh = re2_box({2, 2, 1}, {2, 1, 1}, {"O", "W", "W", "SYM", "", ""});
+  mesh.dimension = 2;
+  here.write("plane.re2", re2_bytes(mesh));
+  here.write("deck.toml", R"toml(
+    mesh = {file = "plane.re2", degree = 3}
+    fluid.buoyancy = [0, 1, 0]
+    initial = {velocity = ["(2 - x)*sin(2*pi*y)", "-(cos(2*pi*y) - 1)/(2*pi)", 0], scalar = "y"}
+    probe = {a.at = [0.1, 0.2, 0], b.at = [1, 0.9, 0], c.at = [1.5, 0.5, 0], d.at = [0, 0.7, 0]}
+    average.from = 0
+    time = {dt_max = 10, steps = 5})toml");
+  const std::string command = bdf() + "deck.toml ";
+  expect_same_flow(here.report_of(GetParam().command_line(command)), reference_of(command, here),
+                   1e-10);
+}
+
 TEST(LongOclgrind, FindsNothingInTheKernelsOfGeneralMeshes) {
   const Workspace here;
   if (!here.has_oclgrind()) GTEST_SKIP() << "needs Oclgrind and a build with OpenCL";

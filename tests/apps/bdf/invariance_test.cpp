@@ -102,6 +102,12 @@ TEST_F(HeavyBdfMultigridMpi, GivesTheSameBitsWithAMeanVelocity) {
   expect_same_on({3}, bdf("pipe") + "--set mesh.degree=3 --set time.steps=4");
 }
 
+// The inlet's formula is tried at the same points, and the outflow's hydrostatics solved alike.
+TEST_F(HeavyBdfMultigridMpi, GivesTheSameBitsWithDefaultSettings) {
+  expect_same_on({3}, duct_from_file(here) +
+                          "--set time.cfl=0.4 --set boundary.O.pressure=0 --set average.from=0 ");
+}
+
 // Ranks that disagreed on the size of the projection's set would wait for each other for ever.
 TEST_F(HeavyBdfMultigridMpi, LeavesRanksIdleOnATinyMesh) {
   const std::string limit = "timeout 20 ";
