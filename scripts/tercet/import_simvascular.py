@@ -7,11 +7,12 @@ from pathlib import Path
 
 from vtkmodules.vtkCommonCore import vtkObject
 
-from .simvascular.deck import deck_text
+from .simvascular.deck import BLOOD, deck_text, missing_values, use_waveforms
 from .simvascular.faces import given_conditions, type_faces
-from .simvascular.job import Condition, Job
+from .simvascular.job import Condition
 from .simvascular.mesh import mesh_files, read_folder, write_msh
 from .simvascular.values import files_in, read_job
+from .simvascular.waveform import replace_flow
 from .tool import InputError, refuse_to_overwrite, warn, write_text
 
 
@@ -33,24 +34,25 @@ def give_waveforms(faces: dict[str, Condition], waveforms: list[tuple[str, Path]
     inlets = [face for face, condition in faces.items() if condition.type == "inflow"]
     given: set[str] = set()
     for face, path in waveforms:
+        if not inlets:
+            raise InputError("--waveform: pressures or a force drive this flow: give --inlet too")
         takers = [face] if face else [path.stem] if path.stem in inlets else inlets
-        if len(takers) > 1 and len(waveforms) == 1:
-            warn(
-                f"{path} flows whole through each of {', '.join(inlets)}: see --waveform FACE=FILE"
+        if len(takers) > 1:
+            raise InputError(
+                f"--waveform: {path} could be the flow of any of {', '.join(inlets)}, or their "
+                "sum: give each its own as FACE=FILE"
             )
-        for taker in takers:
-            if taker not in inlets:
-                raise InputError(
-                    f"--waveform: {taker!r} is not among the inlets, {', '.join(inlets)}"
-                )
-            if taker in given:
-                raise InputError(f"--waveform: {taker!r} would have two: give each as FACE=FILE")
-            given.add(taker)
-            faces[taker].waveform = path
-    for face in inlets:
-        file = faces[face].waveform
-        if face not in given and file and not file.is_file():
-            raise InputError(f"{faces[face].reason}: there is no file {file}: give --waveform")
+        taker = takers[0]
+        if taker not in inlets:
+            raise InputError(f"--waveform: {taker!r} is not among the inlets, {', '.join(inlets)}")
+        if taker in given:
+            raise InputError(f"--waveform: {taker!r} would have two: give each as FACE=FILE")
+        given.add(taker)
+        replace_flow(faces[taker], path)
+    for condition in faces.values():
+        if condition.waveform and not condition.waveform.is_file():
+            cure = ": give --waveform" if condition.type == "inflow" else ""
+            raise InputError(f"{condition.reason}: there is no file {condition.waveform}{cure}")
 
 
 def value_files(options: argparse.Namespace, folder: Path) -> list[Path]:
@@ -61,17 +63,7 @@ def value_files(options: argparse.Namespace, folder: Path) -> list[Path]:
             if path.is_dir() and not files_in(path):
                 raise InputError(f"{path}: this folder holds no input file of a solver")
         return [file for p in options.values for file in (files_in(p) if p.is_dir() else [p])]
-    return files_in(folder) or files_in(folder.parent if folder.name else folder / "..")
-
-
-def warn_of_uncovered_outlets(faces: dict[str, Condition], job: Job) -> None:
-    for face, condition in faces.items():
-        if job.files and condition.type == "outflow" and face not in job.faces:
-            warn(
-                f"the outlet {face!r} has no values in {', '.join(map(str, job.files))}. It is "
-                "left open at a pressure of 0, and so takes the flow from any outlet with a "
-                "resistance: give it values in the deck"
-            )
+    return files_in(folder) + files_in(folder.parent if folder.name else folder / "..")
 
 
 def import_folder(options: argparse.Namespace) -> None:
@@ -90,23 +82,31 @@ def import_folder(options: argparse.Namespace) -> None:
 
     mesh = read_folder(folder)
     job = read_job(values)
+    scale = job.numbers.get("mesh's scale factor", 1)
+    mesh.points *= scale
     given = given_conditions(mesh, job, options.inlet, options.wall, options.outlet)
-    faces = type_faces(mesh, given, seek_inlets=not options.inlet)
+    faces = type_faces(mesh, given, seek_inlets=not options.inlet, has_force=any(job.force))
     give_waveforms(faces, options.waveform)
     refuse_to_overwrite(msh, [condition.waveform for condition in faces.values()])
-    text = deck_text(deck, msh, mesh, faces, job)
+    period = use_waveforms(faces, deck, job)
+    missing = missing_values(faces)
+    text = deck_text(msh, faces, job, period, missing)
 
     msh.parent.mkdir(parents=True, exist_ok=True)
     write_msh(msh, mesh)
-    print(f"{msh}: {len(mesh.points)} nodes, {len(mesh.tetrahedra)} tetrahedra")
+    scaled = f", scaled by {scale:g}" if scale != 1 else ""
+    print(f"{msh}: {len(mesh.points)} nodes, {len(mesh.tetrahedra)} tetrahedra{scaled}")
     for face, condition in faces.items():
         print(f"  {face}: {len(mesh.faces[face])} triangles, {condition.type} ({condition.reason})")
     if deck.exists():
         print(f"{deck} exists, and is kept as it is: remove it to get the faces above")
         return
-    warn_of_uncovered_outlets(faces, job)
     write_text(deck, text)
-    print(f"{deck}: check it, then run it with tercet-vms")
+    for name in sorted(BLOOD.keys() - job.numbers.keys()):
+        print(f"No file gives the {name}, so it is that of blood in cm, g and s: {BLOOD[name]}")
+    for face, cure in missing.items():
+        warn(f"{deck} will be refused until it has values for {face!r}. {cure}")
+    print(f"{deck}: {'complete' if missing else 'check'} it, then run it with tercet-vms")
 
 
 def main() -> int:

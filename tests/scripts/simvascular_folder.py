@@ -11,7 +11,7 @@ from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import VTK_TETRA, VTK_TRIANGLE, vtkPolyData, vtkUnstructuredGrid
 from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter, vtkXMLUnstructuredGridWriter
-from workspace import ROOT, WorkspaceTest
+from workspace import PROGRAMS, ROOT, WorkspaceTest
 
 sys.path.insert(0, str(ROOT / "scripts"))
 from tercet import import_simvascular
@@ -84,9 +84,15 @@ class FolderTest(WorkspaceTest):
             if line.startswith("["):
                 table = tables[line[1:].split("]")[0].removeprefix("boundary.").strip('"')] = {}
             elif " = " in line:
-                key, value = line.split(" = ")
+                key, value = line.split(" = ", 1)
                 table[key] = value.strip('"')
         return tables
+
+    def results(self, *options):
+        return self.report_of("vms", "a.toml", "--backend", "cpu", *options)["results"]
+
+    def refusal_of_deck(self):
+        return self.run_command(PROGRAMS / "tercet-vms", "a.toml", status=2)
 
     def assert_refused(self, pattern, *options):
         (self.here / "a.msh").unlink(missing_ok=True)

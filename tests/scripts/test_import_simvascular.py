@@ -99,16 +99,16 @@ class ImportSimvascular(FolderTest):
         self.assertIn("Git LFS pointer", self.run_import(status=2))
         self.assertFalse((self.here / "case").exists())
 
-    def test_a_steady_deck_ends_settled(self):
-        self.write_folder(PIPE, points=POINTS * [2, 2, 24])
+    def test_an_inlet_with_no_flow_is_refused_until_it_has_one(self):
+        self.write_folder(PIPE)
         deck = self.deck()
-        self.assertEqual(deck["outlet"], {"type": "outflow", "absorbing": "true"})
-        faces = self.report_of("vms", "a.toml")["results"]["faces"]
-        self.assertAlmostEqual(faces["inlet"]["flow_rate"], -4, 12)
-        self.assertAlmostEqual(faces["outlet"]["flow_rate"], 4, delta=0.004)
-        later = self.report_of("vms", "a.toml", "--set", f"time.end=3*{deck['time']['end']}")
-        pressure = later["results"]["faces"]["inlet"]["pressure"]
-        self.assertAlmostEqual(faces["inlet"]["pressure"] / pressure, 1, delta=0.005)
+        self.assertEqual([deck["inlet"], deck["outlet"]], [{"type": "inflow"}, {"type": "outflow"}])
+        self.assertNotIn("time", deck)
+        self.assertIn("refused until it has values for 'inlet'", self.output)
+        self.assertIn("No file gives the viscosity", self.output)
+        self.assertIn("boundary.inlet", self.refusal_of_deck())
+        faces = self.results("--set", "boundary.inlet.flow_rate=4")["faces"]
+        self.assertAlmostEqual(faces["outlet"]["flow_rate"], 4, delta=0.01)
 
     def assert_types(self, faces, types, *options):
         self.write_folder(faces)
@@ -129,10 +129,7 @@ class ImportSimvascular(FolderTest):
         self.assert_types(faces, "wall outflow outflow inflow wall")
         self.assertIn("walls_combined: 16 triangles", self.output)
         self.write_folder({"inflow": BOTTOM, "outflow": TOP, "../walls_combined_0": TUBE})
-        self.deck()
-        self.assertIn(
-            "wall_shear", self.report_of("vms", "a.toml")["results"]["faces"]["walls_combined_0"]
-        )
+        self.assertEqual(self.deck()["walls_combined_0"], {"type": "wall"})
 
     def test_chooses_inlets(self):
         self.assert_types(TWO_INLETS, "inflow inflow outflow wall")
@@ -144,23 +141,25 @@ class ImportSimvascular(FolderTest):
             faces = {first: TOP[:4], second: BOTTOM, "wall": TUBE + TOP[4:]}
             self.assert_types(faces, "outflow inflow wall")
 
-    def test_reads_the_sign_and_modes_of_a_waveform(self):
+    def test_reads_the_mean_and_modes_of_a_waveform(self):
         self.write_folder(PIPE)
-        for text, keys in [
-            ("0 1\n0.1 -3\n0.2 1\n0.8 1", {"inflow_sign": "positive"}),
-            ("\ufefft,Q\r\n0,-1D0\r\n% peak\r\n.8,-2\r\n", {"inflow_sign": "negative"}),
-            (
-                "5 9\n1 1\n1.2 2\n1.4 3\n1.6 2\n1.8 1",
-                {"inflow_sign": "positive", "fourier_modes": "2"},
-            ),
+        for text, mean, keys in [
+            ("0 1\n0.1 -3\n0.2 1\n0.8 1", 0.5, {}),
+            ("\ufefft,Q\r\n0,-1D0\r\n% peak\r\n.8,-2\r\n", 1.5, {}),
+            ("5 3\n1 1\n1.2 2\n1.4 3\n1.6 2\n1.8 1", 2, {"fourier_modes": "2"}),
+            ("Row,Flow (mL/s),Time (s),Note\n1,3,0,a\n2,5,0.8,b", 4, {}),
+            ("0,1,70\n1,2,80", 1.5, {}),
         ]:
             deck = self.deck("--waveform", self.write("q.flow", text))
             self.assertEqual(deck["inlet"], {"type": "inflow", "waveform": "q.flow"} | keys)
-            self.assertEqual(deck["time"], {"cycles": "6", "cycle_tolerance": "0.01"})
-            self.assertEqual(deck["outlet"], {"type": "outflow"})
-            self.assertIn("period 0.8,", self.output)
+            self.assertNotIn("time", deck)
+            self.assertIn(f"a mean flow of {mean} in", self.output)
+        self.deck("--waveform", self.write("q.flow", "0 0\n1 1\n3 -1\n4 0"))
+        self.assertIn("needs an inflow_sign", self.output)
         for text, cause in [
             ("0 1\n1 x", ":2: expected a time"),
+            ("0,0;1,5\n1,0;2,5", ":1: .*decimal points"),
+            ("2 1\n0 1\n1 2", ": the values do not repeat"),
             ("3 9\n0 1\n1 1", ":2: .*count 2"),
         ]:
             self.assert_refused("q.flow" + cause, "--waveform", self.write("q.flow", text))
@@ -174,20 +173,24 @@ class ImportSimvascular(FolderTest):
         self.assertEqual(deck["inlet_2"]["waveform"], "q.flow")
         self.assertEqual(deck["time"]["period"], "0.8")
         self.deck(first)
-        self.assertIn("no flow is given for the inlet 'inlet_2'", self.output)
-        self.deck("--waveform", other)
-        self.assertIn("flows whole through each", self.output)
-        self.assert_refused("would have two", first, "--waveform", other)
+        self.assertIn("refused until it has values for 'inlet_2'", self.output)
+        self.assert_refused("any of inlet_1, inlet_2", "--waveform", other)
+        self.assert_refused("would have two", first, f"--waveform=inlet_1={other}")
         self.assert_refused("not among the inlets", f"--waveform=outlet={other}")
         other.write_text("0 1\n0.7 2")
         self.assert_refused("periods 0.4 and 0.7", first, f"--waveform=inlet_2={other}")
+        other.write_text("0 1\n0.7 1")  # a constant has any period
+        deck = self.deck(first, f"--waveform=inlet_2={other}")
+        self.assertEqual(deck["inlet_2"]["waveform_period"], "0.4")
 
     def test_keeps_names_and_skips_the_files_of_macos(self):
         name = 'é \\n"]#$EndPhysicalNames'
         self.write_folder({"inlet": BOTTOM, name: TOP, "wall": TUBE})
         for file in ("._x.mesh.vtu", "._walls_combined.vtp", "mesh-surfaces/._wall.vtp", "._a.inp"):
             self.write(f"mesh-complete/{file}", "\0\5\26\7")
-        self.assertNotIn("warning", self.script("import-simvascular", ".", "aorta_0.5"))
+        flow = self.write("q.flow", "0 1\n1 1")
+        output = self.script("import-simvascular", ".", "aorta_0.5", "--waveform", flow)
+        self.assertNotIn("warning", output)
         self.assertTrue((self.here / "aorta_0.5.msh").exists())
         self.assertIn(name, self.report_of("vms", "aorta_0.5.toml")["results"]["faces"])
         self.write_folder(PIPE | {"two\nlines": TOP})

@@ -82,8 +82,15 @@ def given_conditions(
     return given
 
 
-def type_faces(mesh: Mesh, given: dict[str, Condition], seek_inlets: bool) -> dict[str, Condition]:
+def type_faces(
+    mesh: Mesh, given: dict[str, Condition], seek_inlets: bool, has_force: bool
+) -> dict[str, Condition]:
     """Adds a guess for each face that is not given."""
+    pressures = [condition for condition in given.values() if condition.has_pressure]
+    is_driven = has_force or bool(pressures)
+    if is_driven and all(condition.type != "inflow" for condition in given.values()):
+        # Under suction or a force alone, an open face that is named an inlet is one already.
+        seek_inlets &= any(c.waveform or float(c.keys["pressure"]) > 0 for c in pressures)
     named_caps = [f for f in mesh.faces if CAP_NAME.search(f) and not why_wall(mesh, f, set())]
     given_caps = [face for face, condition in given.items() if condition.type != "wall"]
     cap_edges = {edge for face in named_caps + given_caps for edge in edges_of(mesh, face)}
@@ -95,7 +102,7 @@ def type_faces(mesh: Mesh, given: dict[str, Condition], seek_inlets: bool) -> di
             faces[face] = Condition("inflow", reason="by its name")
         else:
             faces[face] = Condition("outflow", reason="a cap")
-    if all(condition.type != "inflow" for condition in faces.values()):
+    if not is_driven and all(condition.type != "inflow" for condition in faces.values()):
         caps = [f for f in mesh.faces if f not in given and faces[f].type == "outflow"]
         if not caps:
             raise InputError("no face is left to be the inlet: name it with --inlet")
@@ -103,9 +110,10 @@ def type_faces(mesh: Mesh, given: dict[str, Condition], seek_inlets: bool) -> di
         faces[max(unnamed or caps, key=mesh.area)] = Condition("inflow", reason="the widest cap")
     if all(condition.type in ("wall", "inflow") for condition in faces.values()):
         # SimVascular calls the ends of a vessel named inlet cap_inlet and cap_inlet_2.
-        inlets = sorted((f for f in mesh.faces if faces[f].type == "inflow"), key=mesh.area)
-        if len(inlets) > 1 and inlets[0] not in given:
-            faces[inlets[0]] = Condition("outflow", reason="the narrowest cap")
+        inlets = [face for face in mesh.faces if faces[face].type == "inflow"]
+        guesses = [face for face in inlets if face not in given]
+        if len(inlets) > 1 and guesses:
+            faces[min(guesses, key=mesh.area)] = Condition("outflow", reason="the narrowest cap")
         else:
             warn("no face is an outlet, so the flow cannot leave: name one with --outlet")
     return {face: faces[face] for face in mesh.faces}

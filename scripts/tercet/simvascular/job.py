@@ -1,4 +1,4 @@
-"""What the input files of a SimVascular solver say of the faces and the fluid."""
+"""What the input files of a SimVascular solver say of the mesh, the faces and the fluid."""
 
 from __future__ import annotations
 
@@ -14,8 +14,17 @@ class Condition:
 
     type: str
     keys: dict[str, float | str] = field(default_factory=dict)
-    waveform: Path | None = None
+    waveform: Path | None = None  # of an inflow's flow rate, or of an outflow's pressure
     reason: str = field(default="", compare=False)
+    has_values: bool = field(default=False, compare=False)  # and not merely a type
+
+    @property
+    def is_lumped(self) -> bool:
+        return self.type in ("resistance", "rcr")
+
+    @property
+    def has_pressure(self) -> bool:
+        return self.type == "outflow" and bool(self.keys or self.waveform)
 
 
 def outlet(kind: str, **keys: float) -> Condition:
@@ -37,11 +46,10 @@ def windkessel(values: list[float], distal_pressure: float, initial: float = 0) 
 @dataclass
 class Job:
     faces: dict[str, Condition] = field(default_factory=dict)
-    fluid: dict[str, float] = field(default_factory=dict)  # by the deck's keys
-    files: list[Path] = field(default_factory=list)
+    numbers: dict[str, float] = field(default_factory=dict)  # such as the density and scale factors
 
     def set_face(self, name: str, condition: Condition, source: Text) -> None:
-        condition.reason = source.place
+        condition.reason, condition.has_values = source.place, True
         earlier = self.faces.setdefault(name, condition)
         if earlier != condition:
             source.refuse(
@@ -49,10 +57,21 @@ class Job:
                 "with --values"
             )
 
-    def set_fluid(self, key: str, source: Text) -> None:
-        what = f"the {key.replace('_', ' ')}"
-        value = source.amount(what)
-        if value == 0:
-            source.refuse(f"{what} must be above 0")
-        if self.fluid.setdefault(key, value) != value:
-            source.refuse(f"{what} was given as {self.fluid[key]}: choose the files with --values")
+    def set_number(self, name: str, value: float, source: Text) -> None:
+        if self.numbers.setdefault(name, value) != value:
+            source.refuse(
+                f"the {name} is {value:g} here, but {self.numbers[name]:g} before: keep one, or "
+                "choose the files with --values"
+            )
+
+    def set_positive(self, name: str, source: Text) -> None:
+        self.set_number(name, source.positive(f"the {name}"), source)
+
+    def set_force(self, force: list[float], source: Text) -> None:
+        for axis, value in zip("xyz", force):
+            self.set_number(f"force along {axis}", value, source)
+
+    @property
+    def force(self) -> list[float]:
+        """Per unit mass."""
+        return [self.numbers.get(f"force along {axis}", 0) for axis in "xyz"]

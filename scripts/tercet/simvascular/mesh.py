@@ -86,10 +86,6 @@ class Mesh:
     def area(self, face: str) -> float:
         return float(np.linalg.norm(self.area_vectors(face), axis=1).sum())
 
-    def volume(self) -> float:
-        a, b, c, d = self.points[self.tetrahedra.T]
-        return float(np.abs((np.cross(b - a, c - a) * (d - a)).sum(axis=1)).sum() / 6)
-
 
 def triangles_in_volume(face: Piece, volume: Piece) -> Integers:
     """The face's triangles as nodes of the volume: by GlobalNodeID if right, else by position."""

@@ -11,6 +11,7 @@ from typing import NoReturn
 from ..tool import InputError, refuse_utf16
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([ed][+-]?\d+)?", re.IGNORECASE | re.ASCII)
+OFF = re.compile(r"\.?(f|false)\.?|no|none|off|nodefault|([-+0.,()\s]|(?<=[0.])[ed][-+]?\d+\b)*")
 
 
 @dataclass
@@ -27,6 +28,20 @@ class Text:
 
     def refuse(self, cause: str) -> NoReturn:
         raise InputError(f"{self.place}: {cause}")
+
+    def refuse_to_drop(self, what: str, cure: str = "remove it") -> NoReturn:
+        self.refuse(
+            f"{what} may shape the flow, and cannot be imported: {cure}, or give --no-values and "
+            "write the values into the deck"
+        )
+
+    @property
+    def word(self) -> str:
+        return " ".join(self.text.strip("\"'").lower().split())
+
+    @property
+    def is_off(self) -> bool:
+        return bool(OFF.fullmatch(self.word))
 
     def part(self, text: str) -> Text:
         return Text(text.strip(), self.path, self.line)
@@ -52,6 +67,9 @@ class Text:
 
     def amount(self, what: str) -> float:
         return self.amounts(what, 1)[0]
+
+    def positive(self, what: str) -> float:
+        return self.amount(what) or self.refuse(f"{what} must be above 0")
 
     def file(self) -> Path:
         """The file that it names, perhaps as Windows does."""

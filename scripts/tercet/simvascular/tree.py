@@ -3,29 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 from xml.parsers import expat
 
 from .text import Text, read_lines, read_text
 
 
-@dataclass
+@dataclass(eq=False)
 class Setting:
     key: str  # in lower case, with spaces between its words
     value: Text
     children: list[Setting] = field(default_factory=list)
+    is_read: bool = False
 
     def add(self, key: str, value: Text) -> Setting:
         self.children.append(Setting(" ".join(key.lower().replace("_", " ").split()), value))
         return self.children[-1]
 
-    def all(self, key: str) -> Iterator[Setting]:
-        return (child for child in self.children if child.key == key)
+    def all(self, key: str) -> list[Setting]:
+        found = [child for child in self.children if child.key == key]
+        for child in found:
+            child.is_read = True
+        return found
 
     def find(self, key: str) -> Setting | None:
-        found = list(self.all(key))
+        found = self.all(key)
         if len(found) > 1:
             found[1].value.refuse(f"{key!r} is already given on line {found[0].value.line}")
         return found[0] if found else None
@@ -36,7 +40,15 @@ class Setting:
     def word(self, key: str) -> str:
         """In lower case, and empty if it is not given."""
         found = self.find(key)
-        return found.value.text.strip("\"'").lower() if found else ""
+        return found.value.word if found else ""
+
+    def allow(self, key: str, *words: str) -> None:
+        """Refuses any other value."""
+        if (found := self.find(key)) and found.value.word not in words:
+            found.refuse_to_drop(f"make it {words[0]!r}")
+
+    def refuse_to_drop(self, cure: str = "remove it") -> NoReturn:
+        self.value.refuse_to_drop(repr(f"{self.key}: {self.value.text}".strip(": ")), cure)
 
     def number(self, key: str) -> float:
         found = self.find(key)
@@ -86,4 +98,5 @@ def read_xml(path: Path) -> Setting:
         parser.Parse(skipped.sub(lambda found: "\n" * found[0].count("\n"), read_text(path)), True)
     except expat.ExpatError as error:
         Text("", path, error.lineno).refuse(f"this is not XML: {expat.ErrorString(error.code)}")
-    return parents[0].children[0]
+    top = parents[0].children[0]
+    return parents[0] if top.key.startswith("add ") else top  # a part that others would include

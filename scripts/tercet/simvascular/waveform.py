@@ -1,4 +1,4 @@
-"""The sign, period and Fourier modes of a .flow file, which tercet-vms reads for itself."""
+"""Files of flow rates, which tercet-vms reads for itself, and of pressures, which it does not."""
 
 from __future__ import annotations
 
@@ -6,39 +6,121 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from ..tool import InputError
-from .text import read_lines
+from .job import Condition
+from .mesh import Reals
+from .text import Text, read_lines
 
 TITLE = re.compile(r"[\s,;\"]*(?!(nan|inf)\b)([^\W\d_]|[(\[\ufffd])", re.IGNORECASE)
 TWO_COUNTS = re.compile(r"[\s,;\"]*\d+[\s,;\"]+\d+[\s,;\"]*")
+DECIMAL_COMMA = re.compile(r'(?=.*\d,\d).*(\d"?[;\s]+"?[-+\d]|"[-+]?\d+,\d)')
+MOST_HARMONICS = 256  # that tercet-vms takes
 
 
 @dataclass
 class Waveform:
-    period: float
-    mean: float
-    peak: float
-    is_steady: bool
-    modes: int | None  # that svFSI's header asks for, as far as the rows allow
+    path: Path
+    times: Reals
+    values: Reals
+    harmonics: int | None  # that svFSI's header asks for
+
+    @property
+    def period(self) -> float:
+        return float(self.times[-1] - self.times[0])
+
+    @property
+    def mean(self) -> float:
+        return float(np.diff(self.times) @ (self.values[1:] + self.values[:-1])) / (2 * self.period)
+
+    @property
+    def has_mean(self) -> bool:
+        return bool(abs(self.mean) > 1e-3 * np.abs(self.values).max())
+
+    @property
+    def is_steady(self) -> bool:
+        return bool(np.ptp(self.values) == 0)
+
+    def inflow(self, sign: object) -> float:
+        """The mean flow inwards, for a deck's inflow_sign."""
+        return abs(self.mean) if not sign else self.mean if sign == "positive" else -self.mean
+
+    def refuse_jump(self) -> None:
+        """svFSI adds a sawtooth to the Fourier series of such a file."""
+        if abs(self.values[-1] - self.values[0]) > 0.02 * np.ptp(self.values):
+            raise InputError(f"{self.path}: the values do not repeat: end with the first of them")
+
+    def as_formula(self) -> float | str:
+        """The Fourier series of the straight lines between the rows."""
+        self.refuse_jump()
+        count = len(self.times) // 2 if self.harmonics is None else self.harmonics
+        times = (
+            self.times[0] + (np.arange(16384) / 16384 * self.period - self.times[0]) % self.period
+        )
+        spectrum = np.fft.rfft(np.interp(times, self.times, self.values), norm="forward")
+        terms = [
+            f"{2 * abs(part):.7g}*cos({2 * mode}*pi*t/{self.period!r}{np.angle(part):+.6f})"
+            for mode, part in enumerate(spectrum[1 : min(count, MOST_HARMONICS) + 1], 1)
+            if abs(part) > 1e-6 * np.ptp(self.values) > 0
+        ]
+        return " + ".join([repr(self.mean), *terms]) if terms else self.mean
+
+
+def cells_of(line: Text) -> list[str]:
+    return re.findall(r'[^\s,;"]+', line.text)
+
+
+def time_and_flow_columns(title: Text | None, width: int) -> tuple[int, int]:
+    """As their titles say, and else the first two."""
+    names = re.split(r"[,;\t]", title.text.lower()) if title else []
+    if title and len(names) != width:
+        names = cells_of(title.part(title.word))
+    names = [name.strip(' "') for name in names] if len(names) == width else []
+    time = next((k for k, name in enumerate(names) if "time" in name or name == "t"), None)
+    flow = next((k for k, name in enumerate(names) if "flow" in name or name == "q"), None)
+    return (0, 1) if time is None or flow is None or time == flow else (time, flow)
 
 
 def read_waveform(path: Path) -> Waveform:
     lines = [line for line in read_lines(path) if line.text.strip(',;" \t')[:1] not in ("", "%")]
+    title = None
     while lines and TITLE.match(lines[0].text):
-        del lines[0]
-    rows = [line.numbers("a time and a flow rate, with decimal points", 2) for line in lines]
-    modes = None
-    if rows and TWO_COUNTS.fullmatch(lines[0].text) and rows[0][0] == len(rows) - 1:
-        modes = min(int(rows[0][1]), (len(rows) - 2) // 2)
-        del lines[0], rows[0]
-    if len(rows) < 2:
+        title = lines.pop(0)
+    harmonics = None
+    if lines and TWO_COUNTS.fullmatch(lines[0].text):
+        count, modes = map(int, cells_of(lines[0]))
+        if count == len(lines) - 1:
+            harmonics = modes - 1 if modes else None  # it counts the mean as one
+            del lines[0]
+    if len(lines) < 2:
         raise InputError(f"{path}: a waveform needs at least two rows")
-    volume = 0.0
-    for line, (start, before), (end, after) in zip(lines[1:], rows, rows[1:]):
-        if end <= start:
+    width = max(2, len(cells_of(lines[0])))
+    columns = time_and_flow_columns(title, width)
+    what = "a time and a flow rate, with decimal points"
+    rows: list[list[float]] = []
+    for line in lines:
+        cells = cells_of(line)
+        if len(cells) != width or DECIMAL_COMMA.match(line.text):
+            line.refuse(f"expected {what}, not {line.text[:60]!r}")
+        row = [line.part(cells[column]).number(what) for column in columns]
+        if rows and row[0] <= rows[-1][0]:
             is_header = line is lines[1] and TWO_COUNTS.fullmatch(lines[0].text)
-            hint = f". If the line before is a header, it should count {len(rows) - 1} rows"
-            line.refuse(f"times must increase, but {end} follows {start}{hint * bool(is_header)}")
-        volume += (before + after) / 2 * (end - start)
-    period, rates = rows[-1][0] - rows[0][0], {rate for _, rate in rows}
-    return Waveform(period, volume / period, max(map(abs, rates)), len(rates) == 1, modes)
+            hint = f". If the line before is a header, it should count {len(lines) - 1} rows"
+            line.refuse(
+                f"times must increase, but {row[0]} follows {rows[-1][0]}{hint * bool(is_header)}"
+            )
+        rows.append(row)
+    times, values = np.array(rows).T
+    return Waveform(path, times, values, harmonics)
+
+
+def replace_flow(inlet: Condition, path: Path) -> None:
+    """The new file flows in by its mean, unless it has none or the face's own flow goes out."""
+    inflow, sign = float(inlet.keys.pop("flow_rate", 0)), inlet.keys.pop("inflow_sign", None)
+    if inlet.waveform and inlet.waveform.is_file():
+        inflow = read_waveform(inlet.waveform).inflow(sign)
+    has_mean = read_waveform(path).has_mean
+    if inflow < 0 or (sign and not has_mean):
+        inlet.keys["inflow_sign"] = sign or "negative"
+    inlet.waveform = path
