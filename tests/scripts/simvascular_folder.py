@@ -69,16 +69,20 @@ class FolderTest(WorkspaceTest):
         (self.here / name).write_bytes(text.encode())
         return self.here / name
 
-    def deck(self, *options):
-        """Imports in this process, which is quick. Gives the keys of each table, as text."""
-        deck = self.here / "a.toml"
-        deck.unlink(missing_ok=True)
-        words = ["import", self.here / "mesh-complete", deck, "--force", *options]
+    def import_here(self, name, *options):
+        """In this process, which is quick."""
+        words = ["import", self.here / "mesh-complete", self.here / name, *options]
         output = io.StringIO()
         arguments = mock.patch("sys.argv", list(map(str, words)))
         with arguments, contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             import_simvascular.main()
         self.output = output.getvalue()
+
+    def deck(self, *options):
+        """Imports, and gives the keys of each table, as text."""
+        deck = self.here / "a.toml"
+        deck.unlink(missing_ok=True)
+        self.import_here(deck, "--force", *options)
         tables = {}
         for line in deck.read_text().splitlines():
             if line.startswith("["):

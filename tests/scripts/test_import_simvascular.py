@@ -52,10 +52,10 @@ class ImportSimvascular(FolderTest):
 
     def test_keeps_what_exists(self):
         self.write_folder(FACES)
-        self.run_import()
+        self.import_here("case/a.msh")
         (self.here / "case/a.toml").write_text("edited")
         self.assertIn("--force", self.run_import(status=2))
-        self.run_import("--force")
+        self.import_here("case/a.msh", "--force")
         self.assertEqual((self.here / "case/a.toml").read_text(), "edited")
 
     def test_overwrites_no_input(self):
@@ -76,7 +76,7 @@ class ImportSimvascular(FolderTest):
 
     def test_a_failed_write_keeps_the_earlier_mesh(self):
         self.write_folder(FACES)
-        self.run_import()
+        self.import_here("case/a.msh")
         before = {path: path.read_bytes() for path in self.here.glob("case/*")}
         command = [ROOT / "scripts/import-simvascular", "mesh-complete", "case/a.msh", "--force"]
         self.assertIn("a.msh", self.run_command("prlimit", "--fsize=500", *command, status=2))
@@ -88,15 +88,15 @@ class ImportSimvascular(FolderTest):
         write_piece(
             self.volume.parent / "mesh-surfaces/cap.vtp", TOP, VTK_TRIANGLE, 1, POINTS + 0.1
         )
-        self.assertIn("does not match", self.run_import(status=2))
+        self.assert_refused("does not match")
         self.write_folder(FACES)
-        self.assertIn("The faces are", self.run_import("--inlet", "none", status=2))
+        self.assert_refused("The faces are", "--inlet", "none")
         self.volume.write_bytes(self.volume.read_bytes()[:-200])
-        self.assertIn("truncated", self.run_import(status=2))
+        self.assert_refused("truncated")
         write_piece(self.volume, [range(10)], VTK_QUADRATIC_TETRA, 1)
-        self.assertIn("QuadraticTetra", self.run_import(status=2))
+        self.assert_refused("QuadraticTetra")
         self.volume.write_text("version https://git-lfs.github.com/spec/v1\n")
-        self.assertIn("Git LFS pointer", self.run_import(status=2))
+        self.assert_refused("Git LFS pointer")
         self.assertFalse((self.here / "case").exists())
 
     def test_an_inlet_with_no_flow_is_refused_until_it_has_one(self):
@@ -147,7 +147,8 @@ class ImportSimvascular(FolderTest):
             ("0 1\n0.1 -3\n0.2 1\n0.8 1", 0.5, {}),
             ("\ufefft,Q\r\n0,-1D0\r\n% peak\r\n.8,-2\r\n", 1.5, {}),
             ("5 3\n1 1\n1.2 2\n1.4 3\n1.6 2\n1.8 1", 2, {"fourier_modes": "2"}),
-            ("Row,Flow (mL/s),Time (s),Note\n1,3,0,a\n2,5,0.8,b", 4, {}),
+            ("Row,Flow (mL/s),Time (s),Note\n1,3,0,\n2,5,0.8,b", 4, {}),
+            ("t [s];;P;Q (ml/s)\n0;;9;1\n1;;9;5", 3, {}),
             ("0,1,70\n1,2,80", 1.5, {}),
         ]:
             deck = self.deck("--waveform", self.write("q.flow", text))

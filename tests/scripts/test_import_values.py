@@ -268,7 +268,11 @@ class ImportValues(FolderTest):
 
     def test_refuses_to_drop_what_shapes_the_flow(self):
         added = {
-            ("job.svpre", "bct_create", 5): ["deformable_wall_vtp wall.vtp", "unheard_of 1"],
+            ("job.svpre", "bct_create", 5): [
+                "deformable_wall_vtp wall.vtp",
+                "bct_point_number 2",
+                "unheard_of 1",
+            ],
             ("solver.inp", "Density", 1): [
                 "Number of COR Surfaces: 1",
                 "Number of Impedance Surfaces: 1",

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from .job import Condition, Job, outlet, windkessel
 from .text import NUMBER, Text, read_lines
+from .waveform import read_waveform
 
 # Output, numerical settings, and the starting field, which leaves a periodic flow as it is.
 HARMLESS_COMMAND = re.compile(
     r"(bct_)?write_.*|ascii_format|verbose|number_of_.*|nodes|elements|boundary_faces|adjacency"
-    r"|cvsolver_node_order|bct_(merge_on|point_number|preserve_flow)|initial_velocity"
+    r"|cvsolver_node_order|bct_(merge_on|preserve_flow)|initial_velocity"
     r"|read_(all_variables|pressure|velocity|pressure_velocity|accelerations|solution)_.*"
 )
 HARMLESS_SETTING = re.compile(
@@ -55,7 +56,7 @@ class SvSolverFiles:
     def read_svpre(self, path: Path) -> None:
         """A bct_ setting holds for each bct_create after it."""
         inlet: dict[str, float | str] = {"inflow_sign": "negative", "profile": "womersley"}
-        unused_setting = None
+        unused_setting = few_points = None
         prescribed = {}
         for line in read_lines(path):
             command, *words = line.text.split()
@@ -69,6 +70,11 @@ class SvSolverFiles:
                 keys = {key: value for key, value in inlet.items() if value != "parabolic"}
                 self.job.set_face(face, Condition("inflow", keys, last.file()), line)
                 unused_setting = None
+                may_pulse = inlet.get("fourier_modes") != 0 and last.file().is_file()
+                if few_points and may_pulse and not read_waveform(last.file()).is_steady:
+                    few_points.refuse_to_drop("a pulse cut to so few points", "give 9 or more")
+            elif command == "bct_point_number":
+                few_points = line if whole.amount("a count of points") < 9 else None
             elif command == "set_surface_id_vtp":
                 number = last.number("a surface's number")
                 if self.face_of_id.setdefault(number, face) != face:

@@ -11,11 +11,9 @@ import numpy as np
 from ..tool import InputError
 from .job import Condition
 from .mesh import Reals
-from .text import Text, read_lines
+from .text import NUMBER, Text, read_lines
 
 TITLE = re.compile(r"[\s,;\"]*(?!(nan|inf)\b)([^\W\d_]|[(\[\ufffd])", re.IGNORECASE)
-TWO_COUNTS = re.compile(r"[\s,;\"]*\d+[\s,;\"]+\d+[\s,;\"]*")
-DECIMAL_COMMA = re.compile(r'(?=.*\d,\d).*(\d"?[;\s]+"?[-+\d]|"[-+]?\d+,\d)')
 MOST_HARMONICS = 256  # that tercet-vms takes
 
 
@@ -36,7 +34,7 @@ class Waveform:
 
     @property
     def has_mean(self) -> bool:
-        return bool(abs(self.mean) > 1e-3 * np.abs(self.values).max())
+        return bool(abs(self.mean) > 0.02 * np.abs(self.values).max())
 
     @property
     def is_steady(self) -> bool:
@@ -68,47 +66,55 @@ class Waveform:
 
 
 def cells_of(line: Text) -> list[str]:
-    return re.findall(r'[^\s,;"]+', line.text)
+    """As tercet-vms cuts a line, so that decimal commas leave a cell that is no number."""
+    marks = ";,\t" if re.search(r"[(\[]", line.text) else ";,"
+    mark = next((mark for mark in marks if mark in line.text), None)
+    cells = line.text.split(mark) if mark else line.text.replace('"', " ").split()
+    cells = [cell.strip(' \t"') for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
-def time_and_flow_columns(title: Text | None, width: int) -> tuple[int, int]:
-    """As their titles say, and else the first two."""
-    names = re.split(r"[,;\t]", title.text.lower()) if title else []
-    if title and len(names) != width:
-        names = cells_of(title.part(title.word))
-    names = [name.strip(' "') for name in names] if len(names) == width else []
-    time = next((k for k, name in enumerate(names) if "time" in name or name == "t"), None)
-    flow = next((k for k, name in enumerate(names) if "flow" in name or name == "q"), None)
-    return (0, 1) if time is None or flow is None or time == flow else (time, flow)
+def column_of(titles: list[str], word: str, symbol: str, otherwise: int) -> int:
+    """The first whose title holds the word, or is the symbol, as in "Q (ml/s)"."""
+    pattern = re.compile(rf"[^(\[/]*{word}|{symbol}([ _(\[/]|$)", re.IGNORECASE)
+    return next((k for k, title in enumerate(titles) if pattern.match(title)), otherwise)
 
 
 def read_waveform(path: Path) -> Waveform:
     lines = [line for line in read_lines(path) if line.text.strip(',;" \t')[:1] not in ("", "%")]
-    title = None
+    titles = []
     while lines and TITLE.match(lines[0].text):
-        title = lines.pop(0)
+        titles.append(cells_of(lines.pop(0)))
     harmonics = None
-    if lines and TWO_COUNTS.fullmatch(lines[0].text):
-        count, modes = map(int, cells_of(lines[0]))
-        if count == len(lines) - 1:
-            harmonics = modes - 1 if modes else None  # it counts the mean as one
-            del lines[0]
+    first = cells_of(lines[0]) if lines else []
+    may_count = len(first) == 2 and all(re.fullmatch("[0-9]{1,9}", cell) for cell in first)
+    if may_count and int(first[0]) == len(lines) - 1:
+        harmonics = int(first[1]) - 1 if int(first[1]) else None  # it counts the mean as one
+        may_count = False
+        del lines[0]
     if len(lines) < 2:
         raise InputError(f"{path}: a waveform needs at least two rows")
-    width = max(2, len(cells_of(lines[0])))
-    columns = time_and_flow_columns(title, width)
+    width, columns = len(cells_of(lines[0])), (0, 1)
+    for title in titles:
+        named = column_of(title, "time", "t", columns[0]), column_of(title, "flow", "q", columns[1])
+        if len(title) >= width > max(2, *named) and named[0] != named[1]:
+            columns = named
+    width = max([width, *map(len, titles[-1:])])
     what = "a time and a flow rate, with decimal points"
     rows: list[list[float]] = []
     for line in lines:
         cells = cells_of(line)
-        if len(cells) != width or DECIMAL_COMMA.match(line.text):
+        fits = max(columns) < len(cells) <= width
+        if not fits or not all(NUMBER.fullmatch(cells[column]) for column in columns):
             line.refuse(f"expected {what}, not {line.text[:60]!r}")
         row = [line.part(cells[column]).number(what) for column in columns]
         if rows and row[0] <= rows[-1][0]:
-            is_header = line is lines[1] and TWO_COUNTS.fullmatch(lines[0].text)
+            is_header = may_count and len(rows) == 1
             hint = f". If the line before is a header, it should count {len(lines) - 1} rows"
             line.refuse(
-                f"times must increase, but {row[0]} follows {rows[-1][0]}{hint * bool(is_header)}"
+                f"times must increase, but {row[0]} follows {rows[-1][0]}{hint * is_header}"
             )
         rows.append(row)
     times, values = np.array(rows).T
