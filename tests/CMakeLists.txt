@@ -20,7 +20,8 @@ tercet_add_batch(tercet-tests bdf hot
   apps/bdf/parallel_test.cpp apps/bdf/refusals_test.cpp apps/bdf/safeguards_test.cpp
   apps/bdf/scales_test.cpp apps/bdf/solvers_test.cpp)
 tercet_add_batch(tercet-tests vms hot
-  apps/vms/command_test.cpp apps/vms/flow_test.cpp apps/vms/indexed_mesh_test.cpp
+  apps/vms/command_test.cpp apps/vms/defaults_test.cpp apps/vms/flow_test.cpp
+  apps/vms/indexed_mesh_test.cpp
   apps/vms/input_test.cpp apps/vms/outlets_test.cpp apps/vms/parallel_test.cpp
   apps/vms/pulsatile_test.cpp apps/vms/scaling_test.cpp apps/vms/waveform_test.cpp
   kernels/vms/oracle_test.cpp kernels/vms/schedule_test.cpp)

@@ -1,20 +1,20 @@
 add_library(tercet_vms STATIC)
 tercet_use_precompiled_headers(tercet_vms)
 tercet_add_batch(tercet_vms deck cold
-  deck/deck.cpp deck/face_deck.cpp deck/mesh_source.cpp output/results.cpp
-  output/simulation.cpp vms_case.cpp)
+  deck/deck.cpp deck/duration.cpp deck/face_deck.cpp deck/flow_file.cpp deck/mesh_source.cpp
+  output/results.cpp output/simulation.cpp output/steadiness.cpp vms_case.cpp)
 tercet_add_batch(tercet_vms setup hot
-  deck/pulse.cpp deck/waveform.cpp setup/boundary.cpp setup/developed_flow.cpp setup/domain.cpp
-  setup/flow_balance.cpp setup/inflow_profile.cpp setup/network.cpp setup/scales.cpp
-  setup/spread_matrix.cpp)
+  deck/waveform.cpp setup/boundary.cpp setup/developed_flow.cpp setup/domain.cpp
+  setup/flow_balance.cpp setup/inflow_profile.cpp setup/network.cpp setup/pulse.cpp
+  setup/scales.cpp setup/spread_matrix.cpp)
 tercet_add_batch(tercet_vms output hot
   output/diagnostics.cpp output/exact_errors.cpp output/fields.cpp output/probe.cpp
-  output/sorted_rows.cpp)
+  output/sorted_rows.cpp output/wall_values.cpp)
 tercet_add_batch(tercet_vms passes hot
   passes/block_lists.cpp passes/layouts.cpp passes/stepper.cpp passes/sum_plan.cpp)
 tercet_add_batch(tercet_vms solver hot
-  solver/absorber.cpp solver/checkpoint.cpp solver/cycles.cpp solver/forcing.cpp solver/outlets.cpp
-  solver/solver.cpp solver/step_cost.cpp solver/walls.cpp solver/womersley_inlet.cpp)
+  solver/checkpoint.cpp solver/cycles.cpp solver/forcing.cpp solver/open_inlets.cpp
+  solver/outlets.cpp solver/solver.cpp solver/step_cost.cpp solver/walls.cpp solver/womersley_inlet.cpp)
 foreach(module batch_elements batch_nodes elements nodes openings walls)
   tercet_add_kernels(tercet_vms vms_${module} tercet::vms kernels/vms/${module}.h)
 endforeach()

@@ -60,10 +60,10 @@ class VmsCase final : public Case {
             .modules = {&vms_elements_module(), &vms_nodes_module(), &vms_openings_module(),
                         &vms_walls_module()},
             .wants_fields = config_.frame_interval > 0,
-            .ends_when_settled = config_.problem.time.cycle_tolerance > 0,
+            .ends_when_settled = config_.problem.time.ends_when_settled(),
             .ensemble = config_.problem.ensemble,
             // Samples that stop by themselves cannot step together.
-            .batch_width = config_.problem.time.cycle_tolerance > 0 ? 1 : BATCH_WIDTH,
+            .batch_width = config_.problem.time.ends_when_settled() ? 1 : BATCH_WIDTH,
             .batch_modules = {&vms_batch_elements_module(), &vms_batch_nodes_module()}};
   }
 
@@ -106,16 +106,7 @@ class VmsCase final : public Case {
     return outputs_of(config_, options.output_dir);
   }
 
-  // What the solver derives has six digits, so that another maths library makes no difference.
-  [[nodiscard]] Physics physics() const override {
-    Physics physics = settings_of(config_);
-    for (const auto& [key, derived] : {std::pair{"fluid.sound_speed", scales_.sound_speed},
-                                       {"fluid.reference_speed", scales_.speed},
-                                       {"fluid.reference_length", scales_.length},
-                                       {"time.ramp", scales_.ramp}})
-      physics.try_emplace(key, fmt::format("{:.6g}", derived));
-    return physics;
-  }
+  [[nodiscard]] Physics physics() const override { return settings_of(config_); }
 
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
     const Config config = parse_deck(other.text, other.name);
@@ -131,8 +122,8 @@ class VmsCase final : public Case {
     domain_ = make_domain(config_, *mesh_, run.world);
     scales_ = choose_scales(config_, *domain_, run.world, run.console);
     check_flow_balance(config_, *domain_, *mesh_->whole, scales_, run);
-    check_outlets(config_.problem, *domain_, run.world, run.console);
-    check_wall_layers(config_.problem, *domain_, run);
+    check_outlets(config_.problem, *domain_, run.world);
+    config_.coarse_walls = find_coarse_walls({config_, domain_, scales_}, run);
     is_sample_ ? domain_.reset() : mesh_->shrink();
   }
 
@@ -157,7 +148,7 @@ class VmsCase final : public Case {
     timing.ramp = config_.problem.time.ramp;
     if (timing != config_.problem.time)
       throw InputError("samples step together, so of [time] only the ramp may vary");
-    if (timing.cycles && config.problem.pulse.period != config_.problem.pulse.period)
+    if (timing.cycles && config.problem.period != config_.problem.period)
       throw InputError("samples step together, so with time.cycles they must have one period");
     if (!fit_together(config, config_)) return nullptr;
     return std::make_unique<VmsCase>(std::move(config), mesh_);
@@ -179,8 +170,11 @@ class VmsCase final : public Case {
 // Samples on one mesh, with one time step.
 class VmsSamples final : public SampleSet {
  public:
-  // All take the smallest step that any needs.
+  // All take the smallest step that any needs, and leave out the same walls' shear.
   void align(const RunContext& run, Device& device) override {
+    std::set<std::size_t> coarse;
+    for (std::size_t k = 0; k < cases.size(); ++k) coarse.merge(sample(k).config_.coarse_walls);
+    for (std::size_t k = 0; k < cases.size(); ++k) sample(k).config_.coarse_walls = coarse;
     if (sample(0).config_.problem.time.dt) return;
     const auto domain = make_domain(sample(0).config_, *sample(0).mesh_, run.world);
     const double bound = survey_mesh(*domain, device, run.world)->eigenvalue_bound();

@@ -75,6 +75,7 @@ void summarise(const std::vector<SampleReport>& samples, std::span<const std::st
   report.summary += fmt::format("\n  {:<{}}{:>13}{:>13}{:>13}{:>13}{:>13}", "", width, "mean",
                                 "std", "5%", "median", "95%");
   for (std::size_t k = 0; k < names.size(); ++k) {
+    if (std::ranges::any_of(values[k], [](double value) { return std::isnan(value); })) continue;
     const std::array<double, 9> found = statistics_of(values[k]);
     report.results.push_back({names[k], found[0]});
     for (std::size_t m = 0; m < found.size(); ++m)
@@ -269,8 +270,12 @@ void Ensemble::run_batch(Device& device, Meter& meter, Recorder& recorder, Repor
   for (auto sample = samples.begin(); const auto& [member, failure] : batch->members) {
     Report own;
     if (failure.empty()) member->conclude(own);
-    while (failure.empty() && own.results.size() < result_names_.size())
-      own.results.push_back({result_names_[own.results.size()], NAN});  // it left these out
+    for (std::size_t k = 0; failure.empty() && k < result_names_.size(); ++k) {
+      if (k == own.results.size() ||
+          own.results[k].name != result_names_[k])  // it left this one out
+        own.results.insert(own.results.begin() + static_cast<std::ptrdiff_t>(k),
+                           {result_names_[k], NAN});
+    }
     const Position end = member ? member->position() : Position();
     *sample = {sample->values, end.step,    end.time,   end.dt,
                own.checksum,   own.results, own.checks, failure};
@@ -368,7 +373,7 @@ void Ensemble::write_table(const std::filesystem::path& folder) const {
       cells.insert(cells.end(), {std::to_string(sample.steps), fmt::format("{}", sample.time),
                                  fmt::format("{}", sample.dt), sample.checksum});
       for (const Quantity& result : sample.results)
-        cells.push_back(fmt::format("{}", result.value));
+        cells.push_back(std::isnan(result.value) ? "" : fmt::format("{}", result.value));
     }
     cells.resize(columns.size());
     file.write_text(cells);

@@ -33,13 +33,20 @@ std::string lines_of(std::span<const double> values, std::size_t columns) {
 }
 
 // The bytes of an earlier history that come before a step.
-std::size_t length_before(const std::filesystem::path& path, std::string_view header, Index step) {
+std::size_t length_before(const std::filesystem::path& path, std::string_view header, Index step,
+                          std::string_view suffix) {
+  const auto plain = [&](std::string_view line) {
+    std::string text(line);
+    while (!suffix.empty() && text.find(suffix) != text.npos)
+      text.erase(text.find(suffix), suffix.size());
+    return text;
+  };
   return length_of_lines(path, [&](std::string_view line) {
     if (header.empty()) {
       return parse_number(line.substr(0, line.find(','))).value_or(INFINITY) <
              static_cast<double>(step);
     }
-    if (line == take_line(header)) return true;
+    if (plain(line) == plain(take_line(header))) return true;
     throw InputError(
         fmt::format("{}:1: this history has other columns than the run that is to continue it: "
                     "move it, or give another --output-dir",
@@ -50,13 +57,13 @@ std::size_t length_before(const std::filesystem::path& path, std::string_view he
 }  // namespace
 
 CsvFile::CsvFile(const Communicator& world, const std::filesystem::path& path,
-                 std::span<const std::string> columns, Index first_step)
+                 std::span<const std::string> columns, Index first_step, std::string_view suffix)
     : world_(world), columns_(columns.size()) {
   world.together([&] {
     if (!world.is_root()) return;
     require_writable(path);
     const std::string header = line_of(columns);
-    const std::size_t kept = first_step > 0 ? length_before(path, header, first_step) : 0;
+    const std::size_t kept = first_step > 0 ? length_before(path, header, first_step, suffix) : 0;
     file_.emplace(path, kept);
     if (kept == 0) file_->write(header);
     file_->flush();

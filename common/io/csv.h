@@ -15,9 +15,10 @@ namespace tercet {
 class CsvFile {
  public:
   // Replaces the file. A history, whose first column is the step, keeps its rows before
-  // `first_step`, and throws if those have other columns.
+  // `first_step`, and throws if those have other columns, beyond a suffix that a name may gain or
+  // lose.
   CsvFile(const Communicator& world, const std::filesystem::path& path,
-          std::span<const std::string> columns, Index first_step = 0);
+          std::span<const std::string> columns, Index first_step = 0, std::string_view suffix = {});
 
   // Adds whole rows. Numbers round-trip, and a NaN leaves its cell empty.
   void write(std::span<const double> values);

@@ -57,7 +57,9 @@ Json json_of(const SampleReport& sample) {
     json.update({{"failure", sample.failure}, {"checksum", nullptr}});
   }
   json["results"] = Json::object();
-  for (const Quantity& result : sample.results) add_nested(json["results"], result);
+  for (const Quantity& result : sample.results) {
+    if (!std::isnan(result.value)) add_nested(json["results"], result);
+  }
   return json;
 }
 

@@ -40,11 +40,13 @@ TERCET_INLINE Record member_residual(MemberLayout layout, TERCET_IN(int) first_p
 }
 
 // An outlet's term in Ru: loading p0 n_A - backflow min(U . n_A, 0) U, where p0 is the face's load.
-TERCET_INLINE Record outlet_term(Record face, double loading, Record normal, Record flow) {
+// An open inlet damps only the tangential part of U, which leaves its pressure as given.
+TERCET_INLINE Record outlet_term(Record face, bool is_inlet, double loading, Record normal,
+                                 Record flow) {
   const double outflow = dot_of_three(flow, normal);
-  const double inflow = outflow < 0 ? -outflow : 0.0;
-  return with_last((loading * record_element(face, FACE_VALUE)) * normal +
-                       (record_element(face, FACE_BACKFLOW) * inflow) * flow,
+  const double damping = record_element(face, FACE_BACKFLOW) * (outflow < 0 ? -outflow : 0.0);
+  const double spared = is_inlet ? damping * outflow * record_element(normal, 3) : 0.0;
+  return with_last((loading * record_element(face, FACE_VALUE) - spared) * normal + damping * flow,
                    0);
 }
 
@@ -65,8 +67,9 @@ TERCET_INLINE Record stepped(Record old, Record flow, Record residual, double fa
     const Record face = load_record(faces, terms.faces + term_faces[term] * FACE_SIZE);
     const Record vector = load_record(term_vectors, terms.vectors + term * 4);
     const int kind = (int)record_element(face, FACE_KIND);
-    if (kind == FACE_IS_OUTLET) {
-      updated = updated - factor * outlet_term(face, loading, vector, flow);
+    if (kind >= FACE_IS_OUTLET) {
+      updated =
+          updated - factor * outlet_term(face, kind == FACE_IS_OPEN_INLET, loading, vector, flow);
     } else if (kind == FACE_IS_SLIP) {
       updated = without_part_along(updated, vector);
     } else {

@@ -6,26 +6,6 @@
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
-// The terms w_A . (u_A, p_A) of a weighted sum over a list of nodes, such as a face's flow rate.
-TERCET_KERNEL weigh_nodes(Team team, Index count, TERCET_IN(int) list, TERCET_IN(double) weights,
-                          Index first, TERCET_IN(double) state, TERCET_OUT(double) terms) {
-  TERCET_FOR_SHARE(team, k, count) {
-    const Record weight = load_record(weights, k * 4);
-    const Record value = load_record(state, (first + list[k]) * STATE_SIZE);
-    terms[k] = dot_of_three(weight, value) + record_element(weight, 3) * record_element(value, 3);
-  }
-}
-
-// Gives an absorbing outlet the pressure p0 + c (Q - Qbar)/A, and moves Qbar towards Q by `pull`.
-TERCET_KERNEL absorb_sound(Team team, double pressure, double sound_speed, double area, double pull,
-                           Index record, TERCET_IN(double) outflow,
-                           TERCET_INOUT(double) mean_outflow, TERCET_OUT(double) faces) {
-  if (team_lane(team) != 0) return;
-  const double excess = outflow[0] - mean_outflow[0];
-  faces[record + FACE_VALUE] = pressure + sound_speed * excess / area;
-  mean_outflow[0] += pull * excess;
-}
-
 // Sets the velocity in each of a list of boundary terms. The member's terms begin at `first`.
 TERCET_KERNEL shape_inflow(Team team, Index count, TERCET_IN(int) terms, TERCET_IN(double) shapes,
                            InletPhase phase, Index first, TERCET_OUT(double) term_vectors) {
@@ -62,16 +42,17 @@ TERCET_KERNEL unloaded_flows(Team team, MemberLayout layout, TERCET_IN(int) firs
   }
 }
 
-// An outlet over one step: its pressure is a + b q at the flow q, and a load x lowers its flow by y
-// x. d = 1/(1 + y b), and r = d (a + b Q*) for the unloaded flow Q*.
+// An outlet over one step: its pressure less that of gravity is a + b q at the flow q, and a load x
+// lowers its flow by y x. d = 1/(1 + y b), and r = d (a + b Q*) for the unloaded flow Q*.
 typedef struct {
   double b, y, d, r;
 } Response;
 
-TERCET_INLINE Response response_of(OutletSettings outlet, double stored, double beyond,
+TERCET_INLINE Response response_of(OutletSettings outlet, double stored, TERCET_IN(double) faces,
                                    double unloaded_flow, double dt, bool is_held) {
+  const double beyond = faces[outlet.record + FACE_PRESSURE];
   const double memory = is_held && outlet.time > 0 ? 1 : outlet.time / (outlet.time + dt);
-  const double a = beyond + memory * (stored - beyond);
+  const double a = beyond + memory * (stored - beyond) - faces[outlet.record + FACE_HYDROSTATIC];
   const double b = outlet.proximal + (1 - memory) * outlet.distal;
   const double y = dt * outlet.yield, d = 1 / (1 + y * b);
   const Response response = {b, y, d, d * (a + b * unloaded_flow)};
@@ -93,8 +74,7 @@ TERCET_KERNEL load_outlets(Team team, int members, int count, double dt, double 
     for (int k = first; k < first + count; ++k) {
       const OutletSettings outlet = outlets[k];
       const Response at =
-          response_of(outlet, states[k].stored, faces[outlet.record + FACE_PRESSURE],
-                      flows[k + member], dt, is_held);
+          response_of(outlet, states[k].stored, faces, flows[k + member], dt, is_held);
       s += outlet.share * at.d;
       n += at.y * at.d;
       m += outlet.share * outlet.share * at.d * at.b;
@@ -109,10 +89,10 @@ TERCET_KERNEL load_outlets(Team team, int members, int count, double dt, double 
     for (int k = first; k < first + count; ++k) {
       const OutletSettings outlet = outlets[k];
       OutletState state = states[k];
-      const Response at = response_of(outlet, state.stored, faces[outlet.record + FACE_PRESSURE],
-                                      flows[k + member], dt, is_held);
+      const Response at = response_of(outlet, state.stored, faces, flows[k + member], dt, is_held);
       const double load = at.r - at.d * (level + at.b * outlet.share * imbalance);
-      const double flow = flows[k + member] - at.y * load, pressure = load + level;
+      const double flow = flows[k + member] - at.y * load,
+                   pressure = load + level + faces[outlet.record + FACE_HYDROSTATIC];
       faces[outlet.record + FACE_VALUE] = load;
       state.stored = pressure - outlet.proximal * (flow - outlet.share * imbalance);
       state.flow_sum += dt * flow;

@@ -50,16 +50,17 @@ typedef struct {
 } BlockWork;
 
 // A boundary term is a face's number and a vector: at a Dirichlet node the velocity, at an outlet
-// node the area vector n_A, and on a slip face a unit normal. A face's record holds what changes
-// from step to step.
+// node the area vector n_A and 1/|n_A|^2, and on a slip face a unit normal. A face's record holds
+// what changes from step to step.
 enum {
   FACE_KIND = 0,
-  FACE_VALUE = 1,     // the factor on the velocity, or the outlet's load
-  FACE_BACKFLOW = 2,  // the coefficient of the backflow term
-  FACE_PRESSURE = 3,  // the deck's, beyond an outlet; also its load, unless the level floats
-  FACE_SIZE = 4
+  FACE_VALUE = 1,        // the factor on the velocity, or the outlet's load
+  FACE_BACKFLOW = 2,     // the coefficient of the backflow term
+  FACE_PRESSURE = 3,     // the deck's, beyond an outlet
+  FACE_HYDROSTATIC = 4,  // gravity . x at an outlet's centre
+  FACE_SIZE = 8
 };
-enum { FACE_IS_GIVEN, FACE_IS_OUTLET, FACE_IS_SLIP };
+enum { FACE_IS_GIVEN, FACE_IS_SLIP, FACE_IS_OUTLET, FACE_IS_OPEN_INLET };
 
 // Where a kernel that serves single runs and batches alike finds one member's values. Value v of
 // item k lies at k size + v width + member.

@@ -10,7 +10,8 @@ TERCET_KERNELS_BEGIN(tercet::vms)
 // a factor.
 //
 // The first `node_count` items are nodes of the walls. Their shear is the factor times the
-// tangential part of Ru, and each has a record in `sums`: the vector and its magnitude.
+// part of Ru that is normal to that vector and to its record in `second_normals`, and each has a
+// record in `sums`: the vector and its magnitude.
 //
 // The others are triangles of the walls, each with the node opposite it. Their shear is the factor
 // times the tangential part of that node's velocity. Each has one value after the records: the
@@ -18,14 +19,16 @@ TERCET_KERNELS_BEGIN(tercet::vms)
 TERCET_KERNEL add_wall_shear(Team team, MemberLayout layout, TERCET_IN(int) first_partial,
                              TERCET_IN(int) node_partials, TERCET_IN(double) partials,
                              Index node_count, Index count, TERCET_IN(int) item_nodes,
-                             TERCET_IN(double) items, Index member, double weight,
-                             TERCET_IN(double) state, TERCET_INOUT(double) sums) {
+                             TERCET_IN(double) items, TERCET_IN(double) second_normals,
+                             Index member, double weight, TERCET_IN(double) state,
+                             TERCET_INOUT(double) sums) {
   TERCET_FOR_SHARE(team, k, node_count) {
     const Record item = load_record(items, 4 * k);
     const Record residual =
         member_residual(layout, first_partial, node_partials, partials, item_nodes[k], member);
-    const Record shear =
-        (weight * record_element(item, 3)) * without_part_along(residual, with_last(item, 0));
+    const Record tangential = without_part_along(without_part_along(residual, with_last(item, 0)),
+                                                 load_record(second_normals, 4 * k));
+    const Record shear = (weight * record_element(item, 3)) * tangential;
     store_record(sums, 4 * k,
                  load_record(sums, 4 * k) + with_last(shear, sqrt(dot_of_three(shear, shear))));
   }

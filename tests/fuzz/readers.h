@@ -62,7 +62,7 @@ inline bool survives_hydro_deck(std::string_view bytes) try {
 }
 
 inline bool survives_waveform(std::string_view bytes) try {
-  const tercet::vms::Waveform waveform(bytes, "any.flow", 1);
+  const tercet::vms::Waveform waveform(bytes, "any.flow");
   return waveform.period() > 0 && std::abs(waveform(0.3)) <= waveform.peak();
 } catch (const InputError& error) {
   return std::string_view(error.what()).starts_with("any.flow:");

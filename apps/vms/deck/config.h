@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,10 +28,10 @@ struct BoxConfig {
 };
 
 // Where faces meet, the earlier type wins.
-enum class FaceType { wall, inflow, velocity, slip, outflow, resistance, rcr };
+enum class FaceType { wall, inflow, velocity, slip, outflow, resistance, rcr, interior };
 enum class Profile { developed, plug, womersley };
-constexpr std::array<std::string_view, 7> type_names{
-    "wall", "inflow", "velocity", "symmetry", "outflow", "resistance", "rcr"};
+constexpr std::array<std::string_view, 8> type_names{
+    "wall", "inflow", "velocity", "symmetry", "outflow", "resistance", "rcr", "interior"};
 constexpr std::array<std::string_view, 3> profile_names{"developed", "plug", "womersley"};
 
 // p = Pc + Rp q, and C dPc/dt = q - (Pc - Pd)/Rd. A resistance has only Rp.
@@ -53,15 +54,21 @@ struct Face {
   std::optional<Waveform> waveform;
   Formula pressure;  // of an outflow, or Pd
   Windkessel windkessel;
-  bool absorbing = false;
   bool backflow = true;
 
   [[nodiscard]] bool has_given_velocity() const { return type < FaceType::slip; }
-  [[nodiscard]] bool is_outlet() const { return type >= FaceType::outflow; }
-  [[nodiscard]] bool is_lumped() const { return type > FaceType::outflow; }
+  [[nodiscard]] bool is_outlet() const { return type == FaceType::outflow || is_lumped(); }
+  [[nodiscard]] bool is_lumped() const {
+    return type == FaceType::resistance || type == FaceType::rcr;
+  }
 
   [[nodiscard]] double inflow_at(double time) const {
     return waveform ? (*waveform)(time) : flow_rate({}, time);
+  }
+
+  [[nodiscard]] bool varies_in_time() const {
+    return (waveform && !waveform->is_constant()) || velocity.varies_in_time() ||
+           flow_rate.varies_in_time() || pressure.varies_in_time();
   }
 
   bool operator==(const Face&) const = default;
@@ -75,6 +82,25 @@ struct Fluid {
   std::optional<double> reference_length;
   std::optional<double> angular_frequency;
   std::optional<VectorFormula> force;  // per unit mass
+
+  // The components of the force that are uniform in space. They add gravity . x to the pressure,
+  // and the steps leave both out.
+  [[nodiscard]] Point gravity(double time) const {
+    Point uniform{};
+    for (std::size_t d = 0; force && d < 3; ++d)
+      uniform[d] = force->components[d].varies_in_space() ? 0 : force->components[d]({}, time);
+    return uniform;
+  }
+
+  // The others.
+  [[nodiscard]] std::optional<VectorFormula> local_force() const {
+    std::optional<VectorFormula> local;
+    for (std::size_t d = 0; force && d < 3; ++d) {
+      if (force->components[d].varies_in_space())
+        (local ? *local : local.emplace()).components[d] = force->components[d];
+    }
+    return local;
+  }
 
   bool operator==(const Fluid&) const = default;
 };
@@ -92,6 +118,8 @@ struct Timing {
   double cycle_tolerance = 0;
 
   [[nodiscard]] bool is_cut_at(Index step) const { return steps && step >= *steps; }
+  [[nodiscard]] bool is_until_steady() const { return !end && !steps && !cycles; }
+  [[nodiscard]] bool ends_when_settled() const { return cycle_tolerance > 0 || is_until_steady(); }
   bool operator==(const Timing&) const = default;
 };
 
@@ -102,15 +130,6 @@ struct Fields {
   bool operator==(const Fields&) const = default;
 };
 
-// How the flow repeats, as the deck says or its boundary values show. Both are 0 in steady flow.
-struct Pulse {
-  double period = 0;  // also 0 if it is not known
-  double omega = 0;
-  double seeming_period = 0;  // of a formula, and good enough only to start Windkessels
-
-  bool operator==(const Pulse&) const = default;
-};
-
 // Everything that the results depend on, beside the contents of a mesh file.
 struct Problem {
   std::optional<BoxConfig> box;
@@ -119,21 +138,20 @@ struct Problem {
   Fields initial;
   Fields exact;
   std::vector<Face> faces;  // by name
-  Pulse pulse;
+  double period = 0;        // 0 if the deck gives none
   EnsembleRequest ensemble;
 
   [[nodiscard]] bool has_outlet() const { return std::ranges::any_of(faces, &Face::is_outlet); }
 
-  // Whether the state holds the pressure less a level that the outlets set.
-  [[nodiscard]] bool has_floating_level() const {
-    return has_outlet() && std::ranges::none_of(faces, &Face::absorbing) &&
-           (pulse.omega > 0 || time.cycles || std::ranges::any_of(faces, &Face::is_lumped));
+  [[nodiscard]] bool varies_in_time() const {
+    return (fluid.force && fluid.force->varies_in_time()) ||
+           std::ranges::any_of(faces, &Face::varies_in_time);
   }
 
   // When the run ends, if the deck says so.
   [[nodiscard]] std::optional<double> end_time() const {
     if (!time.cycles) return time.end;
-    return std::min(time.end.value_or(INFINITY), static_cast<double>(*time.cycles) * pulse.period);
+    return std::min(time.end.value_or(INFINITY), static_cast<double>(*time.cycles) * period);
   }
 
   bool operator==(const Problem&) const = default;
@@ -152,7 +170,9 @@ struct Config {
   std::filesystem::path mesh_file;  // if there is no box
   bool is_mesh_read_whole = false;  // by every rank. open_mesh() finds out
   std::string mesh_origin;
-  bool has_shared_dt = false;  // an ensemble has set time.dt
+  bool has_shared_dt = false;          // an ensemble has set time.dt
+  std::set<std::size_t> coarse_walls;  // the faces whose mesh is too coarse for a pulse's shear
+  std::vector<Face> interior_faces;
   std::optional<Index> history_every;
   double frame_interval = 0;  // of time between fields, if the deck asks for them
   std::vector<ProbeLine> probes;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "apps/vms/deck/duration.h"
 #include "apps/vms/deck/face_deck.h"
-#include "apps/vms/deck/pulse.h"
 #include "common/base/error.h"
 #include "common/base/files.h"
 
@@ -15,6 +15,7 @@ namespace {
 constexpr Index most_cells_per_side = 100'000;
 constexpr Index most_probe_points = 100'000;
 constexpr std::size_t longest_probe_name = 200;
+constexpr Index built_in_steps = 100;
 constexpr Index most_cycles = 1'000'000;
 
 Keys mesh_keys(BoxConfig& box) {
@@ -81,16 +82,22 @@ TomlDeck open_deck(std::string_view text, const std::string& name,
 class DeckReader {
  public:
   DeckReader(std::string_view text, const std::string& name, std::span<const Override> overrides)
-      : deck_(open_deck(text, name, overrides)), config_{.name = name, .mesh_origin = name} {}
+      : deck_(open_deck(text, name, overrides)),
+        config_{.name = name, .mesh_origin = name},
+        is_built_in_(text.empty()) {}
 
   Config read() && {
     deck_.check_definitions();
     read_mesh();
     read_keys(deck_, flow_keys(config_));
-    settle_duration();
+    Timing& time = config_.problem.time;
+    if (time.end) time.end = deck_.take("time.end")->positive();
+    if (is_built_in_ && time.is_until_steady()) time.steps = built_in_steps;
     read_faces(deck_, config_);
     if (config_.problem.faces.empty() && config_.problem.box) pose_duct_flow(*config_.problem.box);
-    settle_pulse(config_);
+    settle_duration(config_);
+    if (!time.cycles && deck_.has("time.cycle_tolerance"))
+      deck_.take("time.cycle_tolerance")->reject("needs time.cycles, the most to run");
     read_frames_per_cycle();
     for (const auto& [name, place] : deck_.names_below("probe")) read_probe(name, place);
     config_.problem.ensemble = deck_.take_ensemble();
@@ -112,19 +119,10 @@ class DeckReader {
     require_box(deck_, box.lower, box.upper);
   }
 
-  void settle_duration() {
-    constexpr Index default_steps = 100;
-    Timing& time = config_.problem.time;
-    if (time.end) time.end = deck_.take("time.end")->positive();
-    if (!time.cycles && deck_.has("time.cycle_tolerance"))
-      deck_.take("time.cycle_tolerance")->reject("needs time.cycles, the most to run");
-    if (!time.end && !time.steps && !time.cycles) time.steps = default_steps;
-  }
-
   void read_frames_per_cycle() {
     const DeckValue* count = deck_.take("output.frames_per_cycle");
     if (count == nullptr || config_.frame_interval > 0) return;
-    const double period = config_.problem.pulse.period;
+    const double period = config_.problem.period;
     if (period == 0) count->reject("needs time.period or a waveform");
     config_.frame_interval = period / static_cast<double>(count->whole(1, most_steps));
   }
@@ -158,6 +156,7 @@ class DeckReader {
 
   TomlDeck deck_;
   Config config_;
+  bool is_built_in_;
 };
 
 }  // namespace

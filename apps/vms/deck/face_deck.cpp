@@ -24,8 +24,6 @@ class FaceReader {
   Face read() && {
     read_keys(deck_, face_keys(face_), table_, face_.origin.text);
     if (face_.type == FaceType::inflow) read_inflow();
-    if (face_.absorbing && face_.is_lumped())
-      take("absorbing")->reject("is not needed: a lumped outlet lets sound out by itself");
     return std::move(face_);
   }
 
@@ -38,7 +36,8 @@ class FaceReader {
     if (rate == nullptr)
       throw InputError(
           fmt::format("{}: {}flow_rate or waveform is missing", face_.origin.text, table_));
-    for (const DeckValue* unused : {take("inflow_sign"), take("fourier_modes")}) {
+    for (const DeckValue* unused :
+         {take("inflow_sign"), take("fourier_modes"), take("waveform_period")}) {
       if (unused != nullptr && !rate->is_override) unused->reject("applies only to a waveform");
     }
     if (!face_.flow_rate.varies_in_time() && face_.inflow_at(0) < 0)
@@ -48,38 +47,36 @@ class FaceReader {
 
   void read_waveform(const std::string& name) {
     constexpr std::size_t longest_waveform = 16 << 20;
-    constexpr Index usual_modes = 16, most_modes = 256;
     constexpr std::array<std::string_view, 2> sign_names{"negative", "positive"};
+    Waveform& waveform = face_.waveform.emplace(read_file(name, longest_waveform), name);
+    const auto note = [&](Finding finding) {
+      finding.text.insert(0, name + ": ");
+      config_.findings.push_back(std::move(finding));
+    };
     const DeckValue* sign = take("inflow_sign");
-    const std::size_t convention = sign != nullptr ? sign->choice(sign_names) : 0;
-    Waveform& waveform =
-        face_.waveform.emplace(read_file(name, longest_waveform), name, convention == 0 ? -1 : 1);
+    if (sign == nullptr && std::abs(waveform.mean()) < 0.02 * waveform.peak()) {
+      note(wrong("waveform-sign",
+                 fmt::format("the mean is too near 0 to tell which values flow in: set "
+                             "{}inflow_sign to \"negative\" or \"positive\"",
+                             table_)));
+      waveform.negate();
+    } else if (sign != nullptr ? sign->choice(sign_names) == 0 : waveform.mean() <= 0) {
+      waveform.negate();
+    }
     config_.input_files.push_back({name, waveform.checksum()});
-    const double noticeable = 1e-3 * waveform.peak();
-    if (waveform.mean() < -noticeable) {
-      config_.findings.push_back(wrong_if(
-          sign == nullptr, "waveform-sign",
-          fmt::format("{}: the mean flow leaves through this inlet, since {} values are read as "
-                      "inflow; to flip "
-                      "them, set {}inflow_sign = \"{}\"",
-                      name, sign_names[convention], table_, sign_names[1 - convention])));
-    }
-    if (std::abs(waveform.jump()) > noticeable)
-      config_.findings.push_back(warning(
-          "waveform-jump",
-          name + ": the last flow rate differs from the first, so each period begins with a jump"));
+    if (const DeckValue* period = take("waveform_period")) waveform.stretch_to(period->positive());
+    if (std::abs(waveform.jump()) > 1e-3 * waveform.peak())
+      note(warning("waveform-jump",
+                   "the last flow rate differs from the first, so each period begins with a jump"));
 
-    const DeckValue* modes = take("fourier_modes");
-    waveform.smooth(modes != nullptr ? modes->whole(0, most_modes)
-                                     : std::min(usual_modes, waveform.row_count() / 2));
-    if (const double change = waveform.largest_change();
-        modes == nullptr && change > 0.05 * waveform.peak()) {
-      config_.findings.push_back(
-          wrong("smoothed-waveform",
-                fmt::format("{}: smoothing moves a flow rate by {:.0f}% of the peak; raise "
-                            "{}fourier_modes from {}, or set it to 0 for straight lines",
-                            name, 100 * change / waveform.peak(), table_, waveform.mode_count())));
-    }
+    if (const DeckValue* modes = take("fourier_modes"))
+      return waveform.smooth(modes->whole(0, Waveform::most_modes));
+    if (waveform.smooth_closely()) return;
+    note(wrong("smoothed-waveform",
+               fmt::format("even {} harmonics move a flow rate by {:.0f}% of the peak: smooth the "
+                           "rows, or give {}fourier_modes",
+                           waveform.mode_count(), 100 * waveform.largest_change() / waveform.peak(),
+                           table_)));
   }
 
   TomlDeck& deck_;
@@ -87,21 +84,6 @@ class FaceReader {
   std::string table_;
   Face face_;
 };
-
-// Where only pressures drive the flow, it enters by any outflow face whose pressure is ever above
-// another's. To damp that as backflow would lower the face's pressure by rho u^2/2.
-bool is_pressure_inlet(const Face& face, const std::vector<Face>& faces) {
-  const auto drives = [](const Face& other) {
-    return other.type == FaceType::inflow || other.type == FaceType::velocity;
-  };
-  const auto may_be_lower = [&](const Face& other) {
-    return other.is_outlet() && &other != &face &&
-           (face.pressure.varies_in_time() || other.pressure.varies_in_time() ||
-            other.pressure({}, 0) < face.pressure({}, 0));
-  };
-  return face.type == FaceType::outflow && std::ranges::none_of(faces, drives) &&
-         std::ranges::any_of(faces, may_be_lower);
-}
 
 }  // namespace
 
@@ -127,13 +109,15 @@ Keys face_keys(Face& face) {
       {"waveform", nullptr, show_waveform},
       {"fourier_modes", nullptr,
        [&] { return face.waveform ? shown(face.waveform->mode_count()) : ""; }},
-      {"inflow_sign"},  // it shows in the waveform's mean
+      {"inflow_sign"},      // it shows in the waveform's mean
+      {"waveform_period"},  // and this in its checksum
       key("pressure", face.pressure, function_of_time).when(is(FaceType::outflow)),
       key("distal_pressure", face.pressure, function_of_time).when([&] {
         return face.is_lumped();
       }),
       key("backflow", face.backflow, &DeckValue::truth).when(is_outlet),
-      key("absorbing", face.absorbing, &DeckValue::truth).when(is_outlet),
+      Key{"absorbing", [](const DeckValue& given) { (void)given.truth(); }}.when(
+          is_outlet),  // all are
       of_windkessel("resistance", model.proximal, FaceType::resistance),
       of_windkessel("proximal_resistance", model.proximal, FaceType::rcr),
       of_windkessel("capacitance", model.capacitance, FaceType::rcr),
@@ -143,18 +127,9 @@ Keys face_keys(Face& face) {
 
 void read_faces(TomlDeck& deck, Config& config) {
   std::vector<Face>& faces = config.problem.faces;
-  for (const auto& [name, place] : deck.names_below("boundary"))
-    faces.push_back(FaceReader(deck, config, name, place).read());
-  const bool needs_level =
-      config.problem.time.cycles || std::ranges::any_of(faces, &Face::is_lumped);
-  for (Face& face : faces) {
-    if (!deck.has(fmt::format("boundary.{}.backflow", face.name)) && is_pressure_inlet(face, faces))
-      face.backflow = false;
-    if (!face.absorbing || !needs_level) continue;
-    throw InputError(
-        fmt::format("{}: remove boundary.{}.absorbing: with lumped outlets or time.cycles, sound "
-                    "leaves by itself",
-                    face.origin.text, face.name));
+  for (const auto& [name, place] : deck.names_below("boundary")) {
+    Face face = FaceReader(deck, config, name, place).read();
+    (face.type == FaceType::interior ? config.interior_faces : faces).push_back(std::move(face));
   }
 }
 

@@ -9,8 +9,7 @@ namespace tercet::vms {
 // The names are those below the face's table.
 Keys face_keys(Face& face);
 
-// Adds the faces, with their files and findings, to a config that has its timing. Throws
-// InputError.
+// Adds the faces, with their files and findings. Throws InputError.
 void read_faces(TomlDeck& deck, Config& config);
 
 }  // namespace tercet::vms

@@ -29,4 +29,17 @@ struct Harmonics {
   bool operator==(const Harmonics&) const = default;
 };
 
+// The first `count` of them, from instants over one period. `count` must be well below 256.
+Harmonics harmonics_of(const auto& function, double period, std::size_t count) {
+  constexpr int instants = 512;
+  Harmonics harmonics{.period = period, .amplitudes = std::vector<std::complex<double>>(count)};
+  for (int instant = 0; instant < instants; ++instant) {
+    const double time = period * instant / instants, value = function(time) / instants;
+    for (std::size_t k = 0; k < count; ++k)
+      harmonics.amplitudes[k] +=
+          (k == 0 ? 1 : 2) * value * std::polar(1.0, -harmonics.frequency(k) * time);
+  }
+  return harmonics;
+}
+
 }  // namespace tercet::vms

@@ -44,7 +44,23 @@ void refuse_any(const std::vector<std::string>& unused, const Config& config,
                   config.name, listed(unused), listed(offered)));
 }
 
-std::unique_ptr<TetMesh> open_box(const Config& config, const BoxConfig& box) {
+void check_inner_faces(std::vector<std::string> inner, Config& config) {
+  for (const Face& face : config.interior_faces) {
+    if (std::erase(inner, face.name) == 0)
+      throw InputError(
+          fmt::format("{}: no face {} lies inside the mesh", face.origin.text, quote(face.name)));
+  }
+  if (inner.empty()) return;
+  config.findings.push_back(wrong(
+      "inner-face",
+      fmt::format(
+          "{}: the flow would pass through {}, inside the mesh. If it should, give such a face "
+          "type = \"interior\"; for a wall, mesh each of its sides apart",
+          config.mesh_file.string(), listed(inner))));
+}
+
+std::unique_ptr<TetMesh> open_box(Config& config, const BoxConfig& box) {
+  check_inner_faces({}, config);
   std::set<std::string> names(box.sides.begin(), box.sides.end());
   const std::vector<std::string> offered(names.begin(), names.end());
   for (const std::string& name : used_faces(config, offered)) names.erase(name);
@@ -71,11 +87,7 @@ std::unique_ptr<TetMesh> open_mesh(Config& config) {
   }
   const std::vector<std::string> offered = mesh->face_names();
   refuse_any(mesh->faces_beyond(used_faces(config, offered)), config, offered);
-  if (!mesh->inner_faces().empty()) {
-    config.findings.push_back(wrong(
-        "inner-face",
-        fmt::format("{}: ignoring faces inside the mesh: {}", name, listed(mesh->inner_faces()))));
-  }
+  check_inner_faces(mesh->inner_faces(), config);
   config.input_files.push_back({name, mesh->checksum()});
   return mesh;
 }

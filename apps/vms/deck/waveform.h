@@ -13,16 +13,24 @@ namespace tercet::vms {
 
 class Waveform {
  public:
-  // Each value is multiplied by `sign`. Throws InputError with the name and the line.
-  Waveform(std::string_view text, const std::string& name, double sign);
+  static constexpr Index most_modes = 256;
+
+  // Throws InputError with the name and the line.
+  Waveform(std::string_view text, const std::string& name);
+
+  // Call these before any smoothing.
+  void negate();
+  void stretch_to(double period);
 
   // Keeps the mean and this many harmonics of the straight lines between the rows. 0 keeps the
   // lines.
   void smooth(Index modes);
 
+  // With as many harmonics as the rows need. Returns whether it met them.
+  bool smooth_closely();
+
   [[nodiscard]] double operator()(double time) const;
 
-  [[nodiscard]] Index row_count() const { return std::ssize(times_); }
   [[nodiscard]] Index mode_count() const {
     return std::max<Index>(std::ssize(smoothed_.amplitudes) - 1, 0);
   }

@@ -33,14 +33,19 @@ Diagnostics::Diagnostics(const Solver& solver, int member, Device& device,
       stepper_(solver.stepper()),
       member_(member),
       device_(device),
+      world_(world),
       reducer_(device, world) {
   for (const Surface& surface : solver.sample(member).domain->boundary.surfaces()) {
     std::ranges::copy_if(
         surface.nodes,
-        std::back_inserter(surfaces_.emplace_back(Surface{.area = surface.area}).nodes),
+        std::back_inserter(
+            surfaces_.emplace_back(Surface{.area = surface.area, .centre = surface.centre}).nodes),
         [&](const SurfaceNode& at) { return part_.owned[static_cast<std::size_t>(at.node)]; });
   }
   volume_ = lumped_integral([](std::size_t /*node*/) { return 1; });
+  for (std::size_t d = 0; d < 3 && problem_.fluid.force; ++d)
+    centre_[d] =
+        lumped_integral([&](std::size_t node) { return part_.positions[node][d]; }) / volume_;
 }
 
 // The integral of |u|^2 over an element is V (sum |u_a|^2 + |sum u_a|^2)/20.
@@ -61,17 +66,32 @@ double Diagnostics::kinetic_energy() {
   return 0.5 * problem_.fluid.density * sums(integrals)[0];
 }
 
+double Diagnostics::pressure_range() const {
+  const std::vector<double> state = stepper_.state(member_);
+  double least = HUGE_VAL, most = -HUGE_VAL;
+  for (std::size_t k = 3; k < state.size(); k += STATE_SIZE) {
+    least = std::min(least, state[k]);
+    most = std::max(most, state[k]);
+  }
+  return problem_.fluid.density * (world_.max(most) - world_.min(least));
+}
+
 double Diagnostics::pressure_level() {
   if (problem_.has_outlet()) return solver_.outlets().state(member_).all.level;
   const std::vector<double> state = stepper_.state(member_);
-  return -lumped_integral([&](std::size_t node) { return state[STATE_SIZE * node + 3]; }) / volume_;
+  return -lumped_integral([&](std::size_t node) { return state[STATE_SIZE * node + 3]; }) /
+             volume_ -
+         dot(solver_.gravity(member_), centre_);
 }
 
 std::vector<double> Diagnostics::fields() {
   const double level = pressure_level();
   std::vector<double> state = stepper_.state(member_);
-  for (std::size_t k = 3; k < state.size(); k += STATE_SIZE)
-    state[k] = problem_.fluid.density * (state[k] + level);
+  const Point gravity = solver_.gravity(member_);
+  for (std::size_t node = 0; node < part_.node_count(); ++node) {
+    double& pressure = state[STATE_SIZE * node + 3];
+    pressure = problem_.fluid.density * (pressure + level + dot(gravity, part_.positions[node]));
+  }
   return state;
 }
 
@@ -89,7 +109,8 @@ std::pair<double, double> Diagnostics::flow_and_pressure(std::size_t face, doubl
     terms[k] = {dot(surface.nodes[k].normal, point_at(readings, READING_SIZE * k)),
                 surface.nodes[k].area * readings[READING_SIZE * k + 3]};
   const auto [flow_rate, pressure] = sums(terms);
-  return {flow_rate, problem_.fluid.density * (pressure / surface.area + level)};
+  return {flow_rate, problem_.fluid.density * (pressure / surface.area + level +
+                                               dot(solver_.gravity(member_), surface.centre))};
 }
 
 std::vector<double> Diagnostics::face_results() {
@@ -104,21 +125,6 @@ std::vector<double> Diagnostics::face_results() {
       results.push_back(walls.means(shear, face).reaction);
   }
   return results;
-}
-
-double Diagnostics::net_flow_change() {
-  std::vector<int> nodes;
-  std::vector<Point> normals;
-  for (const Surface& surface : surfaces_) {
-    for (const SurfaceNode& at : surface.nodes) {
-      nodes.push_back(at.node);
-      normals.push_back(at.normal);
-    }
-  }
-  std::vector<std::array<double, 1>> terms;
-  for (const Point acceleration : stepper_.accelerations(nodes, member_, solver_.timeline().dt))
-    terms.push_back({dot(normals[terms.size()], acceleration)});
-  return sums(terms)[0];
 }
 
 // Each face takes the pressure on its own area. Where the velocity is given, the rest of the
@@ -140,6 +146,7 @@ std::vector<Point> Diagnostics::forces() {
     }
   }
   const double level = pressure_level();
+  const Point gravity = solver_.gravity(member_);
   std::vector<Point> totals;
   for (std::size_t face = 0; face < surfaces_.size(); ++face) {
     const std::vector<double> readings = readings_on(face);
@@ -147,7 +154,9 @@ std::vector<Point> Diagnostics::forces() {
     for (std::size_t first = 0; const SurfaceNode& at : surfaces_[face].nodes) {
       const Corner& corner = corners[at.node];
       const double pressure = readings[first + 3];
-      Point force = (pressure + level) * at.normal;
+      Point force =
+          (pressure + level + dot(gravity, part_.positions[static_cast<std::size_t>(at.node)])) *
+          at.normal;
       if (problem_.faces[face].has_given_velocity() && problem_.faces[face].type == corner.type)
         force =
             force - at.area / corner.area *

@@ -17,6 +17,7 @@ class Diagnostics {
 
   [[nodiscard]] double volume() const { return volume_; }
   [[nodiscard]] double kinetic_energy();
+  [[nodiscard]] double pressure_range() const;  // without gravity's part
 
   // (u, p) at this rank's nodes. Without an outlet the pressure's level drifts, so its mean is
   // removed.
@@ -25,8 +26,7 @@ class Diagnostics {
   // In the order of face_result_names().
   [[nodiscard]] std::vector<double> face_results();
 
-  // The rate of change of the net flow out through all faces.
-  [[nodiscard]] double net_flow_change();
+  [[nodiscard]] double flow_rate(std::size_t face) { return flow_and_pressure(face, 0).first; }
 
   // That of the fluid on each face.
   [[nodiscard]] std::vector<Point> forces();
@@ -46,7 +46,7 @@ class Diagnostics {
  private:
   template <class Term>
   double lumped_integral(const Term& term);
-  double pressure_level();  // what the state's pressures lack
+  double pressure_level();  // what the state's pressures lack, beside gravity . x
   std::pair<double, double> flow_and_pressure(std::size_t face, double level);
   [[nodiscard]] std::vector<double> readings_on(std::size_t face) const;
 
@@ -56,9 +56,11 @@ class Diagnostics {
   const Stepper& stepper_;
   int member_;
   Device& device_;
+  const Communicator& world_;
   Reducer reducer_;
   std::vector<Surface> surfaces_;  // with only the nodes that this rank owns
   double volume_ = 0;
+  Point centre_{};  // of the volume
 };
 
 }  // namespace tercet::vms

@@ -1,5 +1,6 @@
 #include "apps/vms/output/fields.h"
 
+#include "apps/vms/output/wall_values.h"
 #include "apps/vms/setup/records.h"
 #include "apps/vms/solver/checkpoint.h"
 
@@ -20,14 +21,6 @@ std::vector<FieldSource> field_sources(const Solver& solver, int member, Diagnos
   using Values = std::vector<double>;
   const Domain& domain = *solver.sample(member).domain;
   const std::vector<Face>& faces = solver.sample(member).config.problem.faces;
-  const Walls& walls = solver.walls(member);
-  const auto wall_shear = [&] {
-    Values values(3 * domain.part.node_count());
-    const WallShear shear = walls.now();
-    for (std::size_t k = 0; const SurfaceNode& at : walls.nodes())
-      set_point(values, 3 * static_cast<std::size_t>(at.node), shear.vector(k++));
-    return values;
-  };
   const auto face_numbers = [&] {
     Values values(domain.part.node_count());
     for (std::size_t face = 0; face < faces.size(); ++face) {
@@ -41,23 +34,29 @@ std::vector<FieldSource> field_sources(const Solver& solver, int member, Diagnos
   };
   std::vector<std::string> names(faces.size());
   std::ranges::transform(faces, names.begin(), &Face::name);
-  std::vector<FieldSource> sources{
-      {"velocity", Centre::point, 3,
-       [&] { return Columns{STATE_SIZE, 0, 3}.of(diagnostics.fields()); }},
-      {"pressure", Centre::point, 1,
-       [&] { return Columns{STATE_SIZE, 3, 1}.of(diagnostics.fields()); }},
-      {"wall_shear", Centre::point, 3, wall_shear},
-      {"face", Centre::point, 1, face_numbers, names}};
-  const Cycles* cycles = solver.cycles(member);
-  if (cycles == nullptr) return sources;
-  for (const WallIndex& index : wall_indices) {
-    sources.push_back({index.name, Centre::point, 1, [&, cycles] {
-                         Values values(domain.part.node_count());
-                         const WallShear shear = cycles->latest().shear;
-                         for (std::size_t k = 0; const SurfaceNode& at : walls.nodes())
-                           values[static_cast<std::size_t>(at.node)] = (shear.*index.at)(k++);
-                         return values;
-                       }});
+  std::vector<FieldSource> sources{{"velocity", Centre::point, 3,
+                                    [&] {
+                                      return Columns{STATE_SIZE, 0, 3}.of(diagnostics.fields());
+                                    }},
+                                   {"pressure", Centre::point, 1,
+                                    [&] {
+                                      return Columns{STATE_SIZE, 3, 1}.of(diagnostics.fields());
+                                    }},
+                                   {"face", Centre::point, 1, face_numbers, names}};
+  for (const WallValue& value : wall_values(solver.sample(member).config)) {
+    const bool is_vector = value.kind == WallValue::Kind::shear;
+    const std::size_t width = is_vector ? 3 : 1;
+    const auto at_all_nodes = [&, value, member, is_vector, width] {
+      const Values found = value.values(solver, member);
+      Values values(width * domain.part.node_count());
+      for (auto next = found.begin(); const SurfaceNode& at : solver.walls(member).nodes()) {
+        std::copy_n(next, width, &values[width * static_cast<std::size_t>(at.node)]);
+        next += is_vector ? 4 : 1;
+      }
+      return values;
+    };
+    sources.push_back({is_vector ? "wall_" + value.name : value.name, Centre::point,
+                       static_cast<int>(width), at_all_nodes});
   }
   return sources;
 }

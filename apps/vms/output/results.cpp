@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <numbers>
-
 #include "apps/vms/output/exact_errors.h"
-#include "apps/vms/solver/step_cost.h"
+#include "apps/vms/output/wall_values.h"
 #include "common/base/text.h"
 
 namespace tercet::vms {
@@ -28,7 +26,7 @@ class Assessor {
         cycles_(solver.cycles(member)),
         is_under_way_(solver.time() > scales_.ramp) {}
 
-  std::map<std::string, double> assess() && {
+  std::map<std::string, double> assess(const Steadiness& steadiness) && {
     values_ = {{"volume", diagnostics_.volume()},
                {"kinetic_energy", diagnostics_.kinetic_energy()}};
     const std::vector<double> of_faces = diagnostics_.face_results();
@@ -47,8 +45,7 @@ class Assessor {
                                     ? cycles_->latest()
                                     : Cycles::Cycle{.outlets = solver_.outlets().state(member_)};
     if (cycles_ != nullptr) assess_cycles(cycle);
-    if (problem_.pulse.omega == 0 && problem_.has_floating_level())
-      assess_windkessels(solver_.outlets().state(member_));
+    if (scales_.pulse.omega == 0) assess_steadiness(steadiness);
     assess_walls(cycle.shear);
     if (problem_.has_outlet()) assess_flows(cycle.outlets.all);
     return std::move(values_);
@@ -86,10 +83,10 @@ class Assessor {
     constexpr double plainly_unsettled = 0.05;
     const double tolerance = problem_.time.cycle_tolerance;
     if (cycles_->count() < 2) {
-      note(warning("few-cycles",
-                   cycles_->count() == 0
-                       ? "the means are over only a part of a cycle: run at least two"
-                       : "one cycle cannot show that the flow is periodic: run at least two"));
+      note(wrong_if(tolerance > 0 && has_run_its_course(), "few-cycles",
+                    cycles_->count() == 0
+                        ? "the means are over only a part of a cycle: run at least two"
+                        : "one cycle cannot show that the flow is periodic: run at least two"));
     } else if (cycles_->change() >= (tolerance > 0 ? tolerance : plainly_unsettled)) {
       note(wrong_if(
           tolerance > 0 && has_run_its_course(), "not-periodic",
@@ -100,20 +97,26 @@ class Assessor {
     }
   }
 
-  void assess_windkessels(const Outlets::State& state) {
-    for (auto outlet = state.outlets.begin(); const Face& face : problem_.faces) {
-      if (!face.is_outlet()) continue;
-      const double stored = problem_.fluid.density * (outlet++)->stored;
-      if (face.windkessel.distal * face.windkessel.capacitance == 0) continue;
-      const double settled = face.pressure({}, solver_.time()) +
-                             face.windkessel.distal * values_[key_of(face, "flow_rate")];
-      const double rounding =
-          1e-8 * problem_.fluid.density * scales_.sound_speed * scales_.sound_speed;
-      if (std::abs(stored - settled) <= 0.02 * std::abs(settled) + rounding) continue;
+  void assess_steadiness(const Steadiness& steadiness) {
+    constexpr double allowed_swing = 0.03;
+    if (problem_.time.is_until_steady() && !steadiness.is_steady()) {
+      note(wrong("not-steady", fmt::format("the flow is not steady by t = {:.3g}, and may never "
+                                           "be: see history.csv, and give time.end",
+                                           solver_.time())));
+    } else if (steadiness.pressure_swing() > allowed_swing) {
+      note(wrong(
+          "pressure-swing",
+          fmt::format(
+              "the faces' pressures still swing by {:.0f}% of the pressure's range, as quickly as "
+              "sound rings: run for "
+              "longer, or if the flow is unsteady by nature, raise fluid.sound_speed from {:.3g}",
+              100 * steadiness.pressure_swing(), scales_.sound_speed)));
+    }
+    for (const auto& [face, stored, settled] :
+         unsettled_windkessels(solver_, member_, diagnostics_, 0.02)) {
       note(warning("unsettled-windkessel",
                    fmt::format("the Windkessel of {} has not settled: Pc is {:.4g}, and heads for "
-                               "{:.4g} over a time of "
-                               "Rd C = {:.3g}",
+                               "{:.4g} over a time of Rd C = {:.3g}",
                                quote(face.name), stored, settled,
                                face.windkessel.distal * face.windkessel.capacitance)));
     }
@@ -122,7 +125,7 @@ class Assessor {
   // The gap between the two measures of shear (see Walls) shrinks in proportion to the thickness of
   // the first layer of elements.
   void assess_walls(const WallShear& mean_shear) {
-    constexpr double allowed_gap = 0.2;
+    constexpr double good_gap = 0.1, wide_gap = 0.2, useless_gap = 2.0 / 3;
     const Walls& walls = solver_.walls(member_);
     const WallShear shear = walls.now();
     const double rounding =
@@ -132,69 +135,60 @@ class Assessor {
       if (face.type != FaceType::wall) continue;
       Walls::Means means = walls.means(shear, k);
       values_[key_of(face, "wall_shear_by_gradient")] = means.gradient;
+      values_[key_of(face, "wall_shear" + estimate_suffix)] = means.reaction;
       if (cycles_ != nullptr) {
         means = walls.means(mean_shear, k);
-        values_[key_of(face, "tawss")] = means.reaction;
+        values_[key_of(face, "tawss")] = values_[key_of(face, "tawss" + estimate_suffix)] =
+            means.reaction;
         values_[key_of(face, "tawss_by_gradient")] = means.gradient;
         values_[key_of(face, "osi")] = means.osi;
       }
       const double larger = std::max(means.reaction, means.gradient);
       const double gap = larger > rounding ? std::abs(means.reaction - means.gradient) / larger : 0;
-      if (!(gap > allowed_gap)) continue;
+      const bool is_known_coarse = solver_.sample(member_).config.coarse_walls.contains(k);
+      // In a pulse the two pass through 0 at different times, so one instant says nothing.
+      const bool is_telling =
+          has_run_its_course() && (cycles_ != nullptr || scales_.pulse.omega == 0);
+      const bool is_left_out = is_known_coarse || (is_telling && gap > useless_gap);
+      for (const char* name : {"wall_shear", "tawss", "osi"}) {
+        if (is_left_out) values_.erase(key_of(face, name));
+      }
+      if (is_known_coarse || !is_telling || !(gap > wide_gap)) continue;
       const double thickness = first_layer_thickness(domain_.boundary.surfaces()[k], run_.world);
       note(warning(
           "wall-shear",
           fmt::format(
-              "{} is not to be trusted: it is {:.3g} by the reaction, but {:.3g} by the velocity's "
+              "{} is {}: it is {:.3g} by the reaction, but {:.3g} by the velocity's "
               "gradient. "
               "The elements on that wall are {:.2g} thick, and need to be about {:.2g} or less",
-              key_of(face, cycles_ != nullptr ? "tawss" : "wall_shear"), means.reaction,
-              means.gradient, thickness,
-              std::min(thickness * 0.5 * allowed_gap / gap, needed_layer_thickness(problem_)))));
+              key_of(face, cycles_ != nullptr ? "tawss" : "wall_shear"),
+              is_left_out ? "left out" : "coarsely resolved", means.reaction, means.gradient,
+              thickness, thickness * good_gap / gap)));
     }
   }
 
   void assess_flows(const LevelState& watched) {
-    constexpr double allowed_imbalance = 0.03;
     double net = 0, crossing = 0;
     for (const Face& face : problem_.faces) {
       net += values_[key_of(face, "flow_rate")];
       crossing += std::abs(values_[key_of(face, "flow_rate")]);
     }
-    // A flow that still rings is balanced twice a period, just when its pressure is most wrong. So
-    // take the amplitude, at the frequency of a quarter wave in the length L.
-    if (problem_.pulse.omega == 0) {
-      const double omega = 0.5 * std::numbers::pi * scales_.sound_speed / scales_.length;
-      net = std::hypot(net, diagnostics_.net_flow_change() / omega);
-    }
     const double rounding = 1e-8 * scales_.sound_speed * domain_.outlet_area(problem_);
     const double peak = std::max({0.5 * crossing, watched.peak_flow, rounding});
     const double imbalance = values_["flow_imbalance"] =
         std::max(std::abs(net), watched.imbalance) / peak;
-    if (imbalance > allowed_imbalance) {
+    if (imbalance > Outlets::allowed_imbalance) {
       note(wrong_if(
           has_run_its_course(), "flow-imbalance",
           fmt::format("inflow and outflow differ by {:.0f}% of the peak flow, so sound distorts "
                       "the answer: {}",
                       100 * imbalance, cure_for(imbalance))));
     }
-    if (problem_.pulse.omega > 0 && cycles_ == nullptr)
-      return;  // one instant says nothing of the mean
-    for (const Face& face : problem_.faces) {
-      if (!face.is_outlet() || !face.backflow ||
-          values_[key_of(face, cycles_ != nullptr ? "mean_flow_rate" : "flow_rate")] > -0.1 * peak)
-        continue;
-      note(wrong_if(
-          has_run_its_course(), "inflow-by-outlet",
-          fmt::format("the flow enters by the outlet {}, where the damping of backflow lowers the "
-                      "pressure: if it is an inlet, set boundary.{}.backflow = false",
-                      quote(face.name), face.name)));
-    }
   }
 
   // A smooth pulse's imbalance falls as 1/c^2, and that of a corner as 1/c.
   [[nodiscard]] std::string cure_for(double imbalance) const {
-    if (problem_.pulse.omega > 0) {
+    if (scales_.pulse.omega > 0) {
       return fmt::format(
           "raise fluid.sound_speed from {:.3g} to about {:.2g}{}", scales_.sound_speed,
           scales_.sound_speed * std::sqrt(imbalance / 0.015),
@@ -203,11 +197,7 @@ class Assessor {
               ? ", or smooth the waveform with fewer fourier_modes"
               : "");
     }
-    return fmt::format(
-        "run for longer{}. If the flow pulsates, give time.period",
-        problem_.has_floating_level() || std::ranges::any_of(problem_.faces, &Face::absorbing)
-            ? ""
-            : ", or give the outlets absorbing = true");
+    return "run for longer, or raise fluid.sound_speed";
   }
 
   const Solver& solver_;
@@ -244,15 +234,21 @@ std::vector<std::string> result_names(const Problem& problem) {
     add(problem.time.cycles && face.is_outlet(),
         {"mean_flow_rate", "mean_pressure", "min_pressure", "max_pressure"});
   }
+  for (const Face& face : problem.faces) {
+    if (face.type != FaceType::wall) continue;
+    names.push_back(key_of(face, "wall_shear" + estimate_suffix));
+    if (problem.time.cycles) names.push_back(key_of(face, "tawss" + estimate_suffix));
+  }
   return names;
 }
 
 std::vector<Quantity> results_of(const Solver& solver, int member, Diagnostics& diagnostics,
-                                 const RunContext& run) {
-  std::map<std::string, double> values = Assessor(solver, member, diagnostics, run).assess();
+                                 const Steadiness& steadiness, const RunContext& run) {
+  std::map<std::string, double> values =
+      Assessor(solver, member, diagnostics, run).assess(steadiness);
   std::vector<Quantity> results;
   for (const std::string& name : result_names(solver.sample(member).config.problem))
-    results.push_back({name, values[name]});
+    if (values.contains(name)) results.push_back({name, values[name]});
   return results;
 }
 

@@ -8,6 +8,7 @@
 #include "apps/vms/output/probe.h"
 #include "apps/vms/output/results.h"
 #include "apps/vms/output/sorted_rows.h"
+#include "apps/vms/output/wall_values.h"
 #include "apps/vms/solver/step_cost.h"
 #include "common/base/text.h"
 #include "common/io/csv.h"
@@ -39,14 +40,23 @@ class VmsSimulation final : public Simulation {
         part_(solver_.sample(member).domain->part),
         run_(run),
         diagnostics_(solver_, member, device, run.world),
+        steadiness_(solver_, member, diagnostics_),
+        sound_speed_(solver_.sample(member).scales.sound_speed),
         history_(run.world, run.options.output_dir / "history.csv", history_columns(),
-                 solver_.step_number()) {
+                 solver_.step_number(), estimate_suffix) {
     run.world.together([&] {  // lest a run that fails leave an earlier one's beside its history
       for (const Output& table : final_tables(config_, run.options.output_dir)) {
         if (table.is_written && run.world.is_root()) remove_file(table.path);
       }
     });
     announce_steps(solver_.sample(member), solver_.timeline(), solver_.stepper(), run);
+    if (run.restart != nullptr) steadiness_.load(*run.restart);
+    if (solver_.has_changed_method()) {
+      run.console.note(warning(
+          "changed-method",
+          "the checkpoint is of an earlier release, which treated outlets and gravity in another "
+          "way: the pressures may jolt until sound has crossed the mesh a few times"));
+    }
   }
 
   [[nodiscard]] Position position() const override {
@@ -57,13 +67,16 @@ class VmsSimulation final : public Simulation {
             solver_.timeline().dt};
   }
 
-  [[nodiscard]] bool finished() const override { return solver_.finished(); }
+  [[nodiscard]] bool finished() const override {
+    return solver_.finished() || steadiness_.is_steady();
+  }
 
   void step() override { take_step(false); }
   void step_and_run_ahead() override { take_step(true); }
 
   [[nodiscard]] bool is_next_step_silent() const override {
-    return !has_history_row(solver_.step_number() + 1) && !is_frame_due(solver_.step_number() + 1);
+    const Index next = solver_.step_number() + 1;
+    return !has_history_row(next) && !is_frame_due(next) && !steadiness_.is_due(next);
   }
 
   [[nodiscard]] bool is_frame_due(Index step) const override {
@@ -71,7 +84,10 @@ class VmsSimulation final : public Simulation {
            solver_.timeline().is_at_multiple(step, config_.frame_interval);
   }
 
-  void save(ArrayWriter& checkpoint) override { solver_.save(checkpoint); }
+  void save(ArrayWriter& checkpoint) override {
+    solver_.save(checkpoint);
+    steadiness_.save(checkpoint);
+  }
   [[nodiscard]] FieldMesh field_mesh() override { return field_mesh_of(part_); }
   [[nodiscard]] std::vector<FieldSource> fields() override {
     return field_sources(solver_, member_, diagnostics_);
@@ -92,7 +108,7 @@ class VmsSimulation final : public Simulation {
   void conclude(Report& report) override {
     write_wall_shear();
     write_probes();
-    report.results = results_of(solver_, member_, diagnostics_, run_);
+    report.results = results_of(solver_, member_, diagnostics_, steadiness_, run_);
 
     Checksum checksum;
     const std::vector<double> state = solver_.stepper().state(member_);
@@ -113,6 +129,14 @@ class VmsSimulation final : public Simulation {
                                                 "and fluid.reference_speed",
                                                 solver_.step_number(), *speed)));
     }
+    steadiness_.observe();
+    if (const double now = solver_.sample(member_).scales.sound_speed;
+        std::exchange(sound_speed_, now) != now) {
+      run_.console.note(
+          warning("raised-sound", fmt::format("inflow and outflow differed by over 3% in cycle {}, "
+                                              "so the sound speed rises to {:.4g}",
+                                              solver_.cycles(member_)->count(), now)));
+    }
   }
 
  private:
@@ -124,37 +148,45 @@ class VmsSimulation final : public Simulation {
   [[nodiscard]] bool has_history_row(Index step) const {
     constexpr double usual_steps = 10, rows_per_cycle = 500;
     const double cycle_steps =
-        config_.problem.time.cycles ? config_.problem.pulse.period / solver_.timeline().dt : 0;
+        config_.problem.time.cycles ? config_.problem.period / solver_.timeline().dt : 0;
     const Index every = config_.history_every.value_or(
         static_cast<Index>(std::clamp(cycle_steps / rows_per_cycle, usual_steps, 1e12)));
     return is_history_step(step, every,
-                           solver_.ends_cycle(step) || step >= solver_.timeline().last_step);
+                           solver_.ends_cycle(step) || step >= solver_.timeline().last_step ||
+                               steadiness_.is_steady());
   }
 
   [[nodiscard]] std::vector<std::string> history_columns() const {
     std::vector<std::string> columns = face_result_names(config_.problem);
+    for (const std::size_t wall : config_.coarse_walls)
+      *std::ranges::find(columns, fmt::format("faces.{}.wall_shear",
+                                              config_.problem.faces[wall].name)) += estimate_suffix;
     columns.insert(columns.begin(), {"step", "time"});
     return columns;
   }
 
   void write_wall_shear() {
     if (!has_walls(config_.problem)) return;
-    std::vector<std::string> columns{"node",    "x",       "y",       "z",    "area",
-                                     "shear_x", "shear_y", "shear_z", "shear"};
-    const Cycles* cycles = solver_.cycles(member_);
-    const std::span<const WallIndex> indices =
-        std::span(wall_indices).first(cycles != nullptr ? wall_indices.size() : 0);
-    for (const WallIndex& index : indices) columns.emplace_back(index.name);
-    const WallShear shear = solver_.walls(member_).now(),
-                    mean = cycles != nullptr ? cycles->latest().shear : WallShear();
+    const std::vector<SurfaceNode>& nodes = solver_.walls(member_).nodes();
+    std::vector<std::string> columns{"node", "x", "y", "z", "area"};
+    std::vector<std::vector<double>> parts;
+    for (const WallValue& value : wall_values(config_)) {
+      for (const char* axis : {"_x", "_y", "_z"}) {
+        if (value.kind == WallValue::Kind::shear) columns.push_back(value.name + axis);
+      }
+      columns.push_back(value.name);
+      parts.push_back(value.values(solver_, member_));
+    }
     std::vector<double> mine;
-    for (std::size_t k = 0; const SurfaceNode& at : solver_.walls(member_).nodes()) {
-      const auto node = static_cast<std::size_t>(at.node);
-      const Point x = part_.positions[node], vector = shear.vector(k);
-      mine.insert(mine.end(), {static_cast<double>(part_.node_numbers[node]), x[0], x[1], x[2],
-                               at.area, vector[0], vector[1], vector[2], shear.size(k)});
-      for (const WallIndex& index : indices) mine.push_back((mean.*index.at)(k));
-      ++k;
+    for (std::size_t k = 0; k < nodes.size(); ++k) {
+      const auto node = static_cast<std::size_t>(nodes[k].node);
+      const Point x = part_.positions[node];
+      mine.insert(mine.end(),
+                  {static_cast<double>(part_.node_numbers[node]), x[0], x[1], x[2], nodes[k].area});
+      for (const std::span<const double> part : parts) {
+        const std::size_t width = part.size() / nodes.size();
+        std::ranges::copy(part.subspan(k * width, width), std::back_inserter(mine));
+      }
     }
     CsvFile(run_.world, run_.options.output_dir / "wall_shear.csv", columns)
         .write_in_rank_order(sorted_over_ranks(mine, columns.size(), run_.world));
@@ -183,6 +215,8 @@ class VmsSimulation final : public Simulation {
   const TetPart& part_;
   const RunContext& run_;
   Diagnostics diagnostics_;
+  Steadiness steadiness_;
+  double sound_speed_;  // as last told
   CsvFile history_;
 };
 

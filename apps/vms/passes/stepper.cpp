@@ -154,18 +154,6 @@ std::vector<double> Stepper::state(int member) const {
   return values;
 }
 
-// The extrapolated velocity is half a step ahead of the state's.
-std::vector<Point> Stepper::accelerations(std::span<const int> nodes, int member, double dt) const {
-  const std::vector<double> ahead = flows().to_vector(), readings = read(nodes, member);
-  std::vector<Point> found(nodes.size());
-  for (std::size_t k = 0; k < nodes.size(); ++k) {
-    auto at = static_cast<std::size_t>(nodes[k] * layout_.flow_size + member);
-    for (std::size_t d = 0; d < 3; ++d, at += static_cast<std::size_t>(layout_.width))
-      found[k][d] = (ahead[at] - readings[k * READING_SIZE + d]) / (0.5 * dt);
-  }
-  return found;
-}
-
 std::vector<double> Stepper::read(std::span<const int> nodes, int member) const {
   const Buffer<int> list(device_, nodes);
   Buffer<double> readings(device_, list.size() * READING_SIZE);

@@ -61,10 +61,6 @@ class Stepper {
 
   [[nodiscard]] std::vector<double> state(int member = 0) const;
 
-  // du/dt over the last step, of length dt, at each of these nodes.
-  [[nodiscard]] std::vector<Point> accelerations(std::span<const int> nodes, int member,
-                                                 double dt) const;
-
   // A reading of READING_SIZE values at each of these nodes, or at all.
   [[nodiscard]] std::vector<double> read(std::span<const int> nodes, int member = 0) const;
   [[nodiscard]] std::vector<double> read_all() const;

@@ -4,12 +4,13 @@
 #include <map>
 
 #include "apps/vms/setup/records.h"
+#include "common/reduce/host_sums.h"
 #include "kernels/vms/face_types.h"
 
 namespace tercet::vms {
 namespace {
 
-Surface surface_of(const FacePatch& patch) {
+Surface surface_of(const FacePatch& patch, const TetPart& part) {
   Surface surface{.area = patch.area(), .triangle_count = patch.facet_count()};
   surface.nodes.resize(patch.node_count());
   for (const Facet& facet : patch.facets()) {
@@ -21,6 +22,13 @@ Surface surface_of(const FacePatch& patch) {
   }
   std::erase_if(surface.nodes, [](const SurfaceNode& at) { return at.node < 0; });
   std::ranges::sort(surface.nodes, {}, &SurfaceNode::node);
+  HostSums moments(3);
+  for (const SurfaceNode& at : surface.nodes) {
+    const auto node = static_cast<std::size_t>(at.node);
+    for (std::size_t d = 0; d < 3 && part.owned[node]; ++d)
+      moments.add(d, at.area * part.positions[node][d]);
+  }
+  surface.centre = 1 / surface.area * point_at(std::move(moments).over_all_ranks(patch.world()), 0);
   return surface;
 }
 
@@ -73,7 +81,7 @@ Boundary::Boundary(const Problem& problem, const TetMesh& mesh, const TetPart& p
   LooseTriangles triangles;
   for (std::size_t k = 0; k < faces_.size(); ++k) {
     FacePatch patch(mesh, part, faces_[k].name, world);
-    surfaces_.push_back(surface_of(patch));
+    surfaces_.push_back(surface_of(patch, part));
     if (faces_[k].type == FaceType::wall) list_triangles(patch, k, triangles);
     if (faces_[k].type == FaceType::inflow) inlet_patches.emplace(k, std::move(patch));
   }
@@ -185,6 +193,8 @@ void Boundary::choose_terms(const TetPart& part, const std::map<std::size_t, Inl
     if (faces_[term.face].velocity.varies_in_time()) {
       varying_.push_back({index, part.positions[static_cast<std::size_t>(node)]});
     }
+    if (faces_[term.face].is_outlet() && dot(term.vector, term.vector) > 0)
+      terms_.vectors[4 * index + 3] = 1 / dot(term.vector, term.vector);
     set_point(terms_.vectors, 4 * index++, term.vector);
   }
 }

@@ -25,6 +25,7 @@ struct WallTriangle {
 struct Surface {
   double area = 0;           // of the whole face
   Index triangle_count = 0;  // the same
+  Point centre{};            // the same
   std::vector<SurfaceNode> nodes;
   std::vector<WallTriangle> triangles;
 };

@@ -12,24 +12,6 @@ namespace {
 
 using NodeValues = std::vector<double>;
 
-NodeValues conjugate_gradients(SpreadMatrix& matrix) {
-  NodeValues residual = matrix.loads(), direction = residual, phi(residual.size());
-  double squared = matrix.inner(residual, residual);
-  const double enough = 1e-26 * squared;
-  for (Index iteration = 0; squared > enough && iteration < 10 * matrix.size(); ++iteration) {
-    const NodeValues image = matrix.times(direction);
-    const double step = squared / matrix.inner(direction, image);
-    for (std::size_t k = 0; k < phi.size(); ++k) {
-      phi[k] += step * direction[k];
-      residual[k] -= step * image[k];
-    }
-    const double previous = std::exchange(squared, matrix.inner(residual, residual));
-    for (std::size_t k = 0; k < phi.size(); ++k)
-      direction[k] = residual[k] + squared / previous * direction[k];
-  }
-  return phi;
-}
-
 NodeValues real_or_imaginary(const FaceFlow& values, bool is_imaginary) {
   NodeValues parts(values.size());
   std::ranges::transform(values, parts.begin(),
@@ -47,15 +29,14 @@ std::complex<double> fused_product(std::complex<double> a, std::complex<double> 
 // Solves (K + i k M) phi = M 1, where the lumped masses M are the loads. With M as the
 // preconditioner and no conjugates, these are Lanczos's steps for a real matrix plus a shift, and
 // cannot break down.
-FaceFlow shifted_conjugate_gradients(SpreadMatrix& matrix, double frequency,
-                                     const Communicator& world) {
+FaceFlow conjugate_gradients(SpreadMatrix& matrix, double frequency, const Communicator& world) {
   using Complex = std::complex<double>;
   const auto product = [&](const FaceFlow& a, const FaceFlow& b) {
     HostSums sums(2);
     for (std::size_t k = 0; k < a.size(); ++k) {
       const Complex term = fused_product(a[k], b[k]);
       sums.add(0, term.real());
-      sums.add(1, term.imag());
+      if (frequency != 0) sums.add(1, term.imag());
     }
     const std::vector<double> parts = std::move(sums).over_all_ranks(world);
     return Complex(parts[0], parts[1]);
@@ -69,13 +50,14 @@ FaceFlow shifted_conjugate_gradients(SpreadMatrix& matrix, double frequency,
   for (Index iteration = 0; iteration < 100 + 10 * matrix.size(); ++iteration) {
     for (std::size_t k = 0; k < size; ++k) scaled[k] = masses[k] > 0 ? residual[k] / masses[k] : 0;
     const Complex previous = std::exchange(squared, product(residual, scaled));
-    if (iteration == 0) enough = 1e-20 * std::abs(squared);
+    if (iteration == 0) enough = 1e-26 * std::abs(squared);
     if (std::abs(squared) <= enough) break;
     const Complex kept = squared / previous;
     for (std::size_t k = 0; k < size; ++k)
       direction[k] = scaled[k] + fused_product(kept, direction[k]);
     const NodeValues real = matrix.times(real_or_imaginary(direction, false)),
-                     imaginary = matrix.times(real_or_imaginary(direction, true));
+                     imaginary = frequency == 0 ? NodeValues(size)
+                                                : matrix.times(real_or_imaginary(direction, true));
     for (std::size_t k = 0; k < size; ++k)
       image[k] = Complex(real[k], imaginary[k]) + Complex(0, frequency * masses[k]) * direction[k];
     const Complex step = squared / product(direction, image);
@@ -140,10 +122,9 @@ std::vector<FaceFlow> developed_flows(const FacePatch& patch, const NodeValues& 
   const auto on_patch = [&](const NodeValues& phi) {
     return at_all_nodes(matrix.values_in(own_rows, phi), 0);
   };
-  const NodeValues steady = on_patch(conjugate_gradients(matrix));
-  std::vector<FaceFlow> flows{FaceFlow(steady.begin(), steady.end())};
+  std::vector<FaceFlow> flows;
   for (const double frequency : frequencies) {
-    const FaceFlow phi = shifted_conjugate_gradients(matrix, frequency, patch.world());
+    const FaceFlow phi = conjugate_gradients(matrix, frequency, patch.world());
     const NodeValues real = on_patch(real_or_imaginary(phi, false)),
                      imaginary = on_patch(real_or_imaginary(phi, true));
     FaceFlow& flow = flows.emplace_back(real.size());

@@ -18,13 +18,33 @@ std::unique_ptr<TetPart> part_of(const Config& config, const TetMesh& mesh, int 
   }
 }
 
-std::vector<double> initial_state_of(const Problem& problem, const TetPart& part) {
-  std::vector<double> state(STATE_SIZE * part.node_count());
+// The pressure falls evenly from the outflow face of the highest head to that of the lowest, as it
+// does in a straight duct. Such a flow then starts without sound.
+std::function<double(Point)> starting_pressure(const Problem& problem, const Domain& domain) {
+  std::multimap<double, Point> centres;  // by head
+  for (std::size_t face = 0; face < problem.faces.size(); ++face) {
+    if (problem.faces[face].type == FaceType::outflow)
+      centres.emplace(domain.head(problem, face, 0), domain.boundary.surfaces()[face].centre);
+  }
+  if (centres.empty()) centres.emplace(0, Point{});
+  return [low = *centres.begin(), high = *centres.rbegin()](Point at) {
+    const Point way = high.second - low.second;
+    if (dot(way, way) == 0) return 0.0;
+    return (high.first - low.first) *
+           std::clamp(dot(at - low.second, way) / dot(way, way), 0.0, 1.0);
+  };
+}
+
+std::vector<double> initial_state_of(const Problem& problem, const Domain& domain) {
+  std::vector<double> state(STATE_SIZE * domain.part.node_count());
   const auto& [velocity, pressure] = problem.initial;
-  for (std::size_t node = 0; node < part.node_count(); ++node) {
-    const Point at = part.positions[node];
+  const auto otherwise = starting_pressure(problem, domain);
+  const Point gravity = problem.fluid.gravity(0);
+  for (std::size_t node = 0; node < domain.part.node_count(); ++node) {
+    const Point at = domain.part.positions[node];
     if (velocity) set_point(state, STATE_SIZE * node, (*velocity)(at, 0));
-    if (pressure) state[STATE_SIZE * node + 3] = (*pressure)(at, 0) / problem.fluid.density;
+    state[STATE_SIZE * node + 3] =
+        pressure ? (*pressure)(at, 0) / problem.fluid.density - dot(gravity, at) : otherwise(at);
   }
   return state;
 }
@@ -39,17 +59,14 @@ void SharedMesh::shrink() {
 Domain::Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part,
                const Communicator& world)
     : part(its_part), boundary(config.problem, mesh, part, world) {
-  world.together([&] { initial_state = initial_state_of(config.problem, part); });
-  const Problem& problem = config.problem;
-  if (problem.has_floating_level()) {
-    shift_pressures(initial_state, STATE_SIZE, -outlet_pressure(problem, initial_state, world));
-  } else if (!problem.initial.pressure) {
-    world.together([&] {
-      shift_pressures(initial_state, STATE_SIZE, over_outlets(problem, [&](std::size_t face) {
-                        return problem.faces[face].pressure({}, 0) / problem.fluid.density;
-                      }));
-    });
-  }
+  world.together([&] { initial_state = initial_state_of(config.problem, *this); });
+  shift_pressures(initial_state, STATE_SIZE,
+                  -outlet_pressure(config.problem, initial_state, world));
+}
+
+double Domain::head(const Problem& problem, std::size_t face, double time) const {
+  return problem.faces[face].pressure({}, time) / problem.fluid.density -
+         dot(problem.fluid.gravity(time), boundary.surfaces()[face].centre);
 }
 
 double Domain::outlet_area(const Problem& problem) const {

@@ -27,13 +27,19 @@ struct Domain {
   [[nodiscard]] double over_outlets(const Problem& problem,
                                     const std::function<double(std::size_t face)>& value) const;
 
+  // An outlet's pressure in the deck less that of gravity at its centre, over the density. The
+  // differences of heads drive a flow.
+  [[nodiscard]] double head(const Problem& problem, std::size_t face, double time) const;
+
   // The mean over the outlets of a state's pressure. Collective.
   [[nodiscard]] double outlet_pressure(const Problem& problem, std::span<const double> state,
                                        const Communicator& world) const;
 
   const TetPart& part;
   Boundary boundary;
-  std::vector<double> initial_state;  // (u, p) at each node, before the boundary is applied
+  // (u, p) at each node, before the boundary is applied. Like every state, it lacks the level and
+  // gravity's part of the pressure.
+  std::vector<double> initial_state;
 };
 
 // Shares out the mesh if that has not been done. The arguments must outlive the domain. Collective.

@@ -83,10 +83,12 @@ void check_flow_balance(const Config& config, const Domain& domain, const TetMes
   const Problem& problem = config.problem;
   const std::vector<GivenNode> nodes = nodes_of_closed_pieces(problem, domain, mesh, run.world);
   if (!run.world.any(!nodes.empty())) return;
-  const bool is_unsteady = std::ranges::any_of(problem.faces, [](const Face& face) {
-    return face.waveform || face.velocity.varies_in_time() || face.flow_rate.varies_in_time();
-  });
-  const int intervals = is_unsteady ? 29 : 0;  // a prime, to stay out of step with a period
+  const auto has_varying_velocity = [](const Face& face) { return face.velocity.varies_in_time(); };
+  // Primes, to stay out of step with a period. A velocity is a formula at each node, and so costs
+  // more.
+  const int intervals = !problem.varies_in_time()                                  ? 0
+                        : std::ranges::any_of(problem.faces, has_varying_velocity) ? 97
+                                                                                   : 997;
   const BoundaryTerms& terms = domain.boundary.terms();
   std::vector<double> vectors = terms.vectors;
   std::vector<FluxBalance> balances(static_cast<std::size_t>(mesh.piece_count()));

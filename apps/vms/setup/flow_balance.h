@@ -6,7 +6,7 @@
 
 namespace tercet::vms {
 
-// Warns of a piece of the mesh that has no open outlet, and whose given velocities do not balance.
+// Finds a piece of the mesh that has no open outlet, and whose given velocities do not balance.
 // Its pressure would grow without end. Collective.
 void check_flow_balance(const Config& config, const Domain& domain, const TetMesh& mesh,
                         const Scales& scales, const RunContext& run);

@@ -30,9 +30,9 @@ InflowProfile inflow_profile(const FacePatch& patch, const Face& face, const Pro
   if (norm(total) < 0.1 * patch.area())
     refuse_inlet("has no mean direction: give each opening a face of its own");
 
-  std::vector<double> frequencies;
+  std::vector<double> frequencies{0};
   if (face.profile == Profile::womersley) {
-    const Harmonics cycle{.period = problem.pulse.period, .amplitudes = {}};
+    const Harmonics cycle{.period = problem.period, .amplitudes = {}};
     for (std::size_t k = 1; k <= WOMERSLEY_HARMONICS; ++k)
       frequencies.push_back(cycle.frequency(k) / problem.fluid.viscosity);
   }

@@ -1,13 +1,10 @@
 #include "apps/vms/setup/network.h"
 
-#include "apps/vms/deck/pulse.h"
 #include "apps/vms/setup/records.h"
 #include "common/reduce/host_sums.h"
 
 namespace tercet::vms {
-namespace {
 
-// Through inflow and velocity faces, without the ramp.
 double total_inflow(const Problem& problem, const Domain& domain, double time,
                     const Communicator& world) {
   HostSums inflow(1);
@@ -28,12 +25,10 @@ double total_inflow(const Problem& problem, const Domain& domain, double time,
   return std::move(inflow).over_all_ranks(world).front();
 }
 
-}  // namespace
-
 // In each harmonic an outlet has the impedance Z = Rp + Rd/(1 + i omega Rd C), and the node has the
-// pressure (Q + sum Pd/Z)/(sum 1/Z).
-std::vector<double> settled_pressures(const Problem& problem, const Domain& domain, double time,
-                                      const Communicator& world) {
+// head (Q + sum H/Z)/(sum 1/Z), where H is the head of Pd.
+std::vector<double> settled_pressures(const Problem& problem, const Domain& domain,
+                                      const Pulse& pulse, double time, const Communicator& world) {
   using Complex = std::complex<double>;
   constexpr std::size_t harmonic_count = 33;
   const std::vector<Face>& faces = problem.faces;
@@ -44,9 +39,7 @@ std::vector<double> settled_pressures(const Problem& problem, const Domain& doma
   if (least_resistance == 0) return pressures;
 
   const auto series_of = [&](const auto& function) {
-    const Pulse& pulse = problem.pulse;
-    if (const double period = pulse.period > 0 ? pulse.period : pulse.seeming_period; period > 0)
-      return harmonics_of(function, period, harmonic_count);
+    if (pulse.period > 0) return harmonics_of(function, pulse.period, harmonic_count);
     return Harmonics{.period = 1,
                      .amplitudes = {function(pulse.omega > 0 ? 0 : time)}};  // before a lone pulse
   };
@@ -54,8 +47,12 @@ std::vector<double> settled_pressures(const Problem& problem, const Domain& doma
       series_of([&](double when) { return total_inflow(problem, domain, when, world); });
   std::vector<Harmonics> beyond;
   world.together([&] {
-    for (const Face& face : faces)
-      beyond.push_back(series_of([&](double when) { return face.pressure({}, when); }));
+    for (std::size_t face = 0; face < faces.size(); ++face) {
+      beyond.push_back(series_of(
+          [&](double when) { return problem.fluid.density * domain.head(problem, face, when); }));
+      pressures[face] = problem.fluid.density *
+                        dot(problem.fluid.gravity(time), domain.boundary.surfaces()[face].centre);
+    }
   });
   for (std::size_t k = 0; k < inflow.amplitudes.size(); ++k) {
     const auto distal = [&](const Windkessel& model) {

@@ -1,7 +1,7 @@
 // The sound speed, the ramp and the time step, where the deck leaves them to the solver.
 #pragma once
 
-#include "apps/vms/setup/domain.h"
+#include "apps/vms/setup/pulse.h"
 #include "common/run/console.h"
 
 namespace tercet::vms {
@@ -11,9 +11,15 @@ struct Scales {
   double length = 0;       // L
   double sound_speed = 0;  // c
   double ramp = 0;         // Tr
+  Pulse pulse;
+  double settling = 0;          // the least of L/U and the viscous time r^2/nu
+  double most_sound_speed = 0;  // up to which a run by cycles may raise c
+
+  // The period of the deepest sound in a duct with one open end.
+  [[nodiscard]] double ringing() const { return 4 * length / sound_speed; }
 };
 
-// Warns of doubtful choices. Collective.
+// Notes doubtful choices. Collective.
 Scales choose_scales(const Config& config, const Domain& domain, const Communicator& world,
                      Console& console);
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "common/base/arithmetic.h"
-#include "common/reduce/host_sums.h"
 
 namespace tercet::vms {
 
@@ -72,12 +71,6 @@ std::vector<double> SpreadMatrix::times(const std::vector<double>& vector) {
     product[row] = sum;
   }
   return product;
-}
-
-double SpreadMatrix::inner(std::span<const double> a, std::span<const double> b) const {
-  HostSums sum(1);
-  for (std::size_t k = 0; k < a.size(); ++k) sum.add(0, a[k] * b[k]);
-  return std::move(sum).over_all_ranks(world_).front();
 }
 
 std::vector<double> SpreadMatrix::values_in(std::span<const Index> rows,

@@ -33,9 +33,6 @@ class SpreadMatrix {
 
   [[nodiscard]] std::vector<double> times(const std::vector<double>& vector);
 
-  // An exact sum, rounded once.
-  [[nodiscard]] double inner(std::span<const double> a, std::span<const double> b) const;
-
   // A vector's values in any rows.
   [[nodiscard]] std::vector<double> values_in(std::span<const Index> rows,
                                               std::span<const double> vector) const;

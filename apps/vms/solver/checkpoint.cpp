@@ -139,12 +139,13 @@ void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& st
   arrays.subscales.write(stored);
 }
 
-void shift_pressures(Stepper& stepper, double shift) {
+void shift_pressures(Stepper& stepper, const TetPart& part, double shift, Point gradient) {
   for (const auto& [array, size] :
        {std::pair<Buffer<double>*, std::size_t>{&stepper.arrays().state, STATE_SIZE},
         {&stepper.arrays().nodes, NODE_SIZE}}) {
     Values values = array->to_vector();
-    shift_pressures(values, size, shift);
+    for (std::size_t node = 0; node < part.node_count(); ++node)
+      values[size * node + 3] += shift + dot(gradient, part.positions[node]);
     array->write(values);
   }
 }

@@ -15,7 +15,7 @@ FieldMesh mesh_with_copies(const TetPart& part);
 void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& stepper);
 void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& stepper);
 
-// Adds to every pressure of a single run.
-void shift_pressures(Stepper& stepper, double shift);
+// Adds shift + gradient . x to every pressure of a single run.
+void shift_pressures(Stepper& stepper, const TetPart& part, double shift, Point gradient = {});
 
 }  // namespace tercet::vms

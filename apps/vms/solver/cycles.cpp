@@ -25,7 +25,7 @@ void Cycles::end_cycle(double dt, double time_since_ramp) {
   outlets_.set_state(member_, cleared);
   shear_sums_ = walls_.empty_sums();
   duration_ = 0;
-  if (cycle.duration > problem_.pulse.period - 2 * dt) ++count_;
+  if (cycle.duration > problem_.period - 2 * dt) ++count_;
   if (count_ > 1 && time_since_ramp > cycle.duration - dt) {
     change_ = walls_.change(cycle.shear, last_.shear);
     std::size_t outlet = 0;
@@ -55,8 +55,8 @@ void Cycles::save(ArrayWriter& checkpoint) const {
   checkpoint.write("last_cycle_outlets", last_.outlets.values());
 }
 
-void Cycles::load(const ArrayReader& checkpoint) {
-  if (!checkpoint.has("cycles") ||
+void Cycles::load(const ArrayReader& checkpoint, bool begins_afresh) {
+  if (begins_afresh || !checkpoint.has("cycles") ||
       checkpoint.read("last_cycle_outlets").size() != last_.outlets.values().size()) {
     Outlets::State cleared = outlets_.state(member_);
     cleared.clear_sums();

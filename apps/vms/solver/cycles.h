@@ -27,6 +27,9 @@ class Cycles {
   // ramp cannot settle. Collective.
   void end_cycle(double dt, double time_since_ramp);
 
+  // After a change of the method, which the next cycle must show.
+  void unsettle() { has_settled_ = false; }
+
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] double change() const { return change_; }
   [[nodiscard]] bool has_settled() const { return has_settled_; }
@@ -36,7 +39,7 @@ class Cycles {
 
   // Both are collective. After a checkpoint without cycles, the count begins.
   void save(ArrayWriter& checkpoint) const;
-  void load(const ArrayReader& checkpoint);
+  void load(const ArrayReader& checkpoint, bool begins_afresh);
 
  private:
   [[nodiscard]] Cycle so_far() const;

@@ -26,8 +26,7 @@ double yield_of(const Domain& domain, std::size_t face, std::span<const double> 
 
 }  // namespace
 
-void check_outlets(const Problem& problem, const Domain& domain, const Communicator& world,
-                   Console& console) {
+void check_outlets(const Problem& problem, const Domain& domain, const Communicator& world) {
   for (std::size_t k = 0; k < problem.faces.size(); ++k) {
     const Face& face = problem.faces[k];
     if (!face.is_outlet()) continue;
@@ -42,12 +41,10 @@ void check_outlets(const Problem& problem, const Domain& domain, const Communica
       }
     }
     const std::string outlet = fmt::format("{}: the outlet {}", face.origin.text, quote(face.name));
-    if (!world.any(is_open)) {
-      const std::string fault =
-          outlet + " has no node off its rim, so nothing can leave by it: refine the mesh there";
-      if (face.is_lumped()) throw SharedError(ExitStatus::bad_input, fault);
-      console.note(wrong("closed-outlet", fault));
-    }
+    if (!world.any(is_open))
+      throw SharedError(
+          ExitStatus::bad_input,
+          outlet + " has no node off its rim, so nothing can leave by it: refine the mesh there");
     if (const double other = face.is_lumped() ? world.max(neighbour) : -1; other >= 0) {
       throw SharedError(
           ExitStatus::bad_input,
@@ -84,11 +81,6 @@ Outlets::Outlets(std::span<const Sample> samples, Stepper& stepper, Device& devi
       device_(device),
       world_(world),
       reducer_(device, world) {
-  for (int member = 0; const Sample& sample : samples) {
-    if (sample.config.problem.has_floating_level()) members_.push_back(member);
-    ++member;
-  }
-  if (members_.empty()) return;
   const Problem& first = samples.front().config.problem;
   const Domain& domain = *samples.front().domain;
   std::vector<double> yields;
@@ -97,17 +89,11 @@ Outlets::Outlets(std::span<const Sample> samples, Stepper& stepper, Device& devi
     faces_.push_back(face);
     yields.push_back(yield_of(domain, face, stepper.masses(), world));
   }
+  if (faces_.empty()) return;
   const double area = domain.outlet_area(first);
   std::vector<OutletSettings> outlets;
-  std::vector<LevelSettings> levels;
-  for (const int member : members_) {
+  for (Index member = 0; member < std::ssize(samples); ++member) {
     const Problem& problem = samples[static_cast<std::size_t>(member)].config.problem;
-    const Scales& scales = samples[static_cast<std::size_t>(member)].scales;
-    // The sound of the start is gone after two round trips. A steady flow is judged by its end
-    // alone.
-    const double quiet_from = scales.ramp + 4 * scales.length / scales.sound_speed;
-    levels.push_back(
-        {scales.sound_speed / area, scales.ramp, problem.pulse.omega > 0 ? quiet_from : endless});
     for (auto yield = yields.begin(); const std::size_t face : faces_) {
       const Windkessel& model = problem.faces[face].windkessel;
       outlets.push_back(
@@ -120,10 +106,21 @@ Outlets::Outlets(std::span<const Sample> samples, Stepper& stepper, Device& devi
     }
   }
   outlet_settings_ = {device, outlets};
-  level_settings_ = {device, levels};
+  level_settings_ = {device, std::ssize(samples)};
   outlet_states_ = {device, std::ssize(outlets)};
-  level_states_ = {device, std::ssize(levels)};
+  level_states_ = {device, std::ssize(samples)};
   list_flow_terms(first, domain);
+  tune();
+}
+
+// The sound of the start is gone after two round trips. A steady flow is judged by its end alone.
+void Outlets::tune() {
+  std::vector<LevelSettings> levels;
+  for (const auto& [config, domain, scales] : samples_) {
+    levels.push_back({scales.sound_speed / domain->outlet_area(config.problem), scales.ramp,
+                      scales.pulse.omega > 0 ? scales.ramp + scales.ringing() : endless});
+  }
+  level_settings_.write(levels);
 }
 
 // A member has a flow for each outlet, and one for its inflow and velocity faces. None crosses the
@@ -143,14 +140,14 @@ void Outlets::list_flow_terms(const Problem& problem, const Domain& domain) {
   }
   int longest = 1;
   for (const auto& list : lists) longest = std::max(longest, static_cast<int>(list.size()));
-  const std::size_t flow_count = members_.size() * lists.size();
+  const std::size_t flow_count = samples_.size() * lists.size();
   for (std::size_t flow = 0; flow < flow_count;) {
     std::vector<int> items;
     std::vector<double> normals;
     int parts = 0;
     for (; parts < Reducer::most_parts && flow < flow_count; ++parts, ++flow) {
       for (int place = parts * longest; const SurfaceNode& at : lists[flow % lists.size()]) {
-        items.insert(items.end(), {at.node, members_[flow / lists.size()], place++});
+        items.insert(items.end(), {at.node, static_cast<int>(flow / lists.size()), place++});
         normals.insert(normals.end(), {at.normal[0], at.normal[1], at.normal[2], 0});
       }
     }
@@ -161,11 +158,10 @@ void Outlets::list_flow_terms(const Problem& problem, const Domain& domain) {
 }
 
 void Outlets::start(double time) {
-  for (const int member : members_) {
-    const Sample& sample = samples_[static_cast<std::size_t>(member)];
+  for (int member = 0; const Sample& sample : samples_) {
     const Problem& problem = sample.config.problem;
-    std::vector<double> pressures =
-        settled_pressures(problem, *sample.domain, std::max(time, sample.scales.ramp), world_);
+    std::vector<double> pressures = settled_pressures(problem, *sample.domain, sample.scales.pulse,
+                                                      std::max(time, sample.scales.ramp), world_);
     State first;
     world_.together([&] {
       for (const std::size_t face : faces_) {
@@ -175,40 +171,42 @@ void Outlets::start(double time) {
                                       : problem.faces[face].pressure({}, time)) /
                           problem.fluid.density;
         first.outlets.push_back({.stored = pressures[face]});
+        pressures[face] -=
+            dot(problem.fluid.gravity(time), sample.domain->boundary.surfaces()[face].centre);
       }
     });
     first.all.level =
         sample.domain->over_outlets(problem, [&](std::size_t face) { return pressures[face]; });
     first.clear_sums();
-    set_state(member, first);
+    set_state(member++, first);
   }
 }
 
 void Outlets::load(double dt, double time) {
-  if (members_.empty()) return;
+  if (faces_.empty()) return;
   for (Index first = 0; FlowGroup & group : groups_) {
     stepper_.find_unloaded_flows(group.items, group.normals, dt, group.terms);
     reducer_.sums_into(group.terms, group.parts, flows_, first);
     first += group.parts;
   }
-  launch<load_outlets>(device_, Teams{.count = 1}, static_cast<int>(members_.size()),
+  launch<load_outlets>(device_, Teams{.count = 1}, static_cast<int>(samples_.size()),
                        static_cast<int>(faces_.size()), dt, time, outlet_settings_, level_settings_,
                        flows_, outlet_states_, level_states_, stepper_.arrays().faces);
 }
 
 Outlets::State Outlets::state(int member) const {
   State found;
-  if (place_of(member) == std::ssize(members_)) return found;
+  if (faces_.empty()) return found;
   found.outlets.resize(faces_.size());
-  level_states_.read({&found.all, 1}, place_of(member));
-  outlet_states_.read(found.outlets, place_of(member) * std::ssize(faces_));
+  level_states_.read({&found.all, 1}, member);
+  outlet_states_.read(found.outlets, member * std::ssize(faces_));
   return found;
 }
 
 void Outlets::set_state(int member, const State& state) {
   if (state.outlets.empty()) return;
-  level_states_.write({&state.all, 1}, place_of(member));
-  outlet_states_.write(state.outlets, place_of(member) * std::ssize(faces_));
+  level_states_.write({&state.all, 1}, member);
+  outlet_states_.write(state.outlets, member * std::ssize(faces_));
 }
 
 }  // namespace tercet::vms

@@ -1,4 +1,4 @@
-// The outlets of the members whose pressure level floats. Their solve stays on the device.
+// All members' outlets, and the level that their pressures float on. The solve stays on the device.
 #pragma once
 
 #include "apps/vms/solver/forcing.h"
@@ -6,13 +6,13 @@
 
 namespace tercet::vms {
 
-// Throws SharedError if a lumped outlet has no free node or shares one, and warns of a plain one
-// that has none. Collective.
-void check_outlets(const Problem& problem, const Domain& domain, const Communicator& world,
-                   Console& console);
+// Throws SharedError if an outlet has no free node, or a lumped one shares one. Collective.
+void check_outlets(const Problem& problem, const Domain& domain, const Communicator& world);
 
 class Outlets {
  public:
+  static constexpr double allowed_imbalance = 0.03;
+
   // One member's.
   struct State {
     LevelState all{};
@@ -21,11 +21,19 @@ class Outlets {
     [[nodiscard]] std::vector<double> values() const;
     void set_values(std::span<const double> values);
     void clear_sums();
+
+    // The largest difference of inflow and outflow, over the peak flow.
+    [[nodiscard]] double imbalance() const {
+      return all.peak_flow > 0 ? all.imbalance / all.peak_flow : 0;
+    }
   };
 
   // The arguments must outlive it. Collective.
   Outlets(std::span<const Sample> samples, Stepper& stepper, Device& device,
           const Communicator& world);
+
+  // Takes up the samples' sound speeds.
+  void tune();
 
   // Sets each Pc for a start at this time. Collective.
   void start(double time);
@@ -33,7 +41,7 @@ class Outlets {
   // Between the passes of the step that ends at `time`: gives each outlet its load. Collective.
   void load(double dt, double time);
 
-  // Empty, and with a level of 0, for a member whose level does not float.
+  // Empty, and with a level of 0, if there is no outlet.
   [[nodiscard]] State state(int member) const;
   void set_state(int member, const State& state);
 
@@ -46,16 +54,12 @@ class Outlets {
   };
 
   void list_flow_terms(const Problem& problem, const Domain& domain);
-  [[nodiscard]] Index place_of(int member) const {
-    return std::ranges::find(members_, member) - members_.begin();
-  }
 
   std::span<const Sample> samples_;
   Stepper& stepper_;
   Device& device_;
   const Communicator& world_;
   Reducer reducer_;
-  std::vector<int> members_;
   std::vector<std::size_t> faces_;
   std::vector<FlowGroup> groups_;
   Buffer<double> flows_;

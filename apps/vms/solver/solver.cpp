@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "apps/vms/setup/leader.h"
 #include "apps/vms/setup/records.h"
 #include "apps/vms/solver/checkpoint.h"
-#include "apps/vms/solver/leader.h"
+#include "apps/vms/solver/open_inlets.h"
 
 namespace tercet::vms {
 namespace {
@@ -35,11 +36,22 @@ std::string outlet_types(const Problem& problem) {
   return text;
 }
 
+// A restart keeps the ramp that was chosen, and the sound speed unless its deck needs more.
+std::vector<Sample> resumed(std::vector<Sample> samples, const ArrayReader* restart) {
+  if (restart == nullptr || restart->get<double>("sound_speed") == 0) return samples;
+  const Problem& problem = samples.front().config.problem;
+  Scales& scales = samples.front().scales;
+  if (!problem.fluid.sound_speed && !problem.time.dt)
+    scales.sound_speed = std::max(scales.sound_speed, restart->get<double>("sound_speed"));
+  scales.ramp = problem.time.ramp.value_or(restart->get<double>("ramp"));
+  return samples;
+}
+
 }  // namespace
 
 Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& world,
                const ArrayReader* restart)
-    : samples_(std::move(samples)),
+    : samples_(resumed(std::move(samples), restart)),
       world_(world),
       stepper_(make_stepper(sample(0).domain->part, sample(0).domain->boundary.terms(),
                             sample(0).config.problem.faces.size(), device, world,
@@ -48,7 +60,8 @@ Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& 
       timeline_(choose_timeline(sample(0).config, sample(0).scales, stepper_->eigenvalue_bound())),
       health_(samples_.size(), Health::calm) {
   for (int member = 0; member < std::ssize(samples_); ++member) {
-    forcings_.emplace_back(sample(member), *stepper_, member, device, world);
+    forcings_.emplace_back(sample(member), *stepper_, member, device, world).is_inlet =
+        expected_inlets(sample(member), world);
     const Walls& walls = walls_.emplace_back(sample(member), *stepper_, member, device, world);
     if (sample(member).config.problem.time.cycles)
       cycles_.emplace_back(sample(member).config.problem, walls, outlets_, member);
@@ -61,14 +74,13 @@ Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& 
   stepper_->node_pass(0);
   stepper_->element_pass(0);
   stepper_->node_pass(0);
-  for (Forcing& forcing : forcings_) forcing.start_absorbers(device);
   outlets_.start(restart != nullptr ? restart->get<double>("time") : 0);
   if (restart != nullptr) load(*restart);
 }
 
 bool Solver::ends_cycle(Index step) const {
   return !cycles_.empty() && step > 0 &&
-         timeline_.is_at_multiple(step, sample(0).config.problem.pulse.period);
+         timeline_.is_at_multiple(step, sample(0).config.problem.period);
 }
 
 bool Solver::finished() const {
@@ -94,14 +106,42 @@ void Solver::step(bool run_ahead) {
   ++step_;
   outlets_.load(timeline_.dt, time());
   stepper_->node_pass(timeline_.dt);
+  for (int member = 0; member < std::ssize(samples_); ++member) {
+    if (timeline_.is_at_multiple(step_, averaging_time(sample(member).scales))) find_inlets(member);
+  }
   for (int member = 0; Cycles & cycles : cycles_) {
     cycles.add_step(timeline_.dt);
     if (ends_cycle(step_)) cycles.end_cycle(timeline_.dt, time() - sample(member).scales.ramp);
     ++member;
   }
+  if (ends_cycle(step_) && step_ < timeline_.last_step) raise_sound_speed();
   is_next_step_begun_ = run_ahead;
   if (run_ahead) begin_next_step();
   is_over_limit_ = stepper_->is_over_limit();
+}
+
+void Solver::find_inlets(int member) {
+  Outlets::State state = outlets_.state(member);
+  forcings_[static_cast<std::size_t>(member)].is_inlet = measured_inlets(sample(member), state);
+  if (!cycles_.empty()) return;  // the end of the cycle clears the sums
+  for (OutletState& outlet : state.outlets) outlet.flow_sum = 0;
+  outlets_.set_state(member, state);
+}
+
+// The imbalance of a smooth pulse falls as 1/c^2, and that of a corner as 1/c. The samples of an
+// ensemble share a step, and keep their sound speeds.
+void Solver::raise_sound_speed() {
+  Sample& own = samples_.front();
+  double& c = own.scales.sound_speed;
+  const double excess = cycles_.front().latest().outlets.imbalance() / Outlets::allowed_imbalance;
+  if (!(excess > 1) || own.config.has_shared_dt || c >= own.scales.most_sound_speed) return;
+  c = std::min(c * std::min(1.3 * excess, 3.0), own.scales.most_sound_speed);
+  stepper_->set_fluid(0, own.config.problem.fluid.viscosity, c);
+  if (health_.front() == Health::calm) stepper_->set_speed_limit(0, 0.5 * c);
+  outlets_.tune();
+  cycles_.front().unsettle();
+  timeline_ =
+      choose_timeline(own.config, own.scales, stepper_->eigenvalue_bound(), {step_, time()});
 }
 
 void Solver::give_up(int member) {
@@ -141,40 +181,47 @@ void Solver::save(ArrayWriter& checkpoint) const {
   checkpoint.set("dt", timeline_.dt);
   checkpoint.set("epoch_step", timeline_.epoch.step);
   checkpoint.set("epoch_time", timeline_.epoch.time);
-  checkpoint.write("mean_outflows", forcings_.front().mean_outflows());
-  if (sample(0).config.problem.has_floating_level()) {
-    checkpoint.set("outlet_types", outlet_types(sample(0).config.problem));
-    checkpoint.write("outlets", outlets_.state(0).values());
-  }
+  checkpoint.set("sound_speed", sample(0).scales.sound_speed);
+  checkpoint.set("ramp", sample(0).scales.ramp);
+  checkpoint.write("is_inlet", forcings_.front().is_inlet);
+  checkpoint.set("outlet_types", outlet_types(sample(0).config.problem));
+  checkpoint.write("outlets", outlets_.state(0).values());
   if (!cycles_.empty()) cycles_.front().save(checkpoint);
   save_arrays(checkpoint, sample(0).domain->part, *stepper_);
 }
 
-// The deck may have gained or lost a floating level, or outlets, since the checkpoint.
+// The deck may have gained or lost outlets since the checkpoint. One without a sound speed is of
+// release 0.1, whose state held gravity's part of the pressure, and often the level too.
 void Solver::load_level(const ArrayReader& checkpoint) {
-  const Sample& own = sample(0);
-  const std::vector<double> stored =
-      checkpoint.has_array("outlets") ? checkpoint.read("outlets") : std::vector<double>();
+  const Problem& problem = sample(0).config.problem;
+  const Domain& domain = *sample(0).domain;
+  const std::vector<double> stored = checkpoint.read("outlets");
   Outlets::State state = outlets_.state(0);
-  if (!own.config.problem.has_floating_level()) {
-    if (!stored.empty()) shift_pressures(*stepper_, stored.front());
-  } else if (stored.size() == state.values().size() &&
-             checkpoint.get<std::string>("outlet_types") == outlet_types(own.config.problem)) {
-    state.set_values(stored);
-    outlets_.set_state(0, state);
-  } else {
-    shift_pressures(*stepper_,
-                    -own.domain->outlet_pressure(own.config.problem, stepper_->state(), world_));
+  const bool is_earlier = checkpoint.get<double>("sound_speed") == 0;
+  const bool held_gravity = is_earlier && norm(gravity(0)) > 0;
+  has_changed_method_ = held_gravity || (is_earlier && problem.has_outlet() && stored.empty());
+  const bool is_known = stored.size() == state.values().size() &&
+                        checkpoint.get<std::string>("outlet_types") == outlet_types(problem);
+  if (is_known) state.set_values(stored);
+  state.all.level = stored.empty() ? 0 : stored.front();
+  const auto move_out_of_state = [&](double level, Point gradient) {
+    shift_pressures(*stepper_, domain.part, -level, -1 * gradient);
+    state.all.level += level;
+  };
+  if (held_gravity) {
+    const auto hydrostatic = [&](std::size_t face) {
+      return dot(gravity(0), domain.boundary.surfaces()[face].centre);
+    };
+    move_out_of_state(-domain.over_outlets(problem, hydrostatic), gravity(0));
   }
+  if (!is_known) move_out_of_state(domain.outlet_pressure(problem, stepper_->state(), world_), {});
+  outlets_.set_state(0, state);
 }
 
 // If the deck now gives another step size, that holds from here on.
 void Solver::load(const ArrayReader& checkpoint) {
   const Sample& own = sample(0);
   load_arrays(checkpoint, own.domain->part, *stepper_);
-  load_level(checkpoint);
-  if (!cycles_.empty()) cycles_.front().load(checkpoint);
-  forcings_.front().restore(checkpoint.read("mean_outflows"));
   step_ = checkpoint.get<Index>("step");
   const auto timeline_from = [&](const char* step, const char* time) {
     return choose_timeline(own.config, own.scales, stepper_->eigenvalue_bound(),
@@ -182,6 +229,16 @@ void Solver::load(const ArrayReader& checkpoint) {
   };
   timeline_ = timeline_from("epoch_step", "epoch_time");
   if (timeline_.dt != checkpoint.get<double>("dt")) timeline_ = timeline_from("step", "time");
+  if (own.config.problem.time.is_until_steady()) timeline_.last_step += step_;
+  load_level(checkpoint);
+  // Release 0.1 had no shear at the nodes beside symmetry faces.
+  const bool lacks_shear =
+      checkpoint.get<double>("sound_speed") == 0 &&
+      std::ranges::count(own.config.problem.faces, FaceType::slip, &Face::type) > 0;
+  if (!cycles_.empty()) cycles_.front().load(checkpoint, lacks_shear);
+  if (const auto flags = checkpoint.read("is_inlet");
+      flags.size() == own.config.problem.faces.size())
+    forcings_.front().is_inlet = flags;
 }
 
 }  // namespace tercet::vms

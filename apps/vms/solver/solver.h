@@ -29,6 +29,9 @@ class Solver {
 
   void save(ArrayWriter& checkpoint) const;
 
+  // Whether the checkpoint that it started from was stepped in another way.
+  [[nodiscard]] bool has_changed_method() const { return has_changed_method_; }
+
   [[nodiscard]] bool finished() const;
   [[nodiscard]] bool ends_cycle(
       Index step) const;  // the run may finish there, so it must not run ahead
@@ -43,6 +46,12 @@ class Solver {
   }
   [[nodiscard]] Index step_number() const { return step_; }
   [[nodiscard]] double time() const { return timeline_.time_at(step_); }
+  // The state's pressures lack gravity . x. Outlets took it in the middle of the last step.
+  [[nodiscard]] Point gravity(int member) const {
+    const Problem& problem = sample(member).config.problem;
+    return problem.fluid.gravity(problem.has_outlet() && step_ > 0 ? time() - 0.5 * timeline_.dt
+                                                                   : time());
+  }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
   [[nodiscard]] const Stepper& stepper() const { return *stepper_; }
   [[nodiscard]] const Sample& sample(int member) const {
@@ -53,6 +62,8 @@ class Solver {
   enum class Health { calm, fast, diverged };
 
   void load(const ArrayReader& checkpoint);
+  void find_inlets(int member);
+  void raise_sound_speed();
   void load_level(const ArrayReader& checkpoint);
   void begin_next_step();
   void give_up(int member);
@@ -69,6 +80,7 @@ class Solver {
   std::map<int, std::pair<Index, SharedError>> input_errors_;  // by member, with their steps
   Index step_ = 0;
   bool is_next_step_begun_ = false;
+  bool has_changed_method_ = false;
   bool is_over_limit_ = false;
 };
 

@@ -2,18 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "apps/vms/setup/leader.h"
 #include "apps/vms/setup/records.h"
-#include "apps/vms/solver/leader.h"
 #include "apps/vms/solver/walls.h"
 #include "common/base/text.h"
 
 namespace tercet::vms {
 namespace {
-
-double stokes_layer(const Problem& problem) {
-  return problem.pulse.omega > 0 ? std::sqrt(2 * problem.fluid.viscosity / problem.pulse.omega)
-                                 : HUGE_VAL;
-}
 
 // The thinnest element at the node that sets Lambda. Lower node numbers win ties.
 std::string limiting_element(const TetPart& part, const Stepper& stepper,
@@ -69,10 +64,10 @@ void announce_steps(const Sample& sample, const Timeline& timeline, const Steppe
                     const RunContext& run) {
   const auto& [config, domain, scales] = sample;
   const Problem& problem = config.problem;
-  const double period = problem.pulse.period;
+  const double period = problem.period;
   run.console.say(fmt::format(
       "sound speed {:.4g}, reference speed {:.4g}, ramp {:.4g}; {}{} of {}{}", scales.sound_speed,
-      scales.speed, scales.ramp, problem.time.cycle_tolerance > 0 ? "at most " : "",
+      scales.speed, scales.ramp, problem.time.ends_when_settled() ? "at most " : "",
       count_of(timeline.last_step, "step"), timeline.dt,
       period > 0 ? fmt::format(", {:.0f} to a cycle", period / timeline.dt) : ""));
   const std::string element = limiting_element(domain->part, stepper, run.world);
@@ -104,22 +99,29 @@ void announce_steps(const Sample& sample, const Timeline& timeline, const Steppe
   }
 }
 
-double needed_layer_thickness(const Problem& problem) { return stokes_layer(problem) / 5; }
-
-void check_wall_layers(const Problem& problem, const Domain& domain, const RunContext& run) {
-  if (problem.pulse.omega == 0 || problem.fluid.viscosity == 0) return;
+// At 0.7 of the Stokes layer, the reaction is a tenth above Womersley's shear.
+std::set<std::size_t> find_coarse_walls(const Sample& sample, const RunContext& run) {
+  const Problem& problem = sample.config.problem;
+  std::set<std::size_t> coarse;
+  if (sample.scales.pulse.omega == 0 || problem.fluid.viscosity == 0) return coarse;
+  const double stokes_layer = std::sqrt(2 * problem.fluid.viscosity / sample.scales.pulse.omega);
   for (std::size_t k = 0; k < problem.faces.size(); ++k) {
     if (problem.faces[k].type != FaceType::wall) continue;
-    const double thickness = first_layer_thickness(domain.boundary.surfaces()[k], run.world);
-    if (thickness <= stokes_layer(problem)) continue;
-    run.console.note(warning(
-        "wall-shear",
-        fmt::format("the elements on the wall {} are {:.2g} thick, and the Stokes layer only "
-                    "{:.2g}, so its shear will be wrong: that "
-                    "needs a boundary layer whose first elements are about {:.2g} thick",
-                    quote(problem.faces[k].name), thickness, stokes_layer(problem),
-                    needed_layer_thickness(problem))));
+    const double thickness =
+        first_layer_thickness(sample.domain->boundary.surfaces()[k], run.world);
+    if (thickness <= 0.7 * stokes_layer) continue;
+    coarse.insert(k);
+    run.console.note(
+        warning("wall-shear", fmt::format("the elements on the wall {} are {:.2g} thick, and the "
+                                          "Stokes layer only {:.2g}, so its "
+                                          "shear, TAWSS, OSI and RRT are left out. The results "
+                                          "_by_gradient and _by_reaction lie below "
+                                          "and above the truth. A true shear needs a first layer "
+                                          "under {:.2g}, and at best {:.2g}",
+                                          quote(problem.faces[k].name), thickness, stokes_layer,
+                                          0.7 * stokes_layer, 0.2 * stokes_layer)));
   }
+  return coarse;
 }
 
 }  // namespace tercet::vms

@@ -11,11 +11,7 @@ namespace tercet::vms {
 void announce_steps(const Sample& sample, const Timeline& timeline, const Stepper& stepper,
                     const RunContext& run);
 
-// The thickness of the walls' elements that a pulse needs for a true shear. Infinite in steady
-// flow.
-double needed_layer_thickness(const Problem& problem);
-
-// Warns if a wall's elements are thicker than the Stokes layer. Collective.
-void check_wall_layers(const Problem& problem, const Domain& domain, const RunContext& run);
+// The walls whose elements are too thick for a pulse's shear, each with a finding. Collective.
+std::set<std::size_t> find_coarse_walls(const Sample& sample, const RunContext& run);
 
 }  // namespace tercet::vms

@@ -1,5 +1,6 @@
 #include "apps/vms/solver/walls.h"
 
+#include "apps/vms/setup/records.h"
 #include "common/reduce/host_sums.h"
 #include "modules/vms_walls.h"
 
@@ -13,6 +14,8 @@ double first_layer_thickness(const Surface& wall, const Communicator& world) {
 }
 
 // A node's shear is -rho Ru/a, and a triangle's mu u/h, each without its part along the normal.
+// Beside a symmetry face, the pressure's force lies along the sum of both faces' normals, and that
+// face's own reaction along its normal. Both parts are left out.
 Walls::Walls(const Sample& sample, const Stepper& stepper, int member, Device& device,
              const Communicator& world)
     : domain_(*sample.domain),
@@ -24,6 +27,7 @@ Walls::Walls(const Sample& sample, const Stepper& stepper, int member, Device& d
   const Problem& problem = sample.config.problem;
   const std::vector<Surface>& surfaces = domain_.boundary.surfaces();
   std::map<int, SurfaceNode> found;
+  std::map<int, Point> slip_normals;
   for (const bool is_wall : {true, false}) {
     for (std::size_t face = 0; face < surfaces.size(); ++face) {
       if ((problem.faces[face].type == FaceType::wall) != is_wall) continue;
@@ -31,6 +35,9 @@ Walls::Walls(const Sample& sample, const Stepper& stepper, int member, Device& d
         if (is_wall && domain_.part.owned[static_cast<std::size_t>(at.node)]) {
           SurfaceNode& sum = found[at.node];
           sum = {at.node, sum.normal + at.normal, sum.area + at.area};
+          if (sample.config.coarse_walls.contains(face)) coarse_nodes_.insert(at.node);
+        } else if (problem.faces[face].type == FaceType::slip && found.contains(at.node)) {
+          slip_normals[at.node] = slip_normals[at.node] + at.normal;
         } else {
           found.erase(at.node);
         }
@@ -38,7 +45,7 @@ Walls::Walls(const Sample& sample, const Stepper& stepper, int member, Device& d
     }
   }
   std::vector<int> item_nodes;
-  std::vector<double> items;
+  std::vector<double> items, second_normals(4 * found.size());
   const auto add_item = [&](int node, Point area, double factor) {
     const Point unit = norm(area) > 0 ? 1 / norm(area) * area : area;
     item_nodes.push_back(node);
@@ -46,8 +53,14 @@ Walls::Walls(const Sample& sample, const Stepper& stepper, int member, Device& d
   };
   for (const auto& [node, at] : found) {
     places_[static_cast<std::size_t>(node)] = static_cast<int>(nodes_.size());
+    const Point slip = slip_normals.contains(node) ? slip_normals[node] : Point{};
+    const Point whole = at.normal + slip;
+    if (norm(cross(at.normal, slip)) > 0.25 * norm(at.normal) * norm(slip)) {
+      const Point second = cross(cross(at.normal, slip), whole);
+      set_point(second_normals, 4 * nodes_.size(), 1 / norm(second) * second);
+    }
     nodes_.push_back(at);
-    add_item(node, at.normal, -1 / at.area);
+    add_item(node, whole, -1 / at.area);
   }
   for (const Surface& surface : surfaces) {
     first_triangles_.push_back(3 * nodes_.size() + item_nodes.size());
@@ -56,12 +69,13 @@ Walls::Walls(const Sample& sample, const Stepper& stepper, int member, Device& d
   }
   item_nodes_ = {device, item_nodes};
   items_ = {device, items};
+  second_normals_ = {device, second_normals};
 }
 
 void Walls::add_to(Buffer<double>& sums, double weight) const {
   stepper_.launch_on_sums<add_wall_shear>(item_nodes_.size(), std::ssize(nodes_),
-                                          item_nodes_.size(), item_nodes_, items_, Index{member_},
-                                          weight, stepper_.arrays().state, sums);
+                                          item_nodes_.size(), item_nodes_, items_, second_normals_,
+                                          Index{member_}, weight, stepper_.arrays().state, sums);
 }
 
 WallShear Walls::now() const {

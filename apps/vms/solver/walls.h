@@ -28,14 +28,6 @@ struct WallShear {
   }
 };
 
-// What a cycle's mean shear gives at each node.
-struct WallIndex {
-  const char* name;
-  double (WallShear::*at)(std::size_t) const;
-};
-inline constexpr std::array<WallIndex, 3> wall_indices{
-    {{"tawss", &WallShear::size}, {"osi", &WallShear::osi}, {"rrt", &WallShear::rrt}}};
-
 // The mean height of the elements on a wall, by area. Collective.
 double first_layer_thickness(const Surface& wall, const Communicator& world);
 
@@ -50,9 +42,14 @@ class Walls {
   Walls(const Sample& sample, const Stepper& stepper, int member, Device& device,
         const Communicator& world);
 
-  // Those that this rank owns and that touch only walls, with the area of all walls there.
-  // Elsewhere the reaction holds another face's share.
+  // Those that this rank owns and that touch only walls and symmetry faces, with the area of all
+  // walls there. Elsewhere the reaction holds another face's share.
   [[nodiscard]] const std::vector<SurfaceNode>& nodes() const { return nodes_; }
+
+  // Whether the k-th of those is on a wall whose shear is left out.
+  [[nodiscard]] bool is_coarse(std::size_t k) const {
+    return coarse_nodes_.contains(nodes_[k].node);
+  }
 
   [[nodiscard]] Buffer<double> empty_sums() const {
     return {device_, 3 * std::ssize(nodes_) + item_nodes_.size()};
@@ -82,10 +79,11 @@ class Walls {
   Device& device_;
   const Communicator& world_;
   std::vector<SurfaceNode> nodes_;
+  std::set<int> coarse_nodes_;
   std::vector<int> places_;                   // in nodes_, by node of the part, or -1
   std::vector<std::size_t> first_triangles_;  // by face: the place of its first in a WallShear
   Buffer<int> item_nodes_;
-  Buffer<double> items_;
+  Buffer<double> items_, second_normals_;
 };
 
 }  // namespace tercet::vms

@@ -1,6 +1,5 @@
 #include "apps/vms/solver/womersley_inlet.h"
 
-#include "apps/vms/deck/pulse.h"
 #include "common/device/launch.h"
 #include "modules/vms_openings.h"
 
@@ -13,8 +12,8 @@ WomersleyInlet::WomersleyInlet(const Problem& problem, const InletShapes& shapes
       term_vectors_(stepper.arrays().term_vectors),
       first_term_(member * term_vectors_.size() / 4 / stepper.layout().width),
       direction_(shapes.direction),
-      flow_rate_(harmonics_of([&](double time) { return face_.inflow_at(time); },
-                              problem.pulse.period, 1 + WOMERSLEY_HARMONICS)),
+      flow_rate_(harmonics_of([&](double time) { return face_.inflow_at(time); }, problem.period,
+                              1 + WOMERSLEY_HARMONICS)),
       terms_(device, shapes.terms),
       shapes_(device, shapes.values) {}
 

@@ -204,10 +204,7 @@ TEST_F(SimulatedCuda, RunsACycleOfMultigridAsOneGraphAndDrainsOnce) {
 }
 
 TEST_F(SimulatedCuda, SeldomDrainsTheQueueInAStep) {
-  const std::string absorbing =
-      vms("pipe") + "--set boundary.outlet.absorbing=true --set output.history_every=0 ";
   EXPECT_EQ(in_ten_more(duct, "time.steps").drains, 0);
-  EXPECT_EQ(in_ten_more(absorbing, "time.steps").drains, 0);
   EXPECT_EQ(
       in_ten_more(vms("tee") + "--set boundary.inlet.profile=womersley ", "time.steps").drains, 0);
   EXPECT_EQ(in_ten_more(vortex, "time.steps").drains, 20);  // for the CFL number, and at the end

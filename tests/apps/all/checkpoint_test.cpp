@@ -117,6 +117,7 @@ TEST_P(Restart, OpensEveryFormatVersion) {
   for (const char* release : {"_v1.h5", "_v1_with_physics.h5", "_v2.h5"}) {
     const FlatJson report = here.report_of(command + restart_from(app.app + release));
     EXPECT_EQ(report.number("/first_step"), 3);
+    if (app.app == "vms" && release[2] == '1') continue;  // see VmsInput: its outflow has changed
     for (const auto& [key, value] : unbroken) {
       if (key.starts_with("/results/")) {
         EXPECT_NEAR(report.number(key), std::stod(value), 1e-10 * std::abs(std::stod(value)))
@@ -148,7 +149,7 @@ TEST_P(Restart, ChangesThePhysicsOnlyIfAsked) {
 
 TEST_P(Restart, ListsThePhysicsThatDiffersFromFormatVersion1) {
   const std::string command = app.stored + app.limit(4) + restart_from(app.app + "_v1.h5");
-  here.expect_no_warning(command + "--output-dir same");
+  EXPECT_EQ(count_occurrences(here.run(command + "--output-dir same").err, "other physics"), 0);
   here.expect_warning(command + "--set " + app.varied + "=0.7", ", and is now 0.7");
 }
 

@@ -138,7 +138,7 @@ TEST(HydroEnsemble, IsReadFromADeckAndLeavesOutASampleThatFails) {
 
 // Eleven samples make a full batch and three single runs. Thirteen make a batch with idle lanes.
 const std::string embedded =
-    "--set time.steps=8 --set boundary.outlet.absorbing=true --set define.f=0 --set "
+    "--set time.steps=8 --set define.f=0 --set "
     "'fluid.force=[\"f*t\",0,\"f\"]' ";
 const std::string uncertain =
     "--vary 'fluid.kinematic_viscosity=uniform(0.05,0.2)' --vary 'fluid.sound_speed=normal(10,1)' "

@@ -42,7 +42,7 @@ inline std::vector<AppRun> app_runs() {
            bdf("tgv_walls") +
                "--set mesh.elements=[2,1,2] --set mesh.degree=2 --set mesh.deformation=0.01 "},
           {"vms",
-           vms("pipe") + "--set boundary.outlet.absorbing=true --set time.ramp=0.001 --set "
+           vms("pipe") + "--set time.ramp=0.001 --set "
                          "output.history_every=2 ",
            "time.steps", "--set mesh.cells=[4,4,4] ", "fluid.kinematic_viscosity",
            vms("duct") + "--set mesh.cells=[3,2,4] "}};

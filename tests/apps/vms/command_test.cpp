@@ -63,9 +63,12 @@ TEST_F(VmsCommand, FollowsAWaveformInEitherSignConvention) {
       history["faces.inlet.flow_rate"],
       ::testing::Pointwise(::testing::DoubleNear(1e-12), {0.0, -1.0, -2.0, -1.0, 0.0, -1.0}));
   const Outcome flipped = here.run(command + "--set boundary.inlet.inflow_sign=positive");
-  EXPECT_THAT(flipped.err, HasSubstr("the mean flow leaves through this inlet"));
   EXPECT_THAT(flipped.err, HasSubstr("omega L/c is"));
   EXPECT_NEAR(here.table("history.csv")["faces.inlet.flow_rate"].back(), 1, 1e-12);
+  here.write("in.flow", "0 0\n0.01 2\n0.02 0\n");
+  EXPECT_NEAR(here.report_of(command).result("faces.inlet.flow_rate"), -1, 1e-12);
+  here.write("in.flow", "0 0\n0.01 2\n0.03 -2\n0.04 0\n");
+  here.expect_failure(command, 2, "[waveform-sign]");
 }
 
 TEST_F(VmsCommand, GivesAPlugProfileItsFlowRate) {
@@ -117,7 +120,7 @@ TEST_F(VmsCommand, RefusesABadDeck) {
   expect_refused(R"(--set 'mesh.map=["-x","y","z"]')", "inverted");
   expect_refused(shipped_deck("vms/duct.toml") +
                      "--set boundary.wall.type=wall --set boundary.inlet.type=outflow --set "
-                     "boundary.outlet.type=outflow",
+                     "boundary.outlet.type=outflow --set fluid.force=[y,0,0]",
                  "fluid.reference_speed");
   EXPECT_FALSE(here.exists("history.csv"));
 }

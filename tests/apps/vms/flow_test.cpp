@@ -33,23 +33,6 @@ TEST_P(VmsExact, KeepsLinearFlowsToRounding) {
   }
 }
 
-// The force balances the convection of u = (x, 0, 0), so there are no subscales and dp/dt = -c^2.
-TEST(VmsFlow, LowersThePressureAsTheFluidExpands) {
-  const Workspace here;
-  here.write("deck.toml", R"(
-    mesh = {cells = [3, 4, 2], sides = ["in", "out", "wall", "wall", "wall", "wall"]}
-    fluid = {sound_speed = 10, kinematic_viscosity = 0, force = ["x", 0, 0]}
-    time = {steps = 1, dt = 1e-3}
-    initial.velocity = ["x", 0, 0]
-    boundary.in.type = "wall"
-    boundary.wall = {type = "velocity", velocity = ["x", 0, 0]}
-    boundary.out = {type = "outflow"})");
-  const FlatJson report = here.report_of(vms() + "deck.toml");
-  for (const char* face : {"in", "out", "wall"}) {
-    EXPECT_NEAR(report.number(std::string("/results/faces/") + face + "/pressure"), -0.1, 1e-14);
-  }
-}
-
 struct Errors {
   double velocity;
   double pressure;
@@ -125,33 +108,21 @@ TEST(HeavyVmsFlow, ScalesWithDensityAndShiftsWithOutletPressure) {
   EXPECT_NEAR(dense.number(inlet), 10 * plain.number(inlet) + 50, 1e-9);
 }
 
-// The outflow swings by a third about the inflow of 1, and crosses it at t = 1.086.
-TEST(VmsFlow, SeesRingingAtAnInstantWhenTheFlowsAreEqual) {
-  const FlatJson report =
-      Workspace().report_of(vms("duct") + cube(4) +
-                            "--set time.steps=9999 --set fluid.sound_speed=10 --set time.ramp=0.2 "
-                            "--set time.end=1.086 --allow flow-imbalance");
-  EXPECT_NEAR(report.result("faces.outlet.flow_rate"), 1, 0.01);
-  EXPECT_NEAR(report.result("flow_imbalance"), 0.33, 0.1);
+// No outlet lets the sound of the start out, and the flows are equal at every instant.
+TEST(VmsFlow, FailsWhileItsPressuresRing) {
+  const Workspace here;
+  here.write("deck.toml", duct_deck("type = 'inflow', flow_rate = 1",
+                                    "type = 'inflow', flow_rate = -1", "time.end = 1"));
+  here.expect_failure(vms() + "deck.toml", 1, "[pressure-swing]");
+  (void)here.report_of(vms() + "deck.toml --set time.steps=280");
 }
 
-TEST(HeavyVmsFlow, LetsSoundOutThroughAnAbsorbingOutlet) {
-  const auto imbalance = [](const std::string& absorbing) {
-    const Workspace here;
-    (void)here.report_of(vms("pipe") +
-                         "--set fluid.kinematic_viscosity=0.01 --set time.end=8 --set "
-                         "fluid.reference_length=2 --set boundary.outlet.absorbing=" +
-                         absorbing);
-    auto history = here.table("history.csv");
-    double largest = 0;
-    for (std::size_t k = 0; k < history["time"].size(); ++k) {
-      if (history["time"][k] > 7)
-        largest = std::max(largest, std::abs(history["faces.outlet.flow_rate"][k] / flow_rate - 1));
-    }
-    return shown("imbalance, absorbing " + absorbing, largest);
-  };
-  EXPECT_GT(imbalance("false"), 5e-3);
-  EXPECT_LT(imbalance("true"), 1e-6);
+TEST(HeavyVmsFlow, LetsSoundOutThroughAnOutlet) {
+  const Workspace here;
+  (void)here.report_of(vms("pipe") + "--set fluid.kinematic_viscosity=0.01 --set time.end=8");
+  auto history = here.table("history.csv");
+  for (std::size_t k = history["time"].size() * 7 / 8; k < history["time"].size(); ++k)
+    ASSERT_NEAR(history["faces.outlet.flow_rate"][k] / flow_rate, 1, 1e-6);
 }
 
 // u_x on the vertical centre line, against Wong and Baker (2002).

@@ -17,8 +17,7 @@ std::string tube_bytes(const char* name) {
 }
 
 std::string pipe_on(const std::string& mesh) {
-  return vms("pipe") +
-         "--set time.steps=20 --set boundary.outlet.absorbing=true --set mesh.file=" + mesh + " ";
+  return vms("pipe") + "--set time.steps=20 --set mesh.file=" + mesh + " ";
 }
 
 class VmsIndexedMesh : public ::testing::Test {

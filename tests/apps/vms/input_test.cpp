@@ -47,6 +47,42 @@ TEST_F(VmsInput, RefusesAFlowWithNoWayOut) {
   }
 }
 
+TEST_F(VmsInput, NeedsAnInnerFaceExplained) {
+  here.write("two.msh",
+             "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n5\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 "
+             "1\n5 0 0 -1\n$EndNodes\n"
+             "$Elements\n9\n1 4 2 9 9 1 2 3 4\n2 4 2 9 9 1 3 2 5\n3 2 2 2 2 1 2 3\n4 2 2 1 1 1 2 "
+             "4\n5 2 2 1 1 2 3 4\n6 2 2 1 1 3 1 4\n"
+             "7 2 2 1 1 1 2 5\n8 2 2 1 1 2 3 5\n9 2 2 1 1 3 1 5\n$EndElements\n");
+  const std::string command = vms() + "--set mesh.file=two.msh --set boundary.1.type=wall --check ";
+  here.expect_failure(command, 2, "[inner-face]");
+  here.expect_no_warning(command + "--set boundary.2.type=interior");
+  here.expect_failure(command + "--set boundary.3.type=interior", 2, "no face '3' lies inside");
+}
+
+// The values are those that commit cd4a2de gave, with the options that wrote each file.
+TEST_F(VmsInput, ContinuesTheCheckpointsOfRelease01) {
+  if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
+  const auto restart = [](const char* name) {
+    return fmt::format("--restart '{}' ",
+                       (data_folder() / "reference_outputs/checkpoints" / name).string());
+  };
+  for (const char* name : {"vms_v1.h5", "vms_v1_with_physics.h5"}) {
+    const std::string duct = vms("duct") + "--set mesh.cells=[3,2,4] " + restart(name);
+    const FlatJson opened = here.report_of(duct + "--set time.steps=3");
+    EXPECT_NEAR(opened.result("kinetic_energy") / 3.753510794066337e-07, 1, 1e-12);
+    EXPECT_NEAR(opened.result("faces.inlet.pressure") / 0.011714016971355946, 1, 1e-12);
+    here.expect_warning(duct + "--set time.steps=6", "[changed-method]");
+  }
+  // A lumped outlet is treated as it was, and gravity along its normal only moves out of the state.
+  const FlatJson lumped =
+      here.report_of(vms("quarter_pipe") +
+                     "--set mesh.cells=[2,2,2] --set fluid.force=[0,0,-3] --set time.steps=60 " +
+                     restart("vms_v1_with_gravity.h5"));
+  EXPECT_NEAR(lumped.result("kinetic_energy") / 0.003922005984697387, 1, 1e-10);
+  EXPECT_NEAR(lumped.result("faces.inlet.pressure") / 33.81428387198754, 1, 1e-10);
+}
+
 TEST_F(VmsInput, TakesAPathOnTheCommandLineFromTheWorkingDirectory) {
   here.write("pipe_v41_binary.msh", "not a mesh");
   for (const char* path : {"./pipe_v41_binary.msh", "pipe_v41_binary.msh"}) {

@@ -65,27 +65,23 @@ TEST(HeavyVmsOutlets, GiveWallShearAtTheOrdersOfTheManual) {
   EXPECT_NEAR(order("faces.wall.wall_shear_by_gradient"), 0.75, 0.1);
 }
 
-TEST(VmsOutlets, GiveTheSameFlowAtAnyPressure) {
-  const Workspace here;
-  here.write("deck.toml", duct_deck(steady_inlet, "type = 'outflow'", "time.end = 1"));
-  const FlatJson low = here.report_of(vms() + "deck.toml --allow flow-imbalance");
-  const std::string raised =
-      vms() + "deck.toml --allow flow-imbalance --set boundary.outlet.pressure=120000 ";
-  const FlatJson high = here.report_of(raised);
-  EXPECT_NEAR(high.result("faces.outlet.flow_rate"), low.result("faces.outlet.flow_rate"), 1e-9);
-  EXPECT_NEAR(high.result("faces.inlet.pressure") - 120000, low.result("faces.inlet.pressure"),
-              1e-7);
-  here.expect_failure(raised + "--set initial.pressure=0", 3,
-                      "initial.pressure is 0 at the outlets");
-}
-
+// By a higher pressure, by a pump at the other end, or beside an inflow.
 TEST(VmsOutlets, HoldThePressureOfAnInlet) {
   const Workspace here;
-  here.write("deck.toml", duct_deck("type = 'outflow', pressure = 2", "type = 'outflow'",
-                                    "time.end = 10\nfluid.reference_speed = 1"));
-  EXPECT_NEAR(here.report_of(vms() + "deck.toml").result("faces.inlet.pressure"), 2, 0.02);
-  here.expect_failure(vms() + "deck.toml --set boundary.inlet.backflow=true", 1,
-                      "set boundary.inlet.backflow = false");
+  for (const char* other : {"type = 'outflow'", "type = 'inflow', flow_rate = -1",
+                            "type = 'inflow', flow_rate = '-1 - 0.5*sin(t)'"}) {
+    here.write("deck.toml", duct_deck("type = 'outflow', pressure = 2", other, "time.end = 10"));
+    EXPECT_NEAR(here.report_of(vms() + "deck.toml").result("faces.inlet.pressure"), 2, 0.02)
+        << other;
+  }
+  here.write(
+      "deck.toml",
+      R"(boundary = {wall.type = "wall", inlet = {type = "inflow", flow_rate = 1}, left.type = "outflow", right = {type = "outflow", pressure = 6}})");
+  const FlatJson tee =
+      here.report_of(vms() + "deck.toml --set fluid.kinematic_viscosity=0.05 --set mesh.file=" +
+                     shipped_deck("vms/tee.msh"));
+  EXPECT_LT(tee.result("faces.right.flow_rate"), -0.2);
+  EXPECT_NEAR(tee.result("faces.right.pressure"), 6, 0.03);
 }
 
 TEST(VmsOutlets, AreRefusedWhereTheyCannotWork) {
@@ -95,10 +91,7 @@ TEST(VmsOutlets, AreRefusedWhereTheyCannotWork) {
     here.expect_failure(vms() + "deck.toml --check " + options, 2, cause);
   };
   expect_refusal("--set boundary.outlet.resistance=-1", "must not be negative");
-  expect_refusal("--set boundary.outlet.absorbing=true", "lets sound out by itself");
   expect_refusal("--set boundary.wall.type=outflow", "touches the outlet 'wall'");
-  expect_refusal("--set boundary.wall.type=outflow --set boundary.wall.absorbing=true",
-                 "remove boundary.wall.absorbing");
   expect_refusal(
       "--set mesh.cells=[1,3,3] --set boundary.inlet.flow_rate=0 --set fluid.sound_speed=1",
       "has no node off its rim");

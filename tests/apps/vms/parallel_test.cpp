@@ -8,9 +8,7 @@ namespace tercet::testing {
 namespace {
 
 // Between them these have a mesh file and a box, a force, and every kind of boundary.
-std::string pipe() {
-  return vms("poiseuille") + "--set time.steps=30 --set boundary.outlet.absorbing=true ";
-}
+std::string pipe() { return vms("poiseuille") + "--set time.steps=30 "; }
 std::string box() {
   return vms("ethier_decaying") +
          "--set mesh.cells=[9,5,7] --set time.steps=7 --set 'fluid.force=[\"t*y\",0,1]' ";
@@ -60,7 +58,7 @@ TEST(HeavyOclgrind, FindsNothingInTheVmsKernels) {
     fluid.force = [1, "x", 0]
     time.steps = 2
     boundary.inlet = {type = "inflow", flow_rate = 1}
-    boundary.outlet = {type = "outflow", absorbing = true}
+    boundary.outlet = {type = "outflow"}
     boundary.wall.type = "wall")");
   expect_same_answer(here.report_under_oclgrind(vms() + "deck.toml"),
                      here.report_of(vms() + "deck.toml"));

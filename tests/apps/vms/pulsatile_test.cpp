@@ -23,18 +23,20 @@ std::string sine_waveform(double mean, double swing, double period) {
   return rows;
 }
 
-// It has all that a pulsatile deck can have, and a cycle of 40 steps.
+// It has all that a pulsatile deck can have, and a cycle of 40 steps. The low frequency that it
+// claims keeps its wall shear in the output.
 std::string short_beats() {
   return vms("quarter_pipe") +
          "--set mesh.cells=[4,3,7] --set time.period=0.008 --set time.dt=2e-4 --set time.cycles=3 "
-         "--set time.ramp=0.002 "
+         "--set time.ramp=0.002 --set fluid.angular_frequency=1 "
          "--set boundary.inlet.profile=womersley --set "
          "'boundary.inlet.flow_rate=0.01*(1+sin(250*pi*t))' --quiet --allow flow-imbalance ";
 }
 std::string short_tee() {
   return vms("tee") +
          "--set time.period=0.008 --set fluid.sound_speed=20 --set time.ramp=0.002 --set "
-         "time.cycles=3 --set time.cycle_tolerance=0 --allow flow-imbalance ";
+         "time.cycles=3 --set time.cycle_tolerance=0 --allow flow-imbalance,other-period --set "
+         "fluid.angular_frequency=1 ";
 }
 
 // The resistances and capacitance of SimVascular's pipe. Pc starts at its periodic value.
@@ -204,7 +206,7 @@ TEST(VmsEnsemble, ContinuesFromACheckpointWithFewerResults) {
       (data_folder() / "reference_outputs/checkpoints/vms_ensemble_v1.h5").string();
   Workspace().expect_warning(
       vms() + cube(2) + "--vary fluid.density=1,2 --restart '" + stored + "'",
-      "they lack 11 results");
+      "they lack 12 results");
 }
 
 TEST(VmsPulse, SaysWhatNotToTrust) {
@@ -213,12 +215,40 @@ TEST(VmsPulse, SaysWhatNotToTrust) {
   here.write("deck.toml", duct_deck("type = 'inflow', waveform = 'q.flow'", "type = 'outflow'",
                                     "time = {cycles = 2, cycle_tolerance = 1e-6}"));
   const std::string said = here.run(vms() + "deck.toml --set fluid.sound_speed=12").err;
-  for (const char* warning :
-       {"of the peak flow", "raise fluid.sound_speed from 12", "Stokes layer only 0.056",
-        "tawss is not to be trusted", "not yet periodic"})
+  for (const char* warning : {"of the peak flow", "raise fluid.sound_speed from 12",
+                              "Stokes layer only 0.056", "not yet periodic"})
     EXPECT_THAT(said, ::testing::HasSubstr(warning));
-  here.write("q.flow", "0 0\n0.1 -1\n0.2 0\n1 0\n");
-  here.expect_failure(vms() + "deck.toml --check", 2, "smoothing moves a flow rate");
+  here.write("q.flow", "0 0\n0.1 0\n0.1001 -1\n0.2 -1\n0.2001 0\n1 0\n");
+  here.expect_failure(vms() + "deck.toml --check", 2, "[smoothed-waveform]");
+  here.expect_failure(vms() + "deck.toml --check --set time.period=0.7", 2,
+                      "waveform repeats after 1,");
+  here.expect_failure(vms("tee") + "--check --set time.period=3", 2, "[other-period]");
+}
+
+// Womersley's TAWSS at a Womersley number of 15 is 0.0918.
+TEST(VmsPulse, BracketsTheShearOfACoarseWall) {
+  const Workspace here;
+  here.write("deck.toml", R"deck(
+    mesh = {elements = [3, 3, 3], map = ["x*sqrt(1 - y^2/2)/2", "y*sqrt(1 - x^2/2)/2", "z"], sides = ["x", "wall", "y", "wall", "inlet", "outlet"]}
+    fluid.kinematic_viscosity = "1/225"
+    time = {period = "pi/2", cycles = 2}
+    boundary.inlet = {type = "inflow", profile = "womersley", flow_rate = "pi/16*(0.5 + cos(4*t))"}
+    boundary.outlet.type = "outflow"
+    boundary.x.type = "slip"
+    boundary.y.type = "slip"
+    boundary.wall.type = "wall")deck");
+  const FlatJson report = here.report_of(vms() + "deck.toml");
+  EXPECT_LT(report.result("faces.wall.tawss_by_gradient"), 0.0918);
+  EXPECT_GT(report.result("faces.wall.tawss_by_reaction"), 0.0918);
+  const FlatJson samples = here.report_of(
+      vms() + "deck.toml --vary fluid.kinematic_viscosity=0.004,0.2 --output-dir samples");
+  for (const std::string name : {"wall_shear", "tawss", "osi"}) {
+    EXPECT_FALSE(report.contains("/results/faces/wall/" + name));
+    EXPECT_FALSE(samples.contains("/results/faces/wall/" + name));
+    EXPECT_FALSE(here.table("wall_shear.csv").contains(name));
+    EXPECT_FALSE(here.table("history.csv").contains("faces.wall." + name));
+  }
+  EXPECT_TRUE(here.table("wall_shear.csv").contains("tawss_by_reaction"));
 }
 
 class VmsPulseDevices : public DeviceTest {};
@@ -237,7 +267,8 @@ TEST_P(HeavyVmsPulseDevices, GiveASampleTheBitsOfItsOwnRun) {
       GetParam().report_of(command + "--vary boundary.left.capacitance=1e-3,1e-5,0");
   const FlatJson alone = reference_of(command + "--set boundary.left.capacitance=1e-5");
   EXPECT_EQ(batch.at("/samples/1/checksum"), alone.at("/checksum"));
-  EXPECT_EQ(batch.at("/samples/1/results/faces/wall/tawss"), alone.at("/results/faces/wall/tawss"));
+  EXPECT_EQ(batch.at("/samples/1/results/faces/wall/tawss_by_reaction"),
+            alone.at("/results/faces/wall/tawss_by_reaction"));
   EXPECT_NE(batch.at("/samples/0/checksum"), alone.at("/checksum"));
 }
 

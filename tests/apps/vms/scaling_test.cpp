@@ -117,7 +117,7 @@ constexpr std::array<Index, 3> wide_cells{26, 24, 2};
 constexpr const char* wide_duct = R"(
   time = {steps = 2, ramp = 0}
   boundary.inlet = {type = "inflow", flow_rate = 1}
-  boundary.outlet = {type = "outflow", absorbing = true}
+  boundary.outlet = {type = "outflow"}
   boundary.wall.type = "wall"
   probe.inlet = {from = [0.5, 0.5, 0], to = [1, 0.5, 0], points = 3}
 )";
@@ -180,13 +180,13 @@ TEST_F(HeavyVmsScalingMpi, GivesAnInletTheSameBitsOnAnyRankCount) {
   expect_same_on({2, 3, 4, 5}, vms() + "deck.toml " + wide_box() +
                                    R"(--set 'mesh.map=["x+0.1*y*y","y+0.2*x*y","z+0.1*x*x"]' )");
   here.write("deck.toml", R"(
-    mesh = {cells = [26, 24, 1], sides = ["a", "a", "b", "b", "wall", "wall"]}
+    mesh = {cells = [26, 24, 2], sides = ["a", "a", "b", "b", "wall", "wall"]}
     time.steps = 2
     boundary.a = {type = "velocity", velocity = ["1 + y", 0, 0]}
     boundary.b.type = "outflow"
     boundary.wall.type = "wall"
     initial.velocity = ["x*y", "z", 0])");
-  expect_same_on({5}, vms() + "deck.toml --allow closed-outlet ");
+  expect_same_on({5}, vms() + "deck.toml ");
 }
 
 // This duct is long, so some of the ranks that solve its inlet do not touch it.

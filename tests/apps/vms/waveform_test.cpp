@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
@@ -11,7 +12,11 @@ using tercet::vms::Waveform;
 
 const std::string rows = "0 -1\n0.25 -3\n1 -1\n";
 
-Waveform waveform_of(const std::string& text) { return {text, "in.flow", -1}; }
+Waveform waveform_of(const std::string& text) {
+  Waveform waveform(text, "in.flow");
+  waveform.negate();
+  return waveform;
+}
 
 TEST(Waveform, InterpolatesAndRepeats) {
   const Waveform waveform = waveform_of(rows);
@@ -34,6 +39,18 @@ TEST(Waveform, IsSmoothedToItsFourierSeries) {
   EXPECT_EQ(triangle(0.5), 0.5);
 }
 
+TEST(Waveform, GetsTheHarmonicsThatItsRowsNeed) {
+  for (const double width : {0.2, 0.02, 0.005}) {
+    std::string text;
+    for (int k = 0; k <= 800; ++k)
+      text += fmt::format("{} {}\n", k / 800.0, -std::exp(-std::pow((k / 800.0 - 0.5) / width, 2)));
+    Waveform peak = waveform_of(text);
+    EXPECT_TRUE(peak.smooth_closely());
+    EXPECT_NEAR(peak(0.5), 1, 0.02) << width;
+    EXPECT_LE(peak.mode_count(), std::max(16.0, 0.7 / width));
+  }
+}
+
 TEST(Waveform, ReadsAFileAsPeopleSaveIt) {
   for (const std::string& text :
        {"3 2\n" + rows, "Patient 12\n" + rows, "Patient 12\n3 2\n" + rows, "% time flow\n" + rows,
@@ -41,7 +58,10 @@ TEST(Waveform, ReadsAFileAsPeopleSaveIt) {
         replaced(rows, "\n", "\r"), "# flow\n\n" + rows + "\n", "\xef\xbb\xbf" + rows,
         replaced(rows, "\n", "\r\n"), replaced(rows, " ", "\t"),
         "time,flow\n" + replaced(rows, " ", ","), rows.substr(0, rows.size() - 1),
-        replaced(rows, "0.25", "2.5E-01")}) {
+        replaced(rows, "0.25", "2.5E-01"), std::string("0,-1,80\n0.25,-3,120\n1,-1,80\n"),
+        std::string(
+            "Row;P (mmHg);Time (s);Q (ml/s);Note\n1;80;0;-1;\n2;;0.25;-3;peak, late\n3;80;1;-1\n"),
+        std::string(",time,flow\n0,0,-1\n1,0.25,-3\n2,1,-1\n")}) {
     EXPECT_EQ(waveform_of(text), waveform_of(rows)) << text;
   }
 }
@@ -54,6 +74,8 @@ TEST(Waveform, NamesTheLineOfAFault) {
   expect_refused("0 1\n1 2\n1 3\n", "in.flow:3: times must increase");
   expect_refused("4 2\n" + rows, "it should count 3 rows");
   expect_refused("0 1\n0,5 2\n", "in.flow:2: expected a time and a flow rate");
+  expect_refused("0;1\n0,5;2\n", "in.flow:2: expected a time and a flow rate");
+  expect_refused("0,1\n0,5,2\n1,1\n", "in.flow:2: this row has more cells");
   expect_refused("0 1\n1 nan\n", "in.flow:2: 'nan' is not a finite number");
   expect_refused("t,q\nn/a,1\n0.5,2\n1,1\n", "in.flow:2: the time is not a number");
   expect_refused("0,1\n#DIV/0!,2\n2,1\n", "in.flow:2: '#DIV/0!' is not a finite number");
