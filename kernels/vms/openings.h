@@ -32,12 +32,15 @@ TERCET_KERNEL unloaded_flows(Team team, MemberLayout layout, TERCET_IN(int) firs
     const Index node = items[3 * k], member = items[3 * k + 1];
     const Terms terms = {first_term[node], first_term[node + 1], member * face_values,
                          member * 4 * first_term[layout.nodes]};
+    const Index face = terms.faces + term_faces[terms.first] * FACE_SIZE;
     const Record unloaded =
-        stepped(load_record(state, (member * layout.nodes + node) * STATE_SIZE),
-                member_record(flows, node * layout.flow_size + member, layout.width),
-                member_residual(layout, first_partial, node_partials, partials, node, member),
-                dt * nodes[node * NODE_SIZE + NODE_INVERSE_MASS], 0, terms, term_faces,
-                term_vectors, faces);
+        (int)faces[face + FACE_KIND] == FACE_IS_GIVEN  // then nothing else need be fetched
+            ? faces[face + FACE_VALUE] * load_record(term_vectors, terms.vectors + 4 * terms.first)
+            : stepped(load_record(state, (member * layout.nodes + node) * STATE_SIZE),
+                      member_record(flows, node * layout.flow_size + member, layout.width),
+                      member_residual(layout, first_partial, node_partials, partials, node, member),
+                      dt * nodes[node * NODE_SIZE + NODE_INVERSE_MASS], 0, terms, term_faces,
+                      term_vectors, faces);
     flow_terms[items[3 * k + 2]] = dot_of_three(unloaded, load_record(normals, k * 4));
   }
 }

@@ -12,6 +12,8 @@ namespace {
 
 using NodeValues = std::vector<double>;
 
+using Complex = std::complex<double>;
+
 NodeValues real_or_imaginary(const FaceFlow& values, bool is_imaginary) {
   NodeValues parts(values.size());
   std::ranges::transform(values, parts.begin(),
@@ -19,51 +21,65 @@ NodeValues real_or_imaginary(const FaceFlow& values, bool is_imaginary) {
   return parts;
 }
 
+// A linear map of real values, applied to real or complex ones.
+NodeValues map_parts(const auto& map, const NodeValues& values) { return map(values); }
+FaceFlow map_parts(const auto& map, const FaceFlow& values) {
+  const NodeValues real = map(real_or_imaginary(values, false)),
+                   imaginary = map(real_or_imaginary(values, true));
+  FaceFlow image(real.size());
+  for (std::size_t k = 0; k < image.size(); ++k) image[k] = {real[k], imaginary[k]};
+  return image;
+}
+
 // a b, with its fma spelt out. Left to itself, GCC's vectoriser fuses complex products in some
 // places and not in others, whatever -ffp-contract says.
-std::complex<double> fused_product(std::complex<double> a, std::complex<double> b) {
+Complex times(Complex a, Complex b) {
   return {std::fma(a.real(), b.real(), -a.imag() * b.imag()),
           std::fma(a.real(), b.imag(), a.imag() * b.real())};
 }
+double times(double a, double b) { return a * b; }
 
-// Solves (K + i k M) phi = M 1, where the lumped masses M are the loads. With M as the
+// Exact, and without conjugates.
+template <class Number>
+Number inner(const std::vector<Number>& a, const std::vector<Number>& b,
+             const Communicator& world) {
+  HostSums sums(2);
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    const Number term = times(a[k], b[k]);
+    sums.add(0, std::real(term));
+    if (std::imag(term) != 0) sums.add(1, std::imag(term));
+  }
+  const std::vector<double> parts = std::move(sums).over_all_ranks(world);
+  if constexpr (std::is_same_v<Number, Complex>) return {parts[0], parts[1]};
+  return parts[0];
+}
+
+// Solves (K + shift M) phi = M 1, where the lumped masses M are the loads. With M as the
 // preconditioner and no conjugates, these are Lanczos's steps for a real matrix plus a shift, and
 // cannot break down.
-FaceFlow conjugate_gradients(SpreadMatrix& matrix, double frequency, const Communicator& world) {
-  using Complex = std::complex<double>;
-  const auto product = [&](const FaceFlow& a, const FaceFlow& b) {
-    HostSums sums(2);
-    for (std::size_t k = 0; k < a.size(); ++k) {
-      const Complex term = fused_product(a[k], b[k]);
-      sums.add(0, term.real());
-      if (frequency != 0) sums.add(1, term.imag());
-    }
-    const std::vector<double> parts = std::move(sums).over_all_ranks(world);
-    return Complex(parts[0], parts[1]);
-  };
+template <class Number>
+std::vector<Number> conjugate_gradients(SpreadMatrix& matrix, Number shift,
+                                        const Communicator& world) {
   const NodeValues& masses = matrix.loads();
   const std::size_t size = masses.size();
-  FaceFlow phi(size), residual(masses.begin(), masses.end()), direction(size), scaled(size),
-      image(size);
-  Complex squared = 1;
+  std::vector<Number> phi(size), residual(masses.begin(), masses.end()), direction(size),
+      scaled(size);
+  Number squared = 1;
   double enough = 0;
   for (Index iteration = 0; iteration < 100 + 10 * matrix.size(); ++iteration) {
-    for (std::size_t k = 0; k < size; ++k) scaled[k] = masses[k] > 0 ? residual[k] / masses[k] : 0;
-    const Complex previous = std::exchange(squared, product(residual, scaled));
-    if (iteration == 0) enough = 1e-26 * std::abs(squared);
+    for (std::size_t k = 0; k < size; ++k) scaled[k] = residual[k] / masses[k];
+    const Number previous = std::exchange(squared, inner(residual, scaled, world));
+    if (iteration == 0) enough = 1e-22 * std::abs(squared);
     if (std::abs(squared) <= enough) break;
-    const Complex kept = squared / previous;
-    for (std::size_t k = 0; k < size; ++k)
-      direction[k] = scaled[k] + fused_product(kept, direction[k]);
-    const NodeValues real = matrix.times(real_or_imaginary(direction, false)),
-                     imaginary = frequency == 0 ? NodeValues(size)
-                                                : matrix.times(real_or_imaginary(direction, true));
-    for (std::size_t k = 0; k < size; ++k)
-      image[k] = Complex(real[k], imaginary[k]) + Complex(0, frequency * masses[k]) * direction[k];
-    const Complex step = squared / product(direction, image);
+    const Number kept = squared / previous;
+    for (std::size_t k = 0; k < size; ++k) direction[k] = scaled[k] + times(kept, direction[k]);
+    std::vector<Number> image =
+        map_parts([&](const NodeValues& part) { return matrix.times(part); }, direction);
+    for (std::size_t k = 0; k < size; ++k) image[k] += times(shift * masses[k], direction[k]);
+    const Number step = squared / inner(direction, image, world);
     for (std::size_t k = 0; k < size; ++k) {
-      phi[k] += fused_product(direction[k], step);
-      residual[k] -= fused_product(step, image[k]);
+      phi[k] += times(direction[k], step);
+      residual[k] -= times(step, image[k]);
     }
   }
   return phi;
@@ -122,14 +138,11 @@ std::vector<FaceFlow> developed_flows(const FacePatch& patch, const NodeValues& 
   const auto on_patch = [&](const NodeValues& phi) {
     return at_all_nodes(matrix.values_in(own_rows, phi), 0);
   };
-  std::vector<FaceFlow> flows;
-  for (const double frequency : frequencies) {
-    const FaceFlow phi = conjugate_gradients(matrix, frequency, patch.world());
-    const NodeValues real = on_patch(real_or_imaginary(phi, false)),
-                     imaginary = on_patch(real_or_imaginary(phi, true));
-    FaceFlow& flow = flows.emplace_back(real.size());
-    for (std::size_t k = 0; k < flow.size(); ++k) flow[k] = {real[k], imaginary[k]};
-  }
+  const NodeValues steady = on_patch(conjugate_gradients(matrix, 0.0, patch.world()));
+  std::vector<FaceFlow> flows{FaceFlow(steady.begin(), steady.end())};
+  for (const double frequency : frequencies)
+    flows.push_back(
+        map_parts(on_patch, conjugate_gradients(matrix, Complex(0, frequency), patch.world())));
   return flows;
 }
 

@@ -9,7 +9,7 @@ namespace tercet::vms {
 
 using FaceFlow = std::vector<std::complex<double>>;  // phi at each node of the patch
 
-// One for each k, which is omega/nu, or 0 for the steady flow. `off_rim` is 0 on the rim and 1
+// The steady flow, and then one for each k, which is omega/nu. `off_rim` is 0 on the rim and 1
 // elsewhere. The bits are the same on any ranks. Collective.
 std::vector<FaceFlow> developed_flows(const FacePatch& patch, const std::vector<double>& off_rim,
                                       std::span<const double> frequencies);

@@ -30,7 +30,7 @@ InflowProfile inflow_profile(const FacePatch& patch, const Face& face, const Pro
   if (norm(total) < 0.1 * patch.area())
     refuse_inlet("has no mean direction: give each opening a face of its own");
 
-  std::vector<double> frequencies{0};
+  std::vector<double> frequencies;
   if (face.profile == Profile::womersley) {
     const Harmonics cycle{.period = problem.period, .amplitudes = {}};
     for (std::size_t k = 1; k <= WOMERSLEY_HARMONICS; ++k)
