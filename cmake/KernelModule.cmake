@@ -5,31 +5,10 @@
 #                    includes in place
 #   STEM_cpu.cpp     the kernels for the cpu backend
 #   STEM_BACKEND.cu  the kernels for each other backend that compiles ahead of time
-# With a MACRO, the last two are STEM_VALUE_..., and STEM.cpp has NAME_variant(value).
+# The last two are written for each variant: with _single after STEM for floats beside doubles, and
+# then _VALUE if there is a MACRO.
 cmake_minimum_required(VERSION 3.22)
-
-# Appends a file to `source`, with each file that it includes, once.
-function(append_source path)
-  string(REPLACE "/prelude.h" "/prelude_opencl.h" path ${path})
-  if(${ROOT}/${path} IN_LIST included)
-    return()
-  endif()
-  list(APPEND included ${ROOT}/${path})
-  file(READ ${ROOT}/${path} rest)
-  string(REPLACE "#pragma once" "" rest "${rest}")
-  while(rest MATCHES "#include \"([^\"]+)\"")
-    set(header ${CMAKE_MATCH_1})
-    string(LENGTH "${CMAKE_MATCH_0}" length)
-    string(FIND "${rest}" "${CMAKE_MATCH_0}" position)
-    string(SUBSTRING "${rest}" 0 ${position} before)
-    math(EXPR position "${position} + ${length}")
-    string(SUBSTRING "${rest}" ${position} -1 rest)
-    string(APPEND source "${before}")
-    append_source(${header})
-  endwhile()
-  set(source "${source}${rest}" PARENT_SCOPE)
-  set(included ${included} PARENT_SCOPE)
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/KernelText.cmake)
 
 set(source "")
 set(included "")
@@ -47,50 +26,86 @@ function(write path text)
   endif()
 endfunction()
 
-set(first_module ${NAME})
 if(MACRO)
   list(GET VALUES 0 first)
-  set(first_module ${NAME}_${first})
+  set(first_value _${first})
   set(first_definition "#define ${MACRO} ${first}\n")
 endif()
+list(GET PRECISIONS 0 first_real)
+set(suffix_of_double "")
+set(suffix_of_float _single)
+set(suffix_of_${first_real} "")
+set(precision_of_double in_double)
+set(precision_of_float in_single)
+foreach(real IN LISTS PRECISIONS)
+  string(APPEND module_choices "  static constexpr ModuleGetter module(${real}*) {"
+         " return ${NAMESPACE}::${NAME}${suffix_of_${real}}${first_value}_module; }\n")
+endforeach()
 
+# Each kernel gets an entry, whose parameters are numbers and arrays. Only CUDA and HIP need one for a
+# kernel that has no array set.
 set(heading "\nTERCET_KERNEL(_AT[(][A-Za-z0-9_]+[)])?[ \n]")
-string(REGEX MATCHALL "${heading}[a-z0-9_]+" kernels "${source}")
-list(TRANSFORM kernels REPLACE "${heading}" "")
+string(REGEX MATCHALL "${heading}[a-z0-9_]+[(]" headings "${source}")
 set(index 0)
-foreach(kernel IN LISTS kernels)
-  string(APPEND names "\"${kernel}\", ")
-  string(APPEND gpu_entries "    reinterpret_cast<const void*>(${kernel}),\n")
-  set(entry cpu_entry<${kernel}>)
+foreach(whole IN LISTS headings)
+  string(REGEX MATCH "${heading}([a-z0-9_]+)" start "${whole}")
+  set(lanes "${CMAKE_MATCH_1}")
+  set(kernel ${CMAKE_MATCH_2})
+  string(FIND "${source}" "${whole}" position)
+  string(LENGTH "${start}" length)
+  math(EXPR position "${position} + ${length}")
+  string(SUBSTRING "${source}" ${position} 4000 text)
+  read_parameters("${text}")
+  set(entry "TERCET_ENTRY${lanes} ${kernel}(${flat}) {\n${body}}\n")
+  string(REPLACE @kernel@ ${NAMESPACE}::${kernel} cpp_entry "${entry}")
+  string(APPEND gpu_entries "${cpp_entry}")
+  string(APPEND gpu_kernels "    reinterpret_cast<const void*>(entries::${kernel}),\n")
+  set(run_team cpu_entry<${kernel}>)
+  if(array_sets)
+    set(run_team cpu_entry<entries::${kernel}>)
+    string(APPEND cpu_entries "${cpp_entry}")
+    string(REPLACE "${whole}" "\nTERCET_INLINE void ${kernel}_on_sets(" source "${source}")
+    string(REPLACE @kernel@ ${kernel}_on_sets entry "${entry}")
+    string(APPEND source "${entry}")
+  endif()
   if(SUITS STREQUAL with_shuffles)
-    set(entry nullptr)
+    set(run_team nullptr)
   endif()
   set(flops nullptr)
   if(source MATCHES "\nTERCET_FLOPS[(]${kernel},")
     set(flops ${kernel}_flops)
   endif()
-  string(APPEND host_kernels "    {${entry}, ${flops}},\n")
-  string(APPEND identities "template <>\nconstexpr KernelId kernel_id<${NAMESPACE}::${kernel}>() {\n"
-         "  return {${NAMESPACE}::${first_module}_module, ${index}};\n}\n")
+  string(APPEND names "\"${kernel}\", ")
+  string(APPEND host_kernels "    {${run_team}, ${flops}},\n")
+  string(APPEND signatures "${array_sets}template <class Real>\nusing ${NAME}_${kernel}_signature = void(${parameters});\n")
+  string(APPEND facts "template <>\nstruct KernelFacts<${NAMESPACE}::${kernel}> {
+  static constexpr int index = ${index};\n  using FirstReal = ${first_real};\n${module_choices}  template <class T>
+  using Signature = ${NAMESPACE}::${NAME}_${kernel}_signature<T>;\n};\n")
   math(EXPR index "${index} + 1")
 endforeach()
 
-# Writes the kernels of one module, and appends it to `modules` and `declarations`. `value` is that
+# Writes the kernels of one variant, and appends it to `modules` and `declarations`. `value` is that
 # of the macro, if there is one.
-function(add_module suffix value)
+function(add_module suffix real value)
   set(name ${NAME}${suffix})
+  set(definitions "")
+  set(options "")
   if(MACRO)
-    set(definition "#define ${MACRO} ${value}\n")
-    set(option "-D${MACRO}=${value}")
+    set(definitions "#define ${MACRO} ${value}\n")
+    set(options "-D${MACRO}=${value}")
   endif()
-  set(includes "${definition}#include \"${FILE}\"")
+  if(real STREQUAL float)
+    string(APPEND definitions "#define TERCET_SINGLE\n")
+    string(APPEND options " -DTERCET_SINGLE")
+  endif()
+  set(opening "#include \"${FILE}\"\nnamespace ${NAMESPACE} {\nnamespace {\nnamespace entries {\n")
   set(host nullptr)
   if(NOT MACRO OR value IN_LIST BUILT)
     set(host ${name}_host_kernels)
     set(table "extern const HostKernel ${host}[]")
     string(APPEND modules "${table};\n")
-    write(${STEM}${suffix}_cpu.cpp "#include \"common/device/cpu_entry.h\"\n${includes}
-namespace ${NAMESPACE} {\n${table} = {\n${host_kernels}};\n}\n")
+    write(${STEM}${suffix}_cpu.cpp "${definitions}#include \"common/device/cpu_entry.h\"
+${opening}${cpu_entries}}\n}\n${table} = {\n${host_kernels}};\n}\n")
   endif()
   foreach(backend IN LISTS BACKENDS)
     set(entries nullptr)
@@ -98,30 +113,34 @@ namespace ${NAMESPACE} {\n${table} = {\n${host_kernels}};\n}\n")
       set(entries ${name}_${backend}_entries)
       set(table "extern const void* const ${entries}[]")
       string(APPEND modules "${table};\n")
-      write(${STEM}${suffix}_${backend}.cu "// ${hash}\n#include \"common/device/${backend}/intrinsics.h\"\n${includes}
-namespace ${NAMESPACE} {\n${table} = {\n${gpu_entries}};\n}\n")
+      write(${STEM}${suffix}_${backend}.cu "// ${hash}\n${definitions}#include \"common/device/${backend}/intrinsics.h\"
+${opening}${gpu_entries}}\n}\n${table} = {\n${gpu_kernels}};\n}\n")
     endif()
     string(APPEND compiled "{Backend::${backend}, ${entries}}, ")
   endforeach()
   string(REPLACE {value} "${value}" refusal "${IF_LEFT_OUT}")
   set(modules "${modules}const KernelModule& ${name}_module() {
-  static const KernelModule module{\"${name}\", ${NAME}_kernels, Suits::${SUITS}, ${NAME}_source,
-      \"${option}\", ${host}, {${compiled}}, \"${refusal}\"};
+  static const KernelModule module{\"${name}\", ${NAME}_kernels, Suits::${SUITS}, Precision::${precision_of_${real}},
+      ${NAME}_source, \"${options}\", ${host}, {${compiled}}, \"${refusal}\"};
   return module;\n}\n" PARENT_SCOPE)
   set(declarations "${declarations}const KernelModule& ${name}_module();\n" PARENT_SCOPE)
 endfunction()
 
-if(MACRO)
+foreach(real IN LISTS PRECISIONS)
+  set(suffix "${suffix_of_${real}}")
+  if(NOT MACRO)
+    add_module("${suffix}" ${real} "")
+    continue()
+  endif()
+  set(choices "")
   foreach(value IN LISTS VALUES)
-    add_module(_${value} ${value})
-    string(APPEND choices "  if (value == ${value}) return ${NAME}_${value}_module;\n")
+    add_module(${suffix}_${value} ${real} ${value})
+    string(APPEND choices "  if (value == ${value}) return ${NAME}${suffix}_${value}_module;\n")
   endforeach()
-  set(getter "ModuleGetter ${NAME}_variant(int value)")
+  set(getter "ModuleGetter ${NAME}${suffix}_variant(int value)")
   string(APPEND modules "${getter} {\n${choices}  return nullptr;\n}\n")
   string(APPEND declarations "${getter};\n")
-else()
-  add_module("" "")
-endif()
+endforeach()
 
 write(${STEM}.cpp "#include \"modules/${NAME}_module.h\"
 namespace ${NAMESPACE} {
@@ -136,7 +155,8 @@ namespace ${NAMESPACE} {\n${declarations}}\n")
 write(${STEM}.h "#pragma once
 ${first_definition}#include \"${FILE}\"
 #include \"modules/${NAME}_module.h\"
-namespace tercet {\n${identities}}\n")
+namespace ${NAMESPACE} {\n${signatures}}
+namespace tercet {\n${facts}}\n")
 
 string(REPLACE " " "\\ " target "${STEM}.stamp")
 string(REPLACE " " "\\ " included "${included}")

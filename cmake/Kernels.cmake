@@ -4,12 +4,15 @@
 # With SUITS with_shuffles or without_shuffles, it is built only for the backends that can have such
 # a device.
 #
+# With PRECISIONS double float, or either one, the file is built with Real as each. NAME_module() is the
+# first, and NAME_single_module() the floats beside doubles. launch<kernel, float> chooses.
+#
 # With MACRO M VALUES V..., the file is built once for each whole number V, with M defined as V.
 # A launch then names its variant: launch<kernel>(device, NAME_variant(V), ...). BUILT and
 # BUILT_FOR_GPUS narrow the values that are compiled. The others are refused with the text of
 # IF_LEFT_OUT, in which {backend} and {value} are filled in.
 function(tercet_add_kernels target name namespace file)
-  cmake_parse_arguments(PARSE_ARGV 4 arg "" "SUITS;MACRO;IF_LEFT_OUT" "VALUES;BUILT;BUILT_FOR_GPUS")
+  cmake_parse_arguments(PARSE_ARGV 4 arg "" "SUITS;MACRO;IF_LEFT_OUT" "PRECISIONS;VALUES;BUILT;BUILT_FOR_GPUS")
   set(backends ${tercet_compiled_backends})
   if(NOT arg_SUITS)
     set(arg_SUITS any)
@@ -24,12 +27,27 @@ function(tercet_add_kernels target name namespace file)
   endif()
 
   set(stem ${PROJECT_BINARY_DIR}/generated/modules/${name})
-  set(cpu_stems ${stem})
-  set(gpu_stems ${stem})
-  if(arg_MACRO)
-    list(TRANSFORM arg_BUILT PREPEND ${stem}_ OUTPUT_VARIABLE cpu_stems)
-    list(TRANSFORM arg_BUILT_FOR_GPUS PREPEND ${stem}_ OUTPUT_VARIABLE gpu_stems)
+  if(NOT arg_PRECISIONS)
+    set(arg_PRECISIONS double)
+  elseif(NOT arg_PRECISIONS MATCHES "^(double|float|double;float)$")
+    message(FATAL_ERROR "the PRECISIONS of ${name} must be double, float, or double float")
   endif()
+  set(starts ${stem})
+  if(arg_PRECISIONS STREQUAL "double;float")
+    list(APPEND starts ${stem}_single)
+  endif()
+  set(cpu_stems "")
+  set(gpu_stems "")
+  foreach(start IN LISTS starts)
+    set(for_cpu ${start})
+    set(for_gpus ${start})
+    if(arg_MACRO)
+      list(TRANSFORM arg_BUILT PREPEND ${start}_ OUTPUT_VARIABLE for_cpu)
+      list(TRANSFORM arg_BUILT_FOR_GPUS PREPEND ${start}_ OUTPUT_VARIABLE for_gpus)
+    endif()
+    list(APPEND cpu_stems ${for_cpu})
+    list(APPEND gpu_stems ${for_gpus})
+  endforeach()
   list(TRANSFORM cpu_stems APPEND _cpu.cpp OUTPUT_VARIABLE outputs)
   if(TERCET_SANITIZE AND NOT tercet_is_optimised)  # so that a Pack stays in a register
     set_property(SOURCE ${outputs} APPEND PROPERTY COMPILE_OPTIONS -O1)
@@ -51,12 +69,14 @@ function(tercet_add_kernels target name namespace file)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/KernelModule.cmake)
   file(CONFIGURE OUTPUT ${stem}.cmake CONTENT [[
 set(ROOT "${PROJECT_SOURCE_DIR}")
+set(TERCET_ROOT "${PROJECT_SOURCE_DIR}")
 set(FILE "${file}")
 set(NAME ${name})
 set(NAMESPACE ${namespace})
 set(STEM "${stem}")
 set(BACKENDS ${backends})
 set(SUITS ${arg_SUITS})
+set(PRECISIONS ${arg_PRECISIONS})
 set(MACRO ${arg_MACRO})
 set(VALUES ${arg_VALUES})
 set(BUILT ${arg_BUILT})
@@ -69,7 +89,7 @@ include("${script}")
     OUTPUT ${stem}.stamp
     BYPRODUCTS ${outputs}
     COMMAND ${CMAKE_COMMAND} -P ${stem}.cmake
-    DEPENDS ${PROJECT_SOURCE_DIR}/${file} ${script} ${stem}.cmake
+    DEPENDS ${PROJECT_SOURCE_DIR}/${file} ${script} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/KernelText.cmake ${stem}.cmake
     DEPFILE ${stem}.d
     COMMENT "Generating kernel module ${name}"
     VERBATIM)

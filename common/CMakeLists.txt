@@ -39,10 +39,9 @@ tercet_add_batch(tercet_common options parsing
   run/options.cpp)
 tercet_add_batch(tercet_common json parsing
   driver/burn_in.cpp run/report.cpp run/verification.cpp)
-tercet_add_kernels(tercet_common gather tercet common/halo/gather_kernels.h)
-tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h)
-tercet_add_kernels(tercet_common halo_single tercet::in_single common/halo/single_kernels.h)
-tercet_add_kernels(tercet_common reduce tercet common/reduce/reduce_kernels.h)
+tercet_add_kernels(tercet_common gather tercet common/halo/gather_kernels.h PRECISIONS double float)
+tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h PRECISIONS double float)
+tercet_add_kernels(tercet_common reduce tercet common/reduce/reduce_kernels.h PRECISIONS double float)
 target_link_libraries(tercet_common
   PUBLIC tercet_options fmt::fmt
   PRIVATE ${tercet_drivers} OpenMP::OpenMP_CXX CLI11::CLI11 nlohmann_json::nlohmann_json

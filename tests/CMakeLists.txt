@@ -4,8 +4,8 @@ add_executable(tercet-tests)
 tercet_add_batch(tercet-tests common hot
   support/devices.cpp support/main.cpp support/program.cpp support/re2_writer.cpp support/text.cpp
   common/base_test.cpp common/deck_test.cpp common/device_test.cpp common/halo_test.cpp
-  common/hex_file_test.cpp common/host_test.cpp common/mesh_test.cpp common/msh_test.cpp
-  common/ranks_test.cpp common/reduce_test.cpp common/run_test.cpp)
+  common/hex_file_test.cpp common/host_test.cpp common/language_test.cpp common/mesh_test.cpp
+  common/msh_test.cpp common/ranks_test.cpp common/reduce_test.cpp common/run_test.cpp)
 tercet_add_batch(tercet-tests all hot
   apps/all/asynchrony_test.cpp apps/all/checkpoint_test.cpp apps/all/cluster_test.cpp
   apps/all/drivers_test.cpp apps/all/ensemble_test.cpp apps/all/memory_test.cpp
@@ -27,6 +27,7 @@ tercet_add_batch(tercet-tests vms hot
   kernels/vms/oracle_test.cpp kernels/vms/schedule_test.cpp)
 tercet_add_kernels(tercet-tests vms_shapes tercet::vms tests/kernels/vms/shape_kernels.h)
 tercet_add_kernels(tercet-tests probe tercet::testing tests/common/probe_kernels.h)
+tercet_add_kernels(tercet-tests language tercet::testing tests/common/language_kernels.h PRECISIONS double float)
 target_link_libraries(tercet-tests PRIVATE
   tercet_bdf tercet_hydro tercet_vms GTest::gtest GTest::gmock rapidcheck
   nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)

@@ -24,8 +24,7 @@ tercet_add_batch(tercet_bdf results hot
   results/probe_sites.cpp results/profile.cpp results/time_averages.cpp)
 tercet_add_batch(tercet_bdf coarse hot
   solvers/multigrid/algebraic_levels.cpp solvers/multigrid/coarse_level.cpp
-  solvers/multigrid/direct_solver.cpp solvers/multigrid/multigrid.cpp
-  solvers/multigrid/precision.cpp boundary/surface_potential.cpp)
+  solvers/multigrid/direct_solver.cpp solvers/multigrid/multigrid.cpp boundary/surface_potential.cpp)
 tercet_add_batch(tercet_bdf smoothing hot
   solvers/multigrid/level_fields.cpp solvers/multigrid/schwarz.cpp
   solvers/multigrid/smoothed_level.cpp)
@@ -43,11 +42,10 @@ tercet_add_kernels(tercet_bdf bdf_filters tercet::bdf kernels/bdf/filters.h)
 tercet_add_kernels(tercet_bdf bdf_history tercet::bdf kernels/bdf/history.h)
 tercet_add_kernels(tercet_bdf bdf_measurements tercet::bdf kernels/bdf/measurements.h)
 tercet_add_kernels(tercet_bdf bdf_precision tercet::bdf kernels/bdf/multigrid/precision.h)
-tercet_add_kernels(tercet_bdf bdf_smoother tercet::bdf kernels/bdf/multigrid/smoother.h
+tercet_add_kernels(tercet_bdf bdf_smoother tercet::bdf kernels/bdf/multigrid/smoother.h PRECISIONS float
                    ${by_degree} BUILT ${host_levels} BUILT_FOR_GPUS ${gpu_levels})
-tercet_add_kernels(tercet_bdf bdf_transfers tercet::bdf kernels/bdf/multigrid/transfers.h)
-tercet_add_kernels(tercet_bdf bdf_update_double tercet::bdf::in_double kernels/bdf/update_double.h)
-tercet_add_kernels(tercet_bdf bdf_update_single tercet::bdf::in_single kernels/bdf/update_single.h)
+tercet_add_kernels(tercet_bdf bdf_transfers tercet::bdf kernels/bdf/multigrid/transfers.h PRECISIONS float)
+tercet_add_kernels(tercet_bdf bdf_updates tercet::bdf kernels/bdf/updates.h PRECISIONS double float)
 tercet_add_kernels(tercet_bdf bdf_vectors tercet::bdf kernels/bdf/vectors.h)
 target_link_libraries(tercet_bdf PUBLIC tercet_common PRIVATE Eigen3::Eigen)
 

@@ -28,6 +28,12 @@ class Buffer {
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] void* handle() const { return allocation_ ? allocation_->handle() : nullptr; }
 
+  // As a kernel's array.
+  operator In<T>() const { return {{static_cast<const T*>(handle()), size_}}; }
+  operator Out<T>() { return {{static_cast<T*>(handle()), size_}}; }
+  operator InOut<T>() { return {{static_cast<T*>(handle()), size_}}; }
+  operator Partials<T>() { return {{static_cast<T*>(handle()), size_}}; }
+
   // Copies follow earlier launches. A write does not wait for them, and `values` is free at once.
   void write(std::span<const T> values, Index first = 0) {
     if (values.empty()) return;
@@ -69,12 +75,15 @@ using Halt = Buffer<int>;
 
 // The argument for a TERCET_TABLE: a few numbers that never change, in a GPU's constant memory.
 // CUDA and HIP pass them among the launch's parameters, which hold 4 KiB in all.
-struct Table {
-  Table(Device& device, std::vector<double> numbers)
-      : values(std::move(numbers)), buffer(device, values) {}
+template <class T>
+struct TableOf {
+  TableOf(Device& device, const std::vector<double>& numbers)
+      : values(numbers.begin(), numbers.end()), buffer(device, values) {}
 
-  std::vector<double> values;
-  Buffer<double> buffer;
+  std::vector<T> values;
+  Buffer<T> buffer;
 };
+
+using Table = TableOf<double>;
 
 }  // namespace tercet

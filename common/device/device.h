@@ -48,6 +48,11 @@ struct DeviceShape {
   int units = 1;               // cores or multiprocessors
   Index max_team_scratch = 0;  // doubles
   Index scratch_per_unit = 0;  // doubles, shared by the teams resident on one unit
+
+  // A Pack fills its register in either precision.
+  [[nodiscard]] int pack_width_in(Precision precision) const {
+    return precision == Precision::in_single && !many_lanes ? 2 * pack_width : pack_width;
+  }
 };
 
 // Lanes per team as the user asks, by kernel name. The empty name stands for every kernel.
@@ -85,7 +90,7 @@ struct Argument {
   const void* value;
   std::size_t size;
   bool is_array;
-  std::span<const double> table;  // the host's copy, if the array is a Table
+  std::span<const std::byte> table;  // the host's copy, if the array is a Table
 };
 
 // A launch with its types erased. launch() in launch.h makes these.

@@ -4,10 +4,13 @@
 // and OpenCL compile. That signature also gives the bytes moved: each array of doubles counts once
 // per point if it is In or Out, and twice if it is InOut (but see Teams::array_share). An In array
 // must not also be one that the launch writes.
+//
+// launch<kernel, float> takes the file's variant in floats. For a parameter that is a struct NAME
+// of arrays, the host gives a NAMEOf<Real>, whose members take Buffers.
 #pragma once
 
 #include <array>
-#include <tuple>
+#include <stdexcept>
 #include <type_traits>
 #include <utility>
 
@@ -35,9 +38,7 @@ struct Parameter {
 template <class ViewType, class BufferType, class T, std::size_t Passes>
 struct ArrayParameter {
   static constexpr bool is_array = true;
-  static ViewType bind(BufferType& buffer) {
-    return {{static_cast<T*>(buffer.handle()), buffer.size()}};
-  }
+  static ViewType bind(BufferType& buffer) { return buffer; }
   static double bytes(const ViewType& view, const Teams& teams) {
     constexpr double per_value = Passes * sizeof(T);
     if (teams.array_share > 0)
@@ -56,34 +57,60 @@ struct Parameter<InOut<T>> : ArrayParameter<InOut<T>, Buffer<T>, T, 2> {};
 template <class T>
 struct Parameter<Partials<T>> : ArrayParameter<Partials<T>, Buffer<T>, T, 0> {};
 
-template <>
-struct Parameter<Constants> {
+template <class T>
+struct Parameter<Constants<T>> {
   static constexpr bool is_array = true;
-  static Constants bind(const Table& table) {
-    return {{static_cast<const double*>(table.buffer.handle()), table.buffer.size()},
+  static Constants<T> bind(const TableOf<T>& table) {
+    return {{static_cast<const T*>(table.buffer.handle()), table.buffer.size()},
             table.values.data()};
   }
-  static double bytes(const Constants& /*view*/, const Teams& /*teams*/) { return 0; }
+  static double bytes(const Constants<T>& /*view*/, const Teams& /*teams*/) { return 0; }
 };
 
 template <class T>
-Argument argument_of(const T& value) {
-  Argument argument{&value, sizeof value, Parameter<T>::is_array, {}};
-  if constexpr (std::is_same_v<T, Constants>) {
-    argument.table = {value.on_host, static_cast<std::size_t>(value.size)};
-  }
-  return argument;
-}
+concept ArraySet = requires(const T& set) {
+  set.for_each_member([](const auto&) {});
+};
 
-template <auto Kernel, class Signature = decltype(Kernel)>
+template <ArraySet T>
+struct Parameter<T> {
+  static const T& bind(const T& set) { return set; }
+};
+
+// A launch's arguments, with the members of an array set in its place.
+struct Arguments {
+  static constexpr std::size_t most = 32;
+
+  template <class T>
+  void add(const T& value) {
+    if constexpr (ArraySet<T>) {
+      value.for_each_member([&](const auto& member) { add(member); });
+    } else {
+      Argument& argument = list.at(count++) = {&value, sizeof value, Parameter<T>::is_array, {}};
+      if constexpr (requires { value.on_host; })
+        argument.table =
+            std::as_bytes(std::span(value.on_host, static_cast<std::size_t>(value.size)));
+      bytes += Parameter<T>::bytes(value, teams);
+    }
+  }
+
+  const Teams& teams;
+  std::array<Argument, most> list{};
+  std::size_t count = 0;
+  double bytes = 0;
+};
+
+template <class Signature>
 struct Launcher;
 
-template <auto Kernel, class... Parameters>
-struct Launcher<Kernel, void (*)(Team, Parameters...)> {
+template <class... Parameters>
+struct Launcher<void(Team, Parameters...)> {
   static void submit_bound(Device& device, KernelId kernel, const Teams& teams,
                            const Parameters&... values) {
-    const std::array arguments{argument_of(values)...};
-    device.submit({kernel, teams, arguments, (Parameter<Parameters>::bytes(values, teams) + ...)});
+    Arguments arguments{teams};
+    (arguments.add(values), ...);
+    device.submit(
+        {kernel, teams, std::span(arguments.list).first(arguments.count), arguments.bytes});
   }
 
   template <class... Given>
@@ -93,35 +120,30 @@ struct Launcher<Kernel, void (*)(Team, Parameters...)> {
   }
 };
 
+template <auto Kernel, class T>
+using LauncherOf = Launcher<typename KernelFacts<Kernel>::template Signature<T>>;
+
 }  // namespace detail
 
 // A team launch: the kernel shares out its work by team_index().
-template <auto Kernel, class... Given>
+template <auto Kernel, class T = typename KernelFacts<Kernel>::FirstReal, class... Given>
 void launch(Device& device, const Teams& teams, Given&&... arguments) {
-  detail::Launcher<Kernel>::submit(device, kernel_id<Kernel>(), teams, arguments...);
-}
-
-// The first kernel if Real is double, and the second if it is float.
-template <class Real, auto Double, auto Single, class... Given>
-void launch_in(Device& device, const Teams& teams, Given&&... arguments) {
-  if constexpr (std::is_same_v<Real, double>) {
-    launch<Double>(device, teams, arguments...);
-  } else {
-    launch<Single>(device, teams, arguments...);
-  }
+  detail::LauncherOf<Kernel, T>::submit(device, kernel_id<Kernel, T>(), teams, arguments...);
 }
 
 // A team launch in one variant of a kernel file, which NAME_variant(value) gives.
-template <auto Kernel, class... Given>
+template <auto Kernel, class T = typename KernelFacts<Kernel>::FirstReal, class... Given>
 void launch(Device& device, ModuleGetter variant, const Teams& teams, Given&&... arguments) {
-  detail::Launcher<Kernel>::submit(device, {variant, kernel_id<Kernel>().index}, teams,
-                                   arguments...);
+  if (variant().precision != precision_of<T>)
+    throw std::logic_error("a kernel's variant has another precision than its launch");
+  detail::LauncherOf<Kernel, T>::submit(device, {variant, KernelFacts<Kernel>::index}, teams,
+                                        arguments...);
 }
 
 // A range launch: one team per tile. The kernel's second parameter is the list of tiles.
-template <auto Kernel, class... Given>
+template <auto Kernel, class T = typename KernelFacts<Kernel>::FirstReal, class... Given>
 void launch(Device& device, const Range& range, Given&&... arguments) {
-  launch<Kernel>(device, range.teams(), range.tiles(), arguments...);
+  launch<Kernel, T>(device, range.teams(), range.tiles(), arguments...);
 }
 
 }  // namespace tercet

@@ -1,6 +1,7 @@
 // A kernel file as built for each backend. cmake/KernelModule.cmake generates these descriptions.
 #pragma once
 
+#include <array>
 #include <map>
 #include <span>
 #include <string_view>
@@ -23,6 +24,13 @@ struct HostKernel {
   FlopCount flops;
 };
 
+enum class Precision { in_double, in_single };
+constexpr std::array<std::string_view, 2> precision_names{"double", "single"};
+
+template <class T>
+constexpr Precision precision_of = sizeof(T) == sizeof(float) ? Precision::in_single
+                                                              : Precision::in_double;
+
 // The devices that launch a module's kernels, by whether their shape has a shuffle_width.
 enum class Suits { any, with_shuffles, without_shuffles };
 
@@ -31,8 +39,9 @@ struct KernelModule {
   std::string_view name;
   std::span<const std::string_view> kernel_names;
   Suits suits;
+  Precision precision;
   const char* opencl_source;
-  std::string_view opencl_option;  // defines a variant's macro
+  std::string_view opencl_option;  // defines a variant's macros
   const HostKernel* host_kernels;
   std::map<Backend, const void* const*> compiled_entries;
   std::string_view if_left_out;  // a refusal, with {backend} to fill in
@@ -50,8 +59,14 @@ struct KernelId {
   }
 };
 
-// Each module's generated header specialises this for its kernels.
+// Each module's generated header specialises this for its kernels, with: `index`; `FirstReal`, the
+// module's first precision; a `module(Real*)` for each precision; and `Signature<Real>`.
 template <auto Kernel>
-constexpr KernelId kernel_id() = delete;
+struct KernelFacts;
+
+template <auto Kernel, class T = typename KernelFacts<Kernel>::FirstReal>
+constexpr KernelId kernel_id() {
+  return {KernelFacts<Kernel>::module(static_cast<T*>(nullptr)), KernelFacts<Kernel>::index};
+}
 
 }  // namespace tercet

@@ -34,6 +34,11 @@ Plan make_plan(const App& app, RunContext& run) {
   run.world.together([&] {
     plan.problem = app.read_case(plan.deck, options.overrides);
     const Case::Facts& facts = plan.facts = plan.problem->facts();
+    if (options.precision == Precision::in_single) {
+      if (facts.single_modules.empty())
+        throw InputError("--precision single: this app computes only in double");
+      plan.facts.modules = facts.single_modules;
+    }
     EnsembleRequest request = facts.ensemble;
     for (const Override& fixed : options.overrides) request.fix(fixed.key);
     request.merge(options.ensemble);
@@ -99,6 +104,7 @@ ExitStatus run_job(const App& app, RunContext& run, DeviceOptions device_options
                         facts.input_files};
   Report report{.app = provenance.app,
                 .deck = provenance.deck.name,
+                .precision = options.precision,
                 .ranks = world.size(),
                 .threads = run.threads,
                 .work = facts.work,

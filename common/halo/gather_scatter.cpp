@@ -5,7 +5,6 @@
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"
 #include "modules/gather.h"
-#include "modules/halo_single.h"
 
 namespace tercet {
 namespace {
@@ -52,7 +51,7 @@ template <class Real>
 GatherScatter<Real>::Lists::Lists(Device& device,
                                   const std::map<int, std::vector<int>>& addresses_by_copies) {
   const DeviceShape& shape = device.shape();
-  const Index lanes = device.team_size(kernel_id<gather_scatter>());
+  const Index lanes = device.team_size(kernel_id<gather_scatter, Real>());
   std::multimap<double, NodeRun> ordered;
   std::vector<int> all;
   for (const auto& [copies, list] : addresses_by_copies) {
@@ -122,13 +121,12 @@ template <class Real>
 void GatherScatter<Real>::sum(Buffer<Real>& field, int components, const Halt& halt) {
   Exchange& exchange = exchange_for(components);
   exchange.halo.start({&field, 1});
-  launch_in<Real, gather_scatter, in_single::gather_scatter>(device_, local_.teams(components),
-                                                             components, stride_, halt, local_.runs,
-                                                             local_.addresses, field);
+  launch<gather_scatter, Real>(device_, local_.teams(components), components, stride_, halt,
+                               local_.runs, local_.addresses, field);
   exchange.halo.finish({&exchange.received, 1});
-  launch_in<Real, gather_scatter_halo, in_single::gather_scatter_halo>(
-      device_, spanning_.teams(components), components, stride_, received_count_, spanning_.runs,
-      spanning_.addresses, exchange.received, field);
+  launch<gather_scatter_halo, Real>(device_, spanning_.teams(components), components, stride_,
+                                    received_count_, spanning_.runs, spanning_.addresses,
+                                    exchange.received, field);
 }
 
 template class GatherScatter<double>;

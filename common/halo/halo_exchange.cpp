@@ -2,13 +2,12 @@
 
 #include "common/device/launch.h"
 #include "modules/halo.h"
-#include "modules/halo_single.h"
 
 namespace tercet {
 
 template <class Real>
 HaloExchangeOf<Real>::Direction::Direction(Device& device, std::span<const HaloLink> links,
-                                           std::vector<Index> HaloLink::* list, int field_count) {
+                                           std::vector<Index> HaloLink::*list, int field_count) {
   std::vector<Index> all;
   for (const HaloLink& link : links)
     all.insert(all.end(), (link.*list).begin(), (link.*list).end());
@@ -44,9 +43,8 @@ void HaloExchangeOf<Real>::start(std::span<Buffer<Real>> fields) {
   const Index count = outgoing_.elements.size();
   int field = 0;
   for (const Buffer<Real>& values : fields) {
-    launch_in<Real, halo_pack, in_single::halo_pack>(device_, teams_sharing(device_, count), count,
-                                                     field++, field_count_, outgoing_.elements,
-                                                     values, outgoing_.packed);
+    launch<halo_pack, Real>(device_, teams_sharing(device_, count), count, field++, field_count_,
+                            outgoing_.elements, values, outgoing_.packed);
   }
   packed_->record(Queue::compute);
   packed_->hold(Queue::transfer);
@@ -73,9 +71,8 @@ void HaloExchangeOf<Real>::finish(std::span<Buffer<Real>> fields) {
   const Index count = incoming_.elements.size();
   int field = 0;
   for (Buffer<Real>& values : fields) {
-    launch_in<Real, halo_unpack, in_single::halo_unpack>(
-        device_, teams_sharing(device_, count), count, field++, field_count_, incoming_.elements,
-        incoming_.packed, values);
+    launch<halo_unpack, Real>(device_, teams_sharing(device_, count), count, field++, field_count_,
+                              incoming_.elements, incoming_.packed, values);
   }
 }
 

@@ -1,4 +1,4 @@
-// Exact sums of doubles within one launch, for any kernel that wants to go on with the results.
+// Exact sums within one launch, for any kernel that wants to go on with the results.
 // Reducer::launch_for_sums() gives its teams and arguments.
 #pragma once
 
@@ -38,7 +38,7 @@ TERCET_INLINE void add_exactly(IndexScratch sum, int first, int stride, double v
 
 // Adds values[first, end) to the sum that begins at tally[entries]. Each lane has a sum of its own
 // in scratch, at an odd pitch so that lanes can read across them from different banks.
-TERCET_INLINE void tally_values(Team team, TERCET_IN(double) values, Index first, Index end,
+TERCET_INLINE void tally_values(Team team, TERCET_IN(Real) values, Index first, Index end,
                                 TERCET_INOUT(Index) tally, int entries) {
   const IndexScratch sums = team_index_scratch(team);
   const int lanes = SUM_LANES, pitch = lanes | 1;
@@ -70,7 +70,7 @@ TERCET_INLINE void tally_values(Team team, TERCET_IN(double) values, Index first
 // Sums each part of the values. Returns true in the team that finishes last, whose scratch then
 // holds the sums one after another. The tally's first element counts the finished teams, and all of
 // it is left at zero. Every lane must call it.
-TERCET_INLINE bool sum_exactly(Team team, SumShape shape, TERCET_IN(double) values,
+TERCET_INLINE bool sum_exactly(Team team, SumShape shape, TERCET_IN(Real) values,
                                TERCET_INOUT(Index) tally) {
   const IndexScratch scratch = team_index_scratch(team);
   for (int job = (int)team_index(team); job < shape.parts * shape.shares;

@@ -6,7 +6,7 @@
 TERCET_KERNELS_BEGIN(tercet)
 
 // Each team's largest sign * value. A NaN counts as larger than everything.
-TERCET_KERNEL reduce_max(Team team, Index count, double sign, TERCET_IN(double) values,
+TERCET_KERNEL reduce_max(Team team, Index count, double sign, TERCET_IN(Real) values,
                          TERCET_PARTIALS(double) maxima) {
   double largest = -INFINITY;
   TERCET_FOR_SHARE(team, k, count) {
@@ -17,7 +17,7 @@ TERCET_KERNEL reduce_max(Team team, Index count, double sign, TERCET_IN(double) 
 }
 
 // The exact sum of each part: as limbs that ranks can add, or rounded, whichever array is given.
-TERCET_KERNEL reduce_sum(Team team, SumShape shape, TERCET_IN(double) values,
+TERCET_KERNEL reduce_sum(Team team, SumShape shape, TERCET_IN(Real) values,
                          TERCET_INOUT(Index) tally, TERCET_PARTIALS(Index) limbs,
                          Index first_result, TERCET_PARTIALS(double) results) {
   const IndexScratch sums = team_index_scratch(team);

@@ -16,19 +16,32 @@ class Reducer {
 
   Reducer(Device& device, const Communicator& world);
 
+  // The values are doubles or floats, and the results always doubles.
+
   // A NaN gives +infinity as the maximum and -infinity as the minimum. No values give the reverse.
-  [[nodiscard]] double max(const Buffer<double>& values);
-  [[nodiscard]] double min(const Buffer<double>& values);
+  template <class T = double>
+  [[nodiscard]] double max(const Buffer<T>& values) {
+    return start_max(values), finish_max();
+  }
+  template <class T = double>
+  [[nodiscard]] double min(const Buffer<T>& values) {
+    return start_signed_max(values, -1), -finish_max();
+  }
 
   // max() in two halves. Work launched between them keeps the device busy while the host waits.
-  void start_max(const Buffer<double>& values) { start_signed_max(values, 1); }
+  template <class T = double>
+  void start_max(const Buffer<T>& values) {
+    start_signed_max(values, 1);
+  }
   [[nodiscard]] double finish_max();
 
   // The exact sum, rounded once, of each of the `parts` equal pieces of the array.
-  [[nodiscard]] std::vector<double> sums(const Buffer<double>& values, int parts = 1);
+  template <class T = double>
+  [[nodiscard]] std::vector<double> sums(const Buffer<T>& values, int parts = 1);
 
   // The same, for later kernels. On one rank this is one launch, and the host does not wait.
-  void sums_into(const Buffer<double>& values, int parts, Buffer<double>& results, Index first = 0);
+  template <class T = double>
+  void sums_into(const Buffer<T>& values, int parts, Buffer<double>& results, Index first = 0);
 
   // What a kernel needs to call sum_exactly() itself, over this rank's values alone.
   struct SumLaunch {
@@ -36,10 +49,11 @@ class Reducer {
     SumShape shape;
     Buffer<Index>& tally;
   };
-  [[nodiscard]] SumLaunch launch_for_sums(const Buffer<double>& values, int parts);
+  [[nodiscard]] SumLaunch launch_for_sums(Index size, int parts);
 
  private:
-  void start_signed_max(const Buffer<double>& values, double sign);
+  template <class T = double>
+  void start_signed_max(const Buffer<T>& values, double sign);
 
   Device& device_;
   const Communicator& world_;

@@ -22,7 +22,8 @@ class Case : public SizedCase, public RecordedCase, public SampledCase {
     std::vector<std::string> result_names;
     std::vector<Finding> findings;
     std::vector<InputFile> input_files;
-    std::vector<const KernelModule*> modules;  // the kernels that the run will use
+    std::vector<const KernelModule*> modules;         // the kernels that the run will use
+    std::vector<const KernelModule*> single_modules;  // those of --precision single, if it has that
     bool wants_profile = false;
     bool wants_fields = false;
     std::optional<Index> checkpoint_every;   // for where the command line does not say

@@ -71,7 +71,7 @@ Options report_options(int argc, const char* const* argv) try {
 Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   Options options;
   options.program = std::filesystem::path(argv[0]).filename().string();
-  std::string backend = "auto", staging = "auto";
+  std::string backend = "auto", staging = "auto", precision = "double";
   std::vector<std::string> backend_names{backend};
   for (const BackendRow& row : backend_table) backend_names.emplace_back(row.name);
   std::vector<std::string> overrides, team_sizes, variations;
@@ -112,6 +112,9 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   add("--device", "N|NAME", options.device, "A device's number, or part of its name");
   parser.add_flag("--list-devices,--list", options.list_devices,
                   "List each backend's devices and stop");
+  add("--precision", "", precision, "Of the arithmetic, in an app that has both")
+      ->check(
+          CLI::IsMember(std::vector<std::string>(precision_names.begin(), precision_names.end())));
   add_list("--team-size", "[KERNEL=]N", team_sizes,
            "Lanes per team on all backends but cpu; repeatable");
   add("--staging-buffer", "", staging,
@@ -182,6 +185,7 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   if (profile_flag->count() > 0) options.profile = profile;
   if (options.burn_in && profile)
     throw InputError("--burn-in excludes --profile, which would slow the rounds");
+  if (precision == "single") options.precision = Precision::in_single;
   if (staging != "auto") options.route = staging == "true" ? Route::staged : Route::direct;
   for (const std::string& text : overrides)
     options.overrides.push_back(parse_override("--set", text));

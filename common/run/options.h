@@ -17,6 +17,7 @@ struct Options {
   std::optional<std::filesystem::path> deck;
   std::optional<Backend> backend;  // none for auto
   std::string device;
+  Precision precision = Precision::in_double;
   TeamSizes team_sizes;
   std::optional<Route> route;  // none for auto
   std::vector<Override> overrides;

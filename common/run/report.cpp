@@ -143,6 +143,7 @@ std::string to_json(const Report& report) {
                {"version", TERCET_VERSION},
                {"deck", report.deck},
                {"backend", backend_name(report.device.backend)},
+               {"precision", precision_names.at(static_cast<std::size_t>(report.precision))},
                {"device", report.device.name},
                {"driver", report.device.driver},
                {"ranks", report.ranks},

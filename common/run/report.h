@@ -30,6 +30,7 @@ struct Report {
   std::string app;
   std::string deck;
   DeviceInfo device;
+  Precision precision = Precision::in_double;
   int ranks = 1;
   int threads = 1;
   Index first_step = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "common/base/arithmetic.h"
@@ -19,7 +20,7 @@
 namespace tercet::heat {
 namespace {
 
-constexpr int widest_pack = 8;
+constexpr int widest_pack = 16;
 constexpr double diffusion_number = 0.2;  // dt/h^2, which is stable up to 1/4
 
 struct Settings {
@@ -68,6 +69,7 @@ struct Part {
   std::vector<HaloLink> links;
 };
 
+template <class T>  // double or float
 class HeatSimulation final : public Simulation {
  public:
   HeatSimulation(Settings settings, const Communicator& world, Device& device)
@@ -79,9 +81,9 @@ class HeatSimulation final : public Simulation {
         halo_(device, world, part_.links, 1),
         now_(device, part_.array_size()),
         next_(device, part_.array_size()) {
-    std::vector<double> values = now_.to_vector();
+    std::vector<T> values = now_.to_vector();
     part_.for_each_node(part_.own, [&](int i, int j, Index at) {
-      values[static_cast<std::size_t>(at)] = settings.sine(i) * settings.sine(j);
+      values[static_cast<std::size_t>(at)] = static_cast<T>(settings.sine(i) * settings.sine(j));
     });
     now_.write(values);
     warm_up(device, [&] { find_next(); });
@@ -105,7 +107,7 @@ class HeatSimulation final : public Simulation {
   void conclude(Report& report) override {
     Reducer reducer(device_, world_);
     Buffer<double> by_team(device_, range_.teams().count);
-    launch<find_hottest>(device_, range_, part_.layout, now_, by_team);
+    launch<find_hottest, T>(device_, range_, part_.layout, now_, by_team);
     const double hottest = reducer.max(by_team);
     report.results = {{"hottest", hottest}};
 
@@ -113,10 +115,12 @@ class HeatSimulation final : public Simulation {
     const double sine = std::sin(0.5 * std::numbers::pi * settings_.spacing());
     const double decay = std::pow(1 - 8 * diffusion_number * sine * sine, step_);
     const double expected = decay * std::pow(settings_.sine(settings_.nodes / 2), 2);
-    report.checks = {{"hottest", hottest, expected, 1e-10, "the scheme's closed form"}};
+    // A step rounds a value by about one epsilon, and these errors may add up.
+    const double tolerance = static_cast<double>(step_ + 4) * std::numeric_limits<T>::epsilon();
+    report.checks = {{"hottest", hottest, expected, tolerance, "the scheme's closed form"}};
 
     Checksum checksum;
-    const std::vector<double> values = now_.to_vector();
+    const std::vector<T> values = now_.to_vector();
     part_.for_each_node(part_.own, [&](int i, int j, Index at) {
       checksum.add(0, Index{j} * settings_.nodes + i, values[static_cast<std::size_t>(at)]);
     });
@@ -125,7 +129,8 @@ class HeatSimulation final : public Simulation {
 
  private:
   void find_next() {
-    launch<diffuse>(device_, range_, part_.layout, settings_.nodes, diffusion_number, now_, next_);
+    launch<diffuse, T>(device_, range_, part_.layout, settings_.nodes, diffusion_number, now_,
+                       next_);
   }
 
   Settings settings_;
@@ -133,8 +138,8 @@ class HeatSimulation final : public Simulation {
   Device& device_;
   Part part_;
   Range range_;
-  HaloExchange halo_;
-  Buffer<double> now_, next_;
+  HaloExchangeOf<T> halo_;
+  Buffer<T> now_, next_;
   Index step_ = 0;
 };
 
@@ -158,6 +163,7 @@ class HeatCase final : public Case {
             .size_origin = origin_,
             .result_names = {"hottest"},
             .modules = {&heat_kernels_module()},
+            .single_modules = {&heat_kernels_single_module()},
             .has_state = false};
   }
 
@@ -168,7 +174,9 @@ class HeatCase final : public Case {
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
-    return std::make_unique<HeatSimulation>(settings_, run.world, device);
+    if (run.options.precision == Precision::in_single)
+      return std::make_unique<HeatSimulation<float>>(settings_, run.world, device);
+    return std::make_unique<HeatSimulation<double>>(settings_, run.world, device);
   }
 
  private:

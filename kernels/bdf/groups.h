@@ -9,9 +9,9 @@
   for (int i = 0; (i) < (count); ++(i))
 
 // Pack number `index` of scratch, or of a field from `start` on.
-#define BDF_GET(array, start, index) load_pack(array, (start) + (Index)(index) * TERCET_PACK_WIDTH)
+#define BDF_GET(array, start, index) load_pack(array, (start) + (Index)(index)*TERCET_PACK_WIDTH)
 #define BDF_PUT(array, start, index, value) \
-  store_pack(array, (start) + (Index)(index) * TERCET_PACK_WIDTH, value)
+  store_pack(array, (start) + (Index)(index)*TERCET_PACK_WIDTH, value)
 
 // Prefetches a Pack on a CPU. A GPU needs no hint here, since it runs other teams while one waits.
 #if TERCET_PACK_WIDTH > 1
@@ -27,13 +27,6 @@
        (at) < at##_end; (at) += team_size(team) * TERCET_PACK_WIDTH)
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
-
-#ifdef TERCET_IN_SINGLES
-typedef float Real;
-#else
-typedef double Real;
-TERCET_INLINE Real table_value(TableView table, int index) { return table[index]; }
-#endif
 
 TERCET_INLINE Index group_start(Layout layout, Index group) {
   return group * layout.points * TERCET_PACK_WIDTH;

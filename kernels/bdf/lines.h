@@ -119,7 +119,7 @@ TERCET_INLINE RowPairs multiply_rows(LineMatrix m, int r, const Folded* x) {
   const int evens = (m.columns + 1) / 2;
   Pack even[TOGETHER], odd[TOGETHER];
   BDF_UNROLLED(c, m.columns) {
-    const Pack entry = splat(table_value(m.table, m.slot * BDF_SLOT(NODES) + r * m.columns + c));
+    const Pack entry = splat(m.table[m.slot * BDF_SLOT(NODES) + r * m.columns + c]);
     BDF_UNROLLED(l, TOGETHER) {
       const Pack part = x->parts[l][c];
       if (c < evens) even[l] = c == 0 ? entry * part : fma(entry, part, even[l]);

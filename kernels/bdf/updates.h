@@ -1,18 +1,19 @@
 // The BDF and EXT updates, and the stream kernels that the benchmark compares them with.
-// update_double.h and update_single.h each include this file, with their own Real, RealPack,
-// BDF_LOAD, BDF_STORE and namespace. Arrays are padded to whole Packs.
+// Arrays are padded to whole Packs.
+#pragma once
 
+#include "common/device/language/kernel.h"
 #include "kernels/bdf/time_formulas.h"
 
-TERCET_KERNELS_BEGIN(BDF_PRECISION)
+TERCET_KERNELS_BEGIN(tercet::bdf)
 
 // bf += (q B bd2 + q1 B bd3 + q2 B bd4) rho/dt
-TERCET_INLINE void add_lags(Index at, RealPack mass, int order, Real bd2, Real bd3, Real bd4,
+TERCET_INLINE void add_lags(Index at, Pack mass, int order, Real bd2, Real bd3, Real bd4,
                             Real scale, TERCET_IN(Real) q, TERCET_IN(Real) q1, TERCET_IN(Real) q2,
                             TERCET_INOUT(Real) bf) {
-  const RealPack sum =
-      BDF_LAGGED(order, bd2, bd3, bd4, mass, BDF_LOAD(q, at), BDF_LOAD(q1, at), BDF_LOAD(q2, at));
-  BDF_STORE(bf, at, BDF_LOAD(bf, at) + sum * scale);
+  const Pack sum = BDF_LAGGED(order, bd2, bd3, bd4, mass, load_pack(q, at), load_pack(q1, at),
+                              load_pack(q2, at));
+  store_pack(bf, at, load_pack(bf, at) + sum * scale);
 }
 
 // The three components lie `stride` apart, and share the mass. `scale` is rho/dt.
@@ -21,7 +22,7 @@ TERCET_KERNEL bdf_velocity(Team team, Index packs, Index stride, int order, Real
                            TERCET_IN(Real) q1, TERCET_IN(Real) q2, TERCET_INOUT(Real) bf) {
   TERCET_FOR_SHARE(team, pack, packs) {
     const Index at = pack * TERCET_PACK_WIDTH;
-    const RealPack b = BDF_LOAD(mass, at);
+    const Pack b = load_pack(mass, at);
     TERCET_UNROLL
     for (int c = 0; c < 3; ++c) {
       add_lags(at + c * stride, b, order, bd2, bd3, bd4, scale, q, q1, q2, bf);
@@ -35,7 +36,7 @@ TERCET_KERNEL bdf_scalar(Team team, Index packs, int order, Real bd2, Real bd3, 
                          TERCET_IN(Real) q2, TERCET_INOUT(Real) bf) {
   TERCET_FOR_SHARE(team, pack, packs) {
     const Index at = pack * TERCET_PACK_WIDTH;
-    add_lags(at, BDF_LOAD(mass, at), order, bd2, bd3, bd4, scale, q, q1, q2, bf);
+    add_lags(at, load_pack(mass, at), order, bd2, bd3, bd4, scale, q, q1, q2, bf);
   }
 }
 TERCET_FLOPS(bdf_scalar, 1)  // likewise
@@ -46,10 +47,10 @@ TERCET_KERNEL ext_update(Team team, Index packs, Index stride, int components, R
                          TERCET_INOUT(Real) bf) {
   TERCET_FOR_SHARE(team, pack, packs) {
     for (Index at = pack * TERCET_PACK_WIDTH; at < components * stride; at += stride) {
-      const RealPack now = BDF_LOAD(bf, at), before = BDF_LOAD(f1, at);
-      BDF_STORE(bf, at, density * BDF_EXTRAPOLATED(ab1, ab2, ab3, now, before, BDF_LOAD(f2, at)));
-      BDF_STORE(f2, at, before);
-      BDF_STORE(f1, at, now);
+      const Pack now = load_pack(bf, at), before = load_pack(f1, at);
+      store_pack(bf, at, density * BDF_EXTRAPOLATED(ab1, ab2, ab3, now, before, load_pack(f2, at)));
+      store_pack(f2, at, before);
+      store_pack(f1, at, now);
     }
   }
 }
@@ -60,10 +61,10 @@ TERCET_KERNEL bdf_stream(Team team, Index packs, Index stride, int components, i
                          TERCET_IN(Real) mass, TERCET_IN(Real) q, TERCET_IN(Real) q1,
                          TERCET_IN(Real) q2, TERCET_INOUT(Real) bf) {
   TERCET_FOR_SHARE(team, pack, packs) {
-    const RealPack b = BDF_LOAD(mass, pack * TERCET_PACK_WIDTH);
+    const Pack b = load_pack(mass, pack * TERCET_PACK_WIDTH);
     for (Index at = pack * TERCET_PACK_WIDTH; at < components * stride; at += stride) {
-      const RealPack sum = BDF_LOAD(bf, at) + b + BDF_LOAD(q, at) + BDF_LOAD(q1, at);
-      BDF_STORE(bf, at, order == 3 ? sum + BDF_LOAD(q2, at) : sum);
+      const Pack sum = load_pack(bf, at) + b + load_pack(q, at) + load_pack(q1, at);
+      store_pack(bf, at, order == 3 ? sum + load_pack(q2, at) : sum);
     }
   }
 }
@@ -73,16 +74,12 @@ TERCET_KERNEL ext_stream(Team team, Index packs, Index stride, int components,
                          TERCET_INOUT(Real) f1, TERCET_INOUT(Real) f2, TERCET_INOUT(Real) bf) {
   TERCET_FOR_SHARE(team, pack, packs) {
     for (Index at = pack * TERCET_PACK_WIDTH; at < components * stride; at += stride) {
-      const RealPack now = BDF_LOAD(bf, at), before = BDF_LOAD(f1, at);
-      BDF_STORE(bf, at, BDF_LOAD(f2, at));
-      BDF_STORE(f2, at, before);
-      BDF_STORE(f1, at, now);
+      const Pack now = load_pack(bf, at), before = load_pack(f1, at);
+      store_pack(bf, at, load_pack(f2, at));
+      store_pack(f2, at, before);
+      store_pack(f1, at, now);
     }
   }
 }
 
 TERCET_KERNELS_END
-
-#undef BDF_PRECISION
-#undef BDF_LOAD
-#undef BDF_STORE

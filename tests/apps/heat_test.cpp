@@ -18,9 +18,15 @@ TERCET_ON_OTHER_DEVICES(HeatDevices);
 
 TEST_P(HeatDevices, GiveTheClosedFormAndOneChecksum) {
   if (!has_heat()) GTEST_SKIP() << "the example is not installed";
-  const FlatJson report = GetParam().report_of(small_heat());
-  EXPECT_EQ(report.at("/verdict"), "passed");
-  expect_same_answer(report, reference_of(small_heat() + "--backend cpu"));
+  for (const std::string precision : {"double", "single"}) {
+    const std::string command = small_heat() + "--precision " + precision + " ";
+    const FlatJson report = GetParam().report_of(command);
+    EXPECT_EQ(report.at("/verdict"), "passed");
+    EXPECT_EQ(report.at("/precision"), precision);
+    EXPECT_EQ(report.result("hottest") == static_cast<float>(report.result("hottest")),
+              precision == "single");
+    expect_same_answer(report, reference_of(command + "--backend cpu"));
+  }
 }
 
 class HeavyHeatMpi : public MpiTest {};
@@ -28,7 +34,7 @@ class HeavyHeatMpi : public MpiTest {};
 TEST_F(HeavyHeatMpi, GivesOneChecksumOnAnyRankCount) {
   if (!has_heat()) GTEST_SKIP() << "the example is not installed";
   expect_same_on({2, 4}, small_heat());
-  expect_same_on({3}, small_heat() + "--set nodes=5 ");
+  expect_same_on({3}, small_heat() + "--set nodes=21 --precision single ");
 }
 
 TEST(Heat, ConvergesAtSecondOrderToTheExactSolution) {

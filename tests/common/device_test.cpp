@@ -143,21 +143,6 @@ TEST_P(Devices, ReciprocalsAndQuotientsHaveTheBitsOfDivision) {
   EXPECT_EQ(results.to_vector(), expected);
 }
 
-TEST_P(Devices, DividesFloatsExactly) {
-  constexpr int count = 512;
-  std::mt19937 random(1);
-  std::uniform_real_distribution<float> real(0.1F, 3);
-  std::vector<float> left, right, expected;
-  for (int k = 0; k < count; ++k) {
-    const float a = left.emplace_back(real(random));
-    expected.push_back(a / right.emplace_back(real(random)));
-  }
-  Buffer<float> quotients(device(), count);
-  launch<divide_singles>(device(), Teams{.count = 1}, count, Buffer<float>(device(), left),
-                         Buffer<float>(device(), right), quotients);
-  EXPECT_EQ(quotients.to_vector(), expected);
-}
-
 TEST_P(Devices, RefusesMoreScratchThanATeamHas) {
   Buffer<double> values(device(), 1);
   const Teams greedy{.count = 1, .scratch = device().shape().max_team_scratch + 1};

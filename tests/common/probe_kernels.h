@@ -35,11 +35,6 @@ TERCET_KERNEL divide_in_range(Team team, int count, TERCET_IN(double) left, TERC
   }
 }
 
-TERCET_KERNEL divide_singles(Team team, int count, TERCET_IN(float) left, TERCET_IN(float) right,
-                             TERCET_OUT(float) quotients) {
-  TERCET_FOR_EACH(team, k, 0, count) quotients[k] = left[k] / right[k];
-}
-
 // Wrong on purpose: a lane reads its neighbour's value without a barrier.
 TERCET_KERNEL planted_race(Team team, TERCET_OUT(double) values) {
   const Scratch scratch = team_scratch(team);

@@ -5,13 +5,12 @@
 #include "apps/bdf/benchmarks/update_trial.h"
 #include "common/base/stopwatch.h"
 #include "common/device/warm_up.h"
-#include "modules/bdf_update_double_module.h"
-#include "modules/bdf_update_single_module.h"
+#include "modules/bdf_updates_module.h"
 
 namespace tercet::bdf {
 namespace {
 
-constexpr std::array<std::string_view, 3> precision_names{"double", "single", "both"};
+constexpr std::array<std::string_view, 3> trial_names{"double", "single", "both"};
 
 // A result passes through at most 13 roundings of half an epsilon, its coefficient's included.
 constexpr double allowed_epsilons = 6.5;
@@ -41,7 +40,7 @@ std::vector<Row> rows_of(const UpdateSettings& settings) {
       for (const std::size_t precision : settings.precisions) {
         for (const char* field : {"velocity", "scalar"}) {
           const std::string name = fmt::format("{}{}_{}_{}", update == Update::bdf ? "bdf" : "ext",
-                                               order, field, precision_names[precision]);
+                                               order, field, trial_names[precision]);
           rows.push_back({name, trial++, update, order});
         }
       }
@@ -143,7 +142,7 @@ class UpdateCase final : public Case {
     if (const DeckValue* order = deck.take("update.order"))
       settings_.orders = {static_cast<int>(order->whole(1, highest_order))};
     if (const DeckValue* precision = deck.take("update.precision")) {
-      if (const std::size_t chosen = precision->choice(precision_names); chosen < 2)
+      if (const std::size_t chosen = precision->choice(trial_names); chosen < 2)
         settings_.precisions = {chosen};
     }
   }
@@ -151,14 +150,13 @@ class UpdateCase final : public Case {
   [[nodiscard]] Facts facts() const override {
     std::vector<std::string> names;
     for (const Row& row : rows_of(settings_)) names.push_back(result_name(row, "error"));
-    return {
-        .description = fmt::format("the updates on {} points", settings_.points),
-        .work = settings_.points,
-        .work_unit = "point",
-        .size_origin = size_origin_,
-        .result_names = names,
-        .modules = {&in_double::bdf_update_double_module(), &in_single::bdf_update_single_module()},
-        .has_state = false};
+    return {.description = fmt::format("the updates on {} points", settings_.points),
+            .work = settings_.points,
+            .work_unit = "point",
+            .size_origin = size_origin_,
+            .result_names = names,
+            .modules = {&bdf_updates_module(), &bdf_updates_single_module()},
+            .has_state = false};
   }
 
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {

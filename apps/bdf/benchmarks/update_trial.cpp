@@ -29,7 +29,7 @@ class Trial final : public UpdateTrial {
   Trial(Device& device, int components, Index first, Index count)
       : first_(first),
         count_(count),
-        stride_(padded_stride(count)),
+        stride_(round_up(padded_stride(count), Index{64 / sizeof(Real)})),  // whole cache lines
         updates_(device, count, stride_),
         history_(device, components, stride_),
         mass_(device, stride_),

@@ -2,8 +2,7 @@
 
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"
-#include "modules/bdf_update_double.h"
-#include "modules/bdf_update_single.h"
+#include "modules/bdf_updates.h"
 
 namespace tercet::bdf {
 namespace {
@@ -18,7 +17,7 @@ std::array<Real, 3> rounded(std::array<double, 3> values) {
 template <class Real>
 Updates<Real>::Updates(Device& device, Index points, Index stride)
     : device_(device),
-      packs_(divide_up(points, device.shape().pack_width)),
+      packs_(divide_up(points, device.shape().pack_width_in(precision_of<Real>))),
       stride_(stride),
       teams_(teams_sharing(device, packs_)) {
   teams_.points = points;
@@ -29,9 +28,9 @@ template <class Real>
 void Updates<Real>::ext(const Coefficients& step, double density, History<Real>& history,
                         Buffer<Real>& load) {
   const auto [ab1, ab2, ab3] = rounded<Real>(step.ab);
-  launch_in<Real, in_double::ext_update, in_single::ext_update>(
-      device_, with_work(teams_, history.components), packs_, stride_, history.components, ab1, ab2,
-      ab3, static_cast<Real>(density), history.terms1, history.terms2, load);
+  launch<ext_update, Real>(device_, with_work(teams_, history.components), packs_, stride_,
+                           history.components, ab1, ab2, ab3, static_cast<Real>(density),
+                           history.terms1, history.terms2, load);
 }
 
 template <class Real>
@@ -42,28 +41,25 @@ void Updates<Real>::bdf(const Coefficients& step, double density, const Buffer<R
   const Buffer<Real>& q2 = oldest(history, step.order);
   const Index flops = step.order == 3 ? 10 : 7;
   if (history.components == 3) {
-    launch_in<Real, in_double::bdf_velocity, in_single::bdf_velocity>(
-        device_, with_work(teams_, 3 * flops), packs_, stride_, step.order, bd2, bd3, bd4, scale,
-        mass, history.q, history.q1, q2, load);
+    launch<bdf_velocity, Real>(device_, with_work(teams_, 3 * flops), packs_, stride_, step.order,
+                               bd2, bd3, bd4, scale, mass, history.q, history.q1, q2, load);
   } else {
-    launch_in<Real, in_double::bdf_scalar, in_single::bdf_scalar>(
-        device_, with_work(teams_, flops), packs_, step.order, bd2, bd3, bd4, scale, mass,
-        history.q, history.q1, q2, load);
+    launch<bdf_scalar, Real>(device_, with_work(teams_, flops), packs_, step.order, bd2, bd3, bd4,
+                             scale, mass, history.q, history.q1, q2, load);
   }
 }
 
 template <class Real>
 void Updates<Real>::ext_traffic(History<Real>& history, Buffer<Real>& load) {
-  launch_in<Real, in_double::ext_stream, in_single::ext_stream>(
-      device_, teams_, packs_, stride_, history.components, history.terms1, history.terms2, load);
+  launch<ext_stream, Real>(device_, teams_, packs_, stride_, history.components, history.terms1,
+                           history.terms2, load);
 }
 
 template <class Real>
 void Updates<Real>::bdf_traffic(int order, const Buffer<Real>& mass, const History<Real>& history,
                                 Buffer<Real>& load) {
-  launch_in<Real, in_double::bdf_stream, in_single::bdf_stream>(
-      device_, teams_, packs_, stride_, history.components, order, mass, history.q, history.q1,
-      oldest(history, order), load);
+  launch<bdf_stream, Real>(device_, teams_, packs_, stride_, history.components, order, mass,
+                           history.q, history.q1, oldest(history, order), load);
 }
 
 template class Updates<double>;

@@ -24,7 +24,7 @@ ConjugateGradients::ConjugateGradients(Operator& system, Preconditioner& precond
 void ConjugateGradients::advance(const CgGoal& goal, int stage, const Buffer<double>& terms,
                                  int parts) {
   if (space_.world().size() == 1) {
-    const auto [teams, shape, tally] = space_.reducer().launch_for_sums(terms, parts);
+    const auto [teams, shape, tally] = space_.reducer().launch_for_sums(terms.size(), parts);
     launch<cg_scalars>(space_.device(), teams, shape, goal, stage, terms, tally, state_, halt_);
     return;
   }

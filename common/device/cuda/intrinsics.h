@@ -1,6 +1,8 @@
 // CUDA's device functions, under the names that language/prelude_gpu.h uses.
 #pragma once
 
+#include "common/device/language/precision.h"
+
 #define TERCET_ON_GPU
 #define TERCET_WARP_WIDTH 32
 #define TERCET_REFINES_QUOTIENTS
@@ -10,13 +12,13 @@ namespace tercet::intrinsics {
 
 constexpr unsigned whole_warp = 0xffffffff;
 
-__device__ __forceinline__ double shuffle(double value, int lane) {
+__device__ __forceinline__ Real shuffle(Real value, int lane) {
   return __shfl_sync(whole_warp, value, lane);
 }
-__device__ __forceinline__ double shuffle_down(double value, int offset) {
+__device__ __forceinline__ Real shuffle_down(Real value, int offset) {
   return __shfl_down_sync(whole_warp, value, offset);
 }
-__device__ __forceinline__ double shuffle_up(double value, int offset) {
+__device__ __forceinline__ Real shuffle_up(Real value, int offset) {
   return __shfl_up_sync(whole_warp, value, offset);
 }
 __device__ __forceinline__ void barrier() { __syncthreads(); }
@@ -27,6 +29,12 @@ __device__ __forceinline__ void trap() { __trap(); }
 __device__ __forceinline__ double load_read_only(const double* address) {
   double value = 0;
   asm("ld.global.nc.f64 %0, [%1];" : "=d"(value) : "l"(__cvta_generic_to_global(address)));
+  return value;
+}
+
+__device__ __forceinline__ float load_read_only(const float* address) {
+  float value = 0;
+  asm("ld.global.nc.f32 %0, [%1];" : "=f"(value) : "l"(__cvta_generic_to_global(address)));
   return value;
 }
 

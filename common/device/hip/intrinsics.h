@@ -3,6 +3,8 @@
 
 #include <hip/hip_runtime.h>
 
+#include "common/device/language/precision.h"
+
 #define TERCET_ON_GPU
 #if HIP_VERSION_MAJOR < 6
 #define TERCET_WARP_WIDTH __AMDGCN_WAVEFRONT_SIZE  // which later compilers drop
@@ -16,13 +18,13 @@
 
 namespace tercet::intrinsics {
 
-__device__ __forceinline__ double shuffle(double value, int lane) {
+__device__ __forceinline__ Real shuffle(Real value, int lane) {
   return __shfl(value, lane, TERCET_WARP_WIDTH);
 }
-__device__ __forceinline__ double shuffle_down(double value, int offset) {
+__device__ __forceinline__ Real shuffle_down(Real value, int offset) {
   return __shfl_down(value, offset, TERCET_WARP_WIDTH);
 }
-__device__ __forceinline__ double shuffle_up(double value, int offset) {
+__device__ __forceinline__ Real shuffle_up(Real value, int offset) {
   return __shfl_up(value, offset, TERCET_WARP_WIDTH);
 }
 
@@ -35,7 +37,7 @@ __device__ __forceinline__ void barrier() {
 }
 __device__ __forceinline__ void fence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 
-__device__ __forceinline__ double load_read_only(const double* address) { return *address; }
+__device__ __forceinline__ Real load_read_only(const Real* address) { return *address; }
 __device__ __forceinline__ void trap() { __builtin_trap(); }
 __device__ __forceinline__ void prefetch(const void* /*address*/) {
 }  // Instinct has no such instruction

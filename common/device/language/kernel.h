@@ -2,7 +2,7 @@
 //
 // Kernels are compiled for two shapes of team. In the CPU's shape a team is one lane, whose Pack is
 // a SIMD register (TERCET_PACK_WIDTH > 1). In the GPU's shape it is many lanes, each with a Pack of
-// one double (TERCET_PACK_WIDTH == 1). Comments call these "one lane" and "many lanes".
+// one Real (TERCET_PACK_WIDTH == 1). Comments call these "one lane" and "many lanes".
 #pragma once
 
 #include "common/device/language/prelude.h"
@@ -43,7 +43,7 @@
        (k) += team_count(team) * team_size(team))
 #else
 #define TERCET_FOR_SHARE(team, k, count)                                    \
-  for (Index k = (count) * team_index(team) / team_count(team),             \
+  for (Index k = (count)*team_index(team) / team_count(team),               \
              k##_end = (count) * (team_index(team) + 1) / team_count(team); \
        (k) < k##_end; ++(k))
 #endif
@@ -67,12 +67,12 @@ TERCET_INLINE int smaller(int a, int b) { return a < b ? a : b; }
 TERCET_INLINE int larger(int a, int b) { return a > b ? a : b; }
 
 // 1/x and a/b, for numbers and results whose sizes lie between 1e-290 and 1e290; a may also be 0.
-// Within that range they have the bits of `/`, and on CUDA they are quicker.
-#ifdef TERCET_REFINES_QUOTIENTS
+// Within that range they have the bits of `/`, and in double on CUDA they are quicker.
+#if defined(TERCET_REFINES_QUOTIENTS) && !defined(TERCET_SINGLE)
 using intrinsics::quotient;
 using intrinsics::reciprocal;
 #else
-TERCET_INLINE Pack reciprocal(Pack x) { return 1.0 / x; }
+TERCET_INLINE Pack reciprocal(Pack x) { return splat(1) / x; }
 TERCET_INLINE Pack quotient(Pack a, Pack b) { return a / b; }
 #endif
 
@@ -112,7 +112,7 @@ TERCET_INLINE void store_team_max(Team team, Pack values, TERCET_PARTIALS(double
                                   Index first_slot) {
   const Scratch scratch = team_scratch(team);
   const int lane = team_lane(team);
-  double largest = pack_element(values, 0);
+  Real largest = pack_element(values, 0);
   for (int k = 1; k < TERCET_PACK_WIDTH; ++k) {
     if (pack_element(values, k) > largest) largest = pack_element(values, k);
   }

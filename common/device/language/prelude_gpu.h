@@ -1,14 +1,17 @@
-// Kernel prelude for cuda and hip. A team is a thread block, and a Pack is one double.
+// Kernel prelude for cuda and hip. A team is a thread block, and a Pack is one Real.
 #pragma once
 
 #include "common/device/language/gpu_team.h"
 #include "common/device/language/views.h"
 
-// Tells the compiler that `lanes` lanes must fit in one multiprocessor, which caps each lane's
-// registers.
-#define TERCET_KERNEL_AT(lanes) __global__ void __launch_bounds__(lanes, 1)
-#define TERCET_KERNEL TERCET_KERNEL_AT(gpu_max_team_size)
-#define TERCET_TABLE(size) const TableOf<size>
+// A kernel is a function, which a generated entry calls. That of TERCET_KERNEL_AT(lanes) tells the
+// compiler that so many lanes must fit in one multiprocessor, which caps each lane's registers.
+#define TERCET_ENTRY_AT(lanes) __global__ void __launch_bounds__(lanes, 1)
+#define TERCET_ENTRY TERCET_ENTRY_AT(gpu_max_team_size)
+#define TERCET_ENTRY_TABLE(size) const TableValues<size>
+#define TERCET_KERNEL TERCET_INLINE void
+#define TERCET_KERNEL_AT(lanes) TERCET_KERNEL
+#define TERCET_TABLE(size) TableView
 #define TERCET_OUTLINE TERCET_INLINE  // a call would hide which memory its arrays are in
 #define TERCET_ROLLED _Pragma("unroll 1")
 #define TERCET_IN_ORDER
@@ -26,17 +29,20 @@ TERCET_INLINE int team_size(Team /*team*/) { return static_cast<int>(blockDim.x)
 TERCET_INLINE int team_lane(Team /*team*/) { return static_cast<int>(threadIdx.x); }
 TERCET_INLINE void team_barrier(Team /*team*/) { intrinsics::barrier(); }
 TERCET_INLINE void team_array_barrier(Team /*team*/) { intrinsics::barrier(); }
-TERCET_INLINE Scratch team_scratch(Team team) { return {dynamic_shared_memory, team.scratch_size}; }
+TERCET_INLINE Scratch team_scratch(Team team) {
+  return {reinterpret_cast<Real*>(dynamic_shared_memory),
+          team.scratch_size * TERCET_BY_PRECISION(1, 2)};
+}
 TERCET_INLINE IndexScratch team_index_scratch(Team team) {
   return {reinterpret_cast<Index*>(dynamic_shared_memory), team.scratch_size};
 }
 
 // Parameters lie in constant memory, from which an instruction takes an operand with no load.
-using TableView = const double*;
+using TableView = const Real*;
 
 template <int Size>
-struct TableOf {
-  double values[Size];
+struct alignas(8) TableValues {
+  Real values[Size];
   TERCET_INLINE operator TableView() const { return values; }
 };
 
@@ -51,15 +57,15 @@ TERCET_INLINE Index clear_atomically(TERCET_INOUT(Index) array, Index index) {
 
 TERCET_INLINE void device_fence() { intrinsics::fence(); }
 
-using Pack = double;
+using Pack = Real;
 using Mask = bool;
 
-TERCET_INLINE Pack splat(double value) { return value; }
+TERCET_INLINE Pack splat(double value) { return static_cast<Real>(value); }
 TERCET_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return mask ? yes : no; }
 TERCET_INLINE Index bits_of(double value) { return __double_as_longlong(value); }
-TERCET_INLINE Pack pack_indices(int first) { return first; }
-TERCET_INLINE double pack_element(Pack pack, int /*k*/) { return pack; }
-TERCET_INLINE Pack pack_of(const double* elements) { return *elements; }
+TERCET_INLINE Pack pack_indices(int first) { return static_cast<Real>(first); }
+TERCET_INLINE Real pack_element(Pack pack, int /*k*/) { return pack; }
+TERCET_INLINE Pack pack_of(const Real* elements) { return *elements; }
 TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
 TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
 

@@ -3,12 +3,15 @@
 // work-item (the CPU shape).
 #pragma once
 
-#include "common/base/types.h"
+#include "common/device/language/precision.h"
 
 #pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 #define TERCET_KERNEL __kernel void
+#define TERCET_ENTRY TERCET_KERNEL
+#define TERCET_ENTRY_AT(lanes) TERCET_KERNEL
+#define TERCET_ENTRY_TABLE(size) TableView
 #define TERCET_KERNEL_AT(lanes) TERCET_KERNEL
 #define TERCET_INLINE static inline __attribute__((always_inline))
 #define TERCET_OUTLINE static
@@ -34,9 +37,9 @@
 #define TERCET_PARTIALS(type) __global type*
 #define TERCET_TABLE(size) TableView
 
-typedef __constant double* TableView;
+typedef __constant Real* TableView;
 typedef __local double* Team;
-typedef __local double* Scratch;
+typedef __local Real* Scratch;
 typedef __local Index* IndexScratch;
 
 #define check_bounds(index, first, end)
@@ -50,7 +53,7 @@ typedef __local Index* IndexScratch;
 #endif
 #define team_index(team) ((Index)get_group_id(0))
 #define team_count(team) ((Index)get_num_groups(0))
-#define team_scratch(team) (team)
+#define team_scratch(team) ((Scratch)(team))
 #define team_index_scratch(team) ((IndexScratch)(team))
 #define bits_of(value) as_long(value)
 
@@ -61,12 +64,12 @@ typedef __local Index* IndexScratch;
 #define team_barrier(team) barrier(CLK_LOCAL_MEM_FENCE)
 #define team_array_barrier(team) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-typedef double Pack;
+typedef Real Pack;
 typedef int Mask;
 
 #define load_pack(view, index) ((view)[index])
 #define store_pack(view, index, value) ((view)[index] = (value))
-#define pack_indices(first) ((double)(first))
+#define pack_indices(first) ((Real)(first))
 #define pack_element(pack, k) (pack)
 #define fetch_ahead(view, index) prefetch((__global const char*)((view) + (index)), 1)
 #define fetch_for_store(view, index)
@@ -82,29 +85,28 @@ typedef int Mask;
 #define TERCET_EXPAND_JOIN(name, width) TERCET_JOIN(name, width)
 #define TERCET_WIDE(name) TERCET_EXPAND_JOIN(name, TERCET_PACK_WIDTH)
 
-typedef TERCET_WIDE(double) Pack;
-typedef TERCET_WIDE(long) Mask;
+typedef TERCET_WIDE(TERCET_BY_PRECISION(double, float)) Pack;
+typedef TERCET_WIDE(TERCET_BY_PRECISION(long, int)) Mask;
 
-__constant double pack_offsets[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+__constant Real pack_offsets[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 #define load_pack(view, index) TERCET_WIDE(vload)(0, (view) + (index))
 #define store_pack(view, index, value) store_whole((view) + (index), value)
 
 // Stores a Pack with one instruction. PoCL's vstore writes it in pieces, and a later load of the
 // whole Pack then stalls until all of them have reached the cache.
-#define TERCET_STORE_WHOLE(space, real, pack)                                                \
-  TERCET_INLINE __attribute__((overloadable)) void store_whole(space real* to, pack value) { \
-    typedef pack __attribute__((aligned(sizeof(real)))) Unaligned;                           \
+#define TERCET_STORE_WHOLE(space, pack)                                                      \
+  TERCET_INLINE __attribute__((overloadable)) void store_whole(space Real* to, pack value) { \
+    typedef pack __attribute__((aligned(sizeof(Real)))) Unaligned;                           \
     *(space Unaligned*)to = value;                                                           \
   }
-TERCET_STORE_WHOLE(__global, double, Pack)
-TERCET_STORE_WHOLE(__local, double, Pack)
-TERCET_STORE_WHOLE(__private, double, Pack)
-TERCET_STORE_WHOLE(__global, float, TERCET_WIDE(float))
-#define pack_indices(first) (load_pack(pack_offsets, 0) + (double)(first))
+TERCET_STORE_WHOLE(__global, Pack)
+TERCET_STORE_WHOLE(__local, Pack)
+TERCET_STORE_WHOLE(__private, Pack)
+#define pack_indices(first) (load_pack(pack_offsets, 0) + (Real)(first))
 
-TERCET_INLINE double pack_element(Pack pack, int k) {
-  double elements[TERCET_PACK_WIDTH];
+TERCET_INLINE Real pack_element(Pack pack, int k) {
+  Real elements[TERCET_PACK_WIDTH];
   store_pack(elements, 0, pack);
   return elements[k];
 }
@@ -112,7 +114,7 @@ TERCET_INLINE double pack_element(Pack pack, int k) {
 #ifdef __x86_64__  // PoCL's prefetch() does nothing
 #define fetch_ahead(view, index) __builtin_prefetch((const void*)(size_t)((view) + (index)), 0, 2)
 #else
-#define fetch_ahead(view, index) prefetch((__global const double*)(view) + (index), 1)
+#define fetch_ahead(view, index) prefetch((__global const char*)((view) + (index)), 1)
 #endif
 #define fetch_for_store(view, index) fetch_ahead(view, index)
 
@@ -120,7 +122,7 @@ TERCET_INLINE double pack_element(Pack pack, int k) {
 
 #define pack_of(elements) load_pack(elements, 0)
 
-TERCET_INLINE Pack splat(double value) { return (Pack)(value); }
+TERCET_INLINE Pack splat(double value) { return (Pack)((Real)value); }
 TERCET_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return mask ? yes : no; }
 TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
 TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }

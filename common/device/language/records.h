@@ -1,4 +1,4 @@
-// Records: four doubles that belong together, such as the unknowns of one node. An unstructured
+// Records: four Reals that belong together, such as the unknowns of one node. An unstructured
 // kernel gathers records into Packs, and turns Packs back into records.
 //
 //   Record, with + - and scalar *;  record_of(a, b, c, d);  record_element(record, k)
@@ -24,7 +24,7 @@ typedef struct {
 
 #if defined(__OPENCL_VERSION__)
 
-typedef double4 Record;
+typedef TERCET_BY_PRECISION(double4, float4) Record;
 #define load_scratch_record(scratch, index) vload4(0, (scratch) + (index))
 #if TERCET_PACK_WIDTH == 1
 #define store_scratch_record(scratch, index, record) vstore4(record, 0, (scratch) + (index))
@@ -35,16 +35,14 @@ typedef double4 Record;
 #define store_record(array, index, record) store_whole((array) + (index), record)
 #define store_scratch_record store_record
 #if TERCET_PACK_WIDTH != 4
-TERCET_STORE_WHOLE(__global, double, Record)
-TERCET_STORE_WHOLE(__local, double, Record)
+TERCET_STORE_WHOLE(__global, Record)
+TERCET_STORE_WHOLE(__local, Record)
 #endif
 #endif
 
-TERCET_INLINE Record record_of(double a, double b, double c, double d) {
-  return (Record)(a, b, c, d);
-}
+TERCET_INLINE Record record_of(Real a, Real b, Real c, Real d) { return (Record)(a, b, c, d); }
 
-TERCET_INLINE double record_element(Record record, int k) {
+TERCET_INLINE Real record_element(Record record, int k) {
   return k == 0 ? record.x : k == 1 ? record.y : k == 2 ? record.z : record.w;
 }
 
@@ -52,15 +50,15 @@ TERCET_INLINE double record_element(Record record, int k) {
 
 #ifdef TERCET_ON_GPU
 struct alignas(16) Record {
-  double values[4];
-  TERCET_INLINE double operator[](int k) const { return values[k]; }
+  Real values[4];
+  TERCET_INLINE Real operator[](int k) const { return values[k]; }
 };
 
 TERCET_INLINE Record operator+(Record p, Record q) {
   return {p[0] + q[0], p[1] + q[1], p[2] + q[2], p[3] + q[3]};
 }
 
-TERCET_INLINE Record operator*(double s, Record p) {
+TERCET_INLINE Record operator*(Real s, Record p) {
   return {s * p[0], s * p[1], s * p[2], s * p[3]};
 }
 
@@ -70,14 +68,12 @@ TERCET_INLINE Record operator-(Record p, Record q) {
 
 using StoredRecord = Record;
 #else
-typedef double Record __attribute__((vector_size(32)));
-typedef double StoredRecord __attribute__((vector_size(32), aligned(8)));
+typedef Real Record __attribute__((vector_size(4 * sizeof(Real))));
+typedef Real StoredRecord __attribute__((vector_size(4 * sizeof(Real)), aligned(sizeof(Real))));
 #endif
 
-TERCET_INLINE Record record_of(double a, double b, double c, double d) {
-  return Record{a, b, c, d};
-}
-TERCET_INLINE double record_element(Record record, int k) { return record[k]; }
+TERCET_INLINE Record record_of(Real a, Real b, Real c, Real d) { return Record{a, b, c, d}; }
+TERCET_INLINE Real record_element(Record record, int k) { return record[k]; }
 
 template <class Array>
 TERCET_INLINE Record load_record(Array array, Index index) {
@@ -99,7 +95,7 @@ TERCET_INLINE void store_scratch_record(Scratch scratch, Index index, Record rec
 
 #endif
 
-#if TERCET_PACK_WIDTH >= 4 && (defined(__GNUC__) || defined(__clang__))
+#if (TERCET_PACK_WIDTH == 4 || TERCET_PACK_WIDTH == 8) && (defined(__GNUC__) || defined(__clang__))
 
 // Transposes between records and Packs, as explicit shuffles. Compilers do not find these in a loop
 // over subscripts.
@@ -184,7 +180,7 @@ TERCET_INLINE void rows_of(Records packs, Record* rows) {
 #else
 
 TERCET_INLINE Pack component_of(const Record* rows, int k) {
-  double elements[TERCET_PACK_WIDTH];
+  Real elements[TERCET_PACK_WIDTH];
   TERCET_UNROLL
   for (int m = 0; m < TERCET_PACK_WIDTH; ++m) elements[m] = record_element(rows[m], k);
   return pack_of(elements);
@@ -206,7 +202,7 @@ TERCET_INLINE void rows_of(Records packs, Record* rows) {
 
 #endif
 
-TERCET_INLINE Records gather_records(TERCET_IN(double) values, TERCET_IN(int) indices, Index first,
+TERCET_INLINE Records gather_records(TERCET_IN(Real) values, TERCET_IN(int) indices, Index first,
                                      int stride, int offset) {
   Record rows[TERCET_PACK_WIDTH];
   TERCET_UNROLL
@@ -224,7 +220,7 @@ TERCET_INLINE Records gather_scratch_records(Scratch scratch, const Index* place
   return packs_of(rows);
 }
 
-TERCET_INLINE Records load_records(TERCET_IN(double) values, Index first, Index stride) {
+TERCET_INLINE Records load_records(TERCET_IN(Real) values, Index first, Index stride) {
   Record rows[TERCET_PACK_WIDTH];
   TERCET_UNROLL
   for (int m = 0; m < TERCET_PACK_WIDTH; ++m) rows[m] = load_record(values, first + m * stride);

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "common/base/types.h"
+#include "common/device/language/precision.h"
 
 #ifdef TERCET_ON_GPU
 #define TERCET_INLINE __device__ __forceinline__
@@ -103,8 +103,9 @@ template <class T>
 struct Partials : View<T> {};
 
 // The type of a TERCET_TABLE parameter in a kernel that is compiled for the host.
-struct Constants : View<const double> {
-  const double* on_host;
+template <class T>
+struct Constants : View<const T> {
+  const T* on_host;
 };
 
 // Whether an optional array was passed. It is false if the host gave an empty Buffer.
@@ -115,7 +116,7 @@ TERCET_INLINE bool is_given(View<T> view) {
 
 TERCET_INLINE bool is_given(const void* array) { return array != nullptr; }
 
-using Scratch = View<double>;
+using Scratch = View<Real>;
 using IndexScratch = View<Index>;
 
 }  // namespace tercet

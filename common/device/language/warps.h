@@ -44,8 +44,12 @@ TERCET_INLINE int shuffle_word(int word, int lane) {
 }
 
 TERCET_INLINE Pack shuffle_from(Pack value, int lane) {
+#ifdef TERCET_SINGLE
+  return as_float(shuffle_word(as_int(value), lane));
+#else
   const int2 words = as_int2(value);
   return as_double((int2)(shuffle_word(words.x, lane), shuffle_word(words.y, lane)));
+#endif
 }
 #else
 #define warp_index(team) ((int)get_sub_group_id())

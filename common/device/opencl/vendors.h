@@ -113,8 +113,8 @@ std::string build_options(const cl::Device& device, const DeviceShape& shape, co
       "{} -w -DTERCET_PACK_WIDTH={} {} {}",
       shuffles ? fmt::format("{} -DTERCET_WARP_WIDTH={}", warps.options, warps.shuffle_width)
                : "-cl-std=CL1.2",
-      shape.pack_width, can_round ? "-cl-fp32-correctly-rounded-divide-sqrt" : "",
-      module.opencl_option);
+      shape.pack_width_in(module.precision),
+      can_round ? "-cl-fp32-correctly-rounded-divide-sqrt" : "", module.opencl_option);
 }
 
 }  // namespace

@@ -7,8 +7,8 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 
 // direction = keep direction + gain smoothed, plus the solution unless that is empty. `smoothed` is
 // S r: the smoother S, Jacobi's or Schwarz's, applied to the residual.
-TERCET_INLINE void store_direction(Index at, float keep, float gain, Pack smoothed,
-                                   TERCET_IN(float) solution, TERCET_INOUT(float) direction) {
+TERCET_INLINE void store_direction(Index at, Real keep, Real gain, Pack smoothed,
+                                   TERCET_IN(Real) solution, TERCET_INOUT(Real) direction) {
   Pack sum = gain * smoothed;
   if (keep != 0) sum = fma(splat(keep), load_pack(direction, at), sum);
   store_pack(direction, at, is_given(solution) ? sum + load_pack(solution, at) : sum);

@@ -2,7 +2,6 @@
 // half a group of the floats.
 #pragma once
 
-#include "common/device/language/singles.h"
 #include "kernels/bdf/groups.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
@@ -16,7 +15,9 @@ TERCET_KERNEL narrow_field(Team team, Layout layout, TERCET_IN(double) field,
                            TERCET_OUT(float) singles) {
   const Index start = group_start(layout, team_index(team));
   TERCET_FOR_EACH(team, p, 0, layout.points) {
-    store_singles(singles, single_address(team, layout, p), narrowed(BDF_GET(field, start, p)));
+    const Index at = single_address(team, layout, p);
+    BDF_UNROLLED(k, TERCET_PACK_WIDTH)
+      singles[at + k] = (float)field[start + p * TERCET_PACK_WIDTH + k];
   }
 }
 
@@ -26,7 +27,8 @@ TERCET_KERNEL widen_field(Team team, Layout layout, TERCET_IN(float) weights,
   const Index start = group_start(layout, team_index(team));
   TERCET_FOR_EACH(team, p, 0, layout.points) {
     const Index at = single_address(team, layout, p);
-    BDF_PUT(field, start, p, widened(load_singles(weights, at) * load_singles(singles, at)));
+    BDF_UNROLLED(k, TERCET_PACK_WIDTH)
+      field[start + p * TERCET_PACK_WIDTH + k] = weights[at + k] * singles[at + k];
   }
 }
 

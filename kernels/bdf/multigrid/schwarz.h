@@ -46,7 +46,7 @@ TERCET_INLINE void clear_edges(Team team) {
 
 // Copies the layer beyond each face into the extended element. The elements of a group have
 // different neighbours, so this goes one value at a time and not by Packs.
-TERCET_INLINE void gather_layers(Team team, TERCET_IN(Layer) layers, TERCET_IN(float) residual) {
+TERCET_INLINE void gather_layers(Team team, TERCET_IN(Layer) layers, TERCET_IN(Real) residual) {
   const Scratch scratch = team_scratch(team);
   BDF_UNROLLED(face, 6) {
     const int end = face % 2 * (WIDE - 1);
@@ -139,8 +139,8 @@ TERCET_INLINE void transform_along(Team team, int a, bool is_back) {
 }
 
 // Leaves the solution at own_point(p).
-TERCET_INLINE void solve_extended(Team team, Index start, TERCET_IN(float) modes,
-                                  TERCET_IN(Layer) layers, TERCET_IN(float) residual) {
+TERCET_INLINE void solve_extended(Team team, Index start, TERCET_IN(Real) modes,
+                                  TERCET_IN(Layer) layers, TERCET_IN(Real) residual) {
   const Scratch scratch = team_scratch(team);
   const Index own_modes = team_index(team) * 3 * MODE_PACKS * TERCET_PACK_WIDTH;
   TERCET_FOR_EACH(team, k, 0, 3 * MODE_PACKS) BDF_PUT(scratch, 0, k, BDF_GET(modes, own_modes, k));

@@ -1,22 +1,19 @@
-// One level's smoother in single precision, built once for each degree. A team has one group of
+// One level's smoother, built once for each degree. A team has one group of
 // elements. `weights` are 1 over a node's number of copies, and 0 where it is masked.
 #pragma once
 
-#include "common/device/language/in_singles.h"
 #include "kernels/bdf/helmholtz.h"
 #include "kernels/bdf/multigrid/direction.h"
 #include "kernels/bdf/multigrid/schwarz.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-enum { SINGLE_DERIVATIVES_SIZE = BDF_DERIVATIVE_SLOTS * BDF_SLOT(NODES) / 2 };
-
 // Chebyshev's next direction (see direction.h) from each element's own Schwarz solve. The caller
 // must still sum it over a node's copies and multiply it by the weights.
-TERCET_KERNEL schwarz_direction(Team team, Layout layout, float keep, float gain,
-                                TERCET_IN(float) modes, TERCET_IN(Layer) layers,
-                                TERCET_IN(float) residual, TERCET_IN(float) solution,
-                                TERCET_INOUT(float) direction) {
+TERCET_KERNEL schwarz_direction(Team team, Layout layout, Real keep, Real gain,
+                                TERCET_IN(Real) modes, TERCET_IN(Layer) layers,
+                                TERCET_IN(Real) residual, TERCET_IN(Real) solution,
+                                TERCET_INOUT(Real) direction) {
   const Index start = group_start(layout, team_index(team));
   solve_extended(team, start, modes, layers, residual);
   TERCET_FOR_EACH(team, line, 0, FACE) {
@@ -34,10 +31,10 @@ TERCET_FLOPS(schwarz_direction, 2 + (double)BDF_SCHWARZ_FLOPS / (NODES * FACE))
 // the weights.
 TERCET_KERNEL smoothing_step(Team team, Layout layout, int is_first, int is_direction_summed,
                              int is_residual_summed, int has_mask,
-                             TERCET_TABLE(SINGLE_DERIVATIVES_SIZE) basis,
-                             TERCET_IN(float) stiffness, TERCET_IN(float) weights,
-                             TERCET_INOUT(float) direction, TERCET_INOUT(float) solution,
-                             TERCET_INOUT(float) residual) {
+                             TERCET_TABLE(BDF_DERIVATIVE_SLOTS* BDF_SLOT(NODES)) basis,
+                             TERCET_IN(Real) stiffness, TERCET_IN(Real) weights,
+                             TERCET_INOUT(Real) direction, TERCET_INOUT(Real) solution,
+                             TERCET_INOUT(Real) residual) {
   const Index start = group_start(layout, team_index(team));
   TERCET_FOR_EACH(team, line, 0, FACE) {
     // All loads come before any store, so that a GPU waits for them once.

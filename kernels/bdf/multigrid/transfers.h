@@ -1,8 +1,7 @@
-// The cycle's kernels for any degree, in single precision. A team has one group of elements.
+// The cycle's kernels for any degree. A team has one group of elements.
 // `weights` are 1 over a node's number of copies, and 0 where it is masked.
 #pragma once
 
-#include "common/device/language/in_singles.h"
 #include "kernels/bdf/multigrid/direction.h"
 #include "kernels/bdf/tensor_product.h"
 
@@ -11,9 +10,9 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 // Applies the matrix along all three directions, from `columns` nodes along an edge to `rows`. The
 // source is first multiplied by `source_weights`, and the result is set to 0 wherever `weights` is.
 // Either of those may be empty.
-TERCET_KERNEL change_degree(Team team, int rows, int columns, TERCET_IN(float) matrix,
-                            TERCET_IN(float) source_weights, TERCET_IN(float) source,
-                            TERCET_IN(float) weights, TERCET_OUT(float) result) {
+TERCET_KERNEL change_degree(Team team, int rows, int columns, TERCET_IN(Real) matrix,
+                            TERCET_IN(Real) source_weights, TERCET_IN(Real) source,
+                            TERCET_IN(Real) weights, TERCET_OUT(Real) result) {
   const Scratch scratch = team_scratch(team);
   const int given = columns * columns * columns, wanted = rows * rows * rows;
   const Index from = team_index(team) * given * TERCET_PACK_WIDTH;
@@ -31,9 +30,9 @@ TERCET_KERNEL change_degree(Team team, int rows, int columns, TERCET_IN(float) m
   }
 }
 
-TERCET_KERNEL jacobi_direction(Team team, Layout layout, float keep, float gain,
-                               TERCET_IN(float) inverse_diagonal, TERCET_IN(float) residual,
-                               TERCET_IN(float) solution, TERCET_INOUT(float) direction) {
+TERCET_KERNEL jacobi_direction(Team team, Layout layout, Real keep, Real gain,
+                               TERCET_IN(Real) inverse_diagonal, TERCET_IN(Real) residual,
+                               TERCET_IN(Real) solution, TERCET_INOUT(Real) direction) {
   BDF_FOR_POINTS(team, layout, at) {
     store_direction(at, keep, gain, load_pack(inverse_diagonal, at) * load_pack(residual, at),
                     solution, direction);

@@ -114,6 +114,7 @@ TEST_F(VmsCommand, RefusesABadDeck) {
   expect_refused(pipe + "--set mesh.file=absent.msh", "absent.msh");
   expect_refused("--set boundary.wall.type=wall",
                  "there is no [boundary.NAME] table for 'inlet', 'outlet'");
+  expect_refused("--precision single", "computes only in double");
   expect_refused(cube(1), "has no node off its rim");
   expect_refused(cube(100'000), "a rank can hold at most 500000000 tetrahedra");
   expect_refused(cube(200) + "--check --for-ranks 1 --host-memory 1", "memory");

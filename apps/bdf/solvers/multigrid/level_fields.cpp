@@ -1,6 +1,7 @@
 #include "apps/bdf/solvers/multigrid/level_fields.h"
 
 #include "common/device/launch.h"
+#include "modules/bdf_precision.h"
 #include "modules/bdf_transfers.h"
 
 namespace tercet::bdf {
@@ -44,6 +45,15 @@ void Transfer::prolong() {
   launch<change_degree>(fine_.space.device(), teams_, fine_.space.basis().size(),
                         coarse_.space.basis().size(), up_, coarse_.weights, coarse_.direction,
                         Singles(), fine_.direction);
+}
+
+void narrow_into(const Space& space, const Field& field, LevelFields& level) {
+  launch<narrow_field>(space.device(), space.groups(), space.layout(), field, level.residual);
+}
+
+void widen_from(const Space& space, const LevelFields& level, Field& field) {
+  launch<widen_field>(space.device(), space.groups(), space.layout(), level.weights,
+                      level.direction, field);
 }
 
 }  // namespace tercet::bdf

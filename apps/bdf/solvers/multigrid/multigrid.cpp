@@ -4,7 +4,8 @@
 #include "modules/bdf_precision_module.h"
 #include "modules/bdf_smoother_module.h"
 #include "modules/bdf_transfers_module.h"
-#include "modules/halo_single_module.h"
+#include "modules/gather_module.h"
+#include "modules/halo_module.h"
 
 namespace tercet::bdf {
 
@@ -18,8 +19,8 @@ std::vector<int> Multigrid::smoothed_degrees(int degree) {
 
 std::vector<const KernelModule*> Multigrid::modules(int degree) {
   std::vector<const KernelModule*> all{&bdf_coarse_module(), &bdf_precision_module(),
-                                       &bdf_transfers_module(),
-                                       &tercet::in_single::halo_single_module()};
+                                       &bdf_transfers_module(), &gather_single_module(),
+                                       &halo_single_module()};
   for (const int level : smoothed_degrees(degree)) all.push_back(&bdf_smoother_variant(level)());
   return all;
 }

@@ -1,7 +1,5 @@
 #include "apps/bdf/solvers/multigrid/smoothed_level.h"
 
-#include <bit>
-
 #include "apps/bdf/solvers/arnoldi.h"
 #include "apps/bdf/solvers/multigrid/chebyshev.h"
 #include "common/device/launch.h"
@@ -9,26 +7,13 @@
 #include "modules/bdf_transfers.h"
 
 namespace tercet::bdf {
-namespace {
-
-// A Table for kernels in single precision has two values in each double.
-std::vector<double> paired_singles(std::span<const double> values) {
-  std::vector<double> pairs;
-  for (std::size_t k = 0; k < values.size(); k += 2) {
-    pairs.push_back(std::bit_cast<double>(
-        std::array{static_cast<float>(values[k]), static_cast<float>(values[k + 1])}));
-  }
-  return pairs;
-}
-
-}  // namespace
 
 SmoothedLevel::SmoothedLevel(Space& doubles, const Geometry& geometry, const Setup& setup)
     : LevelFields(doubles.device(), doubles.world(), doubles.nodes(), setup.mask),
       degree_(setup.smoothing.degree),
       kernels_(bdf_smoother_variant(doubles.nodes().degree())),
       plan_(space.plan_gradients(1)),
-      derivatives_(space.device(), paired_singles(space.basis().derivative_table())),
+      derivatives_(space.device(), space.basis().derivative_table()),
       stiffness_(space.zeros(6)),
       solution_(space.zeros()) {
   for (int c = 0; c < 6; ++c) {

@@ -39,7 +39,7 @@ class SmoothedLevel : public LevelFields {
   int degree_;  // of the smoothing
   ModuleGetter kernels_;
   Plan plan_;
-  Table derivatives_;
+  TableOf<float> derivatives_;
   Singles stiffness_, solution_;
   std::optional<Schwarz> schwarz_;
   Singles inverse_diagonal_;  // Jacobi's smoother, if there is no schwarz_
