@@ -1,8 +1,8 @@
 # tercet_add_kernels(TARGET NAME NAMESPACE FILE) builds one kernel file for every backend.
 # Host code then includes "modules/NAME.h" and calls launch<kernel>(...).
 #
-# With SUITS with_shuffles or without_shuffles, it is built only for the backends that can have such
-# a device.
+# With SUITS with_shuffles, without_shuffles, many_lanes or one_lane, it is built only for the backends
+# that can have such a device.
 #
 # With PRECISIONS double float, or either one, the file is built with Real as each. NAME_module() is the
 # first, and NAME_single_module() the floats beside doubles. launch<kernel, float> chooses.
@@ -16,7 +16,7 @@ function(tercet_add_kernels target name namespace file)
   set(backends ${tercet_compiled_backends})
   if(NOT arg_SUITS)
     set(arg_SUITS any)
-  elseif(arg_SUITS STREQUAL without_shuffles)
+  elseif(arg_SUITS MATCHES "^(without_shuffles|one_lane)$")
     set(backends "")
   endif()
   if(NOT arg_BUILT)

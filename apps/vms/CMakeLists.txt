@@ -11,12 +11,16 @@ tercet_add_batch(tercet_vms output hot
   output/diagnostics.cpp output/exact_errors.cpp output/fields.cpp output/probe.cpp
   output/sorted_rows.cpp output/wall_values.cpp)
 tercet_add_batch(tercet_vms passes hot
-  passes/block_lists.cpp passes/layouts.cpp passes/stepper.cpp passes/sum_plan.cpp)
+  passes/block_lists.cpp passes/schedules.cpp passes/stepper.cpp passes/sum_plan.cpp)
 tercet_add_batch(tercet_vms solver hot
   solver/checkpoint.cpp solver/cycles.cpp solver/forcing.cpp solver/open_inlets.cpp
   solver/outlets.cpp solver/solver.cpp solver/step_cost.cpp solver/walls.cpp solver/womersley_inlet.cpp)
-foreach(module batch_elements batch_nodes elements nodes openings walls)
+foreach(module batch_nodes nodes openings plain walls)
   tercet_add_kernels(tercet_vms vms_${module} tercet::vms kernels/vms/${module}.h)
+endforeach()
+foreach(module batch_elements elements)
+  tercet_add_kernels(tercet_vms vms_lanes_${module} tercet::vms::lanes kernels/vms/lanes/${module}.h SUITS many_lanes)
+  tercet_add_kernels(tercet_vms vms_packs_${module} tercet::vms::packs kernels/vms/packs/${module}.h SUITS one_lane)
 endforeach()
 target_link_libraries(tercet_vms PUBLIC tercet_common)
 

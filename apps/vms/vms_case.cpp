@@ -9,10 +9,6 @@
 #include "apps/vms/setup/flow_balance.h"
 #include "apps/vms/solver/step_cost.h"
 #include "common/base/text.h"
-#include "modules/vms_batch_elements_module.h"
-#include "modules/vms_batch_nodes_module.h"
-#include "modules/vms_elements_module.h"
-#include "modules/vms_nodes_module.h"
 #include "modules/vms_openings_module.h"
 #include "modules/vms_walls_module.h"
 
@@ -35,8 +31,7 @@ double bytes_per_element(bool is_batch) {
 // A stepper that only finds the masses and Lambda, and cannot step.
 std::unique_ptr<Stepper> survey_mesh(const Domain& domain, Device& device,
                                      const Communicator& world) {
-  return make_stepper(domain.part, domain.boundary.terms(), 0, device, world,
-                      Stepper::Use::geometry);
+  return make_stepper(domain.part, domain.boundary.terms(), std::nullopt, device, world);
 }
 
 class VmsCase final : public Case {
@@ -50,21 +45,26 @@ class VmsCase final : public Case {
         elements_(mesh_->whole->element_count()) {}
 
   [[nodiscard]] Facts facts() const override {
-    return {.description = fmt::format("{} tetrahedra", elements_),
-            .work = elements_,
-            .work_unit = "element",
-            .size_origin = config_.mesh_origin,
-            .result_names = result_names(config_.problem),
-            .findings = config_.findings,
-            .input_files = config_.input_files,
-            .modules = {&vms_elements_module(), &vms_nodes_module(), &vms_openings_module(),
-                        &vms_walls_module()},
-            .wants_fields = config_.frame_interval > 0,
-            .ends_when_settled = config_.problem.time.ends_when_settled(),
-            .ensemble = config_.problem.ensemble,
-            // Samples that stop by themselves cannot step together.
-            .batch_width = config_.problem.time.ends_when_settled() ? 1 : BATCH_WIDTH,
-            .batch_modules = {&vms_batch_elements_module(), &vms_batch_nodes_module()}};
+    std::vector<const KernelModule*> modules = modules_of(config_.schedule);
+    modules.insert(modules.end(), {&vms_openings_module(), &vms_walls_module()});
+    return {
+        .description = fmt::format("{} tetrahedra", elements_),
+        .work = elements_,
+        .work_unit = "element",
+        .size_origin = config_.mesh_origin,
+        .result_names = result_names(config_.problem),
+        .findings = config_.findings,
+        .input_files = config_.input_files,
+        .modules = modules,
+        .wants_fields = config_.frame_interval > 0,
+        .ends_when_settled = config_.problem.time.ends_when_settled(),
+        .ensemble = config_.problem.ensemble,
+        // Samples that stop by themselves cannot step together, and a batch has no plain kernels.
+        .batch_width =
+            config_.problem.time.ends_when_settled() || config_.schedule == Schedule::plain
+                ? 1
+                : BATCH_WIDTH,
+        .batch_modules = modules_of(Schedule::batch)};
   }
 
   [[nodiscard]] double memory_bytes(int /*rank*/, int ranks) const override {

@@ -134,7 +134,8 @@ class Device : public Resource {
 
   [[nodiscard]] bool can_launch(const KernelModule& module) const {
     return module.suits !=
-           (shape_.shuffle_width > 0 ? Suits::without_shuffles : Suits::with_shuffles);
+               (shape_.shuffle_width > 0 ? Suits::without_shuffles : Suits::with_shuffles) &&
+           module.suits != (shape_.many_lanes ? Suits::one_lane : Suits::many_lanes);
   }
 
   // Builds a module now, and throws InputError if a team size that the user chose does not fit it.

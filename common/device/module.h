@@ -31,8 +31,8 @@ template <class T>
 constexpr Precision precision_of = sizeof(T) == sizeof(float) ? Precision::in_single
                                                               : Precision::in_double;
 
-// The devices that launch a module's kernels, by whether their shape has a shuffle_width.
-enum class Suits { any, with_shuffles, without_shuffles };
+// The devices that launch a module's kernels, by their shape.
+enum class Suits { any, with_shuffles, without_shuffles, many_lanes, one_lane };
 
 // The lists are in the order of kernel_names. One is null if the build left this variant out.
 struct KernelModule {

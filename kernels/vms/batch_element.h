@@ -1,8 +1,11 @@
-// One element, for as many members of a batch as a Pack holds. Both schedules use it (batch_walk.h
-// and batch_rounds.h). The parameter `sample` is the first of those members.
+// One element, for as many members of a batch as a Pack holds, from `member` on. Each member's sums
+// follow the order of the elements, which gives the bits of a single run.
+//
+//   flows, partials  [node or partial][value][member]
+//   subscales        [element][vertex][component][member]
 #pragma once
 
-#include "kernels/vms/physics.h"
+#include "kernels/vms/element_arrays.h"
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
@@ -19,10 +22,10 @@ TERCET_INLINE void store_batch_vector(TERCET_OUT(double) values, Index first, in
   store_pack(values, first + (k + 2) * BATCH_WIDTH, v.z);
 }
 
-TERCET_INLINE Coefficients batch_coefficients(TERCET_IN(double) fluids, int member, double dt) {
+TERCET_INLINE Coefficients batch_coefficients(Driving driving, int member) {
   const Coefficients coefficients = {
-      load_pack(fluids, FLUID_VISCOSITY * BATCH_WIDTH + member),
-      load_pack(fluids, FLUID_SOUND_SPEED_SQUARED * BATCH_WIDTH + member), dt};
+      load_pack(driving.fluids, FLUID_VISCOSITY * BATCH_WIDTH + member),
+      load_pack(driving.fluids, FLUID_SOUND_SPEED_SQUARED * BATCH_WIDTH + member), driving.dt};
   return coefficients;
 }
 
@@ -38,15 +41,15 @@ typedef struct {
 
 // Fills in the rest of an element whose nodes are set.
 TERCET_INLINE void read_batch_element(BatchElement* element, Index number, int member,
-                                      TERCET_IN(double) flows, Index forced_nodes,
-                                      TERCET_IN(double) minus_force,
+                                      TERCET_IN(double) flows, Driving driving,
                                       TERCET_INOUT(double) subscales) {
   Vector* force = element->flow.minus_force;
   VMS_FOR_VERTICES(a) force[a] = vector_of(splat(0.0), splat(0.0), splat(0.0));
+  const Index forced_nodes = driving.forced_nodes;
   if (forced_nodes > 0) {
     VMS_FOR_VERTICES(a) {
       force[a] = first_three(load_records(
-          minus_force, 4 * (member * forced_nodes + element->nodes[a]), 4 * forced_nodes));
+          driving.minus_force, 4 * (member * forced_nodes + element->nodes[a]), 4 * forced_nodes));
     }
   }
   element->first_subscale = number * SUBSCALE_SIZE * BATCH_WIDTH + member;

@@ -19,31 +19,34 @@ TERCET_KERNEL shape_inflow(Team team, Index count, TERCET_IN(int) terms, TERCET_
   }
 }
 
+typedef struct {
+  Index count;
+  TERCET_IN(int) items;       // [item][3]: a node, a member, and the place of its term
+  TERCET_IN(double) normals;  // [item][4]: n_A
+  TERCET_OUT(double) terms;
+} FlowItems;
+
 // The terms n_A . u*_A of the flows through faces, where u* is what the node pass would give if the
-// outlets had no load. An item is a node, a member, and the place of its term.
-TERCET_KERNEL unloaded_flows(Team team, MemberLayout layout, TERCET_IN(int) first_partial,
-                             TERCET_IN(int) node_partials, TERCET_IN(double) partials, Index count,
-                             TERCET_IN(int) items, TERCET_IN(double) normals, double dt,
-                             TERCET_IN(int) first_term, TERCET_IN(int) term_faces,
-                             TERCET_IN(double) term_vectors, TERCET_IN(double) faces,
-                             Index face_values, TERCET_IN(double) state, TERCET_IN(double) nodes,
-                             TERCET_IN(double) flows, TERCET_OUT(double) flow_terms) {
-  TERCET_FOR_SHARE(team, k, count) {
-    const Index node = items[3 * k], member = items[3 * k + 1];
-    const Terms terms = {first_term[node], first_term[node + 1], member * face_values,
-                         member * 4 * first_term[layout.nodes]};
-    const Index face = terms.faces + term_faces[terms.first] * FACE_SIZE;
+// outlets had no load.
+TERCET_KERNEL unloaded_flows(Team team, FlowItems list, double dt, NodeSums sums,
+                             BoundaryArrays boundary, TERCET_IN(double) state,
+                             TERCET_IN(double) nodes, TERCET_IN(double) flows) {
+  const MemberLayout layout = sums.layout;
+  TERCET_FOR_SHARE(team, k, list.count) {
+    const Index node = list.items[3 * k], member = list.items[3 * k + 1],
+                term = boundary.first_term[node];
+    const Record face = face_of_term(boundary, member, term);
     const Record unloaded =
-        (int)faces[face + FACE_KIND] == FACE_IS_GIVEN  // then nothing else need be fetched
-            ? faces[face + FACE_VALUE] * load_record(term_vectors, terms.vectors + 4 * terms.first)
+        (int)record_element(face, FACE_KIND) == FACE_IS_GIVEN  // then nothing else need be fetched
+            ? record_element(face, FACE_VALUE) * vector_of_term(boundary, member, term)
             : stepped(load_record(state, (member * layout.nodes + node) * STATE_SIZE),
                       member_record(flows, node * layout.flow_size + member, layout.width),
-                      member_residual(layout, first_partial, node_partials, partials, node, member),
-                      dt * nodes[node * NODE_SIZE + NODE_INVERSE_MASS], 0, terms, term_faces,
-                      term_vectors, faces);
-    flow_terms[items[3 * k + 2]] = dot_of_three(unloaded, load_record(normals, k * 4));
+                      member_residual(sums, node, member),
+                      dt * nodes[node * NODE_SIZE + NODE_INVERSE_MASS], 0, boundary, node, member);
+    list.terms[list.items[3 * k + 2]] = dot_of_three(unloaded, load_record(list.normals, k * 4));
   }
 }
+TERCET_FLOPS(unloaded_flows, 29)  // the mean of 9 at a given node and 49 at an outlet
 
 // An outlet over one step: its pressure less that of gravity is a + b q at the flow q, and a load x
 // lowers its flow by y x. d = 1/(1 + y b), and r = d (a + b Q*) for the unloaded flow Q*.
@@ -62,22 +65,30 @@ TERCET_INLINE Response response_of(OutletSettings outlet, double stored, TERCET_
   return response;
 }
 
+typedef struct {
+  int members;
+  int count;                                // of each member's outlets
+  TERCET_IN(OutletSettings) settings;       // [member][outlet]
+  TERCET_INOUT(OutletState) states;         // the same
+  TERCET_IN(LevelSettings) level_settings;  // [member]
+  TERCET_INOUT(LevelState) levels;          // the same
+} OutletArrays;
+
 // Finds each outlet's load x and the level g, and steps the Windkessels to `time`. A member's
 // `flows` are Q* of each of its outlets, and then the outward flow through all other faces.
-TERCET_KERNEL load_outlets(Team team, int members, int count, double dt, double time,
-                           TERCET_IN(OutletSettings) outlets, TERCET_IN(LevelSettings) settings,
-                           TERCET_IN(double) flows, TERCET_INOUT(OutletState) states,
-                           TERCET_INOUT(LevelState) levels, TERCET_INOUT(double) faces) {
-  TERCET_FOR_EACH(team, member, 0, members) {
-    const LevelSettings own = settings[member];
+TERCET_KERNEL load_outlets(Team team, OutletArrays arrays, double dt, double time,
+                           TERCET_IN(double) flows, TERCET_INOUT(double) faces) {
+  const int count = arrays.count;
+  TERCET_FOR_EACH(team, member, 0, arrays.members) {
+    const LevelSettings own = arrays.level_settings[member];
     const bool is_held = time <= own.held_until;
     const int first = member * count;
     const double inflow = -flows[first + count + member];
     double s = 0, n = 0, m = own.impedance, f = 0, excess = -inflow;
     for (int k = first; k < first + count; ++k) {
-      const OutletSettings outlet = outlets[k];
+      const OutletSettings outlet = arrays.settings[k];
       const Response at =
-          response_of(outlet, states[k].stored, faces, flows[k + member], dt, is_held);
+          response_of(outlet, arrays.states[k].stored, faces, flows[k + member], dt, is_held);
       s += outlet.share * at.d;
       n += at.y * at.d;
       m += outlet.share * outlet.share * at.d * at.b;
@@ -90,8 +101,8 @@ TERCET_KERNEL load_outlets(Team team, int members, int count, double dt, double 
 
     double crossing = fabs(inflow);  // all that enters, and all that leaves
     for (int k = first; k < first + count; ++k) {
-      const OutletSettings outlet = outlets[k];
-      OutletState state = states[k];
+      const OutletSettings outlet = arrays.settings[k];
+      OutletState state = arrays.states[k];
       const Response at = response_of(outlet, state.stored, faces, flows[k + member], dt, is_held);
       const double load = at.r - at.d * (level + at.b * outlet.share * imbalance);
       const double flow = flows[k + member] - at.y * load,
@@ -102,14 +113,14 @@ TERCET_KERNEL load_outlets(Team team, int members, int count, double dt, double 
       state.pressure_sum += dt * pressure;
       if (pressure < state.least_pressure) state.least_pressure = pressure;
       if (pressure > state.most_pressure) state.most_pressure = pressure;
-      states[k] = state;
+      arrays.states[k] = state;
       crossing += fabs(flow);
     }
-    LevelState all = levels[member];
+    LevelState all = arrays.levels[member];
     all.level = level;
     if (time >= own.watch_from && fabs(imbalance) > all.imbalance) all.imbalance = fabs(imbalance);
     if (0.5 * crossing > all.peak_flow) all.peak_flow = 0.5 * crossing;
-    levels[member] = all;
+    arrays.levels[member] = all;
   }
 }
 

@@ -56,11 +56,12 @@ enum {
   FACE_KIND = 0,
   FACE_VALUE = 1,        // the factor on the velocity, or the outlet's load
   FACE_BACKFLOW = 2,     // the coefficient of the backflow term
-  FACE_PRESSURE = 3,     // the deck's, beyond an outlet
-  FACE_HYDROSTATIC = 4,  // gravity . x at an outlet's centre
+  FACE_SPARED = 3,       // the inflow at a node up to which that term spares the normal velocity
+  FACE_PRESSURE = 4,     // the deck's, beyond an outlet
+  FACE_HYDROSTATIC = 5,  // gravity . x at an outlet's centre
   FACE_SIZE = 8
 };
-enum { FACE_IS_GIVEN, FACE_IS_SLIP, FACE_IS_OUTLET, FACE_IS_OPEN_INLET };
+enum { FACE_IS_GIVEN, FACE_IS_SLIP, FACE_IS_OUTLET };
 
 // Where a kernel that serves single runs and batches alike finds one member's values. Value v of
 // item k lies at k size + v width + member.

@@ -78,7 +78,11 @@ Choice one_of(std::span<const std::string_view> names, const std::string& value)
 }
 
 Geometry geometry(const std::string& value) { return one_of<Geometry>(geometry_names, value); }
-Kernels kernels(const std::string& value) { return one_of<Kernels>(kernels_names, value); }
+Kernels kernels(const std::string& value) {
+  if (value == "plain") return Kernels::staged;  // as the other apps name them
+  if (value == "tuned") return Kernels::fused;
+  return one_of<Kernels>(kernels_names, value);
+}
 
 bool truth(const std::string& value) {
   if (const std::optional<bool> is_on = parse_switch(value)) return *is_on;
@@ -115,7 +119,7 @@ auto& group_of(auto& config) {
 }
 
 template <class Group, class T, class Value>
-Keyword<Config> setting(std::string_view name, T Group::* member,
+Keyword<Config> setting(std::string_view name, T Group::*member,
                         Value (*parse)(const std::string&)) {
   return {name,
           [=](Config& config, const std::string& value) {
@@ -126,7 +130,7 @@ Keyword<Config> setting(std::string_view name, T Group::* member,
 }
 
 template <class T, class Parse>
-Keyword<StateConfig> attribute(std::string_view name, T StateConfig::* member, Parse parse) {
+Keyword<StateConfig> attribute(std::string_view name, T StateConfig::*member, Parse parse) {
   return {name, [=](StateConfig& state, const std::string& value) { state.*member = parse(value); },
           [=](const StateConfig& state) { return text_of(state.*member); }};
 }
@@ -138,7 +142,7 @@ Keyword<Config> ignored(std::string_view name, bool is_switch) {
 }
 
 // The later of the two tile keywords holds.
-Keyword<Config> tiles(std::string_view name, int Controls::* member) {
+Keyword<Config> tiles(std::string_view name, int Controls::*member) {
   return {name,
           [=](Config& config, const std::string& value) {
             config.controls.tiles_per_chunk = 1;

@@ -164,8 +164,14 @@ struct ProbeLine {
   Index points = 101;
 };
 
+// The plain kernels or the tuned ones step one sample, as member 0. A batch has BATCH_WIDTH
+// members.
+enum class Schedule { plain, single, batch };
+constexpr std::array<std::string_view, 2> kernel_names{"plain", "tuned"};
+
 struct Config {
   std::string name;
+  Schedule schedule = Schedule::single;
   Problem problem;
   std::filesystem::path mesh_file;  // if there is no box
   bool is_mesh_read_whole = false;  // by every rank. open_mesh() finds out

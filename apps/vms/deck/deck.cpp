@@ -51,6 +51,7 @@ Keys flow_keys(Config& config) {
                 .or_else("output.frames_per_cycle")
                 .free(),
             {"output.frames_per_cycle"},
+            choice_key("kernels", config.schedule, kernel_names).free(),
             {"mesh.file"},
             {"define.*"}};
   for (const Keys& shared :

@@ -54,7 +54,7 @@ class VmsSimulation final : public Simulation {
     if (solver_.has_changed_method()) {
       run.console.note(warning(
           "changed-method",
-          "the checkpoint is of an earlier release, which treated outlets and gravity in another "
+          "the checkpoint is of an earlier release, which treated faces and gravity in another "
           "way: the pressures may jolt until sound has crossed the mesh a few times"));
     }
   }

@@ -46,10 +46,19 @@ std::vector<BlockWork> work_of(const SumPlan& plan, const std::vector<int>& bloc
 
 }  // namespace
 
-BlockLists::BlockLists(const TetPart& part, Device& device, bool is_batch) {
-  const SumPlan plan = plan_for(part, device.shape(), is_batch);
+BlockLists::BlockLists(const TetPart& part, Device& device, Schedule schedule) {
+  const bool is_batch = schedule == Schedule::batch;
+  const SumPlan plan =
+      schedule == Schedule::plain ? unplanned_sums(part) : plan_for(part, device.shape(), is_batch);
   shared_blocks = {device, work_of(plan, part.shared_blocks)};
   inner_blocks = {device, work_of(plan, part.inner_blocks)};
+  if (schedule == Schedule::plain) {
+    corners = {device, part.corners};
+    first_corner = {device, part.first_corner};
+    partial_corners = {device, part.partial_corners};
+    scratch = 4 * BLOCK_ELEMENTS * SUM_VALUES;
+    return;
+  }
   partial_nodes = {device, std::ssize(part.partial_nodes) + BLOCK_ELEMENTS};
   partial_nodes.write(part.partial_nodes);
   if (device.shape().many_lanes) {

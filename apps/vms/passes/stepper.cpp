@@ -5,9 +5,8 @@
 #include "apps/vms/setup/records.h"
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"
-#include "modules/vms_elements.h"
 #include "modules/vms_nodes.h"
-#include "modules/vms_openings.h"
+#include "modules/vms_plain.h"
 
 namespace tercet::vms {
 namespace {
@@ -53,7 +52,7 @@ Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, Device& device
       layout_{node_count_, SUM_SIZE, NODE_SIZE, 1},
       elements_per_block_(static_cast<double>(part.partial_corners.size()) / 4 /
                           static_cast<double>(std::max<std::size_t>(part.block_count(), 1))),
-      lists_(part, device, false),
+      lists_(part, device, Schedule::plain),
       first_partial_(device, part.node_partials.first),
       node_partials_(device, part.node_partials.items),
       partials_(device, part.partial_count * SUM_SIZE),
@@ -98,9 +97,8 @@ void Stepper::find_masses(const TetPart& part, const Communicator& world) {
     set_point(nodes, NODE_SIZE * node + NODE_PLACE, part.positions[node]);
   }
   arrays_.nodes.write(nodes);
-  sum_over_blocks([&](const Buffer<BlockWork>& list, Teams teams) {
-    launch<element_geometry>(device_, teams, list, lists_.corners, lists_.corner_slots,
-                             lists_.orders, arrays_.nodes, partials_, lists_.partial_nodes);
+  sum_over_blocks([&](const Buffer<BlockWork>& blocks, Teams teams) {
+    launch<element_geometry>(device_, teams, plain_lists(blocks), arrays_.nodes, partials_);
   });
 
   const std::vector<double> readings = read_all();
@@ -115,13 +113,25 @@ void Stepper::find_masses(const TetPart& part, const Communicator& world) {
   arrays_.nodes.write(nodes);
 }
 
-void Stepper::find_unloaded_flows(const Buffer<int>& items, const Buffer<double>& normals,
-                                  double dt, Buffer<double>& flow_terms) const {
-  const Index count = normals.size() / 4;
-  launch_on_sums<unloaded_flows>(count, count, items, normals, dt, first_term_, term_faces_,
-                                 arrays_.term_vectors, arrays_.faces,
-                                 arrays_.faces.size() / layout_.width, arrays_.state, arrays_.nodes,
-                                 flows(), flow_terms);
+PlainListsOf<double> Stepper::plain_lists(const Buffer<BlockWork>& blocks) const {
+  return {.blocks = blocks,
+          .corners = lists_.corners,
+          .first_corner = lists_.first_corner,
+          .partial_corners = lists_.partial_corners};
+}
+
+NodeSumsOf<double> Stepper::sums() const {
+  return {
+      .layout = layout_, .first = first_partial_, .places = node_partials_, .partials = partials_};
+}
+
+BoundaryArraysOf<double> Stepper::boundary() const {
+  return {.first_term = first_term_,
+          .term_faces = term_faces_,
+          .vectors = arrays_.term_vectors,
+          .faces = arrays_.faces,
+          .vector_values = arrays_.term_vectors.size() / layout_.width,
+          .face_values = arrays_.faces.size() / layout_.width};
 }
 
 void Stepper::set_force(int member, std::span<const double> minus_force) {
@@ -157,9 +167,8 @@ std::vector<double> Stepper::state(int member) const {
 std::vector<double> Stepper::read(std::span<const int> nodes, int member) const {
   const Buffer<int> list(device_, nodes);
   Buffer<double> readings(device_, list.size() * READING_SIZE);
-  launch<read_nodes>(device_, teams_sharing(device_, list.size()), list.size(), list,
-                     first_partial_, node_partials_, partials_, layout_.partial_size, layout_.width,
-                     member, member * node_count_, arrays_.state, readings);
+  launch<read_nodes>(device_, teams_sharing(device_, list.size()), list.size(), list, sums(),
+                     Index{member}, arrays_.state, readings);
   return readings.to_vector();
 }
 

@@ -12,6 +12,14 @@
 
 namespace tercet::vms {
 
+// Generated from the kernels' array sets.
+template <class Real>
+struct NodeSumsOf;
+template <class Real>
+struct BoundaryArraysOf;
+template <class Real>
+struct PlainListsOf;
+
 // The layouts are in kernels/vms/types.h.
 struct Arrays {
   Buffer<double> nodes;
@@ -26,10 +34,6 @@ struct Arrays {
 // What a single run and a batch have in common. Each has its own layout and kernels.
 class Stepper {
  public:
-  // What a stepper is made for: only to find the masses and Lambda, the bound on the Laplacian's
-  // eigenvalues; to step one sample, as member 0; or to step a batch of BATCH_WIDTH members.
-  enum class Use { geometry, single, batch };
-
   virtual ~Stepper() = default;
 
   [[nodiscard]] const std::vector<double>& masses() const { return masses_; }  // lumped, by node
@@ -65,22 +69,18 @@ class Stepper {
   [[nodiscard]] std::vector<double> read(std::span<const int> nodes, int member = 0) const;
   [[nodiscard]] std::vector<double> read_all() const;
 
-  // Launches a kernel whose first arguments are the layout, and the sums of the last element pass.
-  template <auto Kernel, class... Others>
-  void launch_on_sums(Index items, Others&&... others) const {
-    launch<Kernel>(device_, teams_sharing(device_, items), layout(), first_partial_, node_partials_,
-                   partials_, others...);
-  }
-
-  // Between the passes: see unloaded_flows in kernels/vms/openings.h.
-  void find_unloaded_flows(const Buffer<int>& items, const Buffer<double>& normals, double dt,
-                           Buffer<double>& flow_terms) const;
+  // As kernels take them.
+  [[nodiscard]] NodeSumsOf<double> sums() const;
+  [[nodiscard]] BoundaryArraysOf<double> boundary() const;
+  [[nodiscard]] virtual const Buffer<double>& flows() const {
+    return arrays_.nodes;
+  }  // extrapolated
 
   // Makes read() give these sums of a single run, SUM_SIZE to a node, until the next pass.
   void restore_sums(const TetPart& part, std::span<const double> sums);
 
  protected:
-  // Finds the masses and Lambda, in the layout of a single run.
+  // Finds the masses and Lambda, with the plain kernels' lists and layout.
   Stepper(const TetPart& part, const BoundaryTerms& terms, Device& device,
           const Communicator& world);
 
@@ -93,12 +93,17 @@ class Stepper {
   // Calls run(blocks, teams) for each list of blocks. The teams have their points and scratch.
   void sum_over_blocks(const std::function<void(const Buffer<BlockWork>&, Teams)>& run);
 
-  // Where the extrapolated flows are.
-  [[nodiscard]] virtual const Buffer<double>& flows() const = 0;
+  [[nodiscard]] PlainListsOf<double> plain_lists(const Buffer<BlockWork>& blocks) const;
+
   virtual void launch_node_step(double dt) = 0;
 
-  [[nodiscard]] Index forced_nodes() const {
-    return arrays_.minus_force.size() > 0 ? node_count_ : 0;
+  // A DrivingOf<double>, of which each namespace of kernels has its own.
+  template <class Set>
+  [[nodiscard]] Set driving(double dt) const {
+    return {.dt = dt,
+            .fluids = fluids_,
+            .forced_nodes = arrays_.minus_force.size() > 0 ? node_count_ : 0,
+            .minus_force = arrays_.minus_force};
   }
 
   Device& device_;
@@ -127,13 +132,16 @@ class Stepper {
   double eigenvalue_bound_ = 0;
 };
 
-// The fluid is at rest, and every face record is zero. Collective.
+// The fluid is at rest, and every face record is zero. With no count of faces it only finds the
+// masses and Lambda, the bound on the Laplacian's eigenvalues. Collective.
 std::unique_ptr<Stepper> make_stepper(const TetPart& part, const BoundaryTerms& terms,
-                                      std::size_t face_count, Device& device,
+                                      std::optional<std::size_t> face_count, Device& device,
                                       const Communicator& world,
-                                      Stepper::Use use = Stepper::Use::single);
+                                      Schedule schedule = Schedule::single);
 
 // The device memory of a stepper, on a usual mesh.
 double stepper_bytes_per_element(bool is_batch);
+
+std::vector<const KernelModule*> modules_of(Schedule schedule);
 
 }  // namespace tercet::vms

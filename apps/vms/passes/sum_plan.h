@@ -1,10 +1,11 @@
-// Plans how the lanes of a GPU's team sum each block. kernels/vms/plan_layout.h has the format.
+// Plans how the lanes of a GPU's team sum each block. kernels/vms/lanes/plan_layout.h has the
+// format.
 #pragma once
 
 #include <vector>
 
 #include "common/mesh/tet/tet_part.h"
-#include "kernels/vms/plan_layout.h"
+#include "kernels/vms/lanes/plan_layout.h"
 
 namespace tercet::vms {
 

@@ -82,19 +82,23 @@ double driven_speed(const Problem& problem, const Domain& domain, const Scales& 
   const Pulse& pulse = scales.pulse;
   const double drive = pulse.mean_drive + pulse.swinging_drive;
   if (drive == 0) return 0;
-  std::vector<double> resistances;  // each the head over the peak speed
-  for (std::size_t k = 0; const Face& face : problem.faces) {
-    if (face.is_outlet())
-      resistances.push_back(0.5 * face.windkessel.proximal / problem.fluid.density *
-                            domain.boundary.surfaces()[k].area);
-    ++k;
-  }
-  std::ranges::sort(resistances);
   const double length = std::min(scales.length, 2 * pipe.volume / domain.outlet_area(problem));
-  const double loss = 4 * pipe.friction * length + resistances[0] + resistances[1];
-  const double steady = pulse.mean_drive > 0 ? pulse.mean_drive / loss : 0;
-  const double swinging =
-      pulse.swinging_drive > 0 ? pulse.swinging_drive / (loss + pulse.omega * length) : 0;
+  // The head over the peak speed, by way of the two outlets that resist least.
+  const auto loss = [&](bool is_steady) {
+    std::vector<double> resistances;
+    for (std::size_t k = 0; const Face& face : problem.faces) {
+      const double resistance = face.windkessel.proximal + (is_steady ? face.windkessel.distal : 0);
+      if (face.is_outlet())
+        resistances.push_back(0.5 * resistance / problem.fluid.density *
+                              domain.boundary.surfaces()[k].area);
+      ++k;
+    }
+    std::ranges::sort(resistances);
+    return (4 * pipe.friction + (is_steady ? 0 : pulse.omega)) * length + resistances[0] +
+           resistances[1];
+  };
+  const double steady = pulse.mean_drive > 0 ? pulse.mean_drive / loss(true) : 0;
+  const double swinging = pulse.swinging_drive > 0 ? pulse.swinging_drive / loss(false) : 0;
   return std::min(steady + swinging, 4 * std::sqrt(2 * drive));
 }
 
@@ -105,8 +109,7 @@ double quiet_sound_speed(const Scales& scales, Pipe pipe) {
   const double swing = std::max(pulse.omega, pulse.sharpness) * scales.length;
   const double viscous_drop =
       8 * pipe.friction * scales.length * std::max(0.5 * scales.speed, swing);
-  return std::max(10 * std::max({scales.speed, swing, std::sqrt(viscous_drop),
-                                 std::sqrt(pulse.mean_drive + pulse.swinging_drive)}),
+  return std::max(10 * std::max({scales.speed, swing, std::sqrt(viscous_drop)}),
                   2.5 * pipe.friction * scales.length);
 }
 

@@ -7,6 +7,13 @@
 namespace tercet::vms {
 namespace {
 
+// At one node of a face. Up to this cell Reynolds number, viscosity alone keeps an inflow stable.
+double viscous_inflow(const Problem& problem, const Surface& surface) {
+  constexpr double reynolds = 40;
+  return reynolds * problem.fluid.viscosity *
+         std::sqrt(2 * surface.area / static_cast<double>(surface.triangle_count));
+}
+
 double ramp_factor(double time, double ramp) {
   return time < ramp ? 0.5 * (1 - std::cos(std::numbers::pi * time / ramp)) : 1;
 }
@@ -54,11 +61,12 @@ void Forcing::apply(double dt, double end_time) {
       const Face& face = problem_.faces[k];
       double* const record = &records[FACE_SIZE * k];
       if (face.is_outlet()) {
-        const bool is_entered = is_inlet[k] != 0;
-        record[FACE_KIND] = is_entered ? FACE_IS_OPEN_INLET : FACE_IS_OUTLET;
+        record[FACE_KIND] = FACE_IS_OUTLET;
         record[FACE_PRESSURE] = face.pressure({}, middle) / problem_.fluid.density;
         record[FACE_HYDROSTATIC] = dot(gravity, domain_.boundary.surfaces()[k].centre);
-        if (face.backflow) record[FACE_BACKFLOW] = is_entered ? 1 : 0.5;
+        record[FACE_BACKFLOW] = face.backflow ? 0.5 : 0;
+        record[FACE_SPARED] =
+            is_inlet[k] != 0 ? HUGE_VAL : viscous_inflow(problem_, domain_.boundary.surfaces()[k]);
       } else if (face.type == FaceType::slip) {
         record[FACE_KIND] = FACE_IS_SLIP;
       } else {

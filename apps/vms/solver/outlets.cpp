@@ -185,13 +185,24 @@ void Outlets::start(double time) {
 void Outlets::load(double dt, double time) {
   if (faces_.empty()) return;
   for (Index first = 0; FlowGroup & group : groups_) {
-    stepper_.find_unloaded_flows(group.items, group.normals, dt, group.terms);
+    const FlowItemsOf<double> list{.count = group.normals.size() / 4,
+                                   .items = group.items,
+                                   .normals = group.normals,
+                                   .terms = group.terms};
+    launch<unloaded_flows>(device_, teams_sharing(device_, list.count), list, dt, stepper_.sums(),
+                           stepper_.boundary(), stepper_.arrays().state, stepper_.arrays().nodes,
+                           stepper_.flows());
     reducer_.sums_into(group.terms, group.parts, flows_, first);
     first += group.parts;
   }
-  launch<load_outlets>(device_, Teams{.count = 1}, static_cast<int>(samples_.size()),
-                       static_cast<int>(faces_.size()), dt, time, outlet_settings_, level_settings_,
-                       flows_, outlet_states_, level_states_, stepper_.arrays().faces);
+  const OutletArraysOf<double> arrays{.members = static_cast<int>(samples_.size()),
+                                      .count = static_cast<int>(faces_.size()),
+                                      .settings = outlet_settings_,
+                                      .states = outlet_states_,
+                                      .level_settings = level_settings_,
+                                      .levels = level_states_};
+  launch<load_outlets>(device_, Teams{.count = 1}, arrays, dt, time, flows_,
+                       stepper_.arrays().faces);
 }
 
 Outlets::State Outlets::state(int member) const {

@@ -55,7 +55,7 @@ Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& 
       world_(world),
       stepper_(make_stepper(sample(0).domain->part, sample(0).domain->boundary.terms(),
                             sample(0).config.problem.faces.size(), device, world,
-                            samples_.size() > 1 ? Stepper::Use::batch : Stepper::Use::single)),
+                            samples_.size() > 1 ? Schedule::batch : sample(0).config.schedule)),
       outlets_(samples_, *stepper_, device, world),
       timeline_(choose_timeline(sample(0).config, sample(0).scales, stepper_->eigenvalue_bound())),
       health_(samples_.size(), Health::calm) {
@@ -231,11 +231,12 @@ void Solver::load(const ArrayReader& checkpoint) {
   if (timeline_.dt != checkpoint.get<double>("dt")) timeline_ = timeline_from("step", "time");
   if (own.config.problem.time.is_until_steady()) timeline_.last_step += step_;
   load_level(checkpoint);
-  // Release 0.1 had no shear at the nodes beside symmetry faces.
-  const bool lacks_shear =
+  // Release 0.1 treated the nodes of symmetry faces in another way, and had no shear there.
+  const bool has_other_slip =
       checkpoint.get<double>("sound_speed") == 0 &&
       std::ranges::count(own.config.problem.faces, FaceType::slip, &Face::type) > 0;
-  if (!cycles_.empty()) cycles_.front().load(checkpoint, lacks_shear);
+  has_changed_method_ = has_changed_method_ || has_other_slip;
+  if (!cycles_.empty()) cycles_.front().load(checkpoint, has_other_slip);
   if (const auto flags = checkpoint.read("is_inlet");
       flags.size() == own.config.problem.faces.size())
     forcings_.front().is_inlet = flags;

@@ -73,9 +73,13 @@ Walls::Walls(const Sample& sample, const Stepper& stepper, int member, Device& d
 }
 
 void Walls::add_to(Buffer<double>& sums, double weight) const {
-  stepper_.launch_on_sums<add_wall_shear>(item_nodes_.size(), std::ssize(nodes_),
-                                          item_nodes_.size(), item_nodes_, items_, second_normals_,
-                                          Index{member_}, weight, stepper_.arrays().state, sums);
+  const WallItemsOf<double> items{.node_count = std::ssize(nodes_),
+                                  .count = item_nodes_.size(),
+                                  .nodes = item_nodes_,
+                                  .normals = items_,
+                                  .second_normals = second_normals_};
+  launch<add_wall_shear>(device_, teams_sharing(device_, items.count), stepper_.sums(), items,
+                         Index{member_}, weight, stepper_.arrays().state, sums);
 }
 
 WallShear Walls::now() const {

@@ -13,7 +13,7 @@ class HydroMpi : public MpiTest {
  protected:
   void expect_both_schedules_same_on(std::initializer_list<int> rank_counts,
                                      const std::string& command) const {
-    for (const char* kernels : {" --set kernels=fused", " --set kernels=staged"}) {
+    for (const char* kernels : {" --set kernels=fused", " --set kernels=plain"}) {
       expect_same_on(rank_counts, command + kernels);
     }
   }

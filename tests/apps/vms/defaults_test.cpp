@@ -182,6 +182,32 @@ TEST_F(VmsDefaults, GiveASlabItsShear) {
   EXPECT_NEAR(here.report_of(vms() + "deck.toml").result("faces.wall.wall_shear"), 1.2, 0.02);
 }
 
+// Taylor-Couette flow between the radii 1 and 2, in a sector whose ends are given. The outer shear
+// is 2 nu/3.
+TEST_F(VmsDefaults, SettleInAClosedSlab) {
+  here.write("deck.toml", R"deck(
+    define.turn = "(4/(x^2 + y^2) - 1)/3"
+    mesh = {elements = [8, 8, 1], map = ["(1 + x)*cos(y)", "(1 + x)*sin(y)", "0.2*z"], sides = ["given", "wall", "given", "given", "back", "front"]}
+    fluid.kinematic_viscosity = 0.05
+    boundary = {back.type = "slip", front.type = "slip", wall.type = "wall", given = {type = "velocity", velocity = ["-y*turn", "x*turn", 0]}})deck");
+  const FlatJson report = here.report_of(vms() + "deck.toml");
+  EXPECT_NEAR(report.result("faces.front.pressure"), report.result("faces.back.pressure"), 0.01);
+  EXPECT_NEAR(report.result("faces.wall.wall_shear") / (0.1 / 3), 1, 0.05);
+}
+
+// Stokes's second problem: under a plate that moves as cos(t), u = exp(-y/d) cos(t - y/d) with d =
+// sqrt(2 nu).
+TEST_F(VmsDefaults, LetASlowFlowInAndOutByOpenEnds) {
+  here.write("deck.toml", R"deck(
+    mesh = {elements = [2, 24, 1], upper = [1, 6, 0.25], sides = ["left", "right", "plate", "wall", "z", "z"]}
+    fluid.kinematic_viscosity = 0.5
+    time.period = "2*pi"
+    probe.at = {from = [0.5, 1.5, 0.1], to = [0.5, 1.5, 0.1], points = 1}
+    boundary = {z.type = "slip", left.type = "outflow", right.type = "outflow", wall.type = "wall", plate = {type = "velocity", velocity = ["4*cos(t)", 0, 0]}})deck");
+  (void)here.report_of(vms() + "deck.toml");
+  EXPECT_NEAR(here.table("probe_at.csv")["u_x"].at(0) / 4, std::exp(-1.5) * std::cos(1.5), 0.004);
+}
+
 TEST_F(VmsDefaults, KeepAShakenBoxRigid) {
   here.write("deck.toml", R"deck(
     mesh = {elements = [2, 2, 2], sides = ["low", "high", "wall", "wall", "wall", "wall"]}

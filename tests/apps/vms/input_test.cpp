@@ -75,12 +75,15 @@ TEST_F(VmsInput, ContinuesTheCheckpointsOfRelease01) {
     here.expect_warning(duct + "--set time.steps=6", "[changed-method]");
   }
   // A lumped outlet is treated as it was, and gravity along its normal only moves out of the state.
-  const FlatJson lumped =
-      here.report_of(vms("quarter_pipe") +
-                     "--set mesh.cells=[2,2,2] --set fluid.force=[0,0,-3] --set time.steps=60 " +
-                     restart("vms_v1_with_gravity.h5"));
-  EXPECT_NEAR(lumped.result("kinetic_energy") / 0.003922005984697387, 1, 1e-10);
-  EXPECT_NEAR(lumped.result("faces.inlet.pressure") / 33.81428387198754, 1, 1e-10);
+  const FlatJson lumped = here.report_of(
+      vms("duct") +
+      "--set mesh.cells=[2,2,2] --set fluid.force=[0,0,-3] --set boundary.wall.type=wall --set "
+      "boundary.inlet.type=inflow --set boundary.inlet.flow_rate=1 --set "
+      "boundary.outlet.type=resistance --set boundary.outlet.resistance=100 --set "
+      "boundary.outlet.backflow=false --set time.steps=60 " +
+      restart("vms_v1_with_gravity.h5"));
+  EXPECT_NEAR(lumped.result("kinetic_energy") / 1.0897928363631393, 1, 1e-10);
+  EXPECT_NEAR(lumped.result("faces.inlet.pressure") / 137.78362669088392, 1, 1e-10);
 }
 
 TEST_F(VmsInput, TakesAPathOnTheCommandLineFromTheWorkingDirectory) {

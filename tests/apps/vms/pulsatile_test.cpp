@@ -255,7 +255,10 @@ class VmsPulseDevices : public DeviceTest {};
 TERCET_ON_OTHER_DEVICES(VmsPulseDevices);
 
 TEST_P(VmsPulseDevices, GiveTheSameBits) {
-  expect_same_answer(GetParam().report_of(short_beats()), reference_of(short_beats()));
+  for (const std::string kernels : {"tuned", "plain"}) {
+    expect_same_answer(GetParam().report_of(short_beats() + "--set kernels=" + kernels + " "),
+                       reference_of(short_beats()));
+  }
 }
 
 class HeavyVmsPulseDevices : public DeviceTest {};
@@ -276,7 +279,7 @@ class HeavyVmsPulseMpi : public MpiTest {};
 
 TEST_F(HeavyVmsPulseMpi, GivesTheSameBitsOnAnyRankCount) {
   expect_same_on({2, 5}, short_beats());
-  expect_same_on({3}, short_tee());
+  expect_same_on({3}, short_tee() + "--set kernels=plain ");
 }
 
 TEST_F(HeavyVmsPulseMpi, ContinuesInMidCycleOnOtherRanks) {

@@ -62,12 +62,12 @@ TetPart paired_part() {
 
 // The state of each sample after a step from random data, under a random force.
 std::vector<std::vector<double>> stepped_samples(const TetPart& part, Device& device,
-                                                 const std::vector<int>& samples) {
+                                                 const std::vector<int>& samples,
+                                                 Schedule schedule) {
   BoundaryTerms no_terms;
   for (std::size_t node = 0; node < part.node_count(); ++node) no_terms.faces.end_key();
   const std::unique_ptr<Stepper> made =
-      make_stepper(part, no_terms, 1, device, testing::world(),
-                   samples.size() > 1 ? Stepper::Use::batch : Stepper::Use::single);
+      make_stepper(part, no_terms, 1, device, testing::world(), schedule);
   Stepper& stepper = *made;
   for (int member = 0; const int sample : samples) {
     std::mt19937 random(static_cast<unsigned>(sample));
@@ -88,25 +88,26 @@ std::vector<std::vector<double>> stepped_samples(const TetPart& part, Device& de
 
 class VmsSchedules : public testing::DeviceTest {
  protected:
-  void expect_bits_of_cpu(const TetPart& part) {
+  void expect_plain_bits(const TetPart& part) {
     const std::unique_ptr<Device> cpu = testing::open_cpu();
     const std::vector<int> samples{0, 1, 2, 3, 4, 5, 6, 7};
-    const auto batch = stepped_samples(part, device(), samples);
+    const auto batch = stepped_samples(part, device(), samples, Schedule::batch);
     for (const int sample : samples) {
       EXPECT_EQ(batch[static_cast<std::size_t>(sample)],
-                stepped_samples(part, *cpu, {sample}).front())
+                stepped_samples(part, *cpu, {sample}, Schedule::plain).front())
           << sample;
     }
-    EXPECT_EQ(stepped_samples(part, device(), {0}).front(), batch.front());
+    for (const Schedule schedule : {Schedule::plain, Schedule::single})
+      EXPECT_EQ(stepped_samples(part, device(), {0}, schedule).front(), batch.front());
   }
 };
 TERCET_ON_EVERY_DEVICE(VmsSchedules);
 
-TEST_P(VmsSchedules, KeepTheBitsOnAnUnstructuredMesh) { expect_bits_of_cpu(pipe_part()); }
+TEST_P(VmsSchedules, KeepTheBitsOnAnUnstructuredMesh) { expect_plain_bits(pipe_part()); }
 
-TEST_P(VmsSchedules, KeepTheBitsWhereNoNodeIsShared) { expect_bits_of_cpu(loose_part()); }
+TEST_P(VmsSchedules, KeepTheBitsWhereNoNodeIsShared) { expect_plain_bits(loose_part()); }
 
-TEST_P(VmsSchedules, KeepTheBitsWhenScratchIsFull) { expect_bits_of_cpu(paired_part()); }
+TEST_P(VmsSchedules, KeepTheBitsWhenScratchIsFull) { expect_plain_bits(paired_part()); }
 
 // So that test does reach the sums that wait in their partials.
 TEST(VmsSumPlan, RunsOutOfSlotsOnPairedElements) {

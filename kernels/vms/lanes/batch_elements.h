@@ -1,11 +1,11 @@
-// A batch's schedule for many lanes. A team takes a block in rounds, with a lane for each element
-// and member, and keeps the unfinished sums in scratch (see plan_layout.h).
+// The element pass of a batch, for many lanes. A team takes a block in rounds, with a lane for each
+// element and member, and keeps the unfinished sums in scratch (see plan_layout.h).
 #pragma once
 
 #include "kernels/vms/batch_element.h"
-#include "kernels/vms/groups.h"
+#include "kernels/vms/lanes/plan.h"
 
-TERCET_KERNELS_BEGIN(tercet::vms)
+TERCET_KERNELS_BEGIN(tercet::vms::lanes)
 
 // What is left of a block after its first round.
 TERCET_INLINE BlockWork after_round(BlockWork block) {
@@ -18,9 +18,8 @@ TERCET_INLINE BlockWork after_round(BlockWork block) {
 // Steps the elements of the block's first round, and leaves the residuals at their corners in
 // scratch. The geometry is recomputed from the nodes' positions, since memory is what limits a GPU.
 TERCET_INLINE void step_round(Team team, BlockWork block, TERCET_IN(int) corners,
-                              TERCET_IN(double) places, TERCET_IN(double) flows, double dt,
-                              TERCET_IN(double) fluids, Index forced_nodes,
-                              TERCET_IN(double) minus_force, TERCET_INOUT(double) subscales) {
+                              TERCET_IN(double) places, TERCET_IN(double) flows, Driving driving,
+                              TERCET_INOUT(double) subscales) {
   TERCET_FOR_EACH(team, lane, 0, smaller(block.size, ROUND_ELEMENTS) * BATCH_WIDTH) {
     const int member = (int)((unsigned)lane % BATCH_WIDTH);
     const int e = (int)((unsigned)lane / BATCH_WIDTH);
@@ -31,10 +30,10 @@ TERCET_INLINE void step_round(Team team, BlockWork block, TERCET_IN(int) corners
       x[a] = first_three(load_records(places, (Index)element.nodes[a] * 4, 0));
     }
     read_batch_element(&element, (Index)block.first_group * GROUP_ELEMENTS + e, member, flows,
-                       forced_nodes, minus_force, subscales);
+                       driving, subscales);
     const Shape shape = shape_of(x);
     Vector convection[4];
-    const Balance balance = step_batch_element(&element, batch_coefficients(fluids, member, dt),
+    const Balance balance = step_batch_element(&element, batch_coefficients(driving, member),
                                                &shape, subscales, convection);
     VMS_FOR_VERTICES(a) {
       const Residual residual = residual_at(&balance, shape.gradient[a], convection[a]);
@@ -95,28 +94,26 @@ TERCET_INLINE void fetch_nodes(Team team, BlockWork block, TERCET_IN(int) partia
   }
 }
 
-TERCET_INLINE void step_in_rounds(Team team, BlockWork block, TERCET_IN(int) corners,
-                                  TERCET_IN(Index) orders, TERCET_IN(int) partial_nodes,
-                                  TERCET_IN(double) places, TERCET_IN(double) flows, double dt,
-                                  TERCET_IN(double) fluids, Index forced_nodes,
-                                  TERCET_IN(double) minus_force, TERCET_INOUT(double) subscales,
-                                  TERCET_OUT(double) partials) {
-  fetch_elements(team, block, ROUND_ELEMENTS, BATCH_WIDTH, corners, orders, subscales);
+// `places` has a record of each node's position.
+TERCET_KERNEL_AT(ELEMENT_LANES)
+batch_element_step(Team team, PlanLists lists, TERCET_IN(int) partial_nodes, Driving driving,
+                   TERCET_IN(double) places, TERCET_IN(double) flows,
+                   TERCET_INOUT(double) subscales, TERCET_OUT(double) partials) {
+  const BlockWork block = lists.blocks[team_index(team)];
+  fetch_elements(team, block, ROUND_ELEMENTS, BATCH_WIDTH, lists, subscales);
   fetch_nodes(team, block, partial_nodes, places, flows);
   for (BlockWork rest = block; rest.size > 0; rest = after_round(rest)) {
-    // With a constant 0 for `forced_nodes`, the second call compiles to code with fewer registers.
-    if (forced_nodes > 0) {
-      step_round(team, rest, corners, places, flows, dt, fluids, forced_nodes, minus_force,
-                 subscales);
+    if (driving.forced_nodes > 0) {
+      step_round(team, rest, lists.corners, places, flows, driving, subscales);
     } else {
-      step_round(team, rest, corners, places, flows, dt, fluids, 0, minus_force, subscales);
+      step_round(team, rest, lists.corners, places, flows, without_force(driving), subscales);
     }
-    fetch_elements(team, after_round(rest), ROUND_ELEMENTS, BATCH_WIDTH, corners, orders,
-                   subscales);
+    fetch_elements(team, after_round(rest), ROUND_ELEMENTS, BATCH_WIDTH, lists, subscales);
     team_barrier(team);
-    sum_round(team, rest, orders, partials);
+    sum_round(team, rest, lists.orders, partials);
     team_array_barrier(team);
   }
 }
+TERCET_FLOPS(batch_element_step, ELEMENT_FLOPS)  // without the shape, which members have in common
 
 TERCET_KERNELS_END
