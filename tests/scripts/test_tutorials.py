@@ -139,7 +139,7 @@ class Tutorials(WorkspaceTest):
             "vessel",
             changes={
                 **gmsh_or_copy(mesher, "-setnumber h 0.1", "inputs/vms/pipe_v41_binary.msh"),
-                "end = 0.5": "steps = 200",
+                "[fluid]": "[time]\nsteps = 200\n[fluid]",
             },
             exact=["the deck is valid", "verdict:"],
             files=["vessel/wall_shear.csv", "vessel/fields.xdmf", "settling.png", "shear.png"],
