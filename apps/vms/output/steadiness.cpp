@@ -38,6 +38,8 @@ void Steadiness::observe() {
   std::vector<double> row = diagnostics_.face_results();
   const double base = base_ ? row[*base_] : 0;
   for (std::size_t k = 0; k < row.size(); ++k) row[k] -= kinds_[k] == pressure ? base : 0;
+  if (!problem_.time.is_until_steady() && solver_.timeline().last_step - step == window_)
+    rows_.clear();
   rows_.resize(rows_.size() / row.size() * row.size());  // a restart's deck may have other faces
   rows_.insert(rows_.end(), row.begin(), row.end());
   if (problem_.time.is_until_steady() ? step % window_ != 0 : step < solver_.timeline().last_step)
