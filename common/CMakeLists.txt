@@ -3,8 +3,8 @@ tercet_use_precompiled_headers(tercet_common)
 tercet_add_batch(tercet_common base hot
   base/box.cpp base/communicator.cpp base/files.cpp base/launcher.cpp base/point.cpp
   base/stop_signals.cpp base/text.cpp
-  deck/expression.cpp deck/formula.cpp device/cpu/driver.cpp device/device.cpp device/range.cpp
-  device/staging.cpp mesh/grid/decomposition.cpp)
+  deck/expression.cpp deck/formula.cpp device/cpu/driver.cpp device/cpu/host_device.cpp
+  device/device.cpp device/range.cpp device/staging.cpp mesh/grid/decomposition.cpp)
 tercet_add_batch(tercet_common exchanges hot
   halo/gather_scatter.cpp halo/halo_exchange.cpp halo/redistribution.cpp halo/remote_values.cpp)
 tercet_add_batch(tercet_common sums hot

@@ -79,6 +79,7 @@ DeviceInfo choose_device(std::optional<Backend> backend, const std::string& sele
                                  backend_name(*backend), quote(selector)));
   }
   for (const BackendRow& row : std::views::reverse(backend_table)) {
+    if (!row.is_for_gpus) continue;
     const auto device =
         pick(list_devices(row.backend, options).devices, selector, options.node_rank);
     if (device && device->is_gpu) return *device;

@@ -1,4 +1,4 @@
-// The cpu backend's way into a kernel.
+// A host device's way into a kernel.
 #pragma once
 
 #include <utility>

@@ -1,6 +1,7 @@
 // The interface that each backend implements: memory, queues, launches and their timers.
 #pragma once
 
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -31,7 +32,9 @@ struct DeviceInfo {
   Backend backend = Backend::cpu;
   int index = 0;  // among the backend's devices
   std::string name;
-  bool is_gpu = false;  // otherwise its memory is the host's
+  bool is_gpu = false;         // otherwise its memory is the host's
+  bool is_host = false;        // it runs the kernels as C++, on this process's own threads
+  int most_threads = INT_MAX;  // that a host device can use
   std::size_t memory_bytes = 0;
   std::size_t largest_array = SIZE_MAX;  // bytes
   std::string driver;                    // its version
@@ -109,8 +112,8 @@ class Device : public Resource {
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const DeviceShape& shape() const { return shape_; }
 
-  // Whether work is done when the call that asks for it returns, as on the cpu backend.
-  [[nodiscard]] bool is_synchronous() const { return info_.backend == Backend::cpu; }
+  // Whether work is done when the call that asks for it returns.
+  [[nodiscard]] bool is_synchronous() const { return info_.is_host; }
 
   // For the halo exchanges that are made from now on.
   [[nodiscard]] Route route() const { return route_; }

@@ -20,7 +20,7 @@ using CpuEntry = void (*)(const Launch& launch, Index team, double* scratch);
 using FlopCount = double (*)(bool many_lanes);
 
 struct HostKernel {
-  CpuEntry run_team;  // null if the module does not suit the cpu backend
+  CpuEntry run_team;  // null if the module does not suit a host device
   FlopCount flops;
 };
 
@@ -28,8 +28,8 @@ enum class Precision { in_double, in_single };
 constexpr std::array<std::string_view, 2> precision_names{"double", "single"};
 
 template <class T>
-constexpr Precision precision_of = sizeof(T) == sizeof(float) ? Precision::in_single
-                                                              : Precision::in_double;
+constexpr Precision precision_of =
+    sizeof(T) == sizeof(float) ? Precision::in_single : Precision::in_double;
 
 // The devices that launch a module's kernels, by their shape.
 enum class Suits { any, with_shuffles, without_shuffles, many_lanes, one_lane };

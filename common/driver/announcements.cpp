@@ -41,8 +41,9 @@ void publish(const RunContext& run, const std::optional<Reference>& reference, R
 void introduce(const RunContext& run, const Report& report, const Case::Facts& facts, double memory,
                const CoreShare& cores) {
   Console& console = run.console;
-  if (report.device.backend == Backend::cpu && !run.options.team_sizes.empty())
-    console.note(warning("team-size", "--team-size has no effect on the cpu backend"));
+  if (report.device.is_host && !run.options.team_sizes.empty())
+    console.note(warning("team-size", fmt::format("--team-size has no effect on the {} backend",
+                                                  backend_name(report.device.backend))));
   if (!report.device.is_gpu && run.threads > std::max(cores.count, 1)) {
     console.note(warning(
         "too-many-threads",

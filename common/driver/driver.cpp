@@ -112,6 +112,7 @@ ExitStatus run_job(const App& app, RunContext& run, DeviceOptions device_options
   std::optional<Reference> reference;
   world.together([&] {
     report.device = choose_device(options, device_options, facts);
+    report.threads = std::min(report.threads, report.device.most_threads);
     for (const KernelModule* module : facts.modules) require_built(*module, report.device.backend);
     if (!world.is_root()) return;
     if (const auto path =
@@ -147,7 +148,7 @@ ExitStatus run_job(const App& app, RunContext& run, DeviceOptions device_options
     return ExitStatus::done;
   }
 
-  if (report.device.backend == Backend::cpu) pin_threads(run, cores);
+  if (report.device.is_host) pin_threads(run, cores);
   job->run(*device, setup, report);
   const ExitStatus status = conclude_job(run, reference, report);
   job->finish(status == ExitStatus::done);

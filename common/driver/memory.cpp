@@ -70,7 +70,7 @@ std::string size_for_ranks(const Options& options, const Case& problem, int rank
                            int batch_width) {
   constexpr double gibibyte = 1 << 30;
   const bool is_gpu =
-      options.backend ? options.backend != Backend::cpu : options.device_memory.has_value();
+      options.device_memory || (options.backend && row_of(*options.backend).is_for_gpus);
   double gpu = 0, host = 0;
   for (const int rank : {0, ranks / 2, ranks - 1}) {
     const MemoryClaim claim = claim_of(options, problem, rank, ranks, is_gpu, batch_width);

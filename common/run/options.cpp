@@ -116,7 +116,7 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
       ->check(
           CLI::IsMember(std::vector<std::string>(precision_names.begin(), precision_names.end())));
   add_list("--team-size", "[KERNEL=]N", team_sizes,
-           "Lanes per team on all backends but cpu; repeatable");
+           "Lanes per team on a GPU or with opencl; repeatable");
   add("--staging-buffer", "", staging,
       "Whether halos pass through host memory; with auto, a GPU's do")
       ->check(CLI::IsMember({"auto", "true", "false"}));

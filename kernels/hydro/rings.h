@@ -13,11 +13,11 @@ TERCET_KERNELS_BEGIN(tercet::hydro)
 // The pitch is a constant, so every value of a turn lies at a fixed offset from one address. After
 // SLIDE_ROWS turns, slide_back() copies all rings to the start again.
 //
-// On the cpu backend the rings in use take 270 KiB of a level 2 cache. With OpenCL they and their
+// On a host device the rings in use take 270 KiB of a level 2 cache. With OpenCL they and their
 // room to slide fit 256 KiB of local memory.
 enum {
-  CPU_COLUMNS = 432,
-  CPU_SLIDE_ROWS = 128,
+  HOST_COLUMNS = 432,
+  HOST_SLIDE_ROWS = 128,
   OPENCL_COLUMNS = 240,
   OPENCL_SLIDE_ROWS = 32,
   SLIDING_MARGINS = 2 * ROW_PADDING + 8,  // which make a row an odd number of cache lines
@@ -25,8 +25,8 @@ enum {
   SLIDE_ROWS = OPENCL_SLIDE_ROWS,
   SLIDING_PITCH = OPENCL_COLUMNS + SLIDING_MARGINS,
 #else
-  SLIDE_ROWS = CPU_SLIDE_ROWS,
-  SLIDING_PITCH = CPU_COLUMNS + SLIDING_MARGINS,
+  SLIDE_ROWS = HOST_SLIDE_ROWS,
+  SLIDING_PITCH = HOST_COLUMNS + SLIDING_MARGINS,
 #endif
   RINGS_SLIDE = TERCET_PACK_WIDTH > 1
 };

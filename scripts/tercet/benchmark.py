@@ -36,16 +36,12 @@ from .tool import InputError, Json, refuse_to_overwrite, write_text
 
 def choose_devices(options: argparse.Namespace) -> list[Json]:
     """A login node may lack the backends asked for. Then the launcher's first node is asked."""
-
-    def wanted(devices: list[Json]) -> list[Json]:
-        return [d for d in devices if not options.backend or d["backend"] in options.backend]
-
     if options.device_memory:
         devices = [stated_device(b, options.device_memory) for b in options.backend or ["cuda"]]
     else:
-        devices = wanted(find_devices())
+        devices = find_devices(options.backend or ())
     if not devices and options.ranks and not options.dry_run:
-        devices = wanted(find_devices(launch_words(options, 1)))
+        devices = find_devices(options.backend or (), launch_words(options, 1))
     if not devices:
         advice = ", and --device-memory stands in for it" if options.dry_run else ""
         raise InputError(f"there is no such device: tercet-roof --list-devices says why{advice}")

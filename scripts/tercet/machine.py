@@ -14,12 +14,16 @@ from .folders import PROGRAMS
 from .tool import InputError, Json
 
 
-def find_devices(launcher: Sequence[str] = ()) -> list[Json]:
+def find_devices(backends: Sequence[str] = (), launcher: Sequence[str] = ()) -> list[Json]:
+    """Of these backends, or of all."""
     command = [*launcher, str(PROGRAMS / "tercet-roof"), "--list-devices"]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, errors="replace")
     if done.returncode != 0:
         raise InputError(f"{shlex.join(command)} ended with status {done.returncode}")
     listing = done.stdout
+    known = dict.fromkeys(re.findall(r"^(\w+) +(?:\d+|none):", listing, re.MULTILINE))
+    if unknown := [backend for backend in backends if backend not in known]:
+        raise InputError(f"there is no backend {unknown[0]}: give one of {', '.join(known)}")
     units = {"MiB": 1, "GiB": 1024, "TiB": 1024**2}
     pattern = r"^(\w+) +(\d+): (.*) \((CPU|GPU), ([\d.]+) (\w+)\)$"
     return [
@@ -32,6 +36,7 @@ def find_devices(launcher: Sequence[str] = ()) -> list[Json]:
             "is_remote": bool(launcher),
         }
         for backend, index, name, kind, size, unit in re.findall(pattern, listing, re.MULTILINE)
+        if not backends or backend in backends
     ]
 
 

@@ -68,6 +68,7 @@ class BenchmarkFiles(StandInTest):
         results = self.measure()
         set_aside = {f"{name}.previous" for name in self.names_in("out")}
         self.assertIn("no such device", self.script(*self.MEASURE, "--backend=hip", status=2))
+        self.assertIn("no backend hop", self.script(*self.MEASURE, "--backend=hop", status=2))
         (self.here / "tercet-roof").write_text("#!/bin/sh\nexit 1")
         self.assertIn("--list-devices", self.script(*self.MEASURE, status=2))
         self.assertEqual(self.names_in("out"), set_aside)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "common/base/files.h"
@@ -23,17 +24,23 @@ std::string DeviceCase::command_line(const std::string& command) const {
 FlatJson DeviceCase::report_of(const std::string& command) const {
   FlatJson report = Workspace().report_of(command_line(command));
   EXPECT_EQ(report.at("/backend"), backend_name(backend));
-  EXPECT_EQ(report.number("/threads"), threads);
+  EXPECT_EQ(report.number("/threads"),
+            std::min(threads, choose_device(backend, "", {.threads = threads}).most_threads));
   return report;
 }
 
 // On a CPU device the two opencl cases are the two team shapes. 24 lanes are no whole warp, and
-// make several strips of a small mesh.
+// make several strips of a small mesh. Every other backend of the table gets one case.
 std::vector<DeviceCase> device_cases() {
-  return {{"cpu", Backend::cpu, 1, 0},       {"cpu_2_threads", Backend::cpu, 2, 0},
-          {"opencl", Backend::opencl, 2, 0}, {"opencl_24_lanes", Backend::opencl, 2, 24},
-          {"cuda", Backend::cuda, 1, 0},     {"cuda_24_lanes", Backend::cuda, 1, 24},
-          {"hip", Backend::hip, 1, 0}};
+  std::vector<DeviceCase> cases{
+      {"cpu", Backend::cpu, 1, 0},       {"cpu_2_threads", Backend::cpu, 2, 0},
+      {"opencl", Backend::opencl, 2, 0}, {"opencl_24_lanes", Backend::opencl, 2, 24},
+      {"cuda", Backend::cuda, 1, 0},     {"cuda_24_lanes", Backend::cuda, 1, 24}};
+  for (const BackendRow& row : backend_table) {
+    if (std::ranges::count(cases, row.backend, &DeviceCase::backend) == 0)
+      cases.push_back({std::string(row.name), row.backend, row.is_for_gpus ? 1 : 2, 0});
+  }
+  return cases;
 }
 
 std::unique_ptr<Device> open_cpu(int threads) {

@@ -26,7 +26,8 @@ struct DeviceCase {
   // An app's command, with the environment and options that run it on this device.
   [[nodiscard]] std::string command_line(const std::string& command) const;
 
-  // Runs that. The test fails unless it succeeds, on this backend and this many threads.
+  // Runs that. The test fails unless it succeeds, on this backend and this many threads, or all
+  // that the device can use.
   [[nodiscard]] FlatJson report_of(const std::string& command) const;
 };
 

@@ -20,15 +20,12 @@ struct StripShape {
 StripShape strip_shape(Device& device, KernelId kernel, int rows) {
   const DeviceShape& shape = device.shape();
   if (!shape.many_lanes) {
-    const bool is_cpu = device.info().backend == Backend::cpu;
-    const int columns = is_cpu ? CPU_COLUMNS : OPENCL_COLUMNS;
-    return {
-        1,
-        columns,
-        block_step,
-        ROW_PADDING,
-        1,
-        Index{columns + SLIDING_MARGINS} * (rows + (is_cpu ? CPU_SLIDE_ROWS : OPENCL_SLIDE_ROWS))};
+    // As rings.h chooses, by the language that the kernel is compiled in.
+    const bool is_host = device.info().is_host;
+    const int columns = is_host ? HOST_COLUMNS : OPENCL_COLUMNS;
+    const int slide_rows = is_host ? HOST_SLIDE_ROWS : OPENCL_SLIDE_ROWS;
+    const Index scratch = Index{columns + SLIDING_MARGINS} * (rows + slide_rows);
+    return {1, columns, block_step, ROW_PADDING, 1, scratch};
   }
   // One lane per column of scratch, in as many whole warps as fit.
   constexpr Index most_lanes = 128;

@@ -53,7 +53,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     )
     add("--preset", choices=["quick", "full"], default="quick")
     add("--output-dir", type=Path, default=Path("benchmark-results"))
-    add("--backend", action="append", choices=["cpu", "opencl", "cuda", "hip"], help="default: all")
+    add("--backend", action="append", help="as tercet-roof --list-devices names it (default: all)")
     add("--workload", action="append", choices=[w.name for w in WORKLOADS], help="default: all")
     add("--repeats", type=count, help="timed runs (quick: 3, full: 5)")
     add("--fill", type=fraction, metavar="FRACTION", help="of a device's memory for each workload")

@@ -37,8 +37,7 @@ TEST_P(HeavyBdfDevices, AgreeToElevenDigits) {
        {walled(), walled() + "--set solver.dealias=false ", periodic, bp5()}) {
     const FlatJson report = GetParam().report_of(command);
     const FlatJson expected = reference_of(command);
-    GetParam().backend == Backend::cpu ? expect_same_answer(report, expected)
-                                       : expect_close(report, expected);
+    device().info().is_host ? expect_same_answer(report, expected) : expect_close(report, expected);
   }
 }
 

@@ -73,7 +73,7 @@ TEST_P(HeavyHydroDevices, GiveTheSameBitsOnTwoRanks) {
 }
 
 TEST_P(HeavyHydroDevices, RefuseTooManyLanesWithOneMessage) {
-  if (GetParam().backend == Backend::cpu) GTEST_SKIP() << "the cpu backend has no lanes";
+  if (device().info().is_host) GTEST_SKIP() << "a host device has no lanes";
   const Outcome outcome = Workspace().run(GetParam().command_line(mpirun(2) + hydro("sod_x")) +
                                           " --team-size paint_state=99999");
   EXPECT_EQ(outcome.status, 2);
