@@ -11,7 +11,8 @@
   ROW(cpu, false)            \
   ROW(opencl, true)          \
   ROW(cuda, true)            \
-  ROW(hip, true)
+  ROW(hip, true)             \
+  ROW(kokkos, false)
 
 namespace tercet {
 

@@ -11,7 +11,7 @@ build_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev nlohmann-json3-dev
   pocl-opencl-icd libhdf5-openmpi-dev libeigen3-dev)
 # Without these two, apt gives hypre OpenBLAS, which starts a thread per core in every rank.
 build_packages+=(libhypre-dev libblas-dev liblapack-dev)
-[[ ${CI:-} != true ]] || build_packages+=(hipcc)
+[[ ${CI:-} != true ]] || build_packages+=(hipcc libtrilinos-kokkos-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 tool_packages=(python3-h5py python3-matplotlib)
 venv_packages=(python3-venv libgl1 libxrender1)  # pip's VTK loads these libraries
@@ -61,7 +61,7 @@ configure() {
     [[ $preset == bundle ]] || options+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON)
     [[ $preset == debug ]] || options+=(-DTERCET_CUDA=ON)
     [[ $preset != debug ]] || options+=(-DCMAKE_CXX_FLAGS_DEBUG=-Og) # line numbers take a tenth longer
-    [[ $preset != release ]] || options+=(-DTERCET_HIP=ON -DTERCET_METIS=ON -DTERCET_HYPRE=ON)
+    [[ $preset != release ]] || options+=(-DTERCET_{HIP,METIS,HYPRE,KOKKOS}=ON)
   fi
   [[ $preset != release ]] || cache=$root/build/CMakeCache.txt
   if [[ -e $cache ]]; then

@@ -13,7 +13,7 @@ conda_packages() {
 build_in() {
   local folder=$work/build-$1
   shift
-  cmake -S "$root" -B "$folder" -DTERCET_{MPI,HDF5,OPENCL,CUDA,HIP,TESTS}=OFF -DTERCET_WERROR=ON "$@" >/dev/null
+  cmake -S "$root" -B "$folder" -DTERCET_{MPI,HDF5,OPENCL,CUDA,HIP,KOKKOS,TESTS}=OFF -DTERCET_WERROR=ON "$@" >/dev/null
   cmake --build "$folder" --parallel "$(core_count)" >"$folder/log" 2>&1 ||
     { grep -A 3 -m 10 -E 'error|undefined' "$folder/log" >&2 && false; }
 }
@@ -58,7 +58,7 @@ check_conda() {
     PATH=/usr/bin:/bin "$home/micromamba")
   [[ -d $home/mamba/envs/tercet ]] || "${micromamba[@]}" create --quiet --yes --file environment.yml
   runner=("${micromamba[@]}" run --name tercet)
-  "${runner[@]}" cmake --preset release -DTERCET_{MPI,METIS,HYPRE,HDF5,OPENCL,WERROR}=ON -DTERCET_{CUDA,HIP}=OFF >/dev/null
+  "${runner[@]}" cmake --preset release -DTERCET_{MPI,METIS,HYPRE,HDF5,OPENCL,WERROR}=ON -DTERCET_{CUDA,HIP,KOKKOS}=OFF >/dev/null
   "${runner[@]}" scripts/run >"$home/log" 2>&1 || { tail -n 30 "$home/log" >&2 && false; }
   runner+=(mpirun -n 2 env OMP_NUM_THREADS=1)
   check_answers "$home/tercet/build/bin"

@@ -21,7 +21,8 @@ class ConfigureTest(WorkspaceTest):
     PARTS = ()  # those that are left to be found
 
     def configure(self, *options, status=0):
-        parts = {"MPI", "METIS", "HYPRE", "HDF5", "OPENCL", "CUDA", "HIP", "TESTS"}
+        parts = {"MPI", "METIS", "HYPRE", "HDF5", "TESTS"}
+        parts |= {file.parent.name.upper() for file in ROOT.glob("common/device/*/backend.cmake")}
         off = [f"-DTERCET_{part}=OFF" for part in parts - set(self.PARTS)]
         same = [f"-D{name}={cached(name)}" for name in ("CMAKE_CXX_COMPILER", "CMAKE_PREFIX_PATH")]
         environment = ["env", "-u", "CUDAARCHS", f"PATH={self.here}:{os.environ['PATH']}"]

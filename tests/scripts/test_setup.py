@@ -72,7 +72,7 @@ class RunAndTest(CopyTest):
     def test_root_installs_what_each_needs(self):
         self.run_command(self.scripts / "run")
         self.assertRegex(self.calls_of("apt-get"), "libfmt-dev.*python3-matplotlib")
-        self.assertNotRegex(self.calls_of("apt-get"), "gtest|gmock|rapidcheck|oclgrind|hipcc")
+        self.assertNotRegex(self.calls_of("apt-get"), "gtest|gmock|rapidcheck|oclgrind|hipcc|kokkos")
         (self.here / "libraries").unlink()
         self.run_command(self.scripts / "test")
         self.assertRegex(self.calls_of("apt-get"), "libgtest-dev.*oclgrind")
@@ -148,10 +148,11 @@ class RunAndTest(CopyTest):
         self.assertIn("--preset release", self.calls_of("ctest"))
         self.assertEqual(self.calls_of("apt-get|sudo"), "")
 
-    def test_ci_installs_hipcc_and_requires_it(self):
+    def test_ci_installs_hipcc_and_kokkos_and_requires_them(self):
         (self.here / "libraries").touch()
         self.run_command("env", "CI=true", self.scripts / "test")
         self.assertRegex(self.calls_of("apt-get|cmake"), "(?s)hipcc.*-DTERCET_HIP=ON")
+        self.assertRegex(self.calls_of("apt-get|cmake"), "(?s)kokkos-dev.*-DTERCET_KOKKOS=ON")
 
 
 class Tools(CopyTest):
