@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(Tercet VERSION 0.2.0 LANGUAGES CXX)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -14,6 +14,7 @@ list(PREPEND CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 option(TERCET_FUZZ "Build the libFuzzer programs (see the fuzz preset)" OFF)
 
+include(cmake/Library.cmake)
 include(cmake/CompilerOptions.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Backends.cmake)
@@ -21,6 +22,11 @@ include(cmake/Batches.cmake)
 include(cmake/Kernels.cmake)
 
 add_subdirectory(common)
+if(NOT PROJECT_IS_TOP_LEVEL)  # another project wants only the library
+  return()
+endif()
+tercet_install_library()
+
 add_subdirectory(apps/bdf)
 add_subdirectory(apps/hydro)
 add_subdirectory(apps/roof)

@@ -1,6 +1,7 @@
 # Includes each optional backend's common/device/NAME/backend.cmake, which settles its part. If that
 # is on, the file calls tercet_add_driver(NAME). A backend whose kernels are compiled ahead of time
-# also adds its name to tercet_compiled_backends, and defines tercet_compile_NAME(TARGET SOURCE).
+# also adds its name to tercet_compiled_backends, and has a compile.cmake, which defines
+# tercet_compile_NAME(TARGET SOURCE). Other projects run that too, so it may read only exported settings.
 
 set(TERCET_BUILD_FOR any CACHE STRING "Whose GPUs to compile for: any, here, tests or long_tests")
 if(NOT TERCET_BUILD_FOR MATCHES "^(any|here|tests|long_tests)$")
@@ -22,6 +23,7 @@ function(tercet_add_driver name)
 endfunction()
 
 set(absent_drivers "")
+set(tercet_compiled_backends "")
 file(GLOB backend_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/common/device/*/backend.cmake)
 foreach(backend_file IN LISTS backend_files)
   string(REGEX REPLACE ".*/([^/]+)/backend.cmake" "\\1" backend ${backend_file})
@@ -34,5 +36,6 @@ foreach(backend_file IN LISTS backend_files)
 }};\n")
   endif()
 endforeach()
+tercet_export_settings(tercet_compiled_backends)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/absent_drivers.cpp CONTENT
      "#include \"common/device/backends.h\"\nnamespace tercet {\n${absent_drivers}}\n")

@@ -1,4 +1,4 @@
-# The target tercet_options, which carries the flags that all code is built with.
+# The target tercet_options, which carries the flags that all code is built with, in other projects too.
 
 if(NOT CMAKE_CROSSCOMPILING)
   set(default_arch native)
@@ -26,12 +26,18 @@ tercet_refuse_fast_math(CMAKE_CXX_FLAGS)
 tercet_refuse_fast_math(CMAKE_EXE_LINKER_FLAGS)
 
 add_library(tercet_options INTERFACE)
-target_include_directories(tercet_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_include_directories(tercet_options SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
+set_target_properties(tercet_options PROPERTIES EXPORT_NAME options)
+target_compile_features(tercet_options INTERFACE cxx_std_20)
+target_include_directories(tercet_options INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/tercet>)
+target_include_directories(tercet_options SYSTEM INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
+
+# Only Tercet's own code is held to these.
+set(warnings -Wall -Wextra -Wshadow -Wconversion $<$<BOOL:${TERCET_WERROR}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 # No implicit contraction: every backend must round as the source says.
-set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion
-               -Wno-missing-field-initializers -Wno-psabi
+set(host_flags -ffp-contract=off -fno-math-errno -Wno-missing-field-initializers -Wno-psabi
                -Wno-deprecated-enum-enum-conversion)  # enums are the constants of OpenCL C
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND host_flags -Wno-restrict)  # a false alarm inside std::string
@@ -70,9 +76,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   endif()
 endif()
 
-if(TERCET_WERROR)
-  list(APPEND host_flags -Werror)
-endif()
 if(TERCET_CHECK_BOUNDS)
   target_compile_definitions(tercet_options INTERFACE TERCET_CHECK_BOUNDS _GLIBCXX_ASSERTIONS)
 endif()

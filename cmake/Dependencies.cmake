@@ -1,11 +1,12 @@
 # Finds the libraries, and sets TERCET_WITH_PART for each optional part.
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(fmt REQUIRED)
-find_package(CLI11 REQUIRED)
+tercet_export_dependency(OpenMP COMPONENTS CXX)
+foreach(package fmt CLI11 nlohmann_json tomlplusplus)
+  find_package(${package} REQUIRED)
+  tercet_export_dependency(${package})
+endforeach()
 find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(nlohmann_json REQUIRED)
-find_package(tomlplusplus REQUIRED)
 find_path(MUPARSER_INCLUDE_DIR muParser.h REQUIRED)
 find_library(MUPARSER_LIBRARY muparser REQUIRED)
 

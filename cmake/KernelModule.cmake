@@ -76,7 +76,7 @@ foreach(whole IN LISTS headings)
     set(flops ${kernel}_flops)
   endif()
   string(APPEND names "\"${kernel}\", ")
-  string(APPEND host_kernels "    {${run_team}, ${flops}},\n")
+  string(APPEND host_kernels "    {${run_team}, ${flops}, TERCET_PACK_BYTES},\n")
   string(APPEND signatures "${array_sets}template <class Real>\nusing ${NAME}_${kernel}_signature = void(${parameters});\n")
   string(APPEND facts "template <>\nstruct KernelFacts<${NAMESPACE}::${kernel}> {
   static constexpr int index = ${index};\n  using FirstReal = ${first_real};\n${module_choices}  template <class T>

@@ -1,4 +1,9 @@
-# tercet_add_kernels(TARGET NAME NAMESPACE FILE) builds one kernel file for every backend.
+foreach(backend IN LISTS tercet_compiled_backends)
+  include(${tercet_root}/common/device/${backend}/compile.cmake)
+endforeach()
+
+# tercet_add_kernels(TARGET NAME NAMESPACE FILE) builds one kernel file for every backend. FILE and what
+# it includes are named from the top of the caller's project.
 # Host code then includes "modules/NAME.h" and calls launch<kernel>(...).
 #
 # With SUITS with_shuffles, without_shuffles, many_lanes or one_lane, it is built only for the backends
@@ -69,7 +74,7 @@ function(tercet_add_kernels target name namespace file)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/KernelModule.cmake)
   file(CONFIGURE OUTPUT ${stem}.cmake CONTENT [[
 set(ROOT "${PROJECT_SOURCE_DIR}")
-set(TERCET_ROOT "${PROJECT_SOURCE_DIR}")
+set(TERCET_ROOT "${tercet_root}")
 set(FILE "${file}")
 set(NAME ${name})
 set(NAMESPACE ${namespace})
@@ -96,6 +101,8 @@ include("${script}")
   if(NOT TARGET ${target}-modules)
     add_custom_target(${target}-modules)
     add_dependencies(${target} ${target}-modules)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+    target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
     # The descriptions of a target's modules are compiled as one file.
     set(descriptions ${PROJECT_BINARY_DIR}/generated/${target}-modules.cpp)
     file(GENERATE OUTPUT ${descriptions} CONTENT "$<JOIN:$<TARGET_PROPERTY:${target}-modules,includes>,>")

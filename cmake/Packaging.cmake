@@ -15,6 +15,7 @@ foreach(tool benchmark compare import-simvascular plot)
 endforeach()
 
 set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} Tercet Unspecified /)  # without the library
 set(CPACK_PACKAGE_NAME tercet)
 set(CPACK_PACKAGE_CONTACT "The Tercet developers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "CFD mini-apps for benchmarking CPUs and GPUs")

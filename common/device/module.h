@@ -22,6 +22,7 @@ using FlopCount = double (*)(bool many_lanes);
 struct HostKernel {
   CpuEntry run_team;  // null if the module does not suit a host device
   FlopCount flops;
+  int pack_bytes;
 };
 
 enum class Precision { in_double, in_single };

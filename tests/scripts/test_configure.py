@@ -6,15 +6,7 @@ import re
 import shutil
 import unittest
 
-from workspace import PROGRAMS, ROOT, WorkspaceTest
-
-BUILD = PROGRAMS.parent
-
-
-def cached(name):
-    """In the build that is being tested."""
-    found = re.search(rf"(?m)^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())
-    return found[1] if found and "NOTFOUND" not in found[1] else ""
+from workspace import ROOT, WorkspaceTest, cached
 
 
 class ConfigureTest(WorkspaceTest):

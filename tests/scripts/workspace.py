@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -9,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("TERCET_BIN", ROOT / "build/bin"))
+BUILD = PROGRAMS.parent
 
 
 # Ranks that must share cores take half the time on one, where none spins for another core's.
@@ -31,6 +33,12 @@ MPIRUN = [
     "-n",
     "3",
 ]
+
+
+def cached(name):
+    """In the build that is being tested."""
+    found = re.search(rf"(?m)^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())
+    return found[1] if found and "NOTFOUND" not in found[1] else ""
 
 
 class WorkspaceTest(unittest.TestCase):

@@ -1,9 +1,12 @@
 #include "common/device/cpu/host_device.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "common/base/arithmetic.h"
+#include "common/base/error.h"
 #include "common/base/stopwatch.h"
 #include "common/device/language/prelude_cpu.h"
 #include "common/device/processor.h"
@@ -92,6 +95,13 @@ std::unique_ptr<Allocation> HostDevice::make_allocation(std::size_t bytes) {
 }
 
 std::vector<int> HostDevice::build(const KernelModule& module) {
+  // They differ if a library that was built with -march=native is used on another processor.
+  if (const int bytes = module.host_kernels->pack_bytes; bytes != TERCET_PACK_BYTES) {
+    throw InputError(
+        fmt::format("{} was compiled for vectors of {} bytes, and Tercet's library for {}: "
+                    "compile both for one processor",
+                    module.name, bytes, TERCET_PACK_BYTES));
+  }
   return std::vector(module.kernel_names.size(), 1);
 }
 

@@ -39,10 +39,14 @@ endif()
 set(CMAKE_HIP_FLAGS "$ENV{HIPFLAGS}" CACHE STRING "Further flags for the HIP compiler")
 tercet_refuse_fast_math(CMAKE_HIP_FLAGS)
 
-separate_arguments(hip_flags UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
+separate_arguments(tercet_hip_command UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
 list(TRANSFORM hip_architectures PREPEND --offload-arch= OUTPUT_VARIABLE offloads)
-list(PREPEND hip_flags -x hip -std=c++17 -O3 -fPIC ${offloads} -I${PROJECT_SOURCE_DIR}
-     $<$<BOOL:${TERCET_WERROR}>:-Werror> $<$<BOOL:${TERCET_CHECK_BOUNDS}>:-DTERCET_CHECK_BOUNDS>)
+list(PREPEND tercet_hip_command ${TERCET_HIP_COMPILER} -x hip -std=c++17 -O3 -fPIC ${offloads}
+     $<$<BOOL:${TERCET_CHECK_BOUNDS}>:-DTERCET_CHECK_BOUNDS>)
+tercet_export_settings(tercet_hip_command)
+if(TERCET_WERROR)  # after the export, since only Tercet's own code is held to it
+  list(APPEND tercet_hip_command -Werror)
+endif()
 
 tercet_add_driver(hip)
 list(JOIN hip_architectures , architectures)
@@ -62,16 +66,4 @@ if(NOT hip_folder MATCHES "^(/usr)?/lib")
   list(APPEND CMAKE_INSTALL_RPATH ${hip_folder})
 endif()
 
-file(GLOB tercet_language_files ${PROJECT_SOURCE_DIR}/common/device/language/*)
 list(APPEND tercet_compiled_backends hip)
-function(tercet_compile_hip target source)
-  cmake_path(GET source STEM name)
-  add_custom_command(
-    OUTPUT ${source}.o
-    COMMAND ${TERCET_HIP_COMPILER} ${hip_flags} -ffp-contract=off -c ${name}.cu -o ${name}.cu.o
-    WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/generated/modules
-    DEPENDS ${source} ${PROJECT_SOURCE_DIR}/common/device/hip/intrinsics.h ${tercet_language_files}
-    COMMENT "Building HIP object ${name}"
-    COMMAND_EXPAND_LISTS VERBATIM)
-  target_sources(${target} PRIVATE ${source}.o)
-endfunction()

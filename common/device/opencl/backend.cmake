@@ -12,6 +12,7 @@ endif()
 
 tercet_add_driver(opencl)
 target_link_libraries(tercet_opencl PRIVATE OpenCL::OpenCL)
+tercet_export_dependency(OpenCL LED_BY OpenCL_LIBRARY OpenCL_INCLUDE_DIR)
 target_include_directories(tercet_opencl SYSTEM PRIVATE ${OpenCL_BINDINGS_DIR})
 target_compile_definitions(tercet_opencl PRIVATE
   CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)

@@ -1,0 +1,19 @@
+macro(tercet_enable_cuda)
+  if(NOT CMAKE_CUDA_COMPILER_LOADED)
+    if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX} AND EXISTS "${tercet_nvcc}")
+      set(CMAKE_CUDA_COMPILER ${tercet_nvcc})
+    endif()
+    enable_language(CUDA)
+  endif()
+  set(CMAKE_CUDA_STANDARD 17)  # kernels need no more, and its headers are quicker to read
+  # nvcc's host compiler may be older than ours, as in a conda environment: link none of its libraries.
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/|^(/usr)?/lib(64|/[^/]+-linux-gnu)?$")
+endmacro()
+
+function(tercet_compile_cuda target source)
+  if(NOT CMAKE_CUDA_COMPILER_LOADED)  # in another project. A function may not enable a language.
+    cmake_language(DEFER CALL tercet_enable_cuda)
+  endif()
+  target_sources(${target} PRIVATE ${source})
+  set_target_properties(${target} PROPERTIES CUDA_STANDARD 17 CUDA_ARCHITECTURES "${tercet_cuda_architectures}")
+endfunction()
