@@ -3,7 +3,7 @@
 #   STEM_module.h    the declaration of NAME_module() alone
 #   STEM.cpp         that module: its kernels' names and entries, and its OpenCL source with all
 #                    includes in place
-#   STEM_cpu.cpp     the kernels for the cpu backend
+#   STEM_cpu.cpp     the kernels for every host device
 #   STEM_BACKEND.cu  the kernels for each other backend that compiles ahead of time
 # The last two are written for each variant: with _single after STEM for floats beside doubles, and
 # then _VALUE if there is a MACRO.
@@ -59,7 +59,11 @@ foreach(whole IN LISTS headings)
   set(entry "TERCET_ENTRY${lanes} ${kernel}(${flat}) {\n${body}}\n")
   string(REPLACE @kernel@ ${NAMESPACE}::${kernel} cpp_entry "${entry}")
   string(APPEND gpu_entries "${cpp_entry}")
-  string(APPEND gpu_kernels "    reinterpret_cast<const void*>(entries::${kernel}),\n")
+  string(REPLACE _AT "" most_lanes "${lanes}")
+  if(NOT lanes)
+    set(most_lanes tercet::gpu_max_team_size)
+  endif()
+  string(APPEND gpu_kernels "    TERCET_GPU_ENTRY(entries::${kernel}, ${most_lanes}),\n")
   set(run_team cpu_entry<${kernel}>)
   if(array_sets)
     set(run_team cpu_entry<entries::${kernel}>)
@@ -111,9 +115,10 @@ ${opening}${cpu_entries}}\n}\n${table} = {\n${host_kernels}};\n}\n")
     set(entries nullptr)
     if(NOT MACRO OR value IN_LIST BUILT_FOR_GPUS)
       set(entries ${name}_${backend}_entries)
-      set(table "extern const void* const ${entries}[]")
+      set(table "extern const GpuEntry ${entries}[]")
       string(APPEND modules "${table};\n")
       write(${STEM}${suffix}_${backend}.cu "// ${hash}\n${definitions}#include \"common/device/${backend}/intrinsics.h\"
+#include \"common/device/gpu_entry.h\"
 ${opening}${gpu_entries}}\n}\n${table} = {\n${gpu_kernels}};\n}\n")
     endif()
     string(APPEND compiled "{Backend::${backend}, ${entries}}, ")
@@ -142,7 +147,8 @@ foreach(real IN LISTS PRECISIONS)
   string(APPEND declarations "${getter};\n")
 endforeach()
 
-write(${STEM}.cpp "#include \"modules/${NAME}_module.h\"
+write(${STEM}.cpp "#include \"common/device/gpu_entry.h\"
+#include \"modules/${NAME}_module.h\"
 namespace ${NAMESPACE} {
 constexpr std::string_view ${NAME}_kernels[] = {${names}};
 constexpr char ${NAME}_source[] = R\"opencl(${source})opencl\";

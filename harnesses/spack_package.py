@@ -1,7 +1,7 @@
 """A recipe for Spack 1.x. It has never been loaded by Spack.
 
 Its dependencies' names, versions and variants were checked against spack-packages 1e8cf059e3,
-and hypre's against d73b9be0af. Those of Kokkos were not checked.
+and hypre's against d73b9be0af. Those of Kokkos and RAJA were not checked.
 Save it as packages/tercet/package.py in a repository of yours, and set `git` to your clone.
 """
 
@@ -23,6 +23,7 @@ class Tercet(CMakePackage, CudaPackage, ROCmPackage):
     variant("hdf5", default=True, description="Fields and checkpoints")
     variant("opencl", default=False, description="The OpenCL backend")
     variant("kokkos", default=False, description="The Kokkos backend, on the host")
+    variant("raja", default=False, description="The RAJA backend")
     variant("python", default=False, description="What the Python tools need")
 
     depends_on("c", type="build")
@@ -42,6 +43,7 @@ class Tercet(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("ocl-icd+headers", when="+opencl")
     depends_on("opencl-clhpp@2.0.13:", when="+opencl")
     depends_on("kokkos~cuda~rocm", when="+kokkos")
+    depends_on("raja@2025.09:", when="+raja")
     depends_on("cuda@12:", when="+cuda")
     depends_on("python@3.9:", when="+python", type="run")
     depends_on("py-h5py", when="+python", type="run")
@@ -53,7 +55,7 @@ class Tercet(CMakePackage, CudaPackage, ROCmPackage):
         spec = self.spec
         options = {
             f"TERCET_{part.upper()}": spec.satisfies(f"+{part}")
-            for part in ("mpi", "metis", "hypre", "hdf5", "opencl", "cuda", "kokkos")
+            for part in ("mpi", "metis", "hypre", "hdf5", "opencl", "cuda", "kokkos", "raja")
         }
         options["TERCET_HIP"] = spec.satisfies("+rocm")
         options["TERCET_TESTS"] = False

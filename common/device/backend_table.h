@@ -12,7 +12,8 @@
   ROW(opencl, true)          \
   ROW(cuda, true)            \
   ROW(hip, true)             \
-  ROW(kokkos, false)
+  ROW(kokkos, false)         \
+  ROW(raja, false)
 
 namespace tercet {
 

@@ -11,6 +11,7 @@
 
 namespace tercet {
 
+struct GpuEntry;
 struct Launch;
 
 // Runs one team of a launch on the calling thread.
@@ -44,7 +45,7 @@ struct KernelModule {
   const char* opencl_source;
   std::string_view opencl_option;  // defines a variant's macros
   const HostKernel* host_kernels;
-  std::map<Backend, const void* const*> compiled_entries;
+  std::map<Backend, const GpuEntry*> compiled_entries;
   std::string_view if_left_out;  // a refusal, with {backend} to fill in
 };
 

@@ -13,7 +13,7 @@ conda_packages() {
 build_in() {
   local folder=$work/build-$1
   shift
-  cmake -S "$root" -B "$folder" -DTERCET_{MPI,HDF5,OPENCL,CUDA,HIP,KOKKOS,TESTS}=OFF -DTERCET_WERROR=ON "$@" >/dev/null
+  cmake -S "$root" -B "$folder" -DTERCET_{MPI,HDF5,OPENCL,CUDA,HIP,KOKKOS,RAJA,TESTS}=OFF -DTERCET_WERROR=ON "$@" >/dev/null
   cmake --build "$folder" --parallel "$(core_count)" >"$folder/log" 2>&1 ||
     { grep -A 3 -m 10 -E 'error|undefined' "$folder/log" >&2 && false; }
 }

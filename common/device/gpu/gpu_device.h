@@ -11,6 +11,7 @@
 
 #include "common/base/error.h"
 #include "common/device/backends.h"
+#include "common/device/gpu_entry.h"
 #include "common/device/language/gpu_team.h"
 
 namespace tercet {
@@ -135,16 +136,12 @@ class GpuEvent final : public Event {
   OwnedEvent event_ = create_event(GPU(EventDisableTiming));
 };
 
-const void* entry_of(KernelId kernel) {
-  return kernel.module().compiled_entries.at(runtime::backend)[kernel.index];
-}
-
 // A launch with its own copy of the arguments.
 class Call {
  public:
-  explicit Call(const Launch& launch)
+  Call(const Launch& launch, const GpuEntry& entry)
       : name_(launch.kernel.name()),
-        entry_(entry_of(launch.kernel)),
+        entry_(&entry),
         blocks_(static_cast<unsigned>(launch.teams.count)),
         threads_(static_cast<unsigned>(launch.teams.size)),
         team_{launch.teams.scratch} {
@@ -162,9 +159,14 @@ class Call {
     std::vector<void*> values{&team_};
     for (const std::size_t offset : offsets_) values.push_back(&words_[offset]);
     runtime::begin_range(std::string(name_));
-    check(GPU(LaunchKernel)(entry_, dim3(blocks_), dim3(threads_), values.data(),
-                            static_cast<std::size_t>(team_.scratch_size) * 8, stream),
-          name_);
+    const std::size_t bytes = static_cast<std::size_t>(team_.scratch_size) * 8;
+    if (entry_->launch != nullptr) {
+      entry_->launch({blocks_, threads_, values.data(), bytes, stream});
+    } else {
+      check(GPU(LaunchKernel)(entry_->function, dim3(blocks_), dim3(threads_), values.data(), bytes,
+                              stream),
+            name_);
+    }
     runtime::end_range();
   }
 
@@ -172,7 +174,7 @@ class Call {
 
  private:
   std::string_view name_;
-  const void* entry_;
+  const GpuEntry* entry_;
   unsigned blocks_, threads_;
   GpuTeam team_;
   std::vector<std::uint64_t> words_;
@@ -251,6 +253,15 @@ class GpuDevice final : public Device {
   void synchronize() override { check(GPU(DeviceSynchronize)(), "waiting for kernels"); }
 
  private:
+  // The backend is raja if that has opened the device.
+  [[nodiscard]] const GpuEntry* entries_of(const KernelModule& module) const {
+    return module.compiled_entries.at(info().backend);
+  }
+
+  [[nodiscard]] const GpuEntry& entry_of(KernelId kernel) const {
+    return entries_of(kernel.module())[kernel.index];
+  }
+
   std::unique_ptr<Allocation> make_allocation(std::size_t bytes) override {
     return std::make_unique<GpuAllocation>(streams_, bytes);
   }
@@ -260,7 +271,7 @@ class GpuDevice final : public Device {
   std::vector<int> build(const KernelModule& module) override {
     std::vector<int> limits;
     for (const std::string_view name : module.kernel_names) {
-      const void* entry = module.compiled_entries.at(runtime::backend)[limits.size()];
+      const void* entry = entries_of(module)[limits.size()].function;
       GPU(FuncAttributes) attributes{};
       check(GPU(FuncGetAttributes)(&attributes, entry), name);
       const Index bytes =
@@ -275,24 +286,22 @@ class GpuDevice final : public Device {
 
   int occupancy(KernelId kernel, int lanes, Index scratch) override {
     int blocks = 0;
-    check(GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, entry_of(kernel), lanes,
+    check(GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, entry_of(kernel).function, lanes,
                                                          static_cast<std::size_t>(scratch) * 8),
           kernel.name());
     return blocks;
   }
 
   void enqueue(const Launch& launch) override {
-    if (recording_) {
-      recording_->emplace_back(launch);
-    } else {
-      Call(launch).launch(streams_[Queue::compute]);
-    }
+    Call call(launch, entry_of(launch.kernel));
+    if (recording_) return recording_->push_back(std::move(call));
+    call.launch(streams_[Queue::compute]);
   }
 
   Duration enqueue_timed(const Launch& launch) override {
     const std::shared_ptr<OwnedEvent::element_type> start = create_event(GPU(EventDefault));
     const std::shared_ptr<OwnedEvent::element_type> end = create_event(GPU(EventDefault));
-    Call call(launch);
+    Call call(launch, entry_of(launch.kernel));
     check(GPU(EventRecord)(start.get(), streams_[Queue::compute]), "timing a kernel");
     call.launch(streams_[Queue::compute]);
     check(GPU(EventRecord)(end.get(), streams_[Queue::compute]), "timing a kernel");

@@ -6,7 +6,9 @@
 
 // A kernel is a function, which a generated entry calls. That of TERCET_KERNEL_AT(lanes) tells the
 // compiler that so many lanes must fit in one multiprocessor, which caps each lane's registers.
+#ifndef TERCET_ENTRY_AT  // the raja backend has its own
 #define TERCET_ENTRY_AT(lanes) __global__ void __launch_bounds__(lanes, 1)
+#endif
 #define TERCET_ENTRY TERCET_ENTRY_AT(gpu_max_team_size)
 #define TERCET_ENTRY_TABLE(size) const TableValues<size>
 #define TERCET_KERNEL TERCET_INLINE void
