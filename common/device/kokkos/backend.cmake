@@ -13,10 +13,11 @@ if(NOT TERCET_WITH_KOKKOS)
 endif()
 
 tercet_add_driver(kokkos)
-tercet_export_dependency(${kokkos_package})
 if(TARGET trilinos_kokkoscore)  # Debian's, whose Kokkos::kokkos names a folder that does not exist
-  target_link_libraries(tercet_kokkos PRIVATE trilinos_kokkoscore)
+  get_target_property(kokkos_library trilinos_kokkoscore LOCATION)
+  target_link_libraries(tercet_kokkos PRIVATE ${kokkos_library})
   target_include_directories(tercet_kokkos SYSTEM PRIVATE ${Kokkos_INCLUDE_DIRS})
 else()
   target_link_libraries(tercet_kokkos PRIVATE Kokkos::kokkos)
+  tercet_export_dependency(${kokkos_package})
 endif()
