@@ -61,7 +61,7 @@ configure() {
     [[ $preset == bundle ]] || options+=(-DTERCET_MPI=ON -DTERCET_HDF5=ON)
     [[ $preset == debug ]] || options+=(-DTERCET_CUDA=ON)
     [[ $preset != debug ]] || options+=(-DCMAKE_CXX_FLAGS_DEBUG=-Og) # line numbers take a tenth longer
-    [[ $preset != release ]] || options+=(-DTERCET_{HIP,METIS,HYPRE,KOKKOS}=ON)
+    [[ $preset != release ]] || options+=(-DTERCET_HIP=ON -DTERCET_METIS=ON -DTERCET_HYPRE=ON -DTERCET_KOKKOS=ON)
   fi
   [[ $preset != release ]] || cache=$root/build/CMakeCache.txt
   if [[ -e $cache ]]; then

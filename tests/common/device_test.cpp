@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "common/base/error.h"
 #include "common/device/launch.h"
 #include "common/device/pinned.h"
 #include "modules/probe.h"
@@ -158,6 +159,14 @@ TEST(BoundsChecks, StopAStoreBeyondTheEnd) {
 #else
   GTEST_SKIP() << "only the debug preset checks bounds";
 #endif
+}
+
+TEST(HostDevice, RefusesKernelsThatWereCompiledForOtherVectors) {
+  const HostKernel kernel{.pack_bytes = 2 * TERCET_PACK_BYTES};
+  KernelModule module = probe_module();
+  module.host_kernels = &kernel;
+  EXPECT_THAT([&] { open_cpu()->prepare(module); },
+              ::testing::ThrowsMessage<InputError>(HasSubstr("compile both for one processor")));
 }
 
 // Oclgrind's own test starts these, to show that a clean log means something.

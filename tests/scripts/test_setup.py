@@ -72,7 +72,9 @@ class RunAndTest(CopyTest):
     def test_root_installs_what_each_needs(self):
         self.run_command(self.scripts / "run")
         self.assertRegex(self.calls_of("apt-get"), "libfmt-dev.*python3-matplotlib")
-        self.assertNotRegex(self.calls_of("apt-get"), "gtest|gmock|rapidcheck|oclgrind|hipcc|kokkos")
+        self.assertNotRegex(
+            self.calls_of("apt-get"), "gtest|gmock|rapidcheck|oclgrind|hipcc|kokkos"
+        )
         (self.here / "libraries").unlink()
         self.run_command(self.scripts / "test")
         self.assertRegex(self.calls_of("apt-get"), "libgtest-dev.*oclgrind")
