@@ -16,7 +16,14 @@ endforeach()
 # A launch then names its variant: launch<kernel>(device, NAME_variant(V), ...). BUILT and
 # BUILT_FOR_GPUS narrow the values that are compiled. The others are refused with the text of
 # IF_LEFT_OUT, in which {backend} and {value} are filled in.
-function(tercet_add_kernels target name namespace file)
+macro(tercet_add_kernels)
+  if(cuda IN_LIST tercet_compiled_backends)  # here, since a function may not enable a language
+    tercet_enable_cuda()
+  endif()
+  tercet_add_kernel_module(${ARGV})
+endmacro()
+
+function(tercet_add_kernel_module target name namespace file)
   cmake_parse_arguments(PARSE_ARGV 4 arg "" "SUITS;MACRO;IF_LEFT_OUT" "PRECISIONS;VALUES;BUILT;BUILT_FOR_GPUS")
   set(backends ${tercet_compiled_backends})
   if(NOT arg_SUITS)

@@ -9,7 +9,7 @@ from workspace import WorkspaceTest
 # Each run takes the next of APP.1, APP.2 and so on, and without one the usual report.
 PROGRAM = """#!/bin/sh
 echo 'cpu 0: stand-in (CPU, 1 GiB)'
-[ -z "$ON_A_GPU_NODE" ] || echo 'cuda 0: stand-in (GPU, 1 GiB)'
+[ -n "$ON_A_GPU_NODE" ] && echo 'cuda 0: stand-in (GPU, 1 GiB)' || echo 'cuda   none: no driver'
 echo 'hip    none: no AMD driver is installed'
 echo "$*" >>"$0.log"
 report=$0.$(($(wc -l <"$0.log")))

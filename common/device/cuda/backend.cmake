@@ -15,6 +15,7 @@ set(tercet_nvcc ${CUDAToolkit_NVCC_EXECUTABLE})
 option(TERCET_CUDA_SMALL "Compress GPU code to a third, which needs driver 550 or later" OFF)
 include(${CMAKE_CURRENT_LIST_DIR}/compile.cmake)
 tercet_enable_cuda()
+set(CMAKE_CUDA_STANDARD 17)  # CMake 3.25 cannot ask nvcc for the host code's C++20
 set(tercet_nvcc ${CMAKE_CUDA_COMPILER})
 tercet_export_settings(tercet_cuda_architectures tercet_nvcc)
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_folder)
