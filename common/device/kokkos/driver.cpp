@@ -32,7 +32,8 @@ void start_kokkos(int threads) {
 // The label names the kernel to Kokkos's profiling tools.
 template <class Space>
 void run_in(const Shares& shares) {
-  using Policy = Kokkos::RangePolicy<Space, Kokkos::Schedule<Kokkos::Static>>;
+  using Policy =
+      Kokkos::RangePolicy<Space, Kokkos::Schedule<Kokkos::Static>, Kokkos::IndexType<int>>;
   Kokkos::parallel_for(std::string(shares.launch.kernel.name()),
                        Policy(0, shares.count, Kokkos::ChunkSize(1)),
                        [&](int share) { shares.run(share); });
