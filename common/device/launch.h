@@ -68,13 +68,11 @@ struct Parameter<Constants<T>> {
 };
 
 template <class T>
-concept ArraySet = requires(const T& set) {
-  set.for_each_member([](const auto&) {});
-};
+concept ArraySet = requires(const T& set) { set.for_each_member([](const auto&) {}); };
 
 template <ArraySet T>
 struct Parameter<T> {
-  static const T& bind(const T& set) { return set; }
+  static T bind(const T& set) { return set; }
 };
 
 // A launch's arguments, with the members of an array set in its place.
@@ -126,13 +124,13 @@ using LauncherOf = Launcher<typename KernelFacts<Kernel>::template Signature<T>>
 }  // namespace detail
 
 // A team launch: the kernel shares out its work by team_index().
-template <auto Kernel, class T = typename KernelFacts<Kernel>::FirstReal, class... Given>
+template <auto Kernel, class T = KernelFacts<Kernel>::FirstReal, class... Given>
 void launch(Device& device, const Teams& teams, Given&&... arguments) {
   detail::LauncherOf<Kernel, T>::submit(device, kernel_id<Kernel, T>(), teams, arguments...);
 }
 
 // A team launch in one variant of a kernel file, which NAME_variant(value) gives.
-template <auto Kernel, class T = typename KernelFacts<Kernel>::FirstReal, class... Given>
+template <auto Kernel, class T = KernelFacts<Kernel>::FirstReal, class... Given>
 void launch(Device& device, ModuleGetter variant, const Teams& teams, Given&&... arguments) {
   if (variant().precision != precision_of<T>)
     throw std::logic_error("a kernel's variant has another precision than its launch");
@@ -141,7 +139,7 @@ void launch(Device& device, ModuleGetter variant, const Teams& teams, Given&&...
 }
 
 // A range launch: one team per tile. The kernel's second parameter is the list of tiles.
-template <auto Kernel, class T = typename KernelFacts<Kernel>::FirstReal, class... Given>
+template <auto Kernel, class T = KernelFacts<Kernel>::FirstReal, class... Given>
 void launch(Device& device, const Range& range, Given&&... arguments) {
   launch<Kernel, T>(device, range.teams(), range.tiles(), arguments...);
 }

@@ -66,7 +66,7 @@ struct KernelId {
 template <auto Kernel>
 struct KernelFacts;
 
-template <auto Kernel, class T = typename KernelFacts<Kernel>::FirstReal>
+template <auto Kernel, class T = KernelFacts<Kernel>::FirstReal>
 constexpr KernelId kernel_id() {
   return {KernelFacts<Kernel>::module(static_cast<T*>(nullptr)), KernelFacts<Kernel>::index};
 }

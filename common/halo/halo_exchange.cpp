@@ -7,7 +7,7 @@ namespace tercet {
 
 template <class Real>
 HaloExchangeOf<Real>::Direction::Direction(Device& device, std::span<const HaloLink> links,
-                                           std::vector<Index> HaloLink::*list, int field_count) {
+                                           std::vector<Index> HaloLink::* list, int field_count) {
   std::vector<Index> all;
   for (const HaloLink& link : links)
     all.insert(all.end(), (link.*list).begin(), (link.*list).end());

@@ -43,7 +43,7 @@
        (k) += team_count(team) * team_size(team))
 #else
 #define TERCET_FOR_SHARE(team, k, count)                                    \
-  for (Index k = (count)*team_index(team) / team_count(team),               \
+  for (Index k = (count) * team_index(team) / team_count(team),             \
              k##_end = (count) * (team_index(team) + 1) / team_count(team); \
        (k) < k##_end; ++(k))
 #endif

@@ -84,109 +84,110 @@ TERCET_INLINE void device_fence() {}  // the atomics above are sequentially cons
 TERCET_INLINE Index bits_of(double value) { return std::bit_cast<Index>(value); }
 
 // Each precision's functions have a namespace of their own, so that both can be linked.
-inline namespace TERCET_BY_PRECISION(in_double, in_single) {
+#define TERCET_PRECISION_SPACE TERCET_BY_PRECISION(in_double, in_single)
+inline namespace TERCET_PRECISION_SPACE {
 
-  using std::ldexp;
+using std::ldexp;
 
-  TERCET_INLINE Scratch team_scratch(Team team) {
-    return {reinterpret_cast<Real*>(team.scratch.data),
-            team.scratch.size * TERCET_BY_PRECISION(1, 2)};
-  }
+TERCET_INLINE Scratch team_scratch(Team team) {
+  return {reinterpret_cast<Real*>(team.scratch.data),
+          team.scratch.size * TERCET_BY_PRECISION(1, 2)};
+}
 
-  using TableView = View<const Real>;
+using TableView = View<const Real>;
 
-  using Pack [[gnu::vector_size(TERCET_PACK_BYTES)]] = Real;
-  using Mask = decltype(Pack{} < Pack{});
-  // Clang lowers a vector's alignment only through a typedef.
-  typedef Real UnalignedPack __attribute__((vector_size(TERCET_PACK_BYTES), aligned(sizeof(Real))));
+using Pack [[gnu::vector_size(TERCET_PACK_BYTES)]] = Real;
+using Mask = decltype(Pack{} < Pack{});
+// Clang lowers a vector's alignment only through a typedef.
+typedef Real UnalignedPack __attribute__((vector_size(TERCET_PACK_BYTES), aligned(sizeof(Real))));
 
-  // x - 0 keeps the sign of zero.
-  TERCET_INLINE Pack splat(double value) { return static_cast<Real>(value) - Pack{}; }
-  TERCET_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return mask ? yes : no; }
+// x - 0 keeps the sign of zero.
+TERCET_INLINE Pack splat(double value) { return static_cast<Real>(value) - Pack{}; }
+TERCET_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return mask ? yes : no; }
 
-  // (first, first + 1, ...)
-  TERCET_INLINE Pack pack_indices(int first) {
-    Pack offsets{};
-    for (int k = 0; k < TERCET_PACK_WIDTH; ++k) offsets[k] = static_cast<Real>(k);
-    return offsets + static_cast<Real>(first);
-  }
+// (first, first + 1, ...)
+TERCET_INLINE Pack pack_indices(int first) {
+  Pack offsets{};
+  for (int k = 0; k < TERCET_PACK_WIDTH; ++k) offsets[k] = static_cast<Real>(k);
+  return offsets + static_cast<Real>(first);
+}
 
-  TERCET_INLINE Real pack_element(Pack pack, int k) { return pack[k]; }
+TERCET_INLINE Real pack_element(Pack pack, int k) { return pack[k]; }
 
-  TERCET_INLINE Pack pack_of(const Real* elements) {
-    return *reinterpret_cast<const UnalignedPack*>(elements);
-  }
+TERCET_INLINE Pack pack_of(const Real* elements) {
+  return *reinterpret_cast<const UnalignedPack*>(elements);
+}
 
-  TERCET_INLINE Pack copysign(Pack magnitude, Pack sign) {
-    const auto sign_bit = reinterpret_cast<Mask>(splat(-0.0));
-    return reinterpret_cast<Pack>((reinterpret_cast<Mask>(magnitude) & ~sign_bit) |
-                                  (reinterpret_cast<Mask>(sign) & sign_bit));
-  }
+TERCET_INLINE Pack copysign(Pack magnitude, Pack sign) {
+  const auto sign_bit = reinterpret_cast<Mask>(splat(-0.0));
+  return reinterpret_cast<Pack>((reinterpret_cast<Mask>(magnitude) & ~sign_bit) |
+                                (reinterpret_cast<Mask>(sign) & sign_bit));
+}
 
-  using std::fabs, std::sqrt;  // for lone numbers
+using std::fabs, std::sqrt;  // for lone numbers
 
-  TERCET_INLINE Pack fabs(Pack value) { return copysign(value, Pack{}); }
+TERCET_INLINE Pack fabs(Pack value) { return copysign(value, Pack{}); }
 
 #ifdef TERCET_X86
-  TERCET_INLINE Pack lesser(Pack a, Pack b) { return TERCET_X86(min)(a, b); }
-  TERCET_INLINE Pack greater(Pack a, Pack b) { return TERCET_X86(max)(a, b); }
+TERCET_INLINE Pack lesser(Pack a, Pack b) { return TERCET_X86(min)(a, b); }
+TERCET_INLINE Pack greater(Pack a, Pack b) { return TERCET_X86(max)(a, b); }
 #else
-  TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
-  TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
+TERCET_INLINE Pack lesser(Pack a, Pack b) { return a < b ? a : b; }
+TERCET_INLINE Pack greater(Pack a, Pack b) { return a > b ? a : b; }
 #endif
 
 #ifdef TERCET_SVE
-  typedef TERCET_BY_PRECISION(svfloat64_t, svfloat32_t) SvePack
-      __attribute__((arm_sve_vector_bits(__ARM_FEATURE_SVE_BITS)));
+typedef TERCET_BY_PRECISION(svfloat64_t, svfloat32_t) SvePack
+    __attribute__((arm_sve_vector_bits(__ARM_FEATURE_SVE_BITS)));
 #endif
 
-  TERCET_INLINE Pack sqrt(Pack value) {
+TERCET_INLINE Pack sqrt(Pack value) {
 #if defined(TERCET_X86)
-    return TERCET_X86(sqrt)(value);
+  return TERCET_X86(sqrt)(value);
 #elif defined(TERCET_SVE)
-    return SvePack(svsqrt_x(svptrue_b8(), SvePack(value)));
+  return SvePack(svsqrt_x(svptrue_b8(), SvePack(value)));
 #elif defined(TERCET_NEON)
-    return TERCET_NEON(vsqrtq)(value);
+  return TERCET_NEON(vsqrtq)(value);
 #else
-    for (int k = 0; k < TERCET_PACK_WIDTH; ++k) value[k] = std::sqrt(value[k]);
-    return value;
+  for (int k = 0; k < TERCET_PACK_WIDTH; ++k) value[k] = std::sqrt(value[k]);
+  return value;
 #endif
-  }
+}
 
-  TERCET_INLINE Pack fma(Pack a, Pack b, Pack c) {
+TERCET_INLINE Pack fma(Pack a, Pack b, Pack c) {
 #if defined(TERCET_X86) && defined(__FMA__)
-    return TERCET_X86(fmadd)(a, b, c);
+  return TERCET_X86(fmadd)(a, b, c);
 #elif defined(TERCET_SVE)
-    return SvePack(svmad_x(svptrue_b8(), SvePack(a), SvePack(b), SvePack(c)));
+  return SvePack(svmad_x(svptrue_b8(), SvePack(a), SvePack(b), SvePack(c)));
 #elif defined(TERCET_NEON)
-    return TERCET_NEON(vfmaq)(c, a, b);
+  return TERCET_NEON(vfmaq)(c, a, b);
 #else
-    for (int k = 0; k < TERCET_PACK_WIDTH; ++k) c[k] = std::fma(a[k], b[k], c[k]);
-    return c;
+  for (int k = 0; k < TERCET_PACK_WIDTH; ++k) c[k] = std::fma(a[k], b[k], c[k]);
+  return c;
 #endif
-  }
+}
 
-  template <class T>
-  TERCET_INLINE Pack load_pack(View<T> view, Index index) {
-    static_assert(sizeof(T) == sizeof(Real), "a Pack is loaded from an array of Real");
-    check_bounds(index, 0, view.size - TERCET_PACK_WIDTH + 1);
-    return *reinterpret_cast<const UnalignedPack*>(view.data + index);
-  }
+template <class T>
+TERCET_INLINE Pack load_pack(View<T> view, Index index) {
+  static_assert(sizeof(T) == sizeof(Real), "a Pack is loaded from an array of Real");
+  check_bounds(index, 0, view.size - TERCET_PACK_WIDTH + 1);
+  return *reinterpret_cast<const UnalignedPack*>(view.data + index);
+}
 
-  TERCET_INLINE void store_pack(View<Real> view, Index index, Pack value) {
-    check_bounds(index, 0, view.size - TERCET_PACK_WIDTH + 1);
-    *reinterpret_cast<UnalignedPack*>(view.data + index) = value;
-  }
+TERCET_INLINE void store_pack(View<Real> view, Index index, Pack value) {
+  check_bounds(index, 0, view.size - TERCET_PACK_WIDTH + 1);
+  *reinterpret_cast<UnalignedPack*>(view.data + index) = value;
+}
 
-  // A hint that the element will be used soon.
-  template <class T>
-  TERCET_INLINE void fetch_ahead(View<T> view, Index index) {
-    __builtin_prefetch(&view[index], 0, 2);
-  }
+// A hint that the element will be used soon.
+template <class T>
+TERCET_INLINE void fetch_ahead(View<T> view, Index index) {
+  __builtin_prefetch(&view[index], 0, 2);
+}
 
-  // The same for an element that will be written: a CPU must read a cache line before it stores to
-  // it.
-  TERCET_INLINE void fetch_for_store(View<Real> view, Index index) { fetch_ahead(view, index); }
+// The same for an element that will be written: a CPU must read a cache line before it stores to
+// it.
+TERCET_INLINE void fetch_for_store(View<Real> view, Index index) { fetch_ahead(view, index); }
 
-}  // namespace )
+}  // namespace TERCET_PRECISION_SPACE
 }  // namespace tercet
