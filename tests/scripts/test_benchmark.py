@@ -195,7 +195,8 @@ class Benchmark(WorkspaceTest):
                     ratios[name] = ratio
         ratios["transform_lines"] /= (32 / 8) ** 2  # it computes whole tiles
         # Oclgrind counts an operation on a Record, as most of these are, once for four values.
-        self.assertTrue(0.25 < ratios.pop("node_step") < 0.5)
+        for name in ("node_step", "unloaded_flows"):
+            self.assertTrue(0.25 < ratios.pop(name) < 0.5, name)
         self.assertLessEqual(
             {"step_xy", "step_yx", "curl", "cg_direction", "smoothing_step"}, set(ratios)
         )
