@@ -18,7 +18,7 @@ tercet_add_batch(tercet-tests bdf hot
   apps/bdf/exact_flows_test.cpp apps/bdf/properties_test.cpp
   apps/bdf/general_devices_test.cpp apps/bdf/invariance_test.cpp apps/bdf/operators_test.cpp
   apps/bdf/parallel_test.cpp apps/bdf/refusals_test.cpp apps/bdf/safeguards_test.cpp
-  apps/bdf/scales_test.cpp apps/bdf/solvers_test.cpp)
+  apps/bdf/scales_test.cpp apps/bdf/solvers_test.cpp kernels/bdf/plain_test.cpp)
 tercet_add_batch(tercet-tests vms hot
   apps/vms/command_test.cpp apps/vms/defaults_test.cpp apps/vms/flow_test.cpp
   apps/vms/indexed_mesh_test.cpp

@@ -41,6 +41,8 @@ tercet_add_kernels(tercet_bdf bdf_elements tercet::bdf kernels/bdf/elements.h
 tercet_add_kernels(tercet_bdf bdf_filters tercet::bdf kernels/bdf/filters.h)
 tercet_add_kernels(tercet_bdf bdf_history tercet::bdf kernels/bdf/history.h)
 tercet_add_kernels(tercet_bdf bdf_measurements tercet::bdf kernels/bdf/measurements.h)
+tercet_add_kernels(tercet_bdf bdf_plain tercet::bdf kernels/bdf/plain.h PRECISIONS double float)
+tercet_add_kernels(tercet_bdf bdf_plain_smoother tercet::bdf kernels/bdf/multigrid/plain.h PRECISIONS float)
 tercet_add_kernels(tercet_bdf bdf_precision tercet::bdf kernels/bdf/multigrid/precision.h)
 tercet_add_kernels(tercet_bdf bdf_smoother tercet::bdf kernels/bdf/multigrid/smoother.h PRECISIONS float
                    ${by_degree} BUILT ${host_levels} BUILT_FOR_GPUS ${gpu_levels})

@@ -36,4 +36,5 @@ foreach(side host gpu)
 endforeach()
 
 set(by_degree MACRO BDF_DEGREE VALUES ${all_degrees} IF_LEFT_OUT "mesh.degree {value} was left out of \
-this build's {backend} kernels: configure with -DTERCET_BDF_DEGREES=all, or with a list that has {value}")
+this build's {backend} kernels: configure with -DTERCET_BDF_DEGREES=all, or with a list that has {value}, \
+or run the slower plain kernels with --set kernels=plain")

@@ -1,13 +1,13 @@
 // The passes of convection on the fine Gauss grid. A field is raised along z, and then along y one
 // slab of fine planes at a time. Along x it is raised, multiplied and lowered again line by line.
-// convection_packs.h arranges them for a CPU, and convection_lanes.h for a GPU.
+// packs/convection.h arranges them for a CPU, and lanes/convection.h for a GPU.
 //
 // To raise is to apply I, the interpolation from the nodes to the fine grid. To lower is to apply
 // I^T W_M, where W_M is the fine grid's quadrature weights. D'_a differentiates on the fine grid
 // along direction a, and c_a = (I C_a) . (I u) is J times the speed along it (see metrics.h).
 #pragma once
 
-#include "kernels/bdf/lines.h"
+#include "kernels/bdf/derivatives.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -50,8 +50,10 @@ TERCET_INLINE Lines x_lines(int line, int first) {
   return lines_from(line, FINE, first + line * ROW, ROW, 1);
 }
 
-// raise_z and raise_y store I q at the place `values` in scratch, and I D q at `slopes`. A negative
-// place skips that output.
+// raise_z and raise_y store I q at the place `values` in scratch, and I D q at `slopes`. The place
+// SKIP leaves that output out.
+enum { SKIP = -1 };
+
 TERCET_OUTLINE void raise_z(Team team, TableView basis, TERCET_IN(double) field, Index start,
                             int values, int slopes) {
   BDF_FOR_LINES(team, line, FACE) {
@@ -85,7 +87,14 @@ TERCET_OUTLINE void lower_z(Team team, TableView basis, TERCET_OUT(double) resul
   BDF_FOR_LINES(team, line, FACE) {
     Folded x;
     fold_scratch(team, z_lines(line, 0, PLANE), FINE, &x);
-    multiply_into_field(lowering(basis), &x, -1, false, result, start, z_lines(line, 0, FACE));
+    BDF_UNROLLED(r, (NODES + 1) / 2) {
+      RowPairs y = multiply_rows(lowering(basis), r, &x);
+      BDF_UNROLLED(l, TOGETHER) {
+        y.row[l] = -y.row[l];
+        y.image[l] = -y.image[l];
+      }
+      store_field_rows(result, start, z_lines(line, 0, FACE), r, y);
+    }
   }
 }
 

@@ -9,16 +9,9 @@
   for (int i = 0; (i) < (count); ++(i))
 
 // Pack number `index` of scratch, or of a field from `start` on.
-#define BDF_GET(array, start, index) load_pack(array, (start) + (Index)(index)*TERCET_PACK_WIDTH)
+#define BDF_GET(array, start, index) load_pack(array, (start) + (Index)(index) * TERCET_PACK_WIDTH)
 #define BDF_PUT(array, start, index, value) \
-  store_pack(array, (start) + (Index)(index)*TERCET_PACK_WIDTH, value)
-
-// Prefetches a Pack on a CPU. A GPU needs no hint here, since it runs other teams while one waits.
-#if TERCET_PACK_WIDTH > 1
-#define BDF_FETCH(array, index) fetch_ahead(array, index)
-#else
-#define BDF_FETCH(array, index) (void)(index)
-#endif
+  store_pack(array, (start) + (Index)(index) * TERCET_PACK_WIDTH, value)
 
 // The lanes share out the points of the team's group. `at` is a point's place in component 0.
 #define BDF_FOR_POINTS(team, layout, at)                                   \
@@ -30,6 +23,10 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 
 TERCET_INLINE Index group_start(Layout layout, Index group) {
   return group * layout.points * TERCET_PACK_WIDTH;
+}
+
+TERCET_INLINE Index group_count(Layout layout) {
+  return (layout.elements + TERCET_PACK_WIDTH - 1) / TERCET_PACK_WIDTH;
 }
 
 // From the group that begins at `start` to the next, or 0 from the last.

@@ -25,22 +25,6 @@ enum {
 #define BDF_FOR_LINES(team, line, count) \
   for (int line = team_lane(team); (line) < (count); (line) += team_size(team) * TOGETHER)
 
-// A single lane takes one plane at a time, which stays in its first cache.
-TERCET_INLINE int slab_of(Layout layout) { return TERCET_PACK_WIDTH > 1 ? 1 : layout.slab; }
-
-// The planes in the slab that begins at plane k of `count`.
-TERCET_INLINE int planes_from(Layout layout, int k, int count) {
-  return TERCET_PACK_WIDTH > 1 ? 1 : smaller(layout.slab, count - k);
-}
-
-// The start of y-line number `line` in a stack of planes that lie `pitch` apart.
-TERCET_INLINE int y_line(int line, int pitch) {
-  return TERCET_PACK_WIDTH > 1 ? line : line % NODES + line / NODES * pitch;
-}
-
-// How many x-lines, or y-lines, a slab of this many planes has.
-TERCET_INLINE int lines_in(int planes) { return TERCET_PACK_WIDTH > 1 ? NODES : planes * NODES; }
-
 // Line l begins at Pack first[l], and its points are step[l] Packs apart.
 typedef struct {
   int first[TOGETHER], step[TOGETHER];
@@ -134,32 +118,46 @@ TERCET_INLINE RowPairs multiply_rows(LineMatrix m, int r, const Folded* x) {
   return pairs;
 }
 
-// Leaves M x in lines of scratch.
-TERCET_INLINE void multiply_into(Team team, LineMatrix m, const Folded* x, Lines to) {
-  BDF_FOR_ROW_PAIRS(r, m) {
-    const RowPairs y = multiply_rows(m, r, x);
-    BDF_UNROLLED(l, TOGETHER) {
-      BDF_PUT_POINT(team_scratch(team), 0, to, l, m.rows - 1 - r, y.image[l]);
-      BDF_PUT_POINT(team_scratch(team), 0, to, l, r, y.row[l]);
-    }
+// Row r and its mirror image, in lines of scratch that have this many rows.
+TERCET_INLINE RowPairs scratch_rows(Team team, Lines lines, int rows, int r) {
+  RowPairs y;
+  BDF_UNROLLED(l, TOGETHER) {
+    y.row[l] = BDF_GET_POINT(team_scratch(team), 0, lines, l, r);
+    y.image[l] = BDF_GET_POINT(team_scratch(team), 0, lines, l, rows - 1 - r);
+  }
+  return y;
+}
+
+TERCET_INLINE void store_scratch_rows(Team team, Lines lines, int rows, int r, RowPairs y) {
+  BDF_UNROLLED(l, TOGETHER) {
+    BDF_PUT_POINT(team_scratch(team), 0, lines, l, rows - 1 - r, y.image[l]);
+    BDF_PUT_POINT(team_scratch(team), 0, lines, l, r, y.row[l]);
   }
 }
 
-// Leaves sign M x in lines of a field, or adds it to them.
-TERCET_INLINE void multiply_into_field(LineMatrix m, const Folded* x, int sign, bool add,
-                                       TERCET_OUT(Real) field, Index start, Lines to) {
+TERCET_INLINE void store_field_rows(TERCET_OUT(Real) field, Index start, Lines lines, int r,
+                                    RowPairs y) {
+  BDF_UNROLLED(l, TOGETHER) {
+    BDF_PUT_POINT(field, start, lines, l, NODES - 1 - r, y.image[l]);
+    BDF_PUT_POINT(field, start, lines, l, r, y.row[l]);
+  }
+}
+
+// Leaves M x in lines of scratch.
+TERCET_INLINE void multiply_into(Team team, LineMatrix m, const Folded* x, Lines to) {
+  BDF_FOR_ROW_PAIRS(r, m) store_scratch_rows(team, to, m.rows, r, multiply_rows(m, r, x));
+}
+
+// Adds M x to lines of a field.
+TERCET_INLINE void add_into_field(LineMatrix m, const Folded* x, TERCET_OUT(Real) field,
+                                  Index start, Lines to) {
   BDF_FOR_ROW_PAIRS(r, m) {
     RowPairs y = multiply_rows(m, r, x);
     BDF_UNROLLED(l, TOGETHER) {
-      if (sign < 0) y.row[l] = -y.row[l];
-      if (sign < 0) y.image[l] = -y.image[l];
-      if (add) y.row[l] += BDF_GET_POINT(field, start, to, l, r);
-      if (add) y.image[l] += BDF_GET_POINT(field, start, to, l, m.rows - 1 - r);
+      y.row[l] += BDF_GET_POINT(field, start, to, l, r);
+      y.image[l] += BDF_GET_POINT(field, start, to, l, NODES - 1 - r);
     }
-    BDF_UNROLLED(l, TOGETHER) {
-      BDF_PUT_POINT(field, start, to, l, m.rows - 1 - r, y.image[l]);
-      BDF_PUT_POINT(field, start, to, l, r, y.row[l]);
-    }
+    store_field_rows(field, start, to, r, y);
   }
 }
 

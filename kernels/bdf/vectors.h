@@ -147,7 +147,7 @@ TERCET_KERNEL moments(Team team, Layout layout, int component, double shift, int
   }
   store_sums(team, layout, first, sums, 0);
   store_sums(team, layout, second, sums, 1);
-  reduce_elements(team, layout, team_index(team), largest, true, maxima, 0);
+  reduce_elements(team, layout, team_index(team), largest, LARGEST, maxima, 0);
 }
 
 // Each element's largest |q - (w1 q1 + w2 q2 + w3 q3)| and |q - centre|, over all components.
@@ -164,8 +164,8 @@ TERCET_KERNEL departures(Team team, Layout layout, int components, Levels weight
       size = greater(fabs(load_pack(q, at) - centre), size);
     }
   }
-  reduce_elements(team, layout, team_index(team), error, true, from_levels, 0);
-  reduce_elements(team, layout, team_index(team), size, true, from_centre, 0);
+  reduce_elements(team, layout, team_index(team), error, LARGEST, from_levels, 0);
+  reduce_elements(team, layout, team_index(team), size, LARGEST, from_centre, 0);
 }
 
 // Gives each line of n points along t its mean. The quadrature's `weights` sum to 2. A line that is

@@ -131,7 +131,7 @@ class FlowCase final : public MeshCase {
     const DeckText text = text_or_empty(given);
     TomlDeck deck = open_deck(text, overrides);
     std::optional<FlowConfig> other = on_this_mesh(deck, text.name);
-    if (!other) return nullptr;
+    if (!other || other->kernels != config().kernels) return nullptr;
     deck.require_all_taken();
     const bool needs_runs = other->flow.pressure.method == PressureMethod::fdm;
     if (needs_runs && mesh()->source().shares() != HexBox::Shares::runs) return nullptr;
@@ -167,7 +167,7 @@ std::unique_ptr<Case> read_flow_case(TomlDeck& deck, const std::string& name) {
   deck.require_all_taken();  // before a large file is read
   const bool has_multigrid = config.flow.pressure.method == PressureMethod::multigrid;
   auto mesh = std::make_shared<SharedMesh>(
-      config.flow.mesh, has_multigrid ? HexBox::Shares::blocks : HexBox::Shares::runs);
+      config, has_multigrid ? HexBox::Shares::blocks : HexBox::Shares::runs);
   match_faces(config, mesh->source());
   return std::make_unique<FlowCase>(std::move(config), std::move(mesh));
 }

@@ -14,11 +14,14 @@ const RankMesh& SharedMesh::part(const Communicator& world) {
 }
 
 Discretisation& SharedMesh::on_device(Device& device, const Communicator& world) {
-  return discretisation_ ? *discretisation_ : discretisation_.emplace(device, world, part(world));
+  return discretisation_ ? *discretisation_
+                         : discretisation_.emplace(device, world, part(world), kernels_);
 }
 
 double MeshCase::memory_bytes(int rank, int ranks) const {
-  return bytes_per_point() / sizeof(double) * field_bytes(rank, ranks);
+  // The plain kernels' fluxes: three fields, and three in single precision on each of two levels.
+  const int fluxes = config_.kernels == Kernels::tuned ? 0 : uses_multigrid() ? 5 : 3;
+  return (bytes_per_point() / sizeof(double) + fluxes) * field_bytes(rank, ranks);
 }
 
 MemoryExtras MeshCase::memory_extras(int rank, int ranks) const {
@@ -51,7 +54,7 @@ void MeshCase::try_device(const RunContext& run, Device& device) const {
   const Flow& flow = config_.flow;
   const MeshSource cube({.degree = flow.mesh.degree}, HexBox::Shares::runs);
   const RankMesh part(cube, run.world);
-  Discretisation element(device, run.world, part);
+  Discretisation element(device, run.world, part, config_.kernels);
   Operators& operators = element.operators;
   if (uses_multigrid()) element.multigrid({}, flow.pressure.smoothing);
   if (!convects()) return;
@@ -75,10 +78,11 @@ Case::Facts MeshCase::facts_with(std::vector<std::string> result_names) const {
               .result_names = std::move(result_names),
               .findings = config_.findings,
               .input_files = source.input_files(),
-              .modules = Operators::modules(mesh.degree),
+              .modules = Operators::modules(mesh.degree, config_.kernels),
               .has_state = false};
   if (!uses_multigrid()) return facts;
-  std::ranges::copy(Multigrid::modules(mesh.degree), std::back_inserter(facts.modules));
+  std::ranges::copy(Multigrid::modules(mesh.degree, config_.kernels),
+                    std::back_inserter(facts.modules));
   if (!hypre_is_built_in() && source.element_count() > CoarseLimits().factors) {
     facts.findings.push_back(warning(
         "no-hypre",

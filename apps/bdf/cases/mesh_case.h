@@ -11,7 +11,8 @@ namespace tercet::bdf {
 class SharedMesh {
  public:
   // Throws InputError.
-  SharedMesh(const MeshConfig& config, HexBox::Shares shares) : source_(config, shares) {}
+  SharedMesh(const FlowConfig& config, HexBox::Shares shares)
+      : source_(config.flow.mesh, shares), kernels_(config.kernels) {}
 
   [[nodiscard]] const MeshSource& source() const { return source_; }
 
@@ -23,6 +24,7 @@ class SharedMesh {
 
  private:
   MeshSource source_;
+  Kernels kernels_;
   std::optional<RankMesh> part_;
   std::optional<Discretisation> discretisation_;
 };
@@ -39,7 +41,7 @@ class MeshCase : public Case {
   MeshCase(FlowConfig config, std::shared_ptr<SharedMesh> mesh)
       : config_(std::move(config)), mesh_(std::move(mesh)) {}
   explicit MeshCase(const FlowConfig& config)
-      : MeshCase(config, std::make_shared<SharedMesh>(config.flow.mesh, HexBox::Shares::blocks)) {}
+      : MeshCase(config, std::make_shared<SharedMesh>(config, HexBox::Shares::blocks)) {}
 
   [[nodiscard]] const FlowConfig& config() const { return config_; }
   [[nodiscard]] const std::shared_ptr<SharedMesh>& mesh() const { return mesh_; }

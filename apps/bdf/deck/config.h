@@ -129,8 +129,12 @@ struct Flow {
   bool operator==(const Flow&) const = default;
 };
 
+// The plain kernels serve any degree, and give the tuned ones' answers but for rounding.
+enum class Kernels { tuned, plain };
+
 struct FlowConfig {
   Flow flow;
+  Kernels kernels = Kernels::tuned;
   Index history_every = 10;
   std::vector<Finding> findings;
 };

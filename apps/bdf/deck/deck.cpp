@@ -37,6 +37,7 @@ class FlowReader {
     if (gives_fields(deck)) displaced.emplace_back("exact.pressure");
     deck.add_defaults(open_deck(its_case), displaced);
     flow_.mesh.size_origin = flow_.mesh.shape_origin = {name};
+    read_keys(deck_, kernel_keys(config_.kernels));
   }
 
   FlowConfig read() && {

@@ -11,6 +11,7 @@ constexpr Names<6> face_type_names{"wall",    "symmetry", "velocity",
 constexpr Names<3> start_names{"graded", "ramp", "exact"};
 constexpr Names<3> filter_names{"none", "explicit", "relaxation"};
 constexpr Names<2> smoother_names{"schwarz", "jacobi"};
+constexpr Names<2> kernels_names{"tuned", "plain"};
 constexpr Names<3> direction_names{"x", "y", "z"};
 
 FieldFormula one_formula(const DeckValue& value) { return {Formula(value)}; }
@@ -111,6 +112,10 @@ Keys mesh_keys(MeshConfig& mesh) {
   return keys;
 }
 
+Keys kernel_keys(Kernels& kernels) {
+  return {choice_key("kernels", kernels, kernels_names).free()};
+}
+
 Keys equation_keys(const std::string& field, Equation& equation, bool has_walls) {
   const auto formulas = field == "scalar" ? one_formula : three_formulas;
   return {key("initial." + field, equation.initial, formulas),
@@ -209,8 +214,9 @@ std::vector<std::string> known_keys() {
   Probe probe;
   for (const Keys& keys :
        {fluid_keys(equation.density, equation.diffusivity), scalar_property_keys(equation),
-        mesh_keys(config.flow.mesh), equation_keys("velocity", equation, true),
-        equation_keys("scalar", equation, true), poisson_keys(config.flow), flow_keys(config)})
+        mesh_keys(config.flow.mesh), kernel_keys(config.kernels),
+        equation_keys("velocity", equation, true), equation_keys("scalar", equation, true),
+        poisson_keys(config.flow), flow_keys(config)})
     list_keys(keys, names);
   list_keys(face_keys(face), names, "boundary.*.");
   list_keys(probe_keys(probe), names, "probe.*.");

@@ -10,6 +10,7 @@ constexpr Index most_steps = 1'000'000'000;
 
 Keys scalar_property_keys(Equation& scalar);
 Keys mesh_keys(MeshConfig& mesh);
+Keys kernel_keys(Kernels& kernels);
 
 // `field` is "velocity" or "scalar".
 Keys equation_keys(const std::string& field, Equation& equation, bool has_walls);

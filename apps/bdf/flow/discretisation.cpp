@@ -16,8 +16,8 @@ std::shared_ptr<Preconditioner> Discretisation::multigrid(const std::vector<bool
                                                           Smoothing smoothing) {
   if (multigrid_ && multigrid_purpose_ == std::pair(masked_faces, smoothing)) return multigrid_;
   multigrid_.reset();
-  multigrid_ = std::make_shared<Multigrid>(operators.space(), operators.geometry(),
-                                           FaceMask(mesh.topology, masked_faces), smoothing);
+  multigrid_ =
+      std::make_shared<Multigrid>(operators, FaceMask(mesh.topology, masked_faces), smoothing);
   multigrid_purpose_ = {masked_faces, smoothing};
   return multigrid_;
 }

@@ -12,8 +12,9 @@ namespace tercet::bdf {
 class Discretisation {
  public:
   // The mesh must outlive it.
-  Discretisation(Device& device, const Communicator& world, const RankMesh& its_mesh)
-      : mesh(its_mesh), operators(device, world, mesh.nodes) {}
+  Discretisation(Device& device, const Communicator& world, const RankMesh& its_mesh,
+                 Kernels kernels)
+      : mesh(its_mesh), operators(device, world, mesh.nodes, kernels) {}
 
   // The pressure's preconditioners are made when first needed, and the last multigrid is kept.
   std::shared_ptr<Preconditioner> diagonalisation();

@@ -156,14 +156,18 @@ std::vector<double> Basis::derivative_table() const {
   return table_of(n, {{BDF_DERIVATIVE, derivative}, {BDF_WEAK_DERIVATIVE, transposed}});
 }
 
-std::vector<double> Basis::interpolation_table() const {
+Dealiasing Basis::dealiasing() const {
   const int n = size();
   const Quadrature fine = gauss(BDF_FINE(n));
   const Matrix raise = interpolation(fine.nodes);
   const Matrix lower(n, fine.size(), [&](int r, int c) { return raise(c, r) * fine.weight(c); });
+  return {raise, product(raise, derivative), lower};
+}
+
+std::vector<double> Basis::interpolation_table() const {
+  const auto [raise, raise_derivative, lower] = dealiasing();
   return table_of(
-      n,
-      {{BDF_RAISE, raise}, {BDF_RAISE_DERIVATIVE, product(raise, derivative)}, {BDF_LOWER, lower}});
+      size(), {{BDF_RAISE, raise}, {BDF_RAISE_DERIVATIVE, raise_derivative}, {BDF_LOWER, lower}});
 }
 
 double Basis::inverse_spacing(int i) const {
@@ -171,13 +175,12 @@ double Basis::inverse_spacing(int i) const {
   return (right - left) / (node(right) - node(left));
 }
 
-std::vector<double> Basis::nodal_values() const {
-  const int n = size();
-  std::vector<double> values;
-  values.reserve(static_cast<std::size_t>(n) * static_cast<std::size_t>(n * n + 1));
-  for (int point = 0; point < n * n * n; ++point) values.push_back(point_weight(point));
-  for (int i = 0; i < n; ++i) values.push_back(inverse_spacing(i));
-  return values;
+std::vector<double> Basis::point_weights() const {
+  return Matrix(1, size() * size() * size(), [&](int, int p) { return point_weight(p); }).values();
+}
+
+std::vector<double> Basis::inverse_spacings() const {
+  return Matrix(1, size(), [&](int, int i) { return inverse_spacing(i); }).values();
 }
 
 }  // namespace tercet::bdf

@@ -52,6 +52,13 @@ struct Quadrature {
   [[nodiscard]] double weight(int i) const { return weights[static_cast<std::size_t>(i)]; }
 };
 
+// Between the nodes and the fine Gauss grid, whose weights are W_M.
+struct Dealiasing {
+  Matrix raise;             // I, which interpolates from the nodes
+  Matrix raise_derivative;  // I D
+  Matrix lower;             // I^T W_M
+};
+
 struct Basis : Quadrature {
   explicit Basis(int degree);
 
@@ -68,10 +75,15 @@ struct Basis : Quadrature {
   // 1/dr at a node, as the CFL number has it.
   [[nodiscard]] double inverse_spacing(int i) const;
 
-  // What the element kernels read: the two tables of kernels/bdf/types.h, and `nodal`.
+  // Those two at every point, and at every node.
+  [[nodiscard]] std::vector<double> point_weights() const;
+  [[nodiscard]] std::vector<double> inverse_spacings() const;
+
+  [[nodiscard]] Dealiasing dealiasing() const;
+
+  // What the tuned kernels read: the two tables of kernels/bdf/types.h.
   [[nodiscard]] std::vector<double> derivative_table() const;
   [[nodiscard]] std::vector<double> interpolation_table() const;
-  [[nodiscard]] std::vector<double> nodal_values() const;
 
   Matrix derivative;  // D
 };

@@ -1,6 +1,7 @@
 // The element operators, for the mesh's degree. Results are unassembled unless it says otherwise.
 #pragma once
 
+#include "apps/bdf/deck/config.h"
 #include "apps/bdf/sem/geometry.h"
 #include "kernels/bdf/cg_state.h"
 
@@ -25,11 +26,12 @@ struct Search {
 class Operators {
  public:
   // Throws SharedError if the device has too little local memory for the degree. Collective.
-  Operators(Device& device, const Communicator& world, const Nodes& nodes);
+  Operators(Device& device, const Communicator& world, const Nodes& nodes, Kernels kernels);
 
   // The kernels that these and the solvers use.
-  static std::vector<const KernelModule*> modules(int degree);
+  static std::vector<const KernelModule*> modules(int degree, Kernels kernels);
 
+  [[nodiscard]] Kernels kernels() const { return is_plain_ ? Kernels::plain : Kernels::tuned; }
   [[nodiscard]] Space& space() { return space_; }
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
 
@@ -66,22 +68,31 @@ class Operators {
                                        const Halt& halt);
 
  private:
-  [[nodiscard]] Plan plan_dealiasing();  // and makes room for its fine arrays
+  // These two also make room for the fine grids.
+  [[nodiscard]] Plan plan_dealiasing();
+  [[nodiscard]] Plan plan_plain_dealiasing();
+
+  // As the kernels take them.
+  [[nodiscard]] auto terms_of(Helmholtz h, int components) const;
+  [[nodiscard]] auto plain_basis() const;
 
   // How many teams share the components of a group in the Helmholtz kernels.
   [[nodiscard]] int teams_per_group(int components) const {
-    return space_.device().shape().many_lanes ? components : 1;
+    return space_.device().shape().many_lanes && !is_plain_ ? components : 1;
   }
   [[nodiscard]] Teams helmholtz_teams(int components) const;
 
   Space space_;
-  ModuleGetter kernels_;
-  Plan one_gradient_, three_gradients_;
+  bool is_plain_;
+  ModuleGetter tuned_;
+  Plan one_gradient_, three_gradients_;  // of the tuned kernels
   std::optional<Plan> dealiasing_;
   Geometry geometry_;
-  Table derivatives_, interpolations_;
-  Buffer<double> nodal_;
-  Buffer<double> speeds_;  // each team's arrays on the fine grid, unless its lanes hold them
+  Buffer<double> weights_, inverse_spacing_;
+  Table derivatives_, interpolations_;                            // folded, for the tuned kernels
+  Buffer<double> derivative_, raise_, raise_derivative_, lower_;  // whole, for the plain ones
+  Buffer<double> fine_grids_;  // each team's, unless its lanes hold them
+  Field fluxes_;               // the plain kernels' work space
   Field none_;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/bdf/lines.h"
+#include "kernels/bdf/multigrid/pointwise.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -44,26 +45,28 @@ TERCET_INLINE void clear_edges(Team team) {
   ((2 * WIDE - 1) * (3 * WIDE * WIDE * WIDE + NODES * (WIDE * WIDE + NODES * WIDE + FACE)) + \
    2 * WIDE * WIDE * WIDE)
 
-// Copies the layer beyond each face into the extended element. The elements of a group have
-// different neighbours, so this goes one value at a time and not by Packs.
+// Copies point (a, b) of the layer beyond a face into element e of the extended group. The elements
+// have different neighbours, so this goes one value at a time and not by Packs.
+TERCET_INLINE void copy_from_layer(Team team, int face, Layer layer, int e, int a, int b,
+                                   TERCET_IN(Real) residual) {
+  const int end = face % 2 * (WIDE - 1);
+  const int corner =
+      wide_point(face / 2 == 0 ? end : 1, face / 2 == 1 ? end : 1, face / 2 == 2 ? end : 1);
+  const int step_a = face < 2 ? WIDE_ROW : 1, step_b = face < 4 ? WIDE_PLANE : WIDE_ROW;
+  team_scratch(team)[(Index)(corner + a * step_a + b * step_b) * TERCET_PACK_WIDTH + e] =
+      residual[layer.first + (Index)a * layer.step_a + (Index)b * layer.step_b];
+}
+
+// Many lanes share out the points of a layer, and one lane unrolls its rows.
 TERCET_INLINE void gather_layers(Team team, TERCET_IN(Layer) layers, TERCET_IN(Real) residual) {
-  const Scratch scratch = team_scratch(team);
+  enum { RUN = TERCET_PACK_WIDTH == 1 ? 1 : NODES, RUNS_IN_ROW = NODES / RUN };
   BDF_UNROLLED(face, 6) {
-    const int end = face % 2 * (WIDE - 1);
-    const int corner =
-        wide_point(face / 2 == 0 ? end : 1, face / 2 == 1 ? end : 1, face / 2 == 2 ? end : 1);
-    const int step_a = face < 2 ? WIDE_ROW : 1, step_b = face < 4 ? WIDE_PLANE : WIDE_ROW;
-    for (int k = 0; k < TERCET_PACK_WIDTH; ++k) {
-      const Layer layer = layers[(team_index(team) * TERCET_PACK_WIDTH + k) * 6 + face];
-#if TERCET_PACK_WIDTH == 1
-      TERCET_FOR_EACH(team, p, 0, FACE) {
-        const int a = p % NODES, b = p / NODES;
-#else
-      for (int b = 0; b < NODES; ++b)
-        BDF_UNROLLED(a, NODES) {
-#endif
-        scratch[(Index)(corner + a * step_a + b * step_b) * TERCET_PACK_WIDTH + k] =
-            residual[layer.first + (Index)a * layer.step_a + (Index)b * layer.step_b];
+    for (int e = 0; e < TERCET_PACK_WIDTH; ++e) {
+      const Layer layer = layers[(team_index(team) * TERCET_PACK_WIDTH + e) * 6 + face];
+      TERCET_FOR_EACH(team, run, 0, NODES * RUNS_IN_ROW) {
+        BDF_UNROLLED(a, RUN) {
+          copy_from_layer(team, face, layer, e, run % RUNS_IN_ROW + a, run / RUNS_IN_ROW, residual);
+        }
       }
     }
   }
@@ -91,13 +94,12 @@ TERCET_INLINE void to_nodes(Team team, int a, const Pack* x, Pack* y) {
     }
 }
 
-// Divides the modes of z-line (i, j) by their eigenvalues. An eigenvalue is 0 only for the constant
-// mode on a mesh of one element, and 1 then takes its place.
+// Divides the modes of z-line (i, j) by their eigenvalues.
 TERCET_INLINE void divide_by_eigenvalues(Team team, int i, int j, const Pack* x, Pack* y) {
   const Pack across = mode_value(team, 0, WIDE, i) + mode_value(team, 1, WIDE, j);
   BDF_UNROLLED(m, WIDE) {
     const Pack eigenvalue = across + mode_value(team, 2, WIDE, m);
-    y[m] = x[m] / (m > 0 ? eigenvalue : choose(eigenvalue > splat(0), eigenvalue, splat(1)));
+    y[m] = x[m] / (m > 0 ? eigenvalue : divisor_of(eigenvalue));
   }
 }
 

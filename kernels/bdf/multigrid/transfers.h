@@ -2,7 +2,7 @@
 // `weights` are 1 over a node's number of copies, and 0 where it is masked.
 #pragma once
 
-#include "kernels/bdf/multigrid/direction.h"
+#include "kernels/bdf/multigrid/pointwise.h"
 #include "kernels/bdf/tensor_product.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)

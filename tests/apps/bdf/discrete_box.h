@@ -12,7 +12,8 @@ namespace tercet::bdf {
 
 struct DiscreteBox {
   // The unit cube, whose sides are all periodic if they have no name.
-  DiscreteBox(Device& device, int degree, Triple elements, const std::string& sides = "walls")
+  DiscreteBox(Device& device, int degree, Triple elements, const std::string& sides = "walls",
+              Kernels kernels = Kernels::tuned)
       : source({.degree = degree,
                 .box = {.elements = elements,
                         .sides = {sides, sides, sides, sides, sides, sides},
@@ -20,7 +21,7 @@ struct DiscreteBox {
                         .deformation = 0.04}},
                HexBox::Shares::blocks),
         mesh(source, testing::world()),
-        operators(device, testing::world(), mesh.nodes) {}
+        operators(device, testing::world(), mesh.nodes, kernels) {}
 
   // value(ElementPoint) at every point.
   template <class Value>

@@ -34,7 +34,7 @@ class NoisyPoisson : public DiscreteBox {
   }
 
   int multigrid_iterations(Smoothing smoothing = {}, CoarseLimits limits = {}) {
-    Multigrid cycle(space, geometry, mask, smoothing, limits);
+    Multigrid cycle(operators, mask, smoothing, limits);
     Gmres solver(system, cycle);
     return iterations_of(solver);
   }

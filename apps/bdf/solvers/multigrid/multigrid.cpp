@@ -1,6 +1,8 @@
 #include "apps/bdf/solvers/multigrid/multigrid.h"
 
 #include "modules/bdf_coarse_module.h"
+#include "modules/bdf_plain_module.h"
+#include "modules/bdf_plain_smoother_module.h"
 #include "modules/bdf_precision_module.h"
 #include "modules/bdf_smoother_module.h"
 #include "modules/bdf_transfers_module.h"
@@ -17,11 +19,15 @@ std::vector<int> Multigrid::smoothed_degrees(int degree) {
   return {degree, next};
 }
 
-std::vector<const KernelModule*> Multigrid::modules(int degree) {
+std::vector<const KernelModule*> Multigrid::modules(int degree, Kernels kernels) {
   std::vector<const KernelModule*> all{&bdf_coarse_module(), &bdf_precision_module(),
                                        &bdf_transfers_module(), &gather_single_module(),
                                        &halo_single_module()};
-  for (const int level : smoothed_degrees(degree)) all.push_back(&bdf_smoother_variant(level)());
+  if (kernels == Kernels::plain) {
+    all.insert(all.end(), {&bdf_plain_single_module(), &bdf_plain_smoother_module()});
+  } else {
+    for (const int level : smoothed_degrees(degree)) all.push_back(&bdf_smoother_variant(level)());
+  }
   return all;
 }
 
@@ -37,27 +43,28 @@ double Multigrid::bytes_per_point(int degree) {
   return sizeof(float) * singles / std::pow(degree + 1, 3) + left_in_heap;
 }
 
-Multigrid::Multigrid(Space& space, const Geometry& geometry, const FaceMask& mask,
-                     Smoothing smoothing, CoarseLimits limits)
-    : space_(space) {
-  Device& device = space.device();
-  const Nodes& finest = space.nodes();
+Multigrid::Multigrid(Operators& operators, const FaceMask& mask, Smoothing smoothing,
+                     CoarseLimits limits)
+    : space_(operators.space()) {
+  Device& device = space_.device();
+  const Geometry& geometry = operators.geometry();
+  const Nodes& finest = space_.nodes();
   const double unit = std::cbrt(geometry.volume / static_cast<double>(finest.all_elements()));
   if (finest.degree() == 1)
     smoothing.smoother = Smoother::jacobi;  // there is no inner layer to overlap
   const std::vector<Point> lengths =
       smoothing.smoother == Smoother::schwarz ? box_lengths(finest, unit) : std::vector<Point>();
-  const SmoothedLevel::Setup setup{mask, smoothing, unit, lengths};
-  levels_.emplace_back(space, geometry, setup);
+  const SmoothedLevel::Setup setup{mask, smoothing, unit, lengths, operators.kernels()};
+  levels_.emplace_back(space_, geometry, setup);
   if (const int middle = smoothed_degrees(finest.degree()).back(); middle != finest.degree()) {
-    Space doubles(device, space.world(), nodes_.emplace_back(finest, middle));
+    Space doubles(device, space_.world(), nodes_.emplace_back(finest, middle));
     levels_.emplace_back(doubles, Geometry(doubles), setup);
     transfers_.emplace_back(levels_.front(), levels_.back());
   }
   coarse_ =
-      std::make_unique<CoarseLevel>(space, nodes_.emplace_back(finest, 1), mask, unit, limits);
+      std::make_unique<CoarseLevel>(space_, nodes_.emplace_back(finest, 1), mask, unit, limits);
   transfers_.emplace_back(levels_.back(), *coarse_);
-  const bool stays_on_device = space.world().size() == 1 && !coarse_->uses_host();
+  const bool stays_on_device = space_.world().size() == 1 && !coarse_->uses_host();
   graph_ = stays_on_device ? device.make_graph() : std::make_unique<Graph>();
 }
 

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "apps/bdf/sem/operators.h"
 #include "apps/bdf/solvers/linear_system.h"
 #include "apps/bdf/solvers/multigrid/coarse_level.h"
 #include "apps/bdf/solvers/multigrid/smoothed_level.h"
@@ -11,13 +12,13 @@ namespace tercet::bdf {
 
 class Multigrid final : public Preconditioner {
  public:
-  // The space must outlive it.
-  Multigrid(Space& space, const Geometry& geometry, const FaceMask& mask, Smoothing smoothing,
+  // The operators must outlive it.
+  Multigrid(Operators& operators, const FaceMask& mask, Smoothing smoothing,
             CoarseLimits limits = {});
 
   // The degrees of the levels that have a smoother.
   static std::vector<int> smoothed_degrees(int degree);
-  static std::vector<const KernelModule*> modules(int degree);
+  static std::vector<const KernelModule*> modules(int degree, Kernels kernels);
 
   // For each point of the finest level, with the host's lists, but without the coarse solve.
   static double bytes_per_point(int degree);

@@ -84,11 +84,7 @@ std::vector<Point> box_lengths(const Nodes& nodes, double unit) {
 
 Schwarz::Schwarz(LevelFields& level, const FaceMask& mask, std::span<const Point> lengths)
     : modes(all_modes(level.space, mask, lengths)),
-      halo_(level.space.device(), level.space.world(), find_layers(level), 1) {
-  const int n = level.space.basis().size(), width = level.space.width();
-  teams = level.space.groups_with(BDF_SCHWARZ_PACKS(n, width),
-                                  divide_up(BDF_WIDE(n) * BDF_WIDE(n), BDF_SCHWARZ_LINES(width)));
-}
+      halo_(level.space.device(), level.space.world(), find_layers(level), 1) {}
 
 // A face's layer travels in the order of its sender, and a link's faces in that of their names
 // there.

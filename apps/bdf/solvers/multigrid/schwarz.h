@@ -17,7 +17,6 @@ class Schwarz {
   void exchange(Singles& residual);
 
   // As schwarz_direction() takes them.
-  Teams teams;
   Singles modes;
   Buffer<Layer> layers;
 

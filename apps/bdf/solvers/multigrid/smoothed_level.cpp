@@ -3,6 +3,8 @@
 #include "apps/bdf/solvers/arnoldi.h"
 #include "apps/bdf/solvers/multigrid/chebyshev.h"
 #include "common/device/launch.h"
+#include "modules/bdf_plain.h"
+#include "modules/bdf_plain_smoother.h"
 #include "modules/bdf_smoother.h"
 #include "modules/bdf_transfers.h"
 
@@ -11,8 +13,9 @@ namespace tercet::bdf {
 SmoothedLevel::SmoothedLevel(Space& doubles, const Geometry& geometry, const Setup& setup)
     : LevelFields(doubles.device(), doubles.world(), doubles.nodes(), setup.mask),
       degree_(setup.smoothing.degree),
-      kernels_(bdf_smoother_variant(doubles.nodes().degree())),
-      plan_(space.plan_gradients(1)),
+      is_plain_(setup.kernels == Kernels::plain),
+      tuned_(bdf_smoother_variant(doubles.nodes().degree())),
+      plan_(is_plain_ ? Plan() : space.plan_gradients(1)),
       derivatives_(space.device(), space.basis().derivative_table()),
       stiffness_(space.zeros(6)),
       solution_(space.zeros()) {
@@ -21,8 +24,16 @@ SmoothedLevel::SmoothedLevel(Space& doubles, const Geometry& geometry, const Set
     for (double& value : values) value /= setup.unit;
     space.upload(values, stiffness_, c);
   }
+  if (is_plain_) {
+    derivative_ = singles_of(space.device(), space.basis().derivative.values());
+    fluxes_ = space.zeros(3);
+  }
   if (setup.smoothing.smoother == Smoother::schwarz) {
     schwarz_.emplace(*this, setup.mask, setup.lengths);
+    const int n = space.basis().size(), width = space.width(), lines = BDF_WIDE(n) * BDF_WIDE(n);
+    schwarz_teams_ = is_plain_ ? space.groups_with(2 * lines * BDF_WIDE(n), lines)
+                               : space.groups_with(BDF_SCHWARZ_PACKS(n, width),
+                                                   divide_up(lines, BDF_SCHWARZ_LINES(width)));
   } else {
     std::vector<double> values = doubles.download(geometry.diagonal);
     for (double& value : values) value = setup.unit / value;
@@ -67,9 +78,19 @@ void SmoothedLevel::find_direction(double keep, double gain, const Singles& adde
     return;
   }
   schwarz_->exchange(residual);
-  launch<schwarz_direction>(space.device(), kernels_, schwarz_->teams, space.layout(), single_keep,
-                            single_gain, schwarz_->modes, schwarz_->layers, residual, added,
-                            direction);
+  const SchwarzSolveOf<float> op{.keep = single_keep,
+                                 .gain = single_gain,
+                                 .modes = schwarz_->modes,
+                                 .layers = schwarz_->layers,
+                                 .residual = residual,
+                                 .solution = added,
+                                 .direction = direction};
+  if (is_plain_) {
+    launch<plain_schwarz_direction>(space.device(), schwarz_teams_, space.layout(),
+                                    space.basis().size(), op);
+  } else {
+    launch<schwarz_direction>(space.device(), tuned_, schwarz_teams_, space.layout(), op);
+  }
 }
 
 void SmoothedLevel::find_summed_direction(int j) {
@@ -80,10 +101,25 @@ void SmoothedLevel::find_summed_direction(int j) {
 
 void SmoothedLevel::take_step(Step step) {
   const bool is_smoothing = step != Step::correction;
-  launch<smoothing_step>(space.device(), kernels_, plan_.teams, plan_.layout,
-                         step == Step::first ? 1 : 0, is_smoothing && schwarz_ ? 1 : 0,
-                         is_smoothing ? 1 : 0, has_mask ? 1 : 0, derivatives_, stiffness_, weights,
-                         direction, solution_, residual);
+  const SmoothingStepOf<float> op{.is_first = step == Step::first ? 1 : 0,
+                                  .is_direction_summed = is_smoothing && schwarz_ ? 1 : 0,
+                                  .is_residual_summed = is_smoothing ? 1 : 0,
+                                  .has_mask = has_mask ? 1 : 0,
+                                  .weights = weights,
+                                  .direction = direction,
+                                  .solution = solution_,
+                                  .residual = residual};
+  Device& device = space.device();
+  if (!is_plain_) {
+    launch<smoothing_step>(device, tuned_, plan_.teams, plan_.layout, derivatives_, stiffness_, op);
+    return;
+  }
+  const PlainBasisOf<float> basis{.n = space.basis().size(), .derivative = derivative_};
+  const HelmholtzTermsOf<float> minus_a{.components = 1, .h1 = -1, .stiffness = stiffness_};
+  launch<plain_advance_solution>(device, space.groups(), space.layout(), op);
+  launch<plain_helmholtz, float>(device, space.groups(), space.layout(), basis, minus_a,
+                                 /*keep=*/1.0F, Halt(), direction, fluxes_, residual);
+  if (has_mask) launch<plain_mask_residual>(device, space.groups(), space.layout(), op);
 }
 
 void SmoothedLevel::smooth_before() {

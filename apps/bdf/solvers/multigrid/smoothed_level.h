@@ -13,6 +13,7 @@ class SmoothedLevel : public LevelFields {
     Smoothing smoothing;
     double unit;                     // of length, in which A is near 1 and so fits single precision
     std::span<const Point> lengths;  // from box_lengths(), for Schwarz's smoother
+    Kernels kernels;
   };
 
   // Of the space and geometry in double precision, only the nodes must outlive it.
@@ -37,9 +38,12 @@ class SmoothedLevel : public LevelFields {
   void take_step(Step step);
 
   int degree_;  // of the smoothing
-  ModuleGetter kernels_;
-  Plan plan_;
-  TableOf<float> derivatives_;
+  bool is_plain_;
+  ModuleGetter tuned_;
+  Plan plan_;  // of the tuned step
+  Teams schwarz_teams_;
+  TableOf<float> derivatives_;   // folded, for the tuned step
+  Singles derivative_, fluxes_;  // the plain step's D and work space
   Singles stiffness_, solution_;
   std::optional<Schwarz> schwarz_;
   Singles inverse_diagonal_;  // Jacobi's smoother, if there is no schwarz_

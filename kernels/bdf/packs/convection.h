@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/bdf/dealiasing.h"
+#include "kernels/bdf/pointwise.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -23,26 +24,40 @@ TERCET_INLINE Lines speed_lines(int k, int line) {
   return lines_from(line, FINE, (k * FINE + line) * FINE, FINE, 1);
 }
 
-// sums = factors times M x, plus themselves if `add` is set, on fine x-lines.
-#define BDF_ADD_PRODUCTS(matrix, x, factors, factors_start, factor_lines, add, sums, sums_start, \
-                         sum_lines)                                                              \
-  BDF_FOR_ROW_PAIRS(r, matrix) {                                                                 \
-    RowPairs y = multiply_rows(matrix, r, x);                                                    \
-    const int image = FINE - 1 - r;                                                              \
-    BDF_UNROLLED(l, TOGETHER) {                                                                  \
-      const Pack low = BDF_GET_POINT(factors, factors_start, factor_lines, l, r);                \
-      const Pack high = BDF_GET_POINT(factors, factors_start, factor_lines, l, image);           \
-      y.row[l] = (add) ? fma(low, y.row[l], BDF_GET_POINT(sums, sums_start, sum_lines, l, r))    \
-                       : low * y.row[l];                                                         \
-      y.image[l] =                                                                               \
-          (add) ? fma(high, y.image[l], BDF_GET_POINT(sums, sums_start, sum_lines, l, image))    \
-                : high * y.image[l];                                                             \
-    }                                                                                            \
-    BDF_UNROLLED(l, TOGETHER) {                                                                  \
-      BDF_PUT_POINT(sums, sums_start, sum_lines, l, image, y.image[l]);                          \
-      BDF_PUT_POINT(sums, sums_start, sum_lines, l, r, y.row[l]);                                \
-    }                                                                                            \
+// Row r and its mirror image, in lines of c_a.
+TERCET_INLINE RowPairs speed_rows(TERCET_PARTIALS(double) speeds, Index start, Lines lines, int r) {
+  RowPairs c;
+  BDF_UNROLLED(l, TOGETHER) {
+    c.row[l] = BDF_GET_POINT(speeds, start, lines, l, r);
+    c.image[l] = BDF_GET_POINT(speeds, start, lines, l, FINE - 1 - r);
   }
+  return c;
+}
+
+TERCET_INLINE void store_speed_rows(TERCET_PARTIALS(double) speeds, Index start, Lines lines, int r,
+                                    RowPairs c) {
+  BDF_UNROLLED(l, TOGETHER) {
+    BDF_PUT_POINT(speeds, start, lines, l, FINE - 1 - r, c.image[l]);
+    BDF_PUT_POINT(speeds, start, lines, l, r, c.row[l]);
+  }
+}
+
+TERCET_INLINE RowPairs times(RowPairs a, RowPairs b) {
+  BDF_UNROLLED(l, TOGETHER) {
+    a.row[l] *= b.row[l];
+    a.image[l] *= b.image[l];
+  }
+  return a;
+}
+
+// a b + c
+TERCET_INLINE RowPairs times_plus(RowPairs a, RowPairs b, RowPairs c) {
+  BDF_UNROLLED(l, TOGETHER) {
+    c.row[l] = fma(a.row[l], b.row[l], c.row[l]);
+    c.image[l] = fma(a.image[l], b.image[l], c.image[l]);
+  }
+  return c;
+}
 
 // Adds (I C_a)_d (I u)_d, for one component d, to each c_a on fine plane k. The first component
 // overwrites them.
@@ -57,8 +72,13 @@ TERCET_OUTLINE void add_speeds(Team team, TableView basis, int k, bool is_first,
     TERCET_ROLLED
     for (int a = 0; a < 3; ++a) {
       fold_scratch(team, x_lines(line, wide_of(a)), NODES, &x);
-      BDF_ADD_PRODUCTS(matrix, &x, team_scratch(team), 0, velocity, !is_first, speeds,
-                       speeds_start(team, a), own)
+      const Index start = speeds_start(team, a);
+      BDF_FOR_ROW_PAIRS(r, matrix) {
+        const RowPairs c = multiply_rows(matrix, r, &x), u = scratch_rows(team, velocity, FINE, r);
+        store_speed_rows(
+            speeds, start, own, r,
+            is_first ? times(u, c) : times_plus(u, c, speed_rows(speeds, start, own, r)));
+      }
     }
   }
 }
@@ -69,12 +89,12 @@ TERCET_INLINE void find_speeds(Team team, Layout layout, Index start, TableView 
                                TERCET_PARTIALS(double) speeds) {
   for (int d = 0; d < 3; ++d) {
     for (int a = 0; a < 3; ++a) {
-      raise_z(team, basis, cofactors, start + (3 * a + d) * layout.stride, tall_of(a), -1);
+      raise_z(team, basis, cofactors, start + (3 * a + d) * layout.stride, tall_of(a), SKIP);
     }
-    raise_z(team, basis, velocity, start + d * layout.stride, tall_of(3), -1);
+    raise_z(team, basis, velocity, start + d * layout.stride, tall_of(3), SKIP);
     for (int k = 0; k < FINE; ++k) {
       for (int f = 0; f < 4; ++f) {
-        raise_y(team, basis, 1, tall_of(f) + k * PLANE, wide_of(f), -1);
+        raise_y(team, basis, 1, tall_of(f) + k * PLANE, wide_of(f), SKIP);
       }
       add_speeds(team, basis, k, d == 0, speeds);
     }
@@ -103,8 +123,11 @@ TERCET_OUTLINE void convect_lines(Team team, TableView basis, int k, TERCET_PART
     Folded x;
     const LineMatrix slope = raising(basis, true), value = raising(basis, false);
     fold_scratch(team, x_lines(line, wide_of(0)), NODES, &x);
-    BDF_ADD_PRODUCTS(slope, &x, speeds, speeds_start(team, 0), own, false, team_scratch(team), 0,
-                     sums)
+    BDF_FOR_ROW_PAIRS(r, slope) {
+      const RowPairs d = multiply_rows(slope, r, &x);
+      store_scratch_rows(team, sums, FINE, r,
+                         times(speed_rows(speeds, speeds_start(team, 0), own, r), d));
+    }
     TERCET_ROLLED
     for (int a = 1; a < 3; ++a) {
       for (int n = 0; n < SHARE && asked < GROUP_VALUES; ++n, asked += CACHE_LINE) {
@@ -113,8 +136,12 @@ TERCET_OUTLINE void convect_lines(Team team, TableView basis, int k, TERCET_PART
         fetch_for_store(result, wanted.result + asked);
       }
       fold_scratch(team, x_lines(line, wide_of(a)), NODES, &x);
-      BDF_ADD_PRODUCTS(value, &x, speeds, speeds_start(team, a), own, true, team_scratch(team), 0,
-                       sums)
+      BDF_FOR_ROW_PAIRS(r, value) {
+        const RowPairs d = multiply_rows(value, r, &x),
+                       c = speed_rows(speeds, speeds_start(team, a), own, r);
+        store_scratch_rows(team, sums, FINE, r,
+                           times_plus(c, d, scratch_rows(team, sums, FINE, r)));
+      }
     }
     fold_scratch(team, sums, FINE, &x);
     multiply_into(team, lowering(basis), &x, x_lines(line, wide_of(0)));
@@ -132,24 +159,21 @@ TERCET_INLINE void convect_field(Team team, Layout layout, Index group, int c, T
   raise_z(team, basis, field, start, tall_of(0), tall_of(1));
   for (int k = 0; k < FINE; ++k) {
     raise_y(team, basis, 1, tall_of(0) + k * PLANE, along_x, along_y);
-    raise_y(team, basis, 1, tall_of(1) + k * PLANE, along_z, -1);
+    raise_y(team, basis, 1, tall_of(1) + k * PLANE, along_z, SKIP);
     convect_lines(team, basis, k, speeds, wanted, cofactors, field, result);
     lower_y(team, basis, 1, along_x, tall_of(0) + k * PLANE);
   }
   lower_z(team, basis, result, start);
 }
 
-// Convects the velocity of the group that begins at `start`, and the scalar if there are 4
-// `fields`.
-TERCET_INLINE void convect_group(Team team, Layout layout, Index start, int fields, TableView basis,
-                                 TERCET_IN(double) cofactors, TERCET_IN(double) velocity,
-                                 TERCET_IN(double) scalar, TERCET_PARTIALS(double) speeds,
-                                 TERCET_OUT(double) velocity_terms,
-                                 TERCET_OUT(double) scalar_terms) {
-  find_speeds(team, layout, start, basis, cofactors, velocity, speeds);
-  for (int f = 0; f < fields; ++f) {
-    convect_field(team, layout, start, f % 3, basis, speeds, cofactors, f < 3 ? velocity : scalar,
-                  f < 3 ? velocity_terms : scalar_terms);
+// Convects each field of the group that begins at `start`.
+TERCET_INLINE void convect_group(Team team, Layout layout, TableView basis, Convection flow,
+                                 Index start, TERCET_PARTIALS(double) speeds) {
+  find_speeds(team, layout, start, basis, flow.cofactors, flow.velocity, speeds);
+  for (int f = 0; f < flow.fields; ++f) {
+    convect_field(team, layout, start, f % 3, basis, speeds, flow.cofactors,
+                  f < 3 ? flow.velocity : flow.scalar,
+                  f < 3 ? flow.velocity_terms : flow.scalar_terms);
   }
 }
 
