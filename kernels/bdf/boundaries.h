@@ -67,26 +67,34 @@ TERCET_INLINE double one_less_tanh(double x) {
 // p -= (rho/2) |u|^2 S. With a speed U, S = (1 - tanh(n . u/U))/2. With 0 for it, S is
 // tanh(-10 n . u/|u|) where fluid enters, and 0 elsewhere. Component c of u is the last step's,
 // unless bit c of `given` says that the boundary sets it.
-TERCET_KERNEL subtract_backflow(Team team, Layout layout, Index count, double density, double speed,
-                                TERCET_IN(int) addresses, TERCET_IN(int) given,
-                                TERCET_IN(double) normals, TERCET_IN(double) velocity,
-                                TERCET_IN(double) last_velocity, TERCET_INOUT(double) pressure) {
+typedef struct {
+  double density;
+  double speed;
+  TERCET_IN(int) addresses;   // [count]
+  TERCET_IN(int) given;       // [count]
+  TERCET_IN(double) normals;  // [count][3]
+  TERCET_IN(double) velocity;
+  TERCET_IN(double) last_velocity;
+  TERCET_INOUT(double) pressure;
+} Backflow;
+
+TERCET_KERNEL subtract_backflow(Team team, Layout layout, Index count, Backflow op) {
   TERCET_FOR_SHARE(team, k, count) {
     double square = 0, outward = 0;
     TERCET_UNROLL
     for (int c = 0; c < 3; ++c) {
-      const Index at = c * layout.stride + addresses[k];
-      const double u = (given[k] >> c & 1) != 0 ? velocity[at] : last_velocity[at];
+      const Index at = c * layout.stride + op.addresses[k];
+      const double u = (op.given[k] >> c & 1) != 0 ? op.velocity[at] : op.last_velocity[at];
       square += u * u;
-      outward += normals[3 * k + c] * u;
+      outward += op.normals[3 * k + c] * u;
     }
     double share = 0;
-    if (speed > 0) {
-      share = one_less_tanh(outward / speed) / 2;
+    if (op.speed > 0) {
+      share = one_less_tanh(outward / op.speed) / 2;
     } else if (outward < 0 && square > 0) {
       share = 1 - one_less_tanh(-10 * outward / pack_element(sqrt(splat(square)), 0));
     }
-    pressure[addresses[k]] -= density / 2 * square * share;
+    op.pressure[op.addresses[k]] -= op.density / 2 * square * share;
   }
 }
 

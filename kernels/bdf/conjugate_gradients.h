@@ -72,43 +72,45 @@ TERCET_FLOPS(cg_direction, 4)
 // The sums over an element that CG needs: of r^2 times `weights`, and of r times Jacobi's
 // z = scaling r. Without Jacobi, `share` and `scaling` are empty, and there is no z.
 typedef struct {
+  TERCET_IN(double) weights;
+  TERCET_IN(double) share;
+  TERCET_IN(double) scaling;
+  TERCET_PARTIALS(double) sums;  // two parts
+} CgSums;
+
+typedef struct {
   Pack norm, product;
 } Norms;
 
-TERCET_INLINE Norms add_to_norms(Norms sums, Pack square, Index at, TERCET_IN(double) weights,
-                                 TERCET_IN(double) share, TERCET_IN(double) scaling) {
-  sums.norm = fma(load_pack(weights, at), square, sums.norm);
-  if (is_given(scaling)) {
-    sums.product = fma(load_pack(share, at) * load_pack(scaling, at), square, sums.product);
+TERCET_INLINE Norms add_to_norms(Norms sums, Pack square, Index at, CgSums op) {
+  sums.norm = fma(load_pack(op.weights, at), square, sums.norm);
+  if (is_given(op.scaling)) {
+    sums.product = fma(load_pack(op.share, at) * load_pack(op.scaling, at), square, sums.product);
   }
   return sums;
 }
 
-TERCET_KERNEL cg_norms(Team team, Layout layout, int components, TERCET_IN(double) weights,
-                       TERCET_IN(double) share, TERCET_IN(double) scaling,
-                       TERCET_IN(double) residual, TERCET_OUT(double) z,
-                       TERCET_PARTIALS(double) sums) {
+TERCET_KERNEL cg_norms(Team team, Layout layout, int components, CgSums op,
+                       TERCET_IN(double) residual, TERCET_OUT(double) z) {
   Norms norms = {splat(0), splat(0)};
   BDF_FOR_POINTS(team, layout, point) {
     Pack square = splat(0);
     for (Index at = point; at < components * layout.stride; at += layout.stride) {
       const Pack r = load_pack(residual, at);
-      if (is_given(scaling)) store_pack(z, at, load_pack(scaling, point) * r);
+      if (is_given(op.scaling)) store_pack(z, at, load_pack(op.scaling, point) * r);
       square = fma(r, r, square);
     }
-    norms = add_to_norms(norms, square, point, weights, share, scaling);
+    norms = add_to_norms(norms, square, point, op);
   }
-  store_sums(team, layout, norms.norm, sums, 0);
-  store_sums(team, layout, norms.product, sums, 1);
+  store_sums(team, layout, norms.norm, op.sums, 0);
+  store_sums(team, layout, norms.product, op.sums, 1);
 }
 TERCET_FLOPS(cg_norms, 4)
 
 // residual -= alpha image, where image = H direction, with the new residual's norms. With Jacobi's
 // preconditioner, z = scaling residual then overwrites the image, which is already in cache.
 TERCET_KERNEL cg_update(Team team, Layout layout, int components, TERCET_IN(CgState) state,
-                        TERCET_IN(double) weights, TERCET_IN(double) share,
-                        TERCET_IN(double) scaling, TERCET_INOUT(double) image,
-                        TERCET_INOUT(double) residual, TERCET_PARTIALS(double) sums) {
+                        CgSums op, TERCET_INOUT(double) image, TERCET_INOUT(double) residual) {
   if (state[0].is_done != 0) return;
   const double alpha = state[0].alpha;
   Norms norms = {splat(0), splat(0)};
@@ -117,13 +119,13 @@ TERCET_KERNEL cg_update(Team team, Layout layout, int components, TERCET_IN(CgSt
     for (Index at = point; at < components * layout.stride; at += layout.stride) {
       const Pack r = fma(splat(-alpha), load_pack(image, at), load_pack(residual, at));
       store_pack(residual, at, r);
-      if (is_given(scaling)) store_pack(image, at, load_pack(scaling, point) * r);
+      if (is_given(op.scaling)) store_pack(image, at, load_pack(op.scaling, point) * r);
       square = fma(r, r, square);
     }
-    norms = add_to_norms(norms, square, point, weights, share, scaling);
+    norms = add_to_norms(norms, square, point, op);
   }
-  store_sums(team, layout, norms.norm, sums, 0);
-  store_sums(team, layout, norms.product, sums, 1);
+  store_sums(team, layout, norms.norm, op.sums, 0);
+  store_sums(team, layout, norms.product, op.sums, 1);
 }
 TERCET_FLOPS(cg_update, 7)
 

@@ -22,15 +22,24 @@ transform_lines(Team team, Product product, TERCET_IN(int) halt, TERCET_IN(doubl
 TERCET_FLOPS(transform_lines, 2)
 
 // Divides each mode by its eigenvalue, the sum of one from each direction. The constant mode alone
-// has the eigenvalue 0, and is dropped. This rank has `rows` rows of each plane, from `first_row`.
-TERCET_KERNEL scale_modes(Team team, int packs, int first_row, int rows, int planes,
-                          TERCET_IN(int) halt, TERCET_IN(double) along_x, TERCET_IN(double) along_y,
-                          TERCET_IN(double) along_z, TERCET_INOUT(double) modes) {
+// has the eigenvalue 0, and is dropped.
+typedef struct {
+  int packs;      // in a row
+  int first_row;  // of each plane that this rank has
+  int rows;
+  int planes;
+  TERCET_IN(double) along_x;
+  TERCET_IN(double) along_y;
+  TERCET_IN(double) along_z;
+} Eigenvalues;
+
+TERCET_KERNEL scale_modes(Team team, Eigenvalues op, TERCET_IN(int) halt,
+                          TERCET_INOUT(double) modes) {
   if (is_halted(halt)) return;
-  TERCET_FOR_SHARE(team, pack, (Index)packs * rows * planes) {
-    const int row = (int)pack / packs;
-    const Pack eigenvalue = load_pack(along_x, (int)pack % packs * TERCET_PACK_WIDTH) +
-                            (along_y[first_row + row % rows] + along_z[row / rows]);
+  TERCET_FOR_SHARE(team, pack, (Index)op.packs * op.rows * op.planes) {
+    const int row = (int)pack / op.packs;
+    const Pack eigenvalue = load_pack(op.along_x, (int)pack % op.packs * TERCET_PACK_WIDTH) +
+                            (op.along_y[op.first_row + row % op.rows] + op.along_z[row / op.rows]);
     const Index at = pack * TERCET_PACK_WIDTH;
     const Mask is_kept = eigenvalue > splat(0);
     const Pack quotient = load_pack(modes, at) / choose(is_kept, eigenvalue, splat(1));

@@ -11,108 +11,121 @@ TERCET_INLINE Vector vector_at(TERCET_IN(double) field, Index at, Index stride) 
   return vector_of(splat(field[at]), splat(field[at + stride]), splat(field[at + 2 * stride]));
 }
 
-// grad q at one point, which is number `point` of its element.
-TERCET_INLINE Vector gradient_at(int n, int point, TERCET_IN(double) derivative, Cofactors c,
-                                 double inverse_jacobian, TERCET_IN(double) field, Index at) {
+// Points on faces, with what it takes to find a gradient there.
+typedef struct {
+  Index count;
+  int n;
+  TERCET_IN(int) addresses;            // [count] places in component 0 of a field
+  TERCET_IN(double) areas;             // [count][3] nA, the outward normal times the area
+  TERCET_IN(double) derivative;        // [n][n] D
+  TERCET_IN(double) cofactors;         // a field of [9]
+  TERCET_IN(double) inverse_jacobian;  // a field
+} FaceMetrics;
+
+// The gradient of one component of a field, at the point whose place is `address`.
+TERCET_INLINE Vector gradient_at(Layout layout, FaceMetrics face, int address,
+                                 TERCET_IN(double) field, int component) {
+  const int n = face.n, point = address / TERCET_PACK_WIDTH % layout.points;
   const int i = point % n, j = point / n % n, k = point / (n * n);
-  const Index step = TERCET_PACK_WIDTH;
+  const Index step = TERCET_PACK_WIDTH, stride = layout.stride, at = address + component * stride;
   double r = 0, s = 0, t = 0;
   TERCET_IN_ORDER
   for (int m = 0; m < n; ++m) {
-    r += derivative[i * n + m] * field[at + (m - i) * step];
-    s += derivative[j * n + m] * field[at + (m - j) * step * n];
-    t += derivative[k * n + m] * field[at + (m - k) * step * n * n];
+    r += face.derivative[i * n + m] * field[at + (m - i) * step];
+    s += face.derivative[j * n + m] * field[at + (m - j) * step * n];
+    t += face.derivative[k * n + m] * field[at + (m - k) * step * n * n];
   }
-  return scaled(splat(inverse_jacobian),
+  const Cofactors c = {vector_at(face.cofactors, address, stride),
+                       vector_at(face.cofactors, address + 3 * stride, stride),
+                       vector_at(face.cofactors, address + 6 * stride, stride)};
+  return scaled(splat(face.inverse_jacobian[address]),
                 scaled_gradient(c, vector_of(splat(r), splat(s), splat(t))));
 }
 
-TERCET_INLINE Cofactors cofactors_at(TERCET_IN(double) cofactors, Index at, Index stride) {
-  const Cofactors c = {vector_at(cofactors, at, stride),
-                       vector_at(cofactors, at + 3 * stride, stride),
-                       vector_at(cofactors, at + 6 * stride, stride)};
-  return c;
-}
-
 // terms += B (n . u) du/dn where fluid enters, which takes that part out of the convection.
-TERCET_KERNEL cancel_entering_convection(Team team, Layout layout, Index count, int n,
-                                         TERCET_IN(int) addresses, TERCET_IN(double) areas,
-                                         TERCET_IN(double) derivative, TERCET_IN(double) cofactors,
-                                         TERCET_IN(double) inverse_jacobian, TERCET_IN(double) mass,
-                                         TERCET_IN(double) velocity, TERCET_INOUT(double) terms) {
-  TERCET_FOR_SHARE(team, k, count) {
-    const Index at = addresses[k], stride = layout.stride;
-    const Vector area = vector_at(areas, 3 * k, 1);
+TERCET_KERNEL cancel_entering_convection(Team team, Layout layout, FaceMetrics face,
+                                         TERCET_IN(double) mass, TERCET_IN(double) velocity,
+                                         TERCET_INOUT(double) terms) {
+  TERCET_FOR_SHARE(team, k, face.count) {
+    const int at = face.addresses[k];
+    const Vector area = vector_at(face.areas, 3 * k, 1);
     const double entering =
-        pack_element(inner(area, vector_at(velocity, at, stride)) / inner(area, area), 0);
+        pack_element(inner(area, vector_at(velocity, at, layout.stride)) / inner(area, area), 0);
     if (entering >= 0) continue;
-    const int point = addresses[k] / TERCET_PACK_WIDTH % layout.points;
-    const Cofactors c = cofactors_at(cofactors, at, stride);
-    for (Index own = at; own < 3 * stride; own += stride) {
-      const Vector slope =
-          gradient_at(n, point, derivative, c, inverse_jacobian[at], velocity, own);
-      terms[own] += mass[at] * entering * pack_element(inner(area, slope), 0);
+    for (int c = 0; c < 3; ++c) {
+      const Vector slope = gradient_at(layout, face, at, velocity, c);
+      terms[at + c * layout.stride] += mass[at] * entering * pack_element(inner(area, slope), 0);
     }
   }
 }
 
+typedef struct {
+  double viscosity;
+  double conductivity;
+  double mean_pressure;
+  TERCET_IN(double) velocity;
+  TERCET_IN(double) pressure;
+  TERCET_IN(double) scalar;
+} MeasuredFlow;
+
 // Term m of point k goes to terms[m count + k]. The force is p nA - mu (grad u + grad u^T) nA.
-TERCET_KERNEL measure_faces(Team team, Layout layout, Index count, int n, double viscosity,
-                            double conductivity, double mean_pressure, TERCET_IN(int) addresses,
-                            TERCET_IN(double) areas, TERCET_IN(double) derivative,
-                            TERCET_IN(double) cofactors, TERCET_IN(double) inverse_jacobian,
-                            TERCET_IN(double) velocity, TERCET_IN(double) pressure,
-                            TERCET_IN(double) scalar, TERCET_OUT(double) terms) {
-  TERCET_FOR_SHARE(team, k, count) {
-    const Index at = addresses[k], stride = layout.stride;
-    const int point = addresses[k] / TERCET_PACK_WIDTH % layout.points;
-    const Cofactors c = cofactors_at(cofactors, at, stride);
-    const double scale = inverse_jacobian[at];
-    const Cofactors slopes = {
-        gradient_at(n, point, derivative, c, scale, velocity, at),
-        gradient_at(n, point, derivative, c, scale, velocity, at + stride),
-        gradient_at(n, point, derivative, c, scale, velocity, at + 2 * stride)};
-    const Vector area = vector_at(areas, 3 * k, 1);
+TERCET_KERNEL measure_faces(Team team, Layout layout, FaceMetrics face, MeasuredFlow flow,
+                            TERCET_OUT(double) terms) {
+  TERCET_FOR_SHARE(team, k, face.count) {
+    const int at = face.addresses[k];
+    const Cofactors slopes = {gradient_at(layout, face, at, flow.velocity, 0),
+                              gradient_at(layout, face, at, flow.velocity, 1),
+                              gradient_at(layout, face, at, flow.velocity, 2)};
+    const Vector area = vector_at(face.areas, 3 * k, 1);
     const Vector strain =
         add_scaled(splat(1), contravariant(slopes, area), scaled_gradient(slopes, area));
-    const Pack p = splat(pressure[at] - mean_pressure), size = sqrt(inner(area, area));
-    const Vector force = add_scaled(splat(-viscosity), strain, scaled(p, area));
+    const Pack p = splat(flow.pressure[at] - flow.mean_pressure), size = sqrt(inner(area, area));
+    const Vector force = add_scaled(splat(-flow.viscosity), strain, scaled(p, area));
     Pack found[FACE_TERMS];
     found[FACE_AREA] = size;
-    found[FACE_FLOW] = inner(area, vector_at(velocity, at, stride));
+    found[FACE_FLOW] = inner(area, vector_at(flow.velocity, at, layout.stride));
     found[FACE_PRESSURE] = size * p;
     found[FACE_FORCE] = force.x;
     found[FACE_FORCE + 1] = force.y;
     found[FACE_FORCE + 2] = force.z;
     found[FACE_SCALAR] = found[FACE_INFLOW] = splat(0);
-    if (is_given(scalar)) {
-      found[FACE_SCALAR] = size * scalar[at];
+    if (is_given(flow.scalar)) {
+      found[FACE_SCALAR] = size * flow.scalar[at];
       found[FACE_INFLOW] =
-          conductivity * inner(area, gradient_at(n, point, derivative, c, scale, scalar, at));
+          flow.conductivity * inner(area, gradient_at(layout, face, at, flow.scalar, 0));
     }
-    BDF_UNROLLED(m, FACE_TERMS) terms[m * count + k] = pack_element(found[m], 0);
+    BDF_UNROLLED(m, FACE_TERMS) terms[m * face.count + k] = pack_element(found[m], 0);
   }
 }
 
-// Interpolates each component at each probe, into values[first + probe pitch + component]. A probe
-// has the address of its element's first point, or -1, and n weights for each direction.
-TERCET_KERNEL measure_probes(Team team, Layout layout, Index count, int n, int components,
-                             int first, int pitch, TERCET_IN(int) addresses,
-                             TERCET_IN(double) weights, TERCET_IN(double) field,
-                             TERCET_OUT(double) values) {
-  TERCET_FOR_SHARE(team, item, count * components) {
-    const int probe = (int)item / components, c = (int)item % components;
-    if (addresses[probe] < 0) continue;
-    const Index start = c * layout.stride + addresses[probe], own = (Index)probe * 3 * n;
+// Interpolates each component at each probe, into values[first + probe pitch + component].
+typedef struct {
+  int n;
+  int components;
+  int first;
+  int pitch;
+  TERCET_IN(int) addresses;   // [count] of each element's first point, or -1
+  TERCET_IN(double) weights;  // [count][3][n], by direction
+  TERCET_IN(double) field;
+  TERCET_OUT(double) values;
+} ProbeReading;
+
+TERCET_KERNEL measure_probes(Team team, Layout layout, Index count, ProbeReading op) {
+  TERCET_FOR_SHARE(team, item, count * op.components) {
+    const int probe = (int)item / op.components, c = (int)item % op.components;
+    if (op.addresses[probe] < 0) continue;
+    const Index start = c * layout.stride + op.addresses[probe], own = (Index)probe * 3 * op.n;
     double sum = 0;
-    for (int line = 0; line < n * n; ++line) {
+    for (int line = 0; line < op.n * op.n; ++line) {
       double along = 0;
       TERCET_IN_ORDER
-      for (int i = 0; i < n; ++i)
-        along += weights[own + i] * field[start + (Index)(line * n + i) * TERCET_PACK_WIDTH];
-      sum += weights[own + n + line % n] * weights[own + n + n + line / n] * along;
+      for (int i = 0; i < op.n; ++i)
+        along +=
+            op.weights[own + i] * op.field[start + (Index)(line * op.n + i) * TERCET_PACK_WIDTH];
+      sum += op.weights[own + op.n + line % op.n] * op.weights[own + op.n + op.n + line / op.n] *
+             along;
     }
-    values[first + probe * pitch + c] = sum;
+    op.values[op.first + probe * op.pitch + c] = sum;
   }
 }
 

@@ -69,21 +69,30 @@ TERCET_KERNEL add_combination(Team team, Layout layout, double keep, double sign
 // Appends a solution x and its image K x to their sets as component `count`, both divided by
 // sqrt(energy), where energy = x . K x. Two passes of Gram-Schmidt have taken `first_parts` and
 // `second_parts` out of x. If what remains is negligible beside those, nothing is appended.
-TERCET_KERNEL extend_projection(Team team, Layout layout, int count, TERCET_IN(double) first_parts,
-                                TERCET_IN(double) second_parts, TERCET_IN(double) energy,
-                                TERCET_IN(double) solution, TERCET_IN(double) image,
-                                TERCET_OUT(double) solutions, TERCET_OUT(double) images,
-                                TERCET_OUT(int) new_count) {
+typedef struct {
+  int count;
+  TERCET_IN(double) first_parts;   // [count]
+  TERCET_IN(double) second_parts;  // [count]
+  TERCET_IN(double) energy;        // one value
+  TERCET_IN(double) solution;
+  TERCET_IN(double) image;
+  TERCET_OUT(double) solutions;
+  TERCET_OUT(double) images;
+  TERCET_OUT(int) new_count;
+} NewSolution;
+
+TERCET_KERNEL extend_projection(Team team, Layout layout, NewSolution op) {
   double removed = 0;
-  for (int j = 0; j < count; ++j) removed += first_parts[j] * first_parts[j];
-  for (int j = 0; j < count; ++j) removed += second_parts[j] * second_parts[j];
-  const bool is_new = energy[0] > 1e-14 * removed;
-  if (team_index(team) == 0 && team_lane(team) == 0) new_count[0] = is_new ? count + 1 : count;
+  for (int j = 0; j < op.count; ++j) removed += op.first_parts[j] * op.first_parts[j];
+  for (int j = 0; j < op.count; ++j) removed += op.second_parts[j] * op.second_parts[j];
+  const bool is_new = op.energy[0] > 1e-14 * removed;
+  if (team_index(team) == 0 && team_lane(team) == 0)
+    op.new_count[0] = is_new ? op.count + 1 : op.count;
   if (!is_new || layout.elements == 0) return;
-  const Pack factor = 1.0 / sqrt(splat(energy[0]));
+  const Pack factor = 1.0 / sqrt(splat(op.energy[0]));
   BDF_FOR_POINTS(team, layout, at) {
-    store_pack(solutions, at + count * layout.stride, factor * load_pack(solution, at));
-    store_pack(images, at + count * layout.stride, factor * load_pack(image, at));
+    store_pack(op.solutions, at + op.count * layout.stride, factor * load_pack(op.solution, at));
+    store_pack(op.images, at + op.count * layout.stride, factor * load_pack(op.image, at));
   }
 }
 
@@ -131,41 +140,55 @@ TERCET_KERNEL add_constant(Team team, Layout layout, TERCET_IN(double) total, do
   }
 }
 
-// With e = field - shift in one component, less `other` if `subtract` is set: the weighted sums of
+// With e = field - shift in one component, less `other` unless that is empty: the weighted sums of
 // e and of its square, and the largest |e|.
-TERCET_KERNEL moments(Team team, Layout layout, int component, double shift, int subtract,
-                      TERCET_IN(double) weights, TERCET_IN(double) field, TERCET_IN(double) other,
-                      TERCET_PARTIALS(double) sums, TERCET_PARTIALS(double) maxima) {
+typedef struct {
+  TERCET_IN(double) weights;
+  TERCET_IN(double) field;
+  TERCET_IN(double) other;
+  TERCET_PARTIALS(double) sums;  // two parts
+  TERCET_PARTIALS(double) maxima;
+} MomentSums;
+
+TERCET_KERNEL moments(Team team, Layout layout, int component, double shift, MomentSums op) {
   Pack first = splat(0), second = splat(0), largest = splat(0);
   BDF_FOR_POINTS(team, layout, point) {
     const Index at = point + component * layout.stride;
-    const Pack e = load_pack(field, at) - (subtract != 0 ? load_pack(other, at) : splat(0)) - shift;
-    const Pack weighted = load_pack(weights, point) * e;
+    const Pack e =
+        load_pack(op.field, at) - (is_given(op.other) ? load_pack(op.other, at) : splat(0)) - shift;
+    const Pack weighted = load_pack(op.weights, point) * e;
     first += weighted;
     second = fma(weighted, e, second);
     largest = greater(fabs(e), largest);
   }
-  store_sums(team, layout, first, sums, 0);
-  store_sums(team, layout, second, sums, 1);
-  reduce_elements(team, layout, team_index(team), largest, LARGEST, maxima, 0);
+  store_sums(team, layout, first, op.sums, 0);
+  store_sums(team, layout, second, op.sums, 1);
+  reduce_elements(team, layout, team_index(team), largest, LARGEST, op.maxima, 0);
 }
 
 // Each element's largest |q - (w1 q1 + w2 q2 + w3 q3)| and |q - centre|, over all components.
+typedef struct {
+  TERCET_IN(double) q;
+  TERCET_IN(double) q1;
+  TERCET_IN(double) q2;
+  TERCET_IN(double) q3;
+  TERCET_PARTIALS(double) from_levels;
+  TERCET_PARTIALS(double) from_centre;
+} DepartureMaxima;
+
 TERCET_KERNEL departures(Team team, Layout layout, int components, Levels weights, double centre,
-                         TERCET_IN(double) q, TERCET_IN(double) q1, TERCET_IN(double) q2,
-                         TERCET_IN(double) q3, TERCET_PARTIALS(double) from_levels,
-                         TERCET_PARTIALS(double) from_centre) {
+                         DepartureMaxima op) {
   Pack error = splat(0), size = splat(0);
   BDF_FOR_POINTS(team, layout, point) {
     for (Index at = point; at < components * layout.stride; at += layout.stride) {
-      const Pack sum = weights.newest * load_pack(q1, at) + weights.older * load_pack(q2, at) +
-                       weights.oldest * load_pack(q3, at);
-      error = greater(fabs(load_pack(q, at) - sum), error);
-      size = greater(fabs(load_pack(q, at) - centre), size);
+      const Pack sum = weights.newest * load_pack(op.q1, at) +
+                       weights.older * load_pack(op.q2, at) + weights.oldest * load_pack(op.q3, at);
+      error = greater(fabs(load_pack(op.q, at) - sum), error);
+      size = greater(fabs(load_pack(op.q, at) - centre), size);
     }
   }
-  reduce_elements(team, layout, team_index(team), error, LARGEST, from_levels, 0);
-  reduce_elements(team, layout, team_index(team), size, LARGEST, from_centre, 0);
+  reduce_elements(team, layout, team_index(team), error, LARGEST, op.from_levels, 0);
+  reduce_elements(team, layout, team_index(team), size, LARGEST, op.from_centre, 0);
 }
 
 // Gives each line of n points along t its mean. The quadrature's `weights` sum to 2. A line that is

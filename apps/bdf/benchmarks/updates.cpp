@@ -8,8 +8,16 @@ namespace tercet::bdf {
 namespace {
 
 template <class Real>
-std::array<Real, 3> rounded(std::array<double, 3> values) {
-  return {static_cast<Real>(values[0]), static_cast<Real>(values[1]), static_cast<Real>(values[2])};
+ExtUpdateOf<Real> ext_arrays(History<Real>& history, Buffer<Real>& load) {
+  return {.components = history.components, .f1 = history.terms1, .f2 = history.terms2, .bf = load};
+}
+
+template <class Real>
+BdfUpdateOf<Real> bdf_arrays(int order, const Buffer<Real>& mass, const History<Real>& history,
+                             Buffer<Real>& load) {
+  BdfUpdateOf<Real> op{.order = order, .mass = mass, .q = history.q, .q1 = history.q1, .bf = load};
+  if (order == 3) op.q2 = history.q2;  // otherwise it is not read, and must not count as traffic
+  return op;
 }
 
 }  // namespace
@@ -27,39 +35,35 @@ Updates<Real>::Updates(Device& device, Index points, Index stride)
 template <class Real>
 void Updates<Real>::ext(const Coefficients& step, double density, History<Real>& history,
                         Buffer<Real>& load) {
-  const auto [ab1, ab2, ab3] = rounded<Real>(step.ab);
   launch<ext_update, Real>(device_, with_work(teams_, history.components), packs_, stride_,
-                           history.components, ab1, ab2, ab3, static_cast<Real>(density),
-                           history.terms1, history.terms2, load);
+                           levels_of(step.ab), static_cast<Real>(density),
+                           ext_arrays(history, load));
 }
 
 template <class Real>
 void Updates<Real>::bdf(const Coefficients& step, double density, const Buffer<Real>& mass,
                         const History<Real>& history, Buffer<Real>& load) {
-  const auto [bd2, bd3, bd4] = rounded<Real>(step.lags);
-  const auto scale = static_cast<Real>(density / step.dt);
-  const Buffer<Real>& q2 = oldest(history, step.order);
+  BdfUpdateOf<Real> op = bdf_arrays(step.order, mass, history, load);
+  op.lags = levels_of(step.lags);
+  op.scale = static_cast<Real>(density / step.dt);
   const Index flops = step.order == 3 ? 10 : 7;
   if (history.components == 3) {
-    launch<bdf_velocity, Real>(device_, with_work(teams_, 3 * flops), packs_, stride_, step.order,
-                               bd2, bd3, bd4, scale, mass, history.q, history.q1, q2, load);
+    launch<bdf_velocity, Real>(device_, with_work(teams_, 3 * flops), packs_, stride_, op);
   } else {
-    launch<bdf_scalar, Real>(device_, with_work(teams_, flops), packs_, step.order, bd2, bd3, bd4,
-                             scale, mass, history.q, history.q1, q2, load);
+    launch<bdf_scalar, Real>(device_, with_work(teams_, flops), packs_, op);
   }
 }
 
 template <class Real>
 void Updates<Real>::ext_traffic(History<Real>& history, Buffer<Real>& load) {
-  launch<ext_stream, Real>(device_, teams_, packs_, stride_, history.components, history.terms1,
-                           history.terms2, load);
+  launch<ext_stream, Real>(device_, teams_, packs_, stride_, ext_arrays(history, load));
 }
 
 template <class Real>
 void Updates<Real>::bdf_traffic(int order, const Buffer<Real>& mass, const History<Real>& history,
                                 Buffer<Real>& load) {
-  launch<bdf_stream, Real>(device_, teams_, packs_, stride_, history.components, order, mass,
-                           history.q, history.q1, oldest(history, order), load);
+  launch<bdf_stream, Real>(device_, teams_, packs_, stride_, history.components,
+                           bdf_arrays(order, mass, history, load));
 }
 
 template class Updates<double>;

@@ -26,16 +26,10 @@ class Updates {
                    Buffer<Real>& load);
 
  private:
-  // Below order 3 the oldest level is not read, and must not count as traffic.
-  const Buffer<Real>& oldest(const History<Real>& history, int order) const {
-    return order == 3 ? history.q2 : none_;
-  }
-
   Device& device_;
   Index packs_;
   Index stride_;
   Teams teams_;
-  Buffer<Real> none_;
 };
 
 }  // namespace tercet::bdf

@@ -68,10 +68,15 @@ void NormalFlux::subtract(double factor, const Field& field, Field& source) cons
 void NormalFlux::cancel_entering(const Geometry& geometry, const Field& velocity,
                                  Field& terms) const {
   const Index count = addresses_.size();
+  const FaceMetricsOf<double> face{.count = count,
+                                   .n = space_.basis().size(),
+                                   .addresses = addresses_,
+                                   .areas = areas_,
+                                   .derivative = derivative_,
+                                   .cofactors = geometry.cofactors,
+                                   .inverse_jacobian = geometry.inverse_jacobian};
   launch<cancel_entering_convection>(space_.device(), teams_sharing(space_.device(), count),
-                                     space_.layout(), count, space_.basis().size(), addresses_,
-                                     areas_, derivative_, geometry.cofactors,
-                                     geometry.inverse_jacobian, geometry.mass, velocity, terms);
+                                     space_.layout(), face, geometry.mass, velocity, terms);
 }
 
 std::vector<double> NormalFlux::totals(const Field& field) {

@@ -84,10 +84,16 @@ void Outflows::impose(double time, const Field& velocity, const Field& last_velo
   for (const Opening& opening : openings_) {
     if (!controls_backflow(opening)) continue;
     const Index count = opening.addresses.size();
-    launch<subtract_backflow>(
-        space_.device(), teams_sharing(space_.device(), count), space_.layout(), count,
-        flow_.velocity.density, opening.face.backflow_speed.value_or(0), opening.addresses,
-        opening.given_components, opening.normals, velocity, last_velocity, pressure);
+    const BackflowOf<double> op{.density = flow_.velocity.density,
+                                .speed = opening.face.backflow_speed.value_or(0),
+                                .addresses = opening.addresses,
+                                .given = opening.given_components,
+                                .normals = opening.normals,
+                                .velocity = velocity,
+                                .last_velocity = last_velocity,
+                                .pressure = pressure};
+    launch<subtract_backflow>(space_.device(), teams_sharing(space_.device(), count),
+                              space_.layout(), count, op);
   }
 }
 

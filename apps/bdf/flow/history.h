@@ -1,9 +1,14 @@
 // The levels in time of one equation.
 #pragma once
 
+#include <array>
+
 #include "common/device/buffer.h"
+#include "kernels/bdf/types.h"
 
 namespace tercet::bdf {
+
+inline Levels levels_of(const std::array<double, 3>& c) { return {c[0], c[1], c[2]}; }
 
 // What one equation remembers from step to step. All arrays have the same shape.
 template <class Real>

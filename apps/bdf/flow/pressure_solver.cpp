@@ -102,9 +102,16 @@ void PressureSolver::extend(ProjectionSet& set) {
   // For the count of bytes: its arrays have 2 + 2 projection components in all, and it moves four.
   Teams teams = space_.groups(2.0 / (1 + flow_.pressure.projection));
   teams.count = std::max<Index>(teams.count, 1);  // a rank without elements needs the count too
-  launch<extend_projection>(space_.device(), teams, space_.layout(), set.count, removed_[0],
-                            removed_[1], totals_, correction_, image, set.solutions, set.images,
-                            new_count_);
+  const NewSolutionOf<double> op{.count = set.count,
+                                 .first_parts = removed_[0],
+                                 .second_parts = removed_[1],
+                                 .energy = totals_,
+                                 .solution = correction_,
+                                 .image = image,
+                                 .solutions = set.solutions,
+                                 .images = set.images,
+                                 .new_count = new_count_};
+  launch<extend_projection>(space_.device(), teams, space_.layout(), op);
   count_readback_.request(new_count_);
   is_count_awaited_ = true;
 }

@@ -254,13 +254,17 @@ void Solver::apply_history(const Coefficients& step, const Coefficients& terms,
                            const Coefficients& guess, Transport& transport) {
   History<double>& history = transport.history;
   const double density = transport.equation.density;
-  const auto levels = [](const std::array<double, 3>& c) { return Levels{c[0], c[1], c[2]}; };
-  const HistoryStep factors{levels(terms.ab), levels(step.lags), levels(guess.ab), density,
+  const HistoryStep factors{levels_of(terms.ab), levels_of(step.lags), levels_of(guess.ab), density,
                             density / step.dt};
+  const TimeLevelsOf<double> arrays{.mass = operators_.geometry().mass,
+                                    .q = history.q,
+                                    .q1 = history.q1,
+                                    .terms1 = history.terms1,
+                                    .q2 = history.q2,
+                                    .terms2 = history.terms2,
+                                    .load = transport.load};
   launch<advance_history>(space_.device(), space_.groups_of(history.components), space_.layout(),
-                          history.components, step.order, factors, operators_.geometry().mass,
-                          history.q, history.q1, history.terms1, history.q2, history.terms2,
-                          transport.load);
+                          history.components, step.order, factors, arrays);
   std::swap(history.terms1, history.terms2);
   std::swap(history.q1, history.q2);
   std::swap(history.q, history.q1);

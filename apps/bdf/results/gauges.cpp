@@ -81,14 +81,23 @@ void Gauges::read_faces(double pressure_datum, std::vector<double>& values) {
   const auto diffusion = [](const Equation& equation) {
     return equation.density * equation.diffusivity;
   };
+  const MeasuredFlowOf<double> flow{.viscosity = diffusion(flow_.velocity),
+                                    .conductivity = flow_.scalar ? diffusion(*flow_.scalar) : 0,
+                                    .mean_pressure = pressure_datum,
+                                    .velocity = state.velocity.q,
+                                    .pressure = state.pressure,
+                                    .scalar = state.scalar.q};
   for (FacePoints& face : faces_) {
     const Index count = face.addresses.size();
+    const FaceMetricsOf<double> metrics{.count = count,
+                                        .n = space_.basis().size(),
+                                        .addresses = face.addresses,
+                                        .areas = face.areas,
+                                        .derivative = derivative_,
+                                        .cofactors = geometry.cofactors,
+                                        .inverse_jacobian = geometry.inverse_jacobian};
     launch<measure_faces>(space_.device(), teams_sharing(space_.device(), count), space_.layout(),
-                          count, space_.basis().size(), diffusion(flow_.velocity),
-                          flow_.scalar ? diffusion(*flow_.scalar) : 0, pressure_datum,
-                          face.addresses, face.areas, derivative_, geometry.cofactors,
-                          geometry.inverse_jacobian, state.velocity.q, state.pressure,
-                          state.scalar.q, face.terms);
+                          metrics, flow, face.terms);
     std::vector<double> sums = space_.reducer().sums(face.terms, FACE_TERMS);
     sums[FACE_PRESSURE] /= sums[FACE_AREA];
     sums[FACE_SCALAR] /= sums[FACE_AREA];
@@ -100,9 +109,16 @@ void Gauges::read_probes(double pressure_datum, std::vector<double>& values) {
   const State& state = solver_.state();
   const Index count = site_addresses_.size();
   const auto measure = [&](const Field& field, int components, int first) {
+    const ProbeReadingOf<double> op{.n = space_.basis().size(),
+                                    .components = components,
+                                    .first = first,
+                                    .pitch = PROBE_TERMS,
+                                    .addresses = site_addresses_,
+                                    .weights = site_weights_,
+                                    .field = field,
+                                    .values = site_values_};
     launch<measure_probes>(space_.device(), teams_sharing(space_.device(), count * components),
-                           space_.layout(), count, space_.basis().size(), components, first,
-                           int{PROBE_TERMS}, site_addresses_, site_weights_, field, site_values_);
+                           space_.layout(), count, op);
   };
   measure(state.velocity.q, 3, 0);
   measure(state.pressure, 1, PROBE_PRESSURE);

@@ -15,10 +15,13 @@ Teams moving(const Space& space, Index used, const Fields&... fields) {
 
 void find_moments(Space& space, const Field& weights, const Field& field, int component,
                   const Field& other, double shift) {
-  const int subtract = other.size() > 0 ? 1 : 0;
-  launch<moments>(space.device(), moving(space, 2 + subtract, weights, field, other),
-                  space.layout(), component, shift, subtract, weights, field, other,
-                  space.element_sums(2), space.element_maxima());
+  const MomentSumsOf<double> op{.weights = weights,
+                                .field = field,
+                                .other = other,
+                                .sums = space.element_sums(2),
+                                .maxima = space.element_maxima()};
+  launch<moments>(space.device(), moving(space, other.size() > 0 ? 3 : 2, weights, field, other),
+                  space.layout(), component, shift, op);
 }
 
 }  // namespace
@@ -33,9 +36,14 @@ Moments moments_of(Space& space, const Field& weights, const Field& field, int c
 Departure departure_of(Space& space, int components, std::array<const Field*, 4> levels,
                        std::array<double, 3> weights, double centre) {
   Buffer<double>& from_centre = space.element_sums(1);
+  const DepartureMaximaOf<double> op{.q = *levels[0],
+                                     .q1 = *levels[1],
+                                     .q2 = *levels[2],
+                                     .q3 = *levels[3],
+                                     .from_levels = space.element_maxima(),
+                                     .from_centre = from_centre};
   launch<departures>(space.device(), space.groups_of(components), space.layout(), components,
-                     Levels{weights[0], weights[1], weights[2]}, centre, *levels[0], *levels[1],
-                     *levels[2], *levels[3], space.element_maxima(), from_centre);
+                     Levels{weights[0], weights[1], weights[2]}, centre, op);
   return {space.largest(), space.reducer().max(from_centre)};
 }
 

@@ -21,6 +21,13 @@ ConjugateGradients::ConjugateGradients(Operator& system, Preconditioner& precond
   image = space_.zeros(components_);
 }
 
+auto ConjugateGradients::residual_sums() {
+  return CgSumsOf<double>{.weights = weights_,
+                          .share = is_jacobi() ? geometry_.share : none_,
+                          .scaling = *scaling_,
+                          .sums = space_.element_sums(2)};
+}
+
 void ConjugateGradients::advance(const CgGoal& goal, int stage, const Buffer<double>& terms,
                                  int parts) {
   if (space_.world().size() == 1) {
@@ -40,14 +47,14 @@ void ConjugateGradients::iterate(const CgGoal& goal, Field& solution, Field& res
   }
   advance(goal, CG_ENERGY, system_.turn_and_apply({state_, direction, solution, image}, halt_), 1);
   launch<cg_update>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
-                    state_, weights_, jacobi_share(), *scaling_, image, residual,
-                    space_.element_sums(2));
+                    state_, residual_sums(), image, residual);
   advance(goal, CG_NORMS, space_.element_sums(2), 2);
 }
 
 double ConjugateGradients::norm_of(const Field& weights, const Field& field) {
   launch<cg_norms>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
-                   weights, none_, none_, field, none_, space_.element_sums(2));
+                   CgSumsOf<double>{.weights = weights, .sums = space_.element_sums(2)}, field,
+                   none_);
   return std::sqrt(space_.totals(2).front() / geometry_.volume);
 }
 
@@ -57,8 +64,7 @@ Convergence ConjugateGradients::solve(double tolerance, int most_iterations, Fie
   if (scaling_ == nullptr) scaling_ = &none_;
   const CgGoal goal{tolerance, geometry_.volume, most_iterations, is_jacobi() ? 1 : 0};
   launch<cg_norms>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
-                   weights_, jacobi_share(), *scaling_, residual, is_jacobi() ? direction : none_,
-                   space_.element_sums(2));
+                   residual_sums(), residual, is_jacobi() ? direction : none_);
   advance(goal, CG_FIRST_NORMS, space_.element_sums(2), 2);
   const CgState end = iterate_until_done(goal, solution, residual);
   if (end.iterations > 0 && end.alpha != 0)

@@ -31,7 +31,7 @@ class ConjugateGradients final : public LinearSolver {
   void advance(const CgGoal& goal, int stage, const Buffer<double>& terms, int parts);
 
   [[nodiscard]] bool is_jacobi() const { return scaling_ != &none_; }
-  [[nodiscard]] const Field& jacobi_share() const { return is_jacobi() ? geometry_.share : none_; }
+  [[nodiscard]] auto residual_sums();  // as the kernels take them
 
   Operator& system_;
   Preconditioner& preconditioner_;

@@ -174,10 +174,14 @@ void Diagonalisation::apply(Field& residual, Field& result, const Halt& halt) {
   Device& device = space_.device();
   Teams teams = teams_sharing(device, grid_.size());
   teams.array_share = 1;
-  launch<scale_modes>(device, teams, x_.pitch / device.shape().pack_width,
-                      static_cast<int>(y_planes_.first(rank_)),
-                      static_cast<int>(y_planes_.size(rank_)), z_.nodes, halt, x_.eigenvalues,
-                      y_.eigenvalues, z_.eigenvalues, grid_);
+  const EigenvaluesOf<double> eigenvalues{.packs = x_.pitch / device.shape().pack_width,
+                                          .first_row = static_cast<int>(y_planes_.first(rank_)),
+                                          .rows = static_cast<int>(y_planes_.size(rank_)),
+                                          .planes = z_.nodes,
+                                          .along_x = x_.eigenvalues,
+                                          .along_y = y_.eigenvalues,
+                                          .along_z = z_.eigenvalues};
+  launch<scale_modes>(device, teams, eigenvalues, halt, grid_);
 
   transform_z(z_.modes, halt);
   transpose(to_z_planes_);

@@ -32,16 +32,24 @@ TERCET_KERNEL sparse_product(Team team, Index count, int subtract, TERCET_IN(Ind
   }
 }
 
-// direction = keep direction + gain scaling residual, and solution += direction. The solution
-// starts from 0 if `is_first` is set, and with `carry` it takes in the old direction too.
-TERCET_KERNEL sparse_direction(Team team, Index count, double keep, double gain, int is_first,
-                               int carry, TERCET_IN(double) scaling, TERCET_IN(double) residual,
-                               TERCET_INOUT(double) direction, TERCET_INOUT(double) solution) {
+// direction = keep direction + gain scaling residual, and solution += direction.
+typedef struct {
+  double keep;
+  double gain;
+  int is_first;  // the solution starts from 0
+  int carry;     // the solution takes in the old direction too
+  TERCET_IN(double) scaling;
+  TERCET_IN(double) residual;
+  TERCET_INOUT(double) direction;
+  TERCET_INOUT(double) solution;
+} SparseStep;
+
+TERCET_KERNEL sparse_direction(Team team, Index count, SparseStep op) {
   TERCET_FOR_SHARE(team, k, count) {
-    const double old = is_first != 0 ? 0 : direction[k];
-    const double next = keep * old + gain * scaling[k] * residual[k];
-    direction[k] = next;
-    solution[k] = (is_first != 0 ? 0 : solution[k]) + (carry != 0 ? old : 0) + next;
+    const double old = op.is_first != 0 ? 0 : op.direction[k];
+    const double next = op.keep * old + op.gain * op.scaling[k] * op.residual[k];
+    op.direction[k] = next;
+    op.solution[k] = (op.is_first != 0 ? 0 : op.solution[k]) + (op.carry != 0 ? old : 0) + next;
   }
 }
 

@@ -157,9 +157,15 @@ class AlgebraicLevel final : public RowSolver {
   void smooth(int j, bool is_first, bool adds_correction, const Buffer<double>& residual,
               Buffer<double>& solution) {
     const ChebyshevStep step(j, 1);
-    launch<sparse_direction>(device_, teams_sharing(device_, solution.size()), solution.size(),
-                             step.keep, step.gain, is_first ? 1 : 0, adds_correction ? 1 : 0,
-                             scaling_, residual, direction_, solution);
+    const SparseStepOf<double> op{.keep = step.keep,
+                                  .gain = step.gain,
+                                  .is_first = is_first ? 1 : 0,
+                                  .carry = adds_correction ? 1 : 0,
+                                  .scaling = scaling_,
+                                  .residual = residual,
+                                  .direction = direction_,
+                                  .solution = solution};
+    launch<sparse_direction>(device_, teams_sharing(device_, solution.size()), solution.size(), op);
   }
 
   Device& device_;
