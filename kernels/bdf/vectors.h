@@ -50,6 +50,7 @@ TERCET_KERNEL dot_products(Team team, Layout layout, int count, TERCET_IN(int) h
     store_sums(team, layout, sum, sums, j);
   }
 }
+TERCET_FLOPS(dot_products, 3)  // for each component of the set
 
 // field = keep field + sign times the sum over j < count of coefficient j times component j of a
 // set. Without coefficients, each is 1.
@@ -65,6 +66,7 @@ TERCET_KERNEL add_combination(Team team, Layout layout, double keep, double sign
     store_pack(field, at, sum);
   }
 }
+TERCET_FLOPS(add_combination, many_lanes ? 3 : 2)  // likewise, and each lane applies the sign
 
 // Appends a solution x and its image K x to their sets as component `count`, both divided by
 // sqrt(energy), where energy = x . K x. Two passes of Gram-Schmidt have taken `first_parts` and
@@ -120,6 +122,7 @@ TERCET_KERNEL scale_and_append(Team team, Layout layout, double factor, int coun
     store_pack(set, at + count * layout.stride, value);
   }
 }
+TERCET_FLOPS(scale_and_append, 1)
 
 // field += factor other
 TERCET_KERNEL add_multiple(Team team, Layout layout, int components, double factor,
@@ -130,6 +133,7 @@ TERCET_KERNEL add_multiple(Team team, Layout layout, int components, double fact
     }
   }
 }
+TERCET_FLOPS(add_multiple, 2)
 
 // field += total/divisor
 TERCET_KERNEL add_constant(Team team, Layout layout, TERCET_IN(double) total, double divisor,

@@ -49,14 +49,16 @@ Departure departure_of(Space& space, int components, std::array<const Field*, 4>
 
 const Buffer<double>& product_terms(Space& space, const Field& weights, const Field& field,
                                     const Field& set, int count, const Halt& halt) {
-  launch<dot_products>(space.device(), moving(space, 2 + count, weights, field, set),
+  launch<dot_products>(space.device(),
+                       with_work(moving(space, 2 + count, weights, field, set), count),
                        space.layout(), count, halt, weights, field, set, space.element_sums(count));
   return space.element_sums(count);
 }
 
 void combine(const Space& space, double keep, double sign, const Field& set, Field& field,
              int count, const Buffer<double>& coefficients) {
-  launch<add_combination>(space.device(), moving(space, 2 + count, set, field, field),
+  launch<add_combination>(space.device(),
+                          with_work(moving(space, 2 + count, set, field, field), count),
                           space.layout(), keep, sign, count, coefficients, set, field);
 }
 

@@ -31,5 +31,6 @@ TERCET_KERNEL widen_field(Team team, Layout layout, TERCET_IN(float) weights,
       field[start + p * TERCET_PACK_WIDTH + k] = weights[at + k] * singles[at + k];
   }
 }
+TERCET_FLOPS(widen_field, 1)
 
 TERCET_KERNELS_END

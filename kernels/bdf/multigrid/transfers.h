@@ -29,6 +29,7 @@ TERCET_KERNEL change_degree(Team team, int rows, int columns, TERCET_IN(Real) ma
     BDF_PUT(result, to, p, value);
   }
 }
+TERCET_FLOPS(change_degree, 2)  // the host gives the count of fma as `points`
 
 TERCET_KERNEL jacobi_direction(Team team, Layout layout, Real keep, Real gain,
                                TERCET_IN(Real) inverse_diagonal, TERCET_IN(Real) residual,

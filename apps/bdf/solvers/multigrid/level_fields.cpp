@@ -30,8 +30,10 @@ Transfer::Transfer(LevelFields& fine, LevelFields& coarse) : fine_(fine), coarse
   const Matrix down(up.columns(), up.rows(), [&](int r, int c) { return up(c, r); });
   up_ = singles_of(fine.space.device(), up.values());
   down_ = singles_of(fine.space.device(), down.values());
-  teams_ =
-      fine.space.groups_with(2 * Index{fine.space.layout().points}, Index{up.rows()} * up.rows());
+  const Index f = up.rows(), c = up.columns();
+  teams_ = fine.space.groups_with(2 * f * f * f, f * f);
+  // The fma of three passes, for each element. There are as many in either direction.
+  teams_.points = teams_.count * fine.space.width() * f * c * (f * f + f * c + c * c);
 }
 
 void Transfer::restrict_residual() {
