@@ -1,6 +1,6 @@
 // The passes of convection on the fine Gauss grid. A field is raised along z, and then along y one
 // slab of fine planes at a time. Along x it is raised, multiplied and lowered again line by line.
-// packs/convection.h arranges them for a CPU, and lanes/convection.h for a GPU.
+// convection_packs.h arranges them for a CPU, and convection_lanes.h for a GPU.
 //
 // To raise is to apply I, the interpolation from the nodes to the fine grid. To lower is to apply
 // I^T W_M, where W_M is the fine grid's quadrature weights. D'_a differentiates on the fine grid

@@ -11,9 +11,9 @@
 #include "kernels/bdf/slots.h"
 
 #if TERCET_PACK_WIDTH == 1
-#include "kernels/bdf/lanes/derivatives.h"
+#include "kernels/bdf/derivatives_lanes.h"
 #else
-#include "kernels/bdf/packs/derivatives.h"
+#include "kernels/bdf/derivatives_packs.h"
 #endif
 
 // The lanes share out the points of the slab that begins at plane k.

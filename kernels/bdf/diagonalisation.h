@@ -4,9 +4,9 @@
 #include "kernels/bdf/groups.h"
 
 #if TERCET_PACK_WIDTH == 1
-#include "kernels/bdf/lanes/product.h"
+#include "kernels/bdf/product_lanes.h"
 #else
-#include "kernels/bdf/packs/product.h"
+#include "kernels/bdf/product_packs.h"
 #endif
 
 TERCET_KERNELS_BEGIN(tercet::bdf)

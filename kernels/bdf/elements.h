@@ -8,13 +8,11 @@
 #include "kernels/bdf/helmholtz.h"
 
 #if TERCET_PACK_WIDTH == 1
-#include "kernels/bdf/lanes/convection.h"
-#include "kernels/bdf/lanes/curl.h"
-#include "kernels/bdf/lanes/helmholtz.h"
+#include "kernels/bdf/convection_lanes.h"
+#include "kernels/bdf/operators_lanes.h"
 #else
-#include "kernels/bdf/packs/convection.h"
-#include "kernels/bdf/packs/curl.h"
-#include "kernels/bdf/packs/helmholtz.h"
+#include "kernels/bdf/convection_packs.h"
+#include "kernels/bdf/operators_packs.h"
 #endif
 
 TERCET_KERNELS_BEGIN(tercet::bdf)

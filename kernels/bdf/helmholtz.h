@@ -1,5 +1,5 @@
 // The two steps of the tuned Helmholtz operator at one point, in either precision.
-// lanes/helmholtz.h and packs/helmholtz.h arrange them, as
+// operators_lanes.h and operators_packs.h arrange them, as
 //   apply_helmholtz  stores or adds H q for component c of the group that begins at `start`, and
 //                    returns this lane's part of q . H q
 //   components_of    the team's part of a field

@@ -71,7 +71,7 @@ Plan Operators::plan_dealiasing() {
   const bool holds_lines = shape.many_lanes && BDF_HOLDS_FINE_LINES(n);
   const Index fields = shape.many_lanes ? 1 : 4;
   const auto packs_for = [&](int slab) {
-    const Index in_hand = shape.many_lanes ? 0 : 2 * fine;  // see packs/convection.h
+    const Index in_hand = shape.many_lanes ? 0 : 2 * fine;  // see convection_packs.h
     return fields * BDF_RAISED_PACKS(n, holds_lines ? fine : slab, shape.pack_width) + in_hand;
   };
   Plan chosen = space_.plan(fine, packs_for);

@@ -6,9 +6,9 @@
 #include "kernels/bdf/multigrid/schwarz.h"
 
 #if TERCET_PACK_WIDTH == 1
-#include "kernels/bdf/lanes/helmholtz.h"
+#include "kernels/bdf/operators_lanes.h"
 #else
-#include "kernels/bdf/packs/helmholtz.h"
+#include "kernels/bdf/operators_packs.h"
 #endif
 
 TERCET_KERNELS_BEGIN(tercet::bdf)

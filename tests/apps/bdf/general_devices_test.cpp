@@ -59,7 +59,7 @@ TEST(LongOclgrind, FindsNothingInTheKernelsOfGeneralMeshes) {
       "--set mesh.degree=2 --set filter.modes=1 --set time.steps=1 --set average.from=0 --set "
       "solver.pressure_tolerance=1e-5 --set solver.velocity_tolerance=1e-5 --set "
       "solver.scalar_tolerance=1e-5 ";
-  for (const std::string& command : {duct, duct + other_kernels})
+  for (const std::string& command : {duct, duct + other_kernels, duct + "--set kernels=plain "})
     expect_same_flow(here.report_under_oclgrind(command + "--team-size 32"),
                      here.report_of(command), 1e-8);
 }

@@ -113,5 +113,14 @@ TEST_P(HeavyBdfPlainKernels, AgreeWithTheTunedOverWholeSteps) {
     EXPECT_NEAR(plain.result(name) / tuned.result(name), 1, 1e-12) << name;
 }
 
+// The tests' build leaves degree 4 out of its CUDA and HIP kernels, and multigrid has two levels.
+TEST_P(HeavyBdfPlainKernels, ServeADegreeThatTheBuildMayHaveLeftOut) {
+  const std::string command = testing::bdf("tgv_walls") +
+                              "--set mesh.degree=4 --set mesh.elements=[2,2,2] --set time.steps=1 "
+                              "--set solver.preconditioner=multigrid ";
+  testing::expect_close(GetParam().report_of(command + "--set kernels=plain"),
+                        reference_of(command));
+}
+
 }  // namespace
 }  // namespace tercet::bdf

@@ -1,4 +1,4 @@
-// The Helmholtz operator for a team of one lane: see helmholtz.h.
+// The Helmholtz operator (see helmholtz.h) and the curl, for a team of one lane.
 #pragma once
 
 #include "kernels/bdf/helmholtz.h"
@@ -45,6 +45,24 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, TableView basis, He
   }
   add_weak_z_fetching(team, basis, slot.z, result, start + offset, later(first, 1));
   return energy;
+}
+
+// Each component has a slot.
+TERCET_INLINE void curl_group(Team team, Layout layout, TableView basis, Curl op, Index start) {
+  enum { TALL = BDF_TALL_PACKS(NODES) };
+  for (int c = 0; c < 3; ++c)
+    differentiate_z(team, basis, op.field, start + c * layout.stride, slot_of(layout, c, TALL).z);
+  for (int k = 0; k < NODES; ++k) {
+    for (int c = 0; c < 3; ++c) {
+      differentiate_slab(team, layout, basis, op.field, start + c * layout.stride, k,
+                         slot_of(layout, c, TALL));
+    }
+    for (int p = 0; p < FACE; ++p) {
+      Vector d[3];
+      BDF_UNROLLED(c, 3) d[c] = read_slot(team, slot_point(slot_of(layout, c, TALL), k, p));
+      store_curl(layout, op, k * FACE + p, field_point(start, k, p), d);
+    }
+  }
 }
 
 TERCET_KERNELS_END

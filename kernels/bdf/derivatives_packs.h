@@ -6,11 +6,27 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
-// These five mean what they do in lanes/derivatives.h.
-TERCET_INLINE int slab_of(Layout layout) { return (void)layout, 1; }
-TERCET_INLINE int planes_from(Layout layout, int k) { return (void)k, slab_of(layout); }
-TERCET_INLINE int y_line(int line, int pitch) { return (void)pitch, line; }
-TERCET_INLINE int lines_in(int planes) { return (void)planes, NODES; }
+// derivatives_lanes.h describes these five. With one plane in a slab, they need few of their
+// arguments.
+TERCET_INLINE int slab_of(Layout layout) {
+  (void)layout;
+  return 1;
+}
+
+TERCET_INLINE int planes_from(Layout layout, int k) {
+  (void)k;
+  return slab_of(layout);
+}
+
+TERCET_INLINE int y_line(int line, int pitch) {
+  (void)pitch;
+  return line;
+}
+
+TERCET_INLINE int lines_in(int planes) {
+  (void)planes;
+  return NODES;
+}
 
 TERCET_INLINE Slot slot_point(Slot slot, int k, int p) {
   const Slot point = {slot.x + p, slot.y + p, slot.z + (k * PLANE + p)};
