@@ -66,7 +66,7 @@ TERCET_KERNEL add_combination(Team team, Layout layout, double keep, double sign
     store_pack(field, at, sum);
   }
 }
-TERCET_FLOPS(add_combination, many_lanes ? 3 : 2)  // likewise, and each lane applies the sign
+TERCET_FLOPS(add_combination, 1)  // the count depends on the arguments, so the host scales `points`
 
 // Appends a solution x and its image K x to their sets as component `count`, both divided by
 // sqrt(energy), where energy = x . K x. Two passes of Gram-Schmidt have taken `first_parts` and

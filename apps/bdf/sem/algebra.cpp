@@ -57,8 +57,10 @@ const Buffer<double>& product_terms(Space& space, const Field& weights, const Fi
 
 void combine(const Space& space, double keep, double sign, const Field& set, Field& field,
              int count, const Buffer<double>& coefficients) {
+  // Each of many lanes gives a coefficient its sign, which one lane does once for a whole Pack.
+  const int flops = (space.device().shape().many_lanes ? 3 : 2) * count + (keep != 0 ? 1 : 0);
   launch<add_combination>(space.device(),
-                          with_work(moving(space, 2 + count, set, field, field), count),
+                          with_work(moving(space, 2 + count, set, field, field), flops),
                           space.layout(), keep, sign, count, coefficients, set, field);
 }
 
