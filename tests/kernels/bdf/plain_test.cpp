@@ -11,7 +11,7 @@ namespace {
 
 // What each operator makes of noise on a deformed box, by name.
 struct OperatorResults : DiscreteBox {
-  // Nine elements are more than a group of doubles on any CPU, and leave the last part empty.
+  // The low degrees have 18 elements, which are more than one group on any CPU.
   OperatorResults(Device& device, int degree, Kernels kernels)
       : DiscreteBox(device, degree, {degree > 3 ? 1 : 3, degree > 3 ? 1 : 3, 2}, "walls", kernels) {
   }
