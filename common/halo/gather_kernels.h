@@ -41,6 +41,7 @@ gather_scatter(Team team, int components, Index stride, TERCET_IN(int) halt,
     }
   }
 }
+TERCET_FLOPS(gather_scatter, 4.0 / 7)  // for each copy, at degree 7
 
 // The same sum, where an address of -1 - k stands for received value k. Were `received` an input,
 // nvcc would make one read-only load of the choice between it and `values`.

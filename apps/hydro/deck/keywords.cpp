@@ -119,7 +119,7 @@ auto& group_of(auto& config) {
 }
 
 template <class Group, class T, class Value>
-Keyword<Config> setting(std::string_view name, T Group::*member,
+Keyword<Config> setting(std::string_view name, T Group::* member,
                         Value (*parse)(const std::string&)) {
   return {name,
           [=](Config& config, const std::string& value) {
@@ -130,7 +130,7 @@ Keyword<Config> setting(std::string_view name, T Group::*member,
 }
 
 template <class T, class Parse>
-Keyword<StateConfig> attribute(std::string_view name, T StateConfig::*member, Parse parse) {
+Keyword<StateConfig> attribute(std::string_view name, T StateConfig::* member, Parse parse) {
   return {name, [=](StateConfig& state, const std::string& value) { state.*member = parse(value); },
           [=](const StateConfig& state) { return text_of(state.*member); }};
 }
@@ -142,7 +142,7 @@ Keyword<Config> ignored(std::string_view name, bool is_switch) {
 }
 
 // The later of the two tile keywords holds.
-Keyword<Config> tiles(std::string_view name, int Controls::*member) {
+Keyword<Config> tiles(std::string_view name, int Controls::* member) {
   return {name,
           [=](Config& config, const std::string& value) {
             config.controls.tiles_per_chunk = 1;

@@ -34,15 +34,12 @@ std::vector<FieldSource> field_sources(const Solver& solver, int member, Diagnos
   };
   std::vector<std::string> names(faces.size());
   std::ranges::transform(faces, names.begin(), &Face::name);
-  std::vector<FieldSource> sources{{"velocity", Centre::point, 3,
-                                    [&] {
-                                      return Columns{STATE_SIZE, 0, 3}.of(diagnostics.fields());
-                                    }},
-                                   {"pressure", Centre::point, 1,
-                                    [&] {
-                                      return Columns{STATE_SIZE, 3, 1}.of(diagnostics.fields());
-                                    }},
-                                   {"face", Centre::point, 1, face_numbers, names}};
+  std::vector<FieldSource> sources{
+      {"velocity", Centre::point, 3,
+       [&] { return Columns{STATE_SIZE, 0, 3}.of(diagnostics.fields()); }},
+      {"pressure", Centre::point, 1,
+       [&] { return Columns{STATE_SIZE, 3, 1}.of(diagnostics.fields()); }},
+      {"face", Centre::point, 1, face_numbers, names}};
   for (const WallValue& value : wall_values(solver.sample(member).config)) {
     const bool is_vector = value.kind == WallValue::Kind::shear;
     const std::size_t width = is_vector ? 3 : 1;
