@@ -10,7 +10,7 @@ SCHEMA = 2  # of reports and benchmark results, and the version of field files
 # The results and fields that a run of version 1 may lack.
 LATER_NAMES = (
     r"volume|pressure_iterations|flow_imbalance|(mass|energy)_drift|face"
-    r"|faces\..+\.(force_[xyz]|wall_shear_by_gradient)"
+    r"|faces\..+\.(force_[xyz]|wall_shear_by_gradient|(wall_shear|tawss)_by_reaction)"
 )
 # What these workloads ran while a row of results named no deck.
 FIRST_DECKS = {"hydro-fused": "a shock tube", "hydro-staged": "a shock tube", "vms": "a duct"}

@@ -139,7 +139,7 @@ class Tutorials(WorkspaceTest):
             "vessel",
             changes={
                 **gmsh_or_copy(mesher, "-setnumber h 0.1", "inputs/vms/pipe_v41_binary.msh"),
-                "[fluid]": "[time]\nsteps = 200\n[fluid]",
+                "--fields-every 0": "--fields-every 0 --set time.steps=200",
             },
             exact=["the deck is valid", "verdict:"],
             files=["vessel/wall_shear.csv", "vessel/fields.xdmf", "settling.png", "shear.png"],
