@@ -36,8 +36,10 @@ if(TERCET_SANITIZE)  # The tests' own code would take twice as long to compile w
   add_library(tests_unsanitized INTERFACE)  # its options follow those of tercet_options
   target_compile_options(tests_unsanitized INTERFACE -fno-sanitize=all -g0)
   target_link_libraries(tercet-tests PRIVATE tercet_options tests_unsanitized)
-  set_source_files_properties(${PROJECT_BINARY_DIR}/generated/modules/probe_cpu.cpp
-    ${PROJECT_BINARY_DIR}/generated/modules/vms_shapes_cpu.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  foreach(module language language_single probe vms_shapes)
+    set_source_files_properties(${PROJECT_BINARY_DIR}/generated/modules/${module}_cpu.cpp
+                                PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  endforeach()
 endif()
 target_precompile_headers(tercet-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>;<random$<ANGLE-R>;${PROJECT_SOURCE_DIR}/cmake/precompiled.h>")

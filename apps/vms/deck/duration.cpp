@@ -49,7 +49,7 @@ void check_period(const Face& face, Config& config) {
     if (std::abs(count - std::round(count)) > 1e-3 * count)
       fault = fmt::format(".waveform repeats after {:.6g}", face.waveform->period());
   } else if (problem.time.cycles && !repeats(face.is_outlet() ? face.pressure : face.flow_rate,
-                                             period, *problem.end_time())) {
+                                             period, problem.end_time().value_or(0))) {
     fault = " has a formula that repeats after another time, or never";
   }
   if (fault.empty()) return;

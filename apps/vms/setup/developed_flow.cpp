@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "apps/vms/deck/harmonics.h"
 #include "apps/vms/setup/spread_matrix.h"
 #include "common/reduce/host_sums.h"
 
@@ -11,8 +12,6 @@ namespace tercet::vms {
 namespace {
 
 using NodeValues = std::vector<double>;
-
-using Complex = std::complex<double>;
 
 NodeValues real_or_imaginary(const FaceFlow& values, bool is_imaginary) {
   NodeValues parts(values.size());

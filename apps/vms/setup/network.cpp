@@ -29,7 +29,6 @@ double total_inflow(const Problem& problem, const Domain& domain, double time,
 // head (Q + sum H/Z)/(sum 1/Z), where H is the head of Pd.
 std::vector<double> settled_pressures(const Problem& problem, const Domain& domain,
                                       const Pulse& pulse, double time, const Communicator& world) {
-  using Complex = std::complex<double>;
   constexpr std::size_t harmonic_count = 33;
   const std::vector<Face>& faces = problem.faces;
   std::vector<double> pressures(faces.size());

@@ -63,12 +63,12 @@ TEST_F(VmsInput, NeedsAnInnerFaceExplained) {
 // The values are those that commit cd4a2de gave, with the options that wrote each file.
 TEST_F(VmsInput, ContinuesTheCheckpointsOfRelease01) {
   if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
-  const auto restart = [](const char* name) {
+  const auto from = [](const char* name) {
     return fmt::format("--restart '{}' ",
                        (data_folder() / "reference_outputs/checkpoints" / name).string());
   };
   for (const char* name : {"vms_v1.h5", "vms_v1_with_physics.h5"}) {
-    const std::string duct = vms("duct") + "--set mesh.cells=[3,2,4] " + restart(name);
+    const std::string duct = vms("duct") + "--set mesh.cells=[3,2,4] " + from(name);
     const FlatJson opened = here.report_of(duct + "--set time.steps=3");
     EXPECT_NEAR(opened.result("kinetic_energy") / 3.753510794066337e-07, 1, 1e-12);
     EXPECT_NEAR(opened.result("faces.inlet.pressure") / 0.011714016971355946, 1, 1e-12);
@@ -81,7 +81,7 @@ TEST_F(VmsInput, ContinuesTheCheckpointsOfRelease01) {
       "boundary.inlet.type=inflow --set boundary.inlet.flow_rate=1 --set "
       "boundary.outlet.type=resistance --set boundary.outlet.resistance=100 --set "
       "boundary.outlet.backflow=false --set time.steps=60 " +
-      restart("vms_v1_with_gravity.h5"));
+      from("vms_v1_with_gravity.h5"));
   EXPECT_NEAR(lumped.result("kinetic_energy") / 1.0897928363631393, 1, 1e-10);
   EXPECT_NEAR(lumped.result("faces.inlet.pressure") / 137.78362669088392, 1, 1e-10);
 }
