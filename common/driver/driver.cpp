@@ -47,7 +47,7 @@ Plan make_plan(const App& app, RunContext& run) {
     options.profile = !options.burn_in && options.profile.value_or(facts.wants_profile);
     if (options.burn_in && !plan.samples.empty()) throw InputError("--burn-in takes no ensemble");
     if (!facts.has_state && (options.checkpoint_every || options.fields_every || options.restart))
-      throw InputError("this benchmark has no fields to write or to restart from");
+      throw InputError("this problem has no fields to write or to restart from");
     if (options.burn_in) return;
     if (facts.wants_fields && plan.samples.empty())
       options.fields_every = options.fields_every.value_or(0);

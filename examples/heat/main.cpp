@@ -113,10 +113,14 @@ class HeatSimulation final : public Simulation {
 
     // The first state is an eigenvector of the scheme, so each step scales it by one factor.
     const double sine = std::sin(0.5 * std::numbers::pi * settings_.spacing());
-    const double decay = std::pow(1 - 8 * diffusion_number * sine * sine, step_);
-    const double expected = decay * std::pow(settings_.sine(settings_.nodes / 2), 2);
-    // A step rounds a value by about one epsilon, and these errors may add up.
-    const double tolerance = static_cast<double>(step_ + 4) * std::numeric_limits<T>::epsilon();
+    const double gain = 1 - 8 * diffusion_number * sine * sine;
+    const double expected =
+        std::pow(gain, step_) * std::pow(settings_.sine(settings_.nodes / 2), 2);
+    // A step rounds a value by about one epsilon of the one before. These errors may add up,
+    // but decay as the field does, until it underflows.
+    using Limits = std::numeric_limits<T>;
+    const double tolerance =
+        static_cast<double>(step_ + 4) * Limits::epsilon() * expected / gain + Limits::min();
     report.checks = {{"hottest", hottest, expected, tolerance, "the scheme's closed form"}};
 
     Checksum checksum;
@@ -167,7 +171,7 @@ class HeatCase final : public Case {
             .has_state = false};
   }
 
-  // Two arrays, and the host's copy of one.
+  // Two arrays, and the host's copy of one. Single precision needs half of this.
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {
     return 3 * sizeof(double) * static_cast<double>(Part(settings_, rank, ranks).array_size());
   }
