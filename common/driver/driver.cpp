@@ -33,12 +33,8 @@ Plan make_plan(const App& app, RunContext& run) {
   Options& options = run.options;
   run.world.together([&] {
     plan.problem = app.read_case(plan.deck, options.overrides);
+    if (options.precision == Precision::in_single) plan.problem->use_single_precision();
     const Case::Facts& facts = plan.facts = plan.problem->facts();
-    if (options.precision == Precision::in_single) {
-      if (facts.single_modules.empty())
-        throw InputError("--precision single: this app computes only in double");
-      plan.facts.modules = facts.single_modules;
-    }
     EnsembleRequest request = facts.ensemble;
     for (const Override& fixed : options.overrides) request.fix(fixed.key);
     request.merge(options.ensemble);

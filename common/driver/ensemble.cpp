@@ -148,6 +148,8 @@ Ensemble::Ensemble(const RunContext& run, const std::optional<DeckText>& deck, c
       overrides.insert(overrides.end(), values.begin(), values.end());
       try {
         cases_.push_back(base.sample(deck, overrides));
+        if (cases_.back() && run.options.precision == Precision::in_single)
+          cases_.back()->use_single_precision();
         if (cases_.back() == nullptr ||
             (cases_.size() > 1 && cases_.back()->facts().result_names != result_names_)) {
           throw InputError(

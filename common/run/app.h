@@ -1,6 +1,7 @@
 // What an app gives the shared driver: a deck reader, whose Case starts a Simulation.
 #pragma once
 
+#include "common/base/error.h"
 #include "common/base/files.h"
 #include "common/run/case_parts.h"
 
@@ -22,8 +23,7 @@ class Case : public SizedCase, public RecordedCase, public SampledCase {
     std::vector<std::string> result_names;
     std::vector<Finding> findings;
     std::vector<InputFile> input_files;
-    std::vector<const KernelModule*> modules;         // the kernels that the run will use
-    std::vector<const KernelModule*> single_modules;  // those of --precision single, if it has that
+    std::vector<const KernelModule*> modules;  // the kernels that the run will use
     bool wants_profile = false;
     bool wants_fields = false;
     std::optional<Index> checkpoint_every;   // for where the command line does not say
@@ -34,6 +34,11 @@ class Case : public SizedCase, public RecordedCase, public SampledCase {
     int batch_width = 1;                     // how many samples can step together
     std::vector<const KernelModule*> batch_modules;  // the further kernels that they use
   };
+
+  // For --precision single, before any other call, on a deck's case and on each of its samples.
+  virtual void use_single_precision() {
+    throw InputError("--precision single: this app computes only in double");
+  }
 
   [[nodiscard]] virtual Facts facts() const = 0;
 

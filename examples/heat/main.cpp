@@ -160,32 +160,33 @@ class HeatCase final : public Case {
     deck.require_all_taken();
   }
 
+  void use_single_precision() override { is_single_ = true; }
+
   [[nodiscard]] Facts facts() const override {
     return {.description = fmt::format("{0} x {0} nodes", settings_.nodes),
             .work = Index{settings_.nodes} * settings_.nodes,
             .work_unit = "node",
             .size_origin = origin_,
             .result_names = {"hottest"},
-            .modules = {&heat_kernels_module()},
-            .single_modules = {&heat_kernels_single_module()},
+            .modules = {is_single_ ? &heat_kernels_single_module() : &heat_kernels_module()},
             .has_state = false};
   }
 
-  // Two arrays, and the host's copy of one. Single precision needs half of this.
+  // Two arrays, and the host's copy of one.
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {
-    return 3 * sizeof(double) * static_cast<double>(Part(settings_, rank, ranks).array_size());
+    return (is_single_ ? 12 : 24) * static_cast<double>(Part(settings_, rank, ranks).array_size());
   }
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
-    if (run.options.precision == Precision::in_single)
-      return std::make_unique<HeatSimulation<float>>(settings_, run.world, device);
+    if (is_single_) return std::make_unique<HeatSimulation<float>>(settings_, run.world, device);
     return std::make_unique<HeatSimulation<double>>(settings_, run.world, device);
   }
 
  private:
   Settings settings_;
   std::string origin_;
+  bool is_single_ = false;
 };
 
 std::unique_ptr<Case> read_case(const std::optional<DeckText>& deck,
