@@ -22,7 +22,8 @@ tercet_add_batch(tercet_common readers hot
   mesh/hex/msh_hex_reader.cpp mesh/hex/re2_reader.cpp mesh/msh/msh_cursor.cpp
   mesh/msh/msh_parser.cpp mesh/tet/msh_tet_reader.cpp)
 tercet_add_batch(tercet_common tet hot
-  mesh/partition.cpp mesh/tet/box_tet_mesh.cpp mesh/tet/face_patch.cpp mesh/tet/file_tet_mesh.cpp
+  mesh/partition.cpp mesh/tet/box_tet_mesh.cpp mesh/tet/face_patch.cpp mesh/tet/fans.cpp
+  mesh/tet/file_tet_mesh.cpp
   mesh/tet/indexed_format.cpp mesh/tet/indexed_tet_mesh.cpp mesh/tet/indexed_writer.cpp
   mesh/tet/splitting.cpp mesh/tet/stored_tet_mesh.cpp mesh/tet/tet_part.cpp
   mesh/tet/tet_topology.cpp)

@@ -11,16 +11,17 @@ tercet_add_batch(tercet_vms output hot
   output/diagnostics.cpp output/exact_errors.cpp output/fields.cpp output/probe.cpp
   output/sorted_rows.cpp output/wall_values.cpp)
 tercet_add_batch(tercet_vms passes hot
-  passes/block_lists.cpp passes/schedules.cpp passes/stepper.cpp passes/sum_plan.cpp)
+  passes/fan_lists.cpp passes/masses.cpp passes/stepper.cpp)
 tercet_add_batch(tercet_vms solver hot
   solver/checkpoint.cpp solver/cycles.cpp solver/forcing.cpp solver/open_inlets.cpp
   solver/outlets.cpp solver/solver.cpp solver/step_cost.cpp solver/walls.cpp solver/womersley_inlet.cpp)
-foreach(module batch_nodes nodes openings plain walls)
-  tercet_add_kernels(tercet_vms vms_${module} tercet::vms kernels/vms/${module}.h)
+tercet_add_kernels(tercet_vms vms_openings tercet::vms kernels/vms/openings.h)
+foreach(module nodes plain)
+  tercet_add_kernels(tercet_vms vms_${module} tercet::vms kernels/vms/${module}.h PRECISIONS double float)
 endforeach()
-foreach(module batch_elements elements)
-  tercet_add_kernels(tercet_vms vms_lanes_${module} tercet::vms::lanes kernels/vms/lanes/${module}.h SUITS many_lanes)
-  tercet_add_kernels(tercet_vms vms_packs_${module} tercet::vms::packs kernels/vms/packs/${module}.h SUITS one_lane)
+foreach(module elements_members elements_packs)
+  tercet_add_kernels(tercet_vms vms_${module} tercet::vms::packs kernels/vms/${module}.h
+                     SUITS one_lane PRECISIONS double float)
 endforeach()
 target_link_libraries(tercet_vms PUBLIC tercet_common)
 

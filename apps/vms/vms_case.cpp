@@ -9,8 +9,6 @@
 #include "apps/vms/setup/flow_balance.h"
 #include "apps/vms/solver/step_cost.h"
 #include "common/base/text.h"
-#include "modules/vms_openings_module.h"
-#include "modules/vms_walls_module.h"
 
 namespace tercet::vms {
 namespace {
@@ -23,16 +21,13 @@ bool fit_together(const Config& a, const Config& b) {
 }
 
 // The peak memory: the stepper's arrays, and a measured allowance for the host's lists and set-up.
-double bytes_per_element(bool is_batch) {
+double bytes_per_element(const Config& config, int members) {
   constexpr double on_host = 100;
-  return on_host + stepper_bytes_per_element(is_batch);
+  return on_host + stepper_bytes_per_element(config.precision, members);
 }
 
-// A stepper that only finds the masses and Lambda, and cannot step.
-std::unique_ptr<Stepper> survey_mesh(const Domain& domain, Device& device,
-                                     const Communicator& world) {
-  return make_stepper(domain.part, domain.boundary.terms(), std::nullopt, device, world);
-}
+// As many as the widest Pack holds.
+int batch_width(const Config& config) { return config.precision == Precision::in_single ? 16 : 8; }
 
 class VmsCase final : public Case {
  public:
@@ -44,31 +39,27 @@ class VmsCase final : public Case {
                          : std::make_shared<SharedMesh>(SharedMesh{open_mesh(config_)})),
         elements_(mesh_->whole->element_count()) {}
 
+  void use_single_precision() override { config_.precision = Precision::in_single; }
+
   [[nodiscard]] Facts facts() const override {
-    std::vector<const KernelModule*> modules = modules_of(config_.schedule);
-    modules.insert(modules.end(), {&vms_openings_module(), &vms_walls_module()});
-    return {
-        .description = fmt::format("{} tetrahedra", elements_),
-        .work = elements_,
-        .work_unit = "element",
-        .size_origin = config_.mesh_origin,
-        .result_names = result_names(config_.problem),
-        .findings = config_.findings,
-        .input_files = config_.input_files,
-        .modules = modules,
-        .wants_fields = config_.frame_interval > 0,
-        .ends_when_settled = config_.problem.time.ends_when_settled(),
-        .ensemble = config_.problem.ensemble,
-        // Samples that stop by themselves cannot step together, and a batch has no plain kernels.
-        .batch_width =
-            config_.problem.time.ends_when_settled() || config_.schedule == Schedule::plain
-                ? 1
-                : BATCH_WIDTH,
-        .batch_modules = modules_of(Schedule::batch)};
+    return {.description = fmt::format("{} tetrahedra", elements_),
+            .work = elements_,
+            .work_unit = "element",
+            .size_origin = config_.mesh_origin,
+            .result_names = result_names(config_.problem),
+            .findings = config_.findings,
+            .input_files = config_.input_files,
+            .modules = modules_of(config_, false),
+            .wants_fields = config_.frame_interval > 0,
+            .ends_when_settled = config_.problem.time.ends_when_settled(),
+            .ensemble = config_.problem.ensemble,
+            // Samples that stop by themselves cannot step together.
+            .batch_width = config_.problem.time.ends_when_settled() ? 1 : batch_width(config_),
+            .batch_modules = modules_of(config_, true)};
   }
 
   [[nodiscard]] double memory_bytes(int /*rank*/, int ranks) const override {
-    return bytes_per_element(false) * static_cast<double>(mesh_->whole->largest_part(ranks));
+    return bytes_per_element(config_, 1) * static_cast<double>(mesh_->whole->largest_part(ranks));
   }
 
   void require_size(int ranks) const override {
@@ -99,7 +90,8 @@ class VmsCase final : public Case {
             .checkpoint_buffer = 40 * own,
             .restart_buffer = 240 * own,
             .largest_array = 96 * own,
-            .batch_factor = bytes_per_element(true) / bytes_per_element(false)};
+            .batch_factor =
+                bytes_per_element(config_, batch_width(config_)) / bytes_per_element(config_, 1)};
   }
 
   [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
@@ -129,9 +121,9 @@ class VmsCase final : public Case {
 
   void try_device(const RunContext& run, Device& device) const override {
     if (!domain_ || run.options.burn_in) return;  // only a single run's step is known by now
-    const std::unique_ptr<Stepper> stepper = survey_mesh(*domain_, device, run.world);
+    const Masses masses(domain_->part, device, run.world);
     announce_steps({config_, domain_, scales_},
-                   choose_timeline(config_, scales_, stepper->eigenvalue_bound()), *stepper, run);
+                   choose_timeline(config_, scales_, masses.eigenvalue_bound), masses, run);
   }
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
@@ -176,8 +168,7 @@ class VmsSamples final : public SampleSet {
     for (std::size_t k = 0; k < cases.size(); ++k) coarse.merge(sample(k).config_.coarse_walls);
     for (std::size_t k = 0; k < cases.size(); ++k) sample(k).config_.coarse_walls = coarse;
     if (sample(0).config_.problem.time.dt) return;
-    const auto domain = make_domain(sample(0).config_, *sample(0).mesh_, run.world);
-    const double bound = survey_mesh(*domain, device, run.world)->eigenvalue_bound();
+    const double bound = Masses(*sample(0).mesh_->part, device, run.world).eigenvalue_bound;
     double dt = INFINITY;
     for (std::size_t k = 0; k < cases.size(); ++k)
       dt = std::min(dt, choose_timeline(sample(k).config_, sample(k).scales_, bound).dt);

@@ -6,13 +6,16 @@
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
-// The sums of the last element pass. Node n has the partials places[first[n]] to
-// places[first[n + 1] - 1], in the order of the whole mesh's blocks.
+// What the last element pass read and left. Node n has the partials node_partials[first_partial[n]]
+// to node_partials[first_partial[n + 1] - 1], in the order of the whole mesh's tiles.
 typedef struct {
-  MemberLayout layout;
-  TERCET_IN(int) first;
-  TERCET_IN(int) places;
-  TERCET_IN(double) partials;
+  Index nodes;          // of one member
+  Index partial_count;  // the same
+  TERCET_IN(int) first_partial;
+  TERCET_IN(int) node_partials;
+  TERCET_IN(Real) partials;
+  TERCET_IN(Real) places;
+  TERCET_IN(double) fluids;
 } NodeSums;
 
 // Node n has the boundary terms first_term[n] to first_term[n + 1] - 1.
@@ -50,19 +53,29 @@ TERCET_INLINE Record without_part_along(Record record, Record unit) {
   return record - dot_of_three(record, unit) * unit;
 }
 
-TERCET_INLINE Record member_record(TERCET_IN(double) values, Index first, int width) {
-  if (width == 1) return load_record(values, first);
-  return record_of(values[first], values[first + width], values[first + 2 * width],
-                   values[first + 3 * width]);
+typedef struct {
+  Record residual;    // (Ru, Rp)
+  Record projection;  // B
+} Totals;
+
+TERCET_INLINE Totals totals_at(NodeSums sums, Index node, Index member) {
+  Record first = record_of(0, 0, 0, 0), second = first;  // (N, R) and B'
+  const int end = sums.first_partial[node + 1];
+  TERCET_IN_ORDER
+  for (int k = sums.first_partial[node]; k < end; ++k) {
+    const Index partial = (member * sums.partial_count + sums.node_partials[k]) * SUM_SIZE;
+    first = first + load_real_record(sums.partials, partial);
+    second = second + load_real_record(sums.partials, partial + SUM_PROJECTION);
+  }
+  const double acoustic = sums.fluids[member * FLUID_SIZE + FLUID_SOUND_SPEED_SQUARED] * (1.0 / 24);
+  const Totals totals = {
+      with_last((1.0 / 120) * (second - first), acoustic * record_element(first, 3)),
+      with_last((1.0 / 120) * second, 0)};
+  return totals;
 }
 
-// (Ru, Rp) of the last element pass, added in the order of the node pass.
-TERCET_INLINE Record member_residual(NodeSums sums, Index node, Index member) {
-  Record sum = record_of(0, 0, 0, 0);
-  for (int k = sums.first[node]; k < sums.first[node + 1]; ++k)
-    sum = sum + member_record(sums.partials, sums.places[k] * sums.layout.partial_size + member,
-                              sums.layout.width);
-  return sum;
+TERCET_INLINE double inverse_mass_at(NodeSums sums, Index node) {
+  return sums.places[node * PLACE_SIZE + PLACE_INVERSE_MASS];
 }
 
 // An outlet's term in Ru: its load along n_A, and where the flow q = U . n_A is inwards, a damping
@@ -77,14 +90,12 @@ TERCET_INLINE Record outlet_term(Record face, double loading, Record normal, Rec
                    0);
 }
 
-enum { NODE_FLOPS = 56 };  // of a step, with a usual number of partials
+enum { NODE_FLOPS = 64 };  // of a step, with a usual number of partials
 
-// A member's (u, p) - factor (Ru, Rp) at a node, with the boundary applied. `factor` is dt/m, and
-// `loading` is 1, or 0 to leave out the outlets' loads. Only boundary terms read `flow`, which is
-// U.
-TERCET_INLINE Record stepped(Record old, Record flow, Record residual, double factor,
-                             double loading, BoundaryArrays boundary, Index node, Index member) {
-  Record updated = old - factor * residual;
+// Applies a node's boundary terms to its `updated` (u, p). `flow` is U, `factor` is dt/m, and
+// `loading` is 1, or 0 to leave out the outlets' loads.
+TERCET_INLINE Record with_boundary(Record updated, Record flow, double factor, double loading,
+                                   BoundaryArrays boundary, Index node, Index member) {
   const int end = boundary.first_term[node + 1];
   for (int term = boundary.first_term[node]; term < end; ++term) {
     const Record face = face_of_term(boundary, member, term),
@@ -111,31 +122,24 @@ TERCET_INLINE Record along_slip_faces(Record projection, BoundaryArrays boundary
   return projection;
 }
 
-// The flow extrapolated to the middle of the next step.
-TERCET_INLINE Record extrapolated(Record old, Record updated) {
-  return updated + 0.5 * (updated - old);
-}
-
-// Steps a single run's node, and leaves pi and the extrapolated flow for the next element pass.
-// Returns the new (u, p).
-TERCET_INLINE Record step_node(Index node, double dt, NodeSums sums, BoundaryArrays boundary,
-                               TERCET_INOUT(double) state, TERCET_INOUT(double) nodes) {
-  Record residual = record_of(0, 0, 0, 0), projection = residual;
-  const int end = sums.first[node + 1];
-  for (int k = sums.first[node]; k < end; ++k) {
-    const Index partial = (Index)sums.places[k] * SUM_SIZE;
-    residual = residual + load_record(sums.partials, partial + SUM_RESIDUAL);
-    projection = projection + load_record(sums.partials, partial + SUM_PROJECTION);
+// Steps a member's node, and leaves pi and the flow at the middle of the next step for the next
+// element pass. Returns the new (u, p).
+TERCET_INLINE Record step_node(Index node, Index member, double dt, NodeSums sums,
+                               BoundaryArrays boundary, TERCET_INOUT(double) state,
+                               TERCET_INOUT(Real) flows) {
+  const Index own = member * sums.nodes + node;
+  const Totals totals = totals_at(sums, node, member);
+  const double inverse_mass = inverse_mass_at(sums, node);
+  const Record old = load_record(state, own * STATE_SIZE);
+  Record projection = totals.projection, updated = old - (dt * inverse_mass) * totals.residual;
+  if (boundary.first_term[node] < boundary.first_term[node + 1]) {
+    projection = along_slip_faces(projection, boundary, node);
+    updated = with_boundary(updated, load_real_record(flows, own * FLOW_SIZE), dt * inverse_mass, 1,
+                            boundary, node, member);
   }
-  const double inverse_mass = nodes[node * NODE_SIZE + NODE_INVERSE_MASS];
-  const Record old = load_record(state, node * STATE_SIZE);
-  const bool has_terms = boundary.first_term[node] < boundary.first_term[node + 1];
-  if (has_terms) projection = along_slip_faces(projection, boundary, node);
-  store_record(nodes, node * NODE_SIZE + NODE_PROJECTION, inverse_mass * projection);
-  const Record flow = has_terms ? load_record(nodes, node * NODE_SIZE + NODE_FLOW) : old;
-  const Record updated = stepped(old, flow, residual, dt * inverse_mass, 1, boundary, node, 0);
-  store_record(state, node * STATE_SIZE, updated);
-  store_record(nodes, node * NODE_SIZE + NODE_FLOW, extrapolated(old, updated));
+  store_record(state, own * STATE_SIZE, updated);
+  store_real_record(flows, own * FLOW_SIZE, updated + 0.5 * (updated - old));
+  store_real_record(flows, own * FLOW_SIZE + FLOW_PROJECTION, inverse_mass * projection);
   return updated;
 }
 

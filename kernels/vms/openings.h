@@ -1,8 +1,8 @@
 // Kernels of inlets and outlets. docs/vms-pulsatile.md has the symbols.
 #pragma once
 
+#include "common/device/language/records.h"
 #include "kernels/vms/face_types.h"
-#include "kernels/vms/node_physics.h"
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
@@ -18,35 +18,6 @@ TERCET_KERNEL shape_inflow(Team team, Index count, TERCET_IN(int) terms, TERCET_
                  speed * record_of(phase.direction[0], phase.direction[1], phase.direction[2], 0));
   }
 }
-
-typedef struct {
-  Index count;
-  TERCET_IN(int) items;       // [item][3]: a node, a member, and the place of its term
-  TERCET_IN(double) normals;  // [item][4]: n_A
-  TERCET_OUT(double) terms;
-} FlowItems;
-
-// The terms n_A . u*_A of the flows through faces, where u* is what the node pass would give if the
-// outlets had no load.
-TERCET_KERNEL unloaded_flows(Team team, FlowItems list, double dt, NodeSums sums,
-                             BoundaryArrays boundary, TERCET_IN(double) state,
-                             TERCET_IN(double) nodes, TERCET_IN(double) flows) {
-  const MemberLayout layout = sums.layout;
-  TERCET_FOR_SHARE(team, k, list.count) {
-    const Index node = list.items[3 * k], member = list.items[3 * k + 1],
-                term = boundary.first_term[node];
-    const Record face = face_of_term(boundary, member, term);
-    const Record unloaded =
-        (int)record_element(face, FACE_KIND) == FACE_IS_GIVEN  // then nothing else need be fetched
-            ? record_element(face, FACE_VALUE) * vector_of_term(boundary, member, term)
-            : stepped(load_record(state, (member * layout.nodes + node) * STATE_SIZE),
-                      member_record(flows, node * layout.flow_size + member, layout.width),
-                      member_residual(sums, node, member),
-                      dt * nodes[node * NODE_SIZE + NODE_INVERSE_MASS], 0, boundary, node, member);
-    list.terms[list.items[3 * k + 2]] = dot_of_three(unloaded, load_record(list.normals, k * 4));
-  }
-}
-TERCET_FLOPS(unloaded_flows, 29)  // the mean of 9 at a given node and 49 at an outlet
 
 // An outlet over one step: its pressure less that of gravity is a + b q at the flow q, and a load x
 // lowers its flow by y x. d = 1/(1 + y b), and r = d (a + b Q*) for the unloaded flow Q*.

@@ -1,212 +1,211 @@
-// The formulas of one element, on values alone. docs/vms.md states them.
+// The formulas of one element, in four stages. docs/vms.md states the method.
+//
+// Element k of a fan has the vertices 0, 1, k + 2 and k + 3. With D = 6 V, its shape gradients are
+// c_a/D for the faces' normals c_a, which are never divided. So the stages keep G' = D G and
+// g' = D grad P, and add to each vertex
+//
+//   B' = 120 B        N = 120 (B - Ru)        R = 24 Rp/c^2
+//
+// Each stage fits sixteen registers. Elements that pad a short fan have vertex 0 again as their
+// last. They have D = 0, and add exactly 0 to the fan's own vertices.
 #pragma once
 
-#include "common/device/language/records.h"
 #include "common/device/language/vectors.h"
 #include "kernels/vms/types.h"
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
-#define VMS_FOR_VERTICES(a) \
-  TERCET_UNROLL             \
-  for (int a = 0; (a) < 4; ++(a))
+#define VMS_FOR(a, count) \
+  TERCET_UNROLL           \
+  for (int a = 0; (a) < (count); ++(a))
 
-#define VMS_FOR_SUM_VALUES(v) \
-  TERCET_UNROLL               \
-  for (int v = 0; (v) < SUM_VALUES; ++(v))
-
-enum { SHAPE_FLOPS = 61, ELEMENT_FLOPS = 662 };  // of shape_of(), and of the rest of a step
-
-// By rows.
-typedef struct {
-  Vector x, y, z;
-} Tensor;
-
-TERCET_INLINE Vector first_three(Records records) {
-  return vector_of(records.a, records.b, records.c);
-}
-
-// T a + b
-TERCET_INLINE Vector apply_plus(Tensor t, Vector a, Vector b) {
-  return vector_of(inner_plus(t.x, a, b.x), inner_plus(t.y, a, b.y), inner_plus(t.z, a, b.z));
-}
-
-TERCET_INLINE Vector vertex_sum(const Vector* v) {
-  return plus(plus(v[0], v[1]), plus(v[2], v[3]));
-}
+enum { ELEMENT_FLOPS = 560 };  // in a fan of six
 
 typedef struct {
-  Vector gradient[4];  // of each vertex's shape function
-  Pack volume;
-} Shape;
+  Vector velocity;  // U
+  Pack pressure;    // P
+  Vector push;      // dt (pi + f)
+  Vector x;         // at all but vertex 0, r = x - x_0
+  Vector normal;    // r_1 x r
+  Pack sums[SUM_SIZE];
+} Vertex;
 
-// The gradients are the rows of the inverse of J = [x1 - x0, x2 - x0, x3 - x0].
-TERCET_INLINE Shape shape_of(const Vector* x) {
-  const Vector e1 = minus(x[1], x[0]);
-  const Vector e2 = minus(x[2], x[0]);
-  const Vector e3 = minus(x[3], x[0]);
-  const Vector cofactor = cross_product(e2, e3);
-  const Pack determinant = inner(e1, cofactor);
-  const Pack inverse = 1.0 / determinant;
-  Shape shape;
-  shape.gradient[1] = scaled(inverse, cofactor);
-  shape.gradient[2] = scaled(inverse, cross_product(e3, e1));
-  shape.gradient[3] = scaled(inverse, cross_product(e1, e2));
-  shape.gradient[0] =
-      scaled(splat(-1.0), plus(plus(shape.gradient[1], shape.gradient[2]), shape.gradient[3]));
-  shape.volume = determinant * (1.0 / 6.0);
-  return shape;
+// What one stage hands to the next.
+typedef struct {
+  Vector gradient[4];  // the rows of G', and g'
+  Vector normal[2];    // c_0 and c_1
+  Pack inverse;        // 1/D
+  Pack stiffness;      // sum |c_a|^2
+  Pack damping;        // 1/(1 + dt/tau)
+  Vector y[4];         // w_a + W
+} Element;
+
+#define VMS_GROUP_FANS (TERCET_PACK_WIDTH == 1 ? GPU_GROUP_FANS : TERCET_PACK_WIDTH)
+
+// `s` is an element's subscales, whose values lie a group of fans apart.
+TERCET_INLINE Pack subscale_value(TERCET_INOUT(Real) s, int a, int i) {
+  return load_pack(s, (3 * a + i) * VMS_GROUP_FANS);
 }
 
-// The gradient of the linear field with these vertex values.
-TERCET_INLINE Vector gradient_of(const Shape* shape, Pack f0, Pack f1, Pack f2, Pack f3) {
-  return add_scaled(f1 - f0, shape->gradient[1],
-                    add_scaled(f2 - f0, shape->gradient[2], scaled(f3 - f0, shape->gradient[3])));
+TERCET_INLINE void set_subscale_value(TERCET_INOUT(Real) s, int a, int i, Pack value) {
+  store_pack(s, (3 * a + i) * VMS_GROUP_FANS, value);
 }
 
-// V sum_b |g_a . g_b|: vertex a's share of the Gershgorin bound of the Laplacian.
-TERCET_INLINE Pack laplacian_row_sum(const Shape* shape, int a) {
-  Pack sum = splat(0.0);
-  VMS_FOR_VERTICES(b) {
-    sum += fabs(inner(shape->gradient[a], shape->gradient[b]));
+TERCET_INLINE Vector subscale_at(TERCET_INOUT(Real) s, int a) {
+  return vector_of(subscale_value(s, a, 0), subscale_value(s, a, 1), subscale_value(s, a, 2));
+}
+
+TERCET_INLINE int in_fan(int k, int a) { return a < 2 ? a : k + a; }
+
+TERCET_INLINE Pack unknown(const Vertex* vertex, int i) {
+  return i < 3 ? component(&vertex->velocity, i) : vertex->pressure;
+}
+
+// Adds base + u . v, or base - u . v, to a sum of vertex a. Vertex 3 is new to the fan, so its sums
+// begin here.
+TERCET_INLINE void add_to_sum(Vertex* fan, int k, int a, int value, Pack base, bool is_plus,
+                              Vector u, Vector v) {
+  Pack* sum = &fan[in_fan(k, a)].sums[value];
+  if (a < 3) base += *sum;
+  *sum = is_plus ? inner_plus(u, v, base) : inner_from(u, v, base);
+}
+
+// c_a, or its opposite if a is even.
+TERCET_INLINE Vector face_of(const Vertex* fan, int k, const Element* e, int a) {
+  return held_vector(a < 2 ? &e->normal[a] : &fan[k + 5 - a].normal);
+}
+
+TERCET_INLINE void set_flow(Vertex* vertex, const Pack* flow, Pack dt) {
+  const Pack* pi = flow + FLOW_PROJECTION;
+  put_vector(&vertex->velocity, vector_of(flow[0], flow[1], flow[2]));
+  vertex->pressure = flow[3];
+  put_vector(&vertex->push, scaled(dt, vector_of(pi[0], pi[1], pi[2])));
+}
+
+// Vertices 0 and 1 must be placed first.
+TERCET_INLINE void set_place(Vertex* fan, int k, Vector x) {
+  if (k > 0) x = minus(x, fan[0].x);
+  put_vector(&fan[k].x, x);
+  if (k > 1) put_vector(&fan[k].normal, cross_product(fan[1].x, x));
+}
+
+// Of the three vertices that precede the first element.
+TERCET_INLINE void clear_sums(Vertex* fan) {
+  VMS_FOR(a, 3) VMS_FOR(v, SUM_VALUES) fan[a].sums[v] = splat(0);
+}
+
+// c_1 = r_2 x r_3, c_2 = r_3 x r_1, c_3 = r_1 x r_2, and G' = sum (U_a - U_0) c_a.
+TERCET_INLINE void find_gradients(const Vertex* fan, int k, Element* e) {
+  Vector c1 = cross_product(held_vector(&fan[k + 2].x), held_vector(&fan[k + 3].x));
+  const Pack determinant = inner(fan[1].x, c1), zero = splat(0);
+  const Mask is_padding = determinant == zero;
+  e->inverse = choose(is_padding, zero, splat(1) / determinant);
+  Vector c3 = face_of(fan, k, e, 3), minus_c2 = face_of(fan, k, e, 2);
+  Vector minus_c0 = plus(c1, minus(c3, minus_c2));
+  put_vector(&e->normal[1], c1);
+  put_vector(&e->normal[0],
+             vector_of(choose(is_padding, zero, minus_c0.x), choose(is_padding, zero, minus_c0.y),
+                       choose(is_padding, zero, minus_c0.z)));
+  e->stiffness =
+      inner_plus(c3, c3, inner(minus_c2, minus_c2)) + inner_plus(c1, c1, inner(minus_c0, minus_c0));
+  VMS_FOR(i, 4) {
+    const Pack base = held(unknown(&fan[0], i));
+    put_vector(&e->gradient[i], add_scaled(unknown(&fan[1], i) - base, c1,
+                                           add_scaled(base - unknown(&fan[k + 2], i), minus_c2,
+                                                      scaled(unknown(&fan[k + 3], i) - base, c3))));
   }
-  return shape->volume * sum;
 }
 
-typedef struct {
-  Pack viscosity;  // kinematic
-  Pack sound_speed_squared;
-  double dt;
-} Coefficients;
-
-// The resolved flow in an element.
-typedef struct {
-  Vector velocity[4];        // U
-  Vector minus_force[4];     // -f
-  Tensor velocity_gradient;  // G
-  Vector pressure_gradient;
-  Pack mean_pressure;
-} Flow;
-
-TERCET_INLINE void set_gradients(Flow* flow, const Shape* shape, const Pack* p) {
-  const Vector* u = flow->velocity;
-  flow->velocity_gradient.x = gradient_of(shape, u[0].x, u[1].x, u[2].x, u[3].x);
-  flow->velocity_gradient.y = gradient_of(shape, u[0].y, u[1].y, u[2].y, u[3].y);
-  flow->velocity_gradient.z = gradient_of(shape, u[0].z, u[1].z, u[2].z, u[3].z);
-  flow->pressure_gradient = gradient_of(shape, p[0], p[1], p[2], p[3]);
-  flow->mean_pressure = 0.25 * ((p[0] + p[1]) + (p[2] + p[3]));
-}
-
-// 1/tau = 4 nu/h^2 + 2 max |U + s|/h, where 4/h^2 = sum |g_a|^2.
-TERCET_INLINE Pack subscale_rate(const Shape* shape, const Flow* flow, const Vector* subscale,
-                                 Pack viscosity) {
-  Pack stiffness = splat(0.0);
-  Pack fastest = splat(0.0);
-  VMS_FOR_VERTICES(a) {
-    const Vector w = plus(flow->velocity[a], subscale[a]);
-    stiffness = inner_plus(shape->gradient[a], shape->gradient[a], stiffness);
-    fastest = greater(fastest, inner(w, w));
+// s_a += dt (pi_a + f_a - G w_a), and 1/tau = 4 nu/h^2 + 2 max |w_a|/h with 4/h^2 = sum
+// |c_a|^2/D^2.
+TERCET_INLINE void convect(const Vertex* fan, int k, Element* e, TERCET_INOUT(Real) s,
+                           Pack viscosity, Pack dt) {
+  const Pack factor = held(dt * e->inverse);
+  Vector g[3];  // dt G
+  VMS_FOR(i, 3) g[i] = scaled(factor, e->gradient[i]);
+  Pack fastest = splat(0);
+  VMS_FOR(a, 4) {
+    const Vertex* at = &fan[in_fan(k, a)];
+    Vector old = subscale_at(s, a);
+    old = held_vector(&old);
+    Vector w = plus(old, at->velocity);
+    VMS_FOR(i, 3)
+    set_subscale_value(s, a, i, inner_from(g[i], w, component(&old, i) + component(&at->push, i)));
+    fastest = a == 0 ? inner(w, w) : greater(fastest, inner(w, w));
+    keep_order();
   }
-  return fma(viscosity, stiffness, sqrt(fastest * stiffness));
+  const Pack stiffness = e->stiffness * e->inverse * e->inverse;
+  e->damping = splat(1) / fma(dt, fma(viscosity, stiffness, sqrt(fastest * stiffness)), splat(1));
 }
 
-// q_a = G (U_a + s_a) - f_a
-TERCET_INLINE Vector convection_at(const Flow* flow, const Vector* subscale, int a) {
-  return apply_plus(flow->velocity_gradient, plus(flow->velocity[a], subscale[a]),
-                    flow->minus_force[a]);
-}
-
-// 1/(1 + dt/tau)
-TERCET_INLINE Pack subscale_damping(Coefficients k, const Shape* shape, const Flow* flow,
-                                    const Vector* subscale) {
-  return 1.0 / fma(splat(k.dt), subscale_rate(shape, flow, subscale, k.viscosity), splat(1.0));
-}
-
-// s_a <- (s_a - dt (q_a + grad P - pi_a))/(1 + dt/tau). A CPU starts the damping's slow root and
-// division first. A GPU leaves them to the last, when fewer values must wait in registers.
-TERCET_INLINE void update_subscales(Coefficients k, const Shape* shape, const Flow* flow,
-                                    const Vector* projection, Vector* subscale) {
-  Pack damping = splat(0.0);
-  if (TERCET_PACK_WIDTH > 1) damping = subscale_damping(k, shape, flow, subscale);
-  Vector undamped[4];
-  VMS_FOR_VERTICES(a) {
-    const Vector orthogonal =
-        plus(convection_at(flow, subscale, a), minus(flow->pressure_gradient, projection[a]));
-    undamped[a] = add_scaled(splat(-k.dt), orthogonal, subscale[a]);
+// s_a <- (s_a - dt grad P)/(1 + dt/tau), and R_a = tr G' - S . c_a.
+TERCET_INLINE void damp(Vertex* fan, int k, Element* e, TERCET_INOUT(Real) s, Pack dt) {
+  const Pack damping = held(e->damping), factor = damping * (dt * e->inverse);
+  Pack total[3];  // S
+  VMS_FOR(i, 3) {
+    const Pack drop = factor * component(&e->gradient[3], i);
+    Pack w[4];
+    VMS_FOR(a, 4) {
+      w[a] = fms(damping, subscale_value(s, a, i), drop);
+      set_subscale_value(s, a, i, w[a]);
+    }
+    total[i] = (w[0] + w[1]) + (w[2] + w[3]);
+    VMS_FOR(a, 4) w[a] += unknown(&fan[in_fan(k, a)], i);
+    const Pack all = (w[0] + w[1]) + (w[2] + w[3]);
+    VMS_FOR(a, 4) set_component(&e->y[a], i, w[a] + all);
   }
-  if (TERCET_PACK_WIDTH == 1) damping = subscale_damping(k, shape, flow, subscale);
-  VMS_FOR_VERTICES(a) subscale[a] = scaled(damping, undamped[a]);
-}
-
-// What an element's residuals at its four vertices have in common, each times the volume.
-typedef struct {
-  Tensor stress;         // V T
-  Vector convection;     // V Q/20
-  Vector pressure_part;  // V grad P/4
-  Vector subscale_flux;  // -c^2 V S/4
-  Pack expansion;        // c^2 V tr G/4
-  Pack mass;             // V/20
-} Balance;
-
-// Row i of nu G - (S W + sum_b s_b w_b)/20, from component i of the subscales.
-TERCET_INLINE Vector stress_row(Pack viscous, Vector gradient_row, Pack minus_mass, Pack s0,
-                                Pack s1, Pack s2, Pack s3, const Vector* weighted) {
-  const Vector transport =
-      add_scaled(s0, weighted[0],
-                 add_scaled(s1, weighted[1], add_scaled(s2, weighted[2], scaled(s3, weighted[3]))));
-  return add_scaled(minus_mass, transport, scaled(viscous, gradient_row));
-}
-
-// T = nu G - Pm I - (S W + sum_b s_b w_b)/20, and S W + sum_b s_b w_b = sum_b s_b (W + w_b).
-TERCET_INLINE Balance balance_of(Coefficients k, const Shape* shape, const Flow* flow,
-                                 const Vector* s, const Vector* convection) {
-  const Tensor g = flow->velocity_gradient;
-  Vector weighted[4];
-  VMS_FOR_VERTICES(a) {
-    weighted[a] = plus(flow->velocity[a], s[a]);
+  const Pack trace = e->gradient[0].x + e->gradient[1].y + e->gradient[2].z;
+  VMS_FOR(a, 4) {
+    add_to_sum(fan, k, a, 3, trace, a % 2 == 0, vector_of(total[0], total[1], total[2]),
+               face_of(fan, k, e, a));
   }
-  const Vector total = vertex_sum(weighted);
-  VMS_FOR_VERTICES(a) {
-    weighted[a] = plus(weighted[a], total);
+}
+
+// B'_a = 5 g' + G' y_a, and N_a = 5 g' - T' c_a with T' = 20 nu G - 5 sum(P) I - sum s_b y_b.
+TERCET_INLINE void find_residuals(Vertex* fan, int k, const Element* e, TERCET_INOUT(Real) s,
+                                  Pack viscosity) {
+  Vector t[3];  // first G', and then T'
+  VMS_FOR(i, 3) t[i] = held_vector(&e->gradient[i]);
+  Vector part = scaled(splat(5), e->gradient[3]);
+  VMS_FOR(a, 4) {
+    Vector y = held_vector(&e->y[a]);
+    VMS_FOR(i, 3)
+    add_to_sum(fan, k, a, SUM_PROJECTION + i, component(&part, i), true, t[i], y);
   }
-
-  Balance b;
-  b.mass = shape->volume * (1.0 / 20.0);
-  const Pack viscous = k.viscosity * shape->volume;
-  const Pack pressure = flow->mean_pressure * shape->volume;
-  b.stress.x = stress_row(viscous, g.x, -b.mass, s[0].x, s[1].x, s[2].x, s[3].x, weighted);
-  b.stress.y = stress_row(viscous, g.y, -b.mass, s[0].y, s[1].y, s[2].y, s[3].y, weighted);
-  b.stress.z = stress_row(viscous, g.z, -b.mass, s[0].z, s[1].z, s[2].z, s[3].z, weighted);
-  b.stress.x.x -= pressure;
-  b.stress.y.y -= pressure;
-  b.stress.z.z -= pressure;
-  b.convection = scaled(b.mass, vertex_sum(convection));
-  b.pressure_part = scaled(0.25 * shape->volume, flow->pressure_gradient);
-  const Pack acoustic = (0.25 * k.sound_speed_squared) * shape->volume;
-  b.subscale_flux = scaled(-acoustic, vertex_sum(s));
-  b.expansion = acoustic * (g.x.x + g.y.y + g.z.z);
-  return b;
+  keep_order();
+  const Pack viscous = (splat(20) * viscosity) * e->inverse;
+  const Pack pressure = splat(5) * ((fan[0].pressure + fan[1].pressure) +
+                                    (fan[k + 2].pressure + fan[k + 3].pressure));
+  VMS_FOR(i, 3) {
+    const Pack diagonal = fms(viscous, component(&t[i], i), pressure);
+    t[i] = scaled(viscous, t[i]);
+    set_component(&t[i], i, diagonal);
+  }
+  VMS_FOR(b, 4) {
+    Vector y = held_vector(&e->y[b]);
+    VMS_FOR(i, 3) t[i] = less_scaled(held(subscale_value(s, b, i)), y, t[i]);
+    VMS_FOR(i, 3) t[i] = held_vector(&t[i]);
+    keep_order();
+  }
+  part = scaled(splat(5), e->gradient[3]);
+  VMS_FOR(a, 4) {
+    Vector face = face_of(fan, k, e, a);
+    VMS_FOR(i, 3) add_to_sum(fan, k, a, i, component(&part, i), a % 2 == 0, t[i], face);
+  }
 }
 
-typedef struct {
-  Vector momentum;    // Ru_a = V ((q_a + Q)/20 + T g_a)
-  Pack continuity;    // Rp_a = c^2 V (tr G - S . g_a)/4
-  Vector projection;  // B_a = V ((q_a + Q)/20 + grad P/4)
-} Residual;
-
-TERCET_INLINE Residual residual_at(const Balance* b, Vector gradient, Vector convection) {
-  const Vector inertia = add_scaled(b->mass, convection, b->convection);
-  const Residual residual = {apply_plus(b->stress, gradient, inertia),
-                             inner_plus(b->subscale_flux, gradient, b->expansion),
-                             plus(inertia, b->pressure_part)};
-  return residual;
-}
-
-// Value v of the SUM_VALUES.
-TERCET_INLINE Pack residual_value(Residual r, int v) {
-  const Pack values[SUM_VALUES] = {r.momentum.x,   r.momentum.y,   r.momentum.z,  r.continuity,
-                                   r.projection.x, r.projection.y, r.projection.z};
-  return values[v];
+// A force's part, after the other stages: B'_a -= D (f_a + sum f_b). `force` is by vertex of the
+// fan.
+TERCET_INLINE void add_force(Vertex* fan, int k, const Element* e, const Vector* force) {
+  const Pack determinant = inner(fan[1].x, e->normal[1]);
+  Vector total = plus(plus(force[0], force[1]), plus(force[k + 2], force[k + 3]));
+  VMS_FOR(a, 4) {
+    Vector load = plus(force[in_fan(k, a)], total);
+    VMS_FOR(i, 3) {
+      Pack* sum = &fan[in_fan(k, a)].sums[SUM_PROJECTION + i];
+      *sum = fnma(determinant, component(&load, i), *sum);
+    }
+  }
 }
 
 TERCET_KERNELS_END

@@ -1,100 +1,97 @@
-// The plain schedule: the two passes of docs/vms.md, for any device. The tuned kernels call the
-// same formulas and add in the same order, so they must give the same bits.
+// The element pass in its plain form, which runs on any device and is the one that GPUs use. The
+// kernels for one lane call the same formulas and add in the same order, so they give the same
+// bits.
 //
-//   nodes     [node][NODE_SIZE]           (U, P), pi, x and 1/m
-//   scratch   [value][vertex][element]    what each element of a block gives each of its vertices
-//   partials  [partial][SUM_SIZE]         their sum over one block at one node
+// A team takes its tile in rounds. Each lane walks round a fan and leaves the sums at its vertices
+// in scratch. Then each lane adds those of one node, fan after fan, to its partial.
+//
+//   scratch  [vertex][value][fan of the round]
 #pragma once
 
-#include "kernels/vms/element_arrays.h"
-#include "kernels/vms/node_physics.h"
+#include "kernels/vms/fan_arrays.h"
 
 TERCET_KERNELS_BEGIN(tercet::vms)
 
-// A team has one block. Its partial p is the sum of the corners partial_corners[first_corner[p]] to
-// partial_corners[first_corner[p + 1] - 1], each given as 4 element + vertex.
+// A tile's round r makes the sums first_sum[q] to first_sum[q + 1] - 1, for q = tile.first_sum + r.
+// Sum k adds the places corners[first_corner[k]] to corners[first_corner[k + 1] - 1] of scratch to
+// the tile's partial targets[k]/2. The target is odd if an earlier round has begun that partial.
 typedef struct {
-  TERCET_IN(BlockWork) blocks;
-  TERCET_IN(int) corners;
+  int groups;  // in a round
+  TERCET_IN(int) first_sum;
+  TERCET_IN(ShortIndex) targets;
   TERCET_IN(int) first_corner;
-  TERCET_IN(ShortIndex) partial_corners;
-} PlainLists;
+  TERCET_IN(ShortIndex) corners;
+} Rounds;
 
-TERCET_INLINE int corner_value(int v, int a, int e) { return (4 * v + a) * BLOCK_ELEMENTS + e; }
+TERCET_INLINE void leave_sums(Team team, const Vertex* vertex, int k, int own, int stride) {
+  VMS_FOR(v, SUM_VALUES)
+  store_pack(team_scratch(team), (k * SUM_VALUES + v) * stride + own, vertex->sums[v]);
+}
 
-// Of the first `count` values in scratch.
-TERCET_INLINE void sum_corners(Team team, BlockWork block, PlainLists lists, int count,
-                               TERCET_OUT(double) partials) {
-  team_barrier(team);
-  TERCET_FOR_EACH(team, p, block.first_partial, block.end_partial) {
-    for (int v = 0; v < count; ++v) {
-      double sum = 0;
-      TERCET_IN_ORDER
-      for (int k = lists.first_corner[p]; k < lists.first_corner[p + 1]; ++k)
-        sum += team_scratch(
-            team)[corner_value(v, lists.partial_corners[k] % 4, lists.partial_corners[k] / 4)];
-      partials[(Index)p * SUM_SIZE + v] = sum;
+// The fans are number `own` onwards of the `stride` that a round can hold.
+TERCET_INLINE void walk_fans(Team team, Fans fans, int own, int stride, Pack viscosity, Pack dt) {
+  const bool is_forced = is_given(fans.forces);
+  Vertex at[4];  // those of the element in hand
+  VMS_FOR(a, 3) {
+    read_vertex(fans, a, dt, at, a);
+    if (is_forced) add_push(&at[a], force_at(fans, a), dt);
+  }
+  clear_sums(at);
+  int k = 0;
+  TERCET_ROLLED
+  for (; k < fans.length; ++k) {
+    // A lone fan need not step its padding.
+    if (TERCET_PACK_WIDTH == 1 && fans.nodes[(k + 3) * VMS_GROUP_FANS] == fans.nodes[0]) break;
+    Element e;
+    read_vertex(fans, k + 3, dt, at, 3);
+    if (is_forced) add_push(&at[3], force_at(fans, k + 3), dt);
+    find_gradients(at, 0, &e);
+    convect(at, 0, &e, row_of(fans.subscales, k), viscosity, dt);
+    damp(at, 0, &e, row_of(fans.subscales, k), dt);
+    find_residuals(at, 0, &e, row_of(fans.subscales, k), viscosity);
+    if (is_forced) {
+      Vector force[4];
+      VMS_FOR(a, 4) force[a] = force_at(fans, in_fan(k, a));
+      add_force(at, 0, &e, force);
     }
+    leave_sums(team, &at[2], k + 2, own, stride);
+    at[2] = at[3];
+  }
+  VMS_FOR(a, 3) leave_sums(team, &at[a], in_fan(k, a), own, stride);
+}
+
+// Makes the sums of round q, in the tile whose partials begin at `first_partial`.
+TERCET_INLINE void add_round(Team team, Rounds rounds, int q, int stride,
+                             TERCET_INOUT(Real) partials, Index first_partial) {
+  TERCET_FOR_EACH(team, k, rounds.first_sum[q], rounds.first_sum[q + 1]) {
+    const Index partial = first_partial + rounds.targets[k] / 2 * SUM_SIZE;
+    Real sum[SUM_SIZE] = {0};
+    if (rounds.targets[k] % 2 != 0) load_row(partials, partial, sum);
+    TERCET_IN_ORDER
+    for (int m = rounds.first_corner[k]; m < rounds.first_corner[k + 1]; ++m)
+      VMS_FOR(v, SUM_VALUES) sum[v] += team_scratch(team)[rounds.corners[m] + v * stride];
+    store_row(partials, partial, sum);
   }
 }
 
-// Steps each element's subscales, and sums (Ru, Rp, B) at its vertices.
-TERCET_KERNEL plain_elements(Team team, PlainLists lists, Driving driving, TERCET_IN(double) nodes,
-                             TERCET_INOUT(double) subscales, TERCET_OUT(double) partials) {
-  const BlockWork block = lists.blocks[team_index(team)];
-  const Coefficients coefficients = single_coefficients(driving);
-  TERCET_FOR_PACKS(team, e, 0, block.size) {
-    Element at;
-    read_element(&at, block, e, lists.corners, nodes, driving, subscales);
-    const Shape shape = shape_of(at.x);            // V and g_a
-    set_gradients(&at.flow, &shape, at.pressure);  // G and grad P
-    update_subscales(coefficients, &shape, &at.flow, at.projection, at.subscale);
-    Vector convection[4];  // q_a
-    VMS_FOR_VERTICES(a) {
-      store_subscale(subscales, block, e, a, at.subscale[a]);
-      convection[a] = convection_at(&at.flow, at.subscale, a);
+// Steps the subscales of a tile's elements, and sums (N, R, B') at its nodes.
+TERCET_KERNEL_AT(ELEMENT_LANES)
+element_step(Team team, FanArrays arrays, Rounds rounds, double dt, TERCET_INOUT(Real) subscales,
+             TERCET_INOUT(Real) partials) {
+  const TileWork tile = arrays.tiles[team_index(team)];
+  const int stride = rounds.groups * VMS_GROUP_FANS;
+  int q = tile.first_sum;
+  for (int group = tile.first_group; group < tile.end_group; group += rounds.groups) {
+    TERCET_FOR_PACKS(team, own, 0, smaller(stride, (tile.end_group - group) * VMS_GROUP_FANS)) {
+      const Fans fans = fans_at(arrays, subscales, tile.member, group + own / VMS_GROUP_FANS,
+                                own % VMS_GROUP_FANS);
+      walk_fans(team, fans, own, stride, viscosity_of(arrays, tile), splat(dt));
     }
-    const Balance balance = balance_of(coefficients, &shape, &at.flow, at.subscale, convection);
-    VMS_FOR_VERTICES(a) {
-      const Residual residual = residual_at(&balance, shape.gradient[a], convection[a]);
-      VMS_FOR_SUM_VALUES(v) {
-        store_pack(team_scratch(team), corner_value(v, a, e), residual_value(residual, v));
-      }
-    }
+    team_barrier(team);
+    add_round(team, rounds, q++, stride, partials, first_partial_of(arrays, tile));
+    team_array_barrier(team);
   }
-  sum_corners(team, block, lists, SUM_VALUES, partials);
 }
-TERCET_FLOPS(plain_elements, SHAPE_FLOPS + ELEMENT_FLOPS)
-
-// Adds each node's partials, and steps it. Each team reports its largest scaled square of a speed.
-TERCET_KERNEL plain_nodes(Team team, double dt, NodeSums sums, BoundaryArrays boundary,
-                          TERCET_IN(double) fluids, TERCET_INOUT(double) state,
-                          TERCET_INOUT(double) nodes, TERCET_PARTIALS(double) team_speeds) {
-  double fastest = 0;
-  TERCET_FOR_SHARE(team, node, sums.layout.nodes) {
-    fastest = faster(fastest, step_node(node, dt, sums, boundary, state, nodes),
-                     fluids[FLUID_SPEED_SCALE * BATCH_WIDTH]);
-  }
-  store_team_max(team, splat(fastest), team_speeds, 0);
-}
-TERCET_FLOPS(plain_nodes, NODE_FLOPS)
-
-// For the set-up of every schedule: sums the lumped mass and the Laplacian's row sums, in place of
-// the first two residuals.
-TERCET_KERNEL element_geometry(Team team, PlainLists lists, TERCET_IN(double) nodes,
-                               TERCET_OUT(double) partials) {
-  const BlockWork block = lists.blocks[team_index(team)];
-  TERCET_FOR_PACKS(team, e, 0, block.size) {
-    Vector x[4];
-    VMS_FOR_VERTICES(a)
-      x[a] = first_three(at_vertex(nodes, lists.corners, block, e, a, NODE_PLACE));
-    const Shape shape = shape_of(x);
-    VMS_FOR_VERTICES(a) {
-      store_pack(team_scratch(team), corner_value(0, a, e), 0.25 * shape.volume);
-      store_pack(team_scratch(team), corner_value(1, a, e), laplacian_row_sum(&shape, a));
-    }
-  }
-  sum_corners(team, block, lists, 2, partials);
-}
+TERCET_FLOPS(element_step, ELEMENT_FLOPS)
 
 TERCET_KERNELS_END

@@ -1,53 +1,58 @@
-// The layout of the VMS solver's arrays, in doubles.
+// The layout of the VMS solver's arrays.
+//
+// A stepper has one member for each sample that it steps. Most arrays hold all of one member, and
+// then all of the next:
+//   state      [member][node][STATE_SIZE]   doubles in either precision
+//   flows      [member][node][FLOW_SIZE]
+//   partials   [member][partial][SUM_SIZE]  the sum over one tile at one of its nodes
+//   places     [node][PLACE_SIZE]
+//   fluids     [member][FLUID_SIZE]
 #pragma once
 
-#include "common/mesh/tet/tet_layout.h"
+#include "common/base/types.h"
 
 TERCET_TYPES_BEGIN(tercet::vms)
 
-// What elements read at a node, as three records.
-enum {
-  NODE_FLOW = 0,        // (U, P), extrapolated to the middle of the step
-  NODE_PROJECTION = 4,  // pi, and a spare
-  NODE_PLACE = 8,       // x, and 1/m
-  NODE_INVERSE_MASS = 11,
-  NODE_SIZE = 12
-};
+enum { STATE_SIZE = 4 };  // (u, p)
 
-// What elements sum to a node, as two records.
-enum {
-  SUM_RESIDUAL = 0,    // (Ru, Rp)
-  SUM_PROJECTION = 4,  // B, and a spare
-  SUM_VALUES = 7,
-  SUM_SIZE = 8
-};
+// (U, P), extrapolated to the middle of the step; then pi, and a spare.
+enum { FLOW_PROJECTION = 4, FLOW_SIZE = 8 };
 
-enum {
-  STATE_SIZE = 4,                        // (u, p) at a node
-  READING_SIZE = STATE_SIZE + SUM_SIZE,  // both of those
-  READING_RESIDUAL = STATE_SIZE + SUM_RESIDUAL,
+// x, and 1/m.
+enum { PLACE_INVERSE_MASS = 3, PLACE_SIZE = 4 };
 
-  SUBSCALE_SIZE = 12  // s at each vertex of an element
-};
+// (N, R), and then B' and a spare. physics.h defines them.
+enum { SUM_PROJECTION = 4, SUM_VALUES = 7, SUM_SIZE = 8 };
 
-// One lane keeps a slot in scratch for each node of its block: its three records, its force, and
-// its sums.
-enum { SLOT_FORCE = NODE_SIZE, SLOT_SUMS = 16, SLOT_SIZE = SLOT_SUMS + SUM_SIZE };
+// The state at a node, and (Ru, Rp).
+enum { READING_RESIDUAL = STATE_SIZE, READING_SIZE = STATE_SIZE + 4 };
 
-// How far ahead a CPU fetches. The array of subscales is longer by FETCH_ELEMENTS.
-enum { FETCH_ELEMENTS = 32, FETCH_PARTIALS = 48 };
+enum { SUBSCALE_SIZE = 12 };  // s at each vertex of an element
 
-// The lanes that a multiprocessor should hold: the most that need no spills, with 168 and 80
-// registers each.
-enum { ELEMENT_LANES = 384, NODE_LANES = 768 };
+// The scale is 1/limit^2 for the member's speed limit, so the host has to act only if scale |u|^2
+// exceeds 1.
+enum { FLUID_VISCOSITY, FLUID_SOUND_SPEED_SQUARED, FLUID_SPEED_SCALE, FLUID_SIZE };
 
-// A block, as the element kernels take it.
+// A fan of n elements has n + 3 vertices. On a GPU the fans of a group are a warp's.
+enum { FAN_ELEMENTS = 6, FAN_VERTICES = FAN_ELEMENTS + 3, GPU_GROUP_FANS = 32 };
+
+// Where a Pack is of members, each node of a tile has so many in scratch.
+enum { SLOT_PACKS = 2 * SUM_VALUES };
+
+// How far ahead a CPU fetches. The subscales, and the lists, are longer by as much.
+enum { FETCH_ROWS = 8, FETCH_ENTRIES = 256, FETCH_PARTIALS = 96, FETCH_SLOTS = 8 };
+
+// The lanes that a multiprocessor should hold: the most that need no spills.
+enum { NODE_LANES = 640 };
+#define ELEMENT_LANES TERCET_BY_PRECISION(256, 512)
+
+// The work of one team: a tile of one member.
 typedef struct {
-  int first_group;
-  int size;  // elements
+  int member;
+  int first_group, end_group;
   int first_partial, end_partial;
-  int first_step, steps;  // of its plan, and in each round of that
-} BlockWork;
+  int first_sum;  // where its lists of sums begin
+} TileWork;
 
 // A boundary term is a face's number and a vector: at a Dirichlet node the velocity, at an outlet
 // node the area vector n_A and 1/|n_A|^2, and on a slip face a unit normal. A face's record holds
@@ -62,24 +67,5 @@ enum {
   FACE_SIZE = 8
 };
 enum { FACE_IS_GIVEN, FACE_IS_SLIP, FACE_IS_OUTLET };
-
-// Where a kernel that serves single runs and batches alike finds one member's values. Value v of
-// item k lies at k size + v width + member.
-typedef struct {
-  Index nodes, partial_size, flow_size;
-  int width;
-} MemberLayout;
-
-// A batch steps this many samples, its members. An item of its flows or partials is seven values,
-// each for all members side by side. An element's twelve subscale values lie likewise.
-enum { BATCH_WIDTH = 8, BATCH_ITEM = SUM_VALUES * BATCH_WIDTH };
-#define BATCH_PACKS (BATCH_WIDTH / TERCET_PACK_WIDTH)
-
-// An element's stored shape: four gradients, then the volume.
-enum { SHAPE_VOLUME = 12, SHAPE_SIZE };
-
-// The fluids' table has these in turn, each for BATCH_WIDTH members. The scale is 1/limit^2 for the
-// member's speed limit, so the host has to act only if scale |u|^2 exceeds 1.
-enum { FLUID_VISCOSITY, FLUID_SOUND_SPEED_SQUARED, FLUID_SPEED_SCALE, FLUID_VALUES };
 
 TERCET_TYPES_END

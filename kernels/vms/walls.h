@@ -23,7 +23,7 @@ TERCET_KERNEL add_wall_shear(Team team, NodeSums sums, WallItems items, Index me
   TERCET_FOR_SHARE(team, k, items.node_count) {
     const Record item = load_record(items.normals, 4 * k);
     const Record residual =
-        without_part_along(member_residual(sums, items.nodes[k], member), with_last(item, 0));
+        without_part_along(totals_at(sums, items.nodes[k], member).residual, with_last(item, 0));
     const Record shear = (weight * record_element(item, 3)) *
                          without_part_along(residual, load_record(items.second_normals, 4 * k));
     store_record(shears, 4 * k,
@@ -32,8 +32,7 @@ TERCET_KERNEL add_wall_shear(Team team, NodeSums sums, WallItems items, Index me
   TERCET_FOR_SHARE(team, triangle, items.count - items.node_count) {
     const Index k = items.node_count + triangle;
     const Record item = load_record(items.normals, 4 * k);
-    const Record velocity =
-        load_record(state, (member * sums.layout.nodes + items.nodes[k]) * STATE_SIZE);
+    const Record velocity = load_record(state, (member * sums.nodes + items.nodes[k]) * STATE_SIZE);
     const Record sliding = without_part_along(velocity, with_last(item, 0));
     shears[4 * items.node_count + triangle] +=
         weight * record_element(item, 3) * sqrt(dot_of_three(sliding, sliding));

@@ -13,6 +13,7 @@
 #include "apps/vms/deck/waveform.h"
 #include "common/base/files.h"
 #include "common/deck/formula.h"
+#include "common/device/module.h"
 #include "common/run/findings.h"
 
 namespace tercet::vms {
@@ -164,14 +165,13 @@ struct ProbeLine {
   Index points = 101;
 };
 
-// The plain kernels or the tuned ones step one sample, as member 0. A batch has BATCH_WIDTH
-// members.
-enum class Schedule { plain, single, batch };
+enum class Schedule { plain, tuned };
 constexpr std::array<std::string_view, 2> kernel_names{"plain", "tuned"};
 
 struct Config {
   std::string name;
-  Schedule schedule = Schedule::single;
+  Schedule schedule = Schedule::tuned;
+  Precision precision = Precision::in_double;
   Problem problem;
   std::filesystem::path mesh_file;  // if there is no box
   bool is_mesh_read_whole = false;  // by every rank. open_mesh() finds out

@@ -20,7 +20,7 @@ template <class Term>
 double Diagnostics::lumped_integral(const Term& term) {
   std::vector<double> terms(part_.node_count());
   for (std::size_t node = 0; node < terms.size(); ++node) {
-    if (part_.owned[node]) terms[node] = stepper_.masses()[node] * term(node);
+    if (part_.owned[node]) terms[node] = stepper_.masses.lumped[node] * term(node);
   }
   return reducer_.sums(Buffer<double>(device_, terms)).front();
 }

@@ -30,10 +30,10 @@ bool reaches(const Bounds& bounds, Point point) {
 
 void search_block(const TetPart& part, std::size_t block, std::span<const double> fields,
                   Point point, Find& best) {
-  for (int element = 0; element < part.block_sizes[block]; ++element) {
+  for (int element = 0; element < part.blocks[block].size; ++element) {
     const std::array<std::size_t, 4> nodes = part.nodes_of(block, element);
     const std::array<Point, 4> x = part.positions_of(nodes);
-    Find find{best.point, 1, part.block_numbers[block], {}};
+    Find find{best.point, 1, part.blocks[block].number, {}};
     for (std::size_t a = 0; a < 4; ++a) {
       std::array<Point, 4> piece = x;
       piece[a] = point;
@@ -60,7 +60,7 @@ std::vector<double> probe_rows(const ProbeLine& line, const TetPart& part,
   }
   for (std::size_t block = 0; block < part.block_count(); ++block) {
     Bounds bounds;
-    for (int element = 0; element < part.block_sizes[block]; ++element) {
+    for (int element = 0; element < part.blocks[block].size; ++element) {
       for (const std::size_t node : part.nodes_of(block, element)) bounds.add(part.positions[node]);
     }
     for (std::size_t k = 0; k < points.size(); ++k) {

@@ -49,7 +49,7 @@ class VmsSimulation final : public Simulation {
         if (table.is_written && run.world.is_root()) remove_file(table.path);
       }
     });
-    announce_steps(solver_.sample(member), solver_.timeline(), solver_.stepper(), run);
+    announce_steps(solver_.sample(member), solver_.timeline(), solver_.stepper().masses, run);
     if (run.restart != nullptr) steadiness_.load(*run.restart);
     if (solver_.has_changed_method()) {
       run.console.note(warning(

@@ -2,189 +2,323 @@
 
 #include <numeric>
 
+#include "apps/vms/passes/fan_lists.h"
 #include "apps/vms/setup/records.h"
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"
+#include "common/reduce/reducer.h"
+#include "modules/vms_elements_members.h"
+#include "modules/vms_elements_packs.h"
 #include "modules/vms_nodes.h"
+#include "modules/vms_openings_module.h"
 #include "modules/vms_plain.h"
 
 namespace tercet::vms {
 namespace {
 
-// From partials to the values that they hold.
-std::vector<HaloLink> value_links(std::vector<HaloLink> links, MemberLayout layout) {
-  for (HaloLink& link : links) {
-    for (std::vector<Index>* list : {&link.send, &link.receive}) {
-      std::vector<Index> values;
-      for (const Index partial : *list) {
-        for (Index k = 0; k < Index{SUM_VALUES} * layout.width; ++k)
-          values.push_back(partial * layout.partial_size + k);
+// The work at a node is a chain of loads that wait for each other, so a GPU gets a lane for each
+// node, to overlap the waits.
+Teams teams_for_nodes(const DeviceShape& shape, Index nodes, int members) {
+  constexpr int lanes = 256;
+  return {.count = shape.many_lanes ? divide_up(nodes, lanes) : std::min<Index>(nodes, shape.units),
+          .size = lanes,
+          .points = nodes * members,
+          .array_share = 1};
+}
+
+template <class To, class Values>
+std::vector<To> converted(const Values& values) {
+  return {values.begin(), values.end()};
+}
+
+template <class Real>
+class StepperOf final : public Stepper {
+ public:
+  StepperOf(const TetPart& its_part, const BoundaryTerms& terms, const Config& config,
+            int member_count, Device& device, const Communicator& world)
+      : Stepper(its_part, terms, config, member_count, device, world),
+        device_(device),
+        nodes_(std::ssize(part.positions)),
+        lists_(part, device, config, members),
+        first_partial_(device, part.node_partials.first),
+        node_partials_(device, part.node_partials.items),
+        first_term_(device, terms.faces.first),
+        term_faces_(device, terms.faces.items),
+        fluid_values_(static_cast<std::size_t>(members) * FLUID_SIZE),
+        fluids_(device, fluid_values_),
+        places_(device, places_of(world)),
+        flows_(device, members * nodes_ * FLOW_SIZE + ROW_OVERHANG),
+        subscales_(device, (divide_up(members, lists_.team_members) * lists_.tile_rows.back() +
+                            FETCH_ROWS) *
+                               lists_.row_size),
+        partials_(device, members * part.partial_count * SUM_SIZE),
+        node_teams_(teams_for_nodes(device.shape(), nodes_, members)),
+        team_speeds_(device, node_teams_.count),
+        halo_(device, world, links_of_values(part, SUM_SIZE, members), 1),
+        reducer_(device, world) {}
+
+  void set_force(int member, std::span<const double> records) override {
+    if (forces_.size() == 0) forces_ = {device_, states.size() + ROW_OVERHANG};
+    forces_.write(converted<Real>(records), member * std::ssize(records));
+  }
+
+  void set_fluid(int member, double viscosity, double sound_speed) override {
+    set_fluid_value(member, FLUID_VISCOSITY, viscosity);
+    set_fluid_value(member, FLUID_SOUND_SPEED_SQUARED, sound_speed * sound_speed);
+  }
+
+  void set_speed_limit(int member, double limit) override {
+    set_fluid_value(member, FLUID_SPEED_SCALE, 1 / (limit * limit));
+  }
+
+  // The tiles on the edge of this rank's part go first, so that the others overlap the exchange.
+  void element_pass(double dt) override {
+    step_tiles(lists_.shared, dt);
+    halo_.start({&partials_, 1});
+    step_tiles(lists_.inner, dt);
+    halo_.finish({&partials_, 1});
+  }
+
+  void node_pass(double dt) override {
+    launch<node_step, Real>(device_, node_teams_, members, dt, sums(), boundary(), states, flows_,
+                            team_speeds_);
+    reducer_.start_max(team_speeds_);
+  }
+
+  [[nodiscard]] bool is_over_limit() override { return reducer_.finish_max() > 1; }
+
+  void find_unloaded_flows(FlowList& list, double dt) const override {
+    const FlowItemsOf<Real> items{.count = list.normals.size() / 4,
+                                  .items = list.items,
+                                  .normals = list.normals,
+                                  .terms = list.terms};
+    launch<unloaded_flows, Real>(device_, teams_sharing(device_, items.count), items, dt, sums(),
+                                 boundary(), states, flows_);
+  }
+
+  void add_wall_shear(const WallList& list, int member, double weight,
+                      Buffer<double>& shears) const override {
+    const WallItemsOf<Real> items{.node_count = list.node_count,
+                                  .count = list.nodes.size(),
+                                  .nodes = list.nodes,
+                                  .normals = list.normals,
+                                  .second_normals = list.second_normals};
+    launch<vms::add_wall_shear, Real>(device_, teams_sharing(device_, items.count), sums(), items,
+                                      Index{member}, weight, states, shears);
+  }
+
+  [[nodiscard]] std::vector<double> read(std::span<const int> nodes, int member) const override {
+    const Buffer<int> list(device_, nodes);
+    Buffer<double> readings(device_, list.size() * READING_SIZE);
+    launch<read_nodes, Real>(device_, teams_sharing(device_, list.size()), list.size(), list,
+                             sums(), Index{member}, states, readings);
+    return readings.to_vector();
+  }
+
+  [[nodiscard]] std::vector<double> flows() const override {
+    std::vector<Real> values(FLOW_SIZE * part.node_count());
+    flows_.read(values);
+    if constexpr (std::is_same_v<Real, double>) return values;
+    return converted<double>(values);
+  }
+
+  void set_flows(std::span<const double> flows) override { flows_.write(converted<Real>(flows)); }
+
+  [[nodiscard]] std::vector<double> subscales(std::size_t tile) const override {
+    std::vector<Real> stored(subscale_count(tile));
+    subscales_.read(stored, lists_.tile_rows[tile] * lists_.row_size);
+    std::vector<double> values;
+    for (const int place : lists_.subscale_places(part.tiles[tile]))
+      values.push_back(stored[static_cast<std::size_t>(place)]);
+    return values;
+  }
+
+  void set_subscales(std::size_t tile, std::span<const double> values) override {
+    std::vector<Real> stored(subscale_count(tile));
+    for (auto value = values.begin(); const int place : lists_.subscale_places(part.tiles[tile]))
+      stored[static_cast<std::size_t>(place)] = static_cast<Real>(*value++);
+    subscales_.write(stored, lists_.tile_rows[tile] * lists_.row_size);
+  }
+
+  // Undoes totals_at(). N takes what B' loses by rounding.
+  void set_residuals(std::span<const double> residuals) override {
+    const double acoustic = fluid_values_[FLUID_SOUND_SPEED_SQUARED] * (1.0 / 24);
+    std::vector<Real> partials(static_cast<std::size_t>(partials_.size()));
+    for (std::size_t node = 0; node < part.node_count(); ++node) {
+      Real* const sum = partials.data() + Index{SUM_SIZE} * part.node_partials[node].front();
+      for (std::size_t d = 0; d < 3; ++d) {
+        const double difference = residuals[4 * node + d] / (1.0 / 120);
+        sum[SUM_PROJECTION + d] = static_cast<Real>(difference);
+        sum[d] = static_cast<Real>(sum[SUM_PROJECTION + d] - difference);
       }
-      *list = std::move(values);
+      sum[3] = static_cast<Real>(residuals[4 * node + 3] / acoustic);
+    }
+    partials_.write(partials);
+  }
+
+ private:
+  // Floats measure x from the centre of the mesh, so that a distant origin costs no digits.
+  [[nodiscard]] std::vector<Real> places_of(const Communicator& world) const {
+    const Bounds bounds = part.bounds(world);
+    const Point origin =
+        std::is_same_v<Real, float> ? 0.5 * (bounds.lower + bounds.upper) : Point{};
+    std::vector<Real> places;
+    places.reserve(PLACE_SIZE * part.node_count() + ROW_OVERHANG);
+    for (std::size_t node = 0; node < part.node_count(); ++node) {
+      for (const double x : part.positions[node] - origin) places.push_back(static_cast<Real>(x));
+      places.push_back(static_cast<Real>(1 / masses.lumped[node]));
+    }
+    places.resize(places.size() + ROW_OVERHANG);
+    return places;
+  }
+
+  [[nodiscard]] std::size_t subscale_count(std::size_t tile) const {
+    return static_cast<std::size_t>((lists_.tile_rows[tile + 1] - lists_.tile_rows[tile]) *
+                                    lists_.row_size);
+  }
+
+  void set_fluid_value(int member, int kind, double value) {
+    fluid_values_.at(static_cast<std::size_t>(Index{member} * FLUID_SIZE + kind)) = value;
+    fluids_.write(fluid_values_);
+  }
+
+  // Each namespace of kernels has its own FanArraysOf.
+  template <template <class> class Set>
+  [[nodiscard]] Set<Real> fan_arrays(const FanLists::Tiles& tiles) const {
+    return {.nodes = nodes_,
+            .partials = part.partial_count,
+            .rows = lists_.tile_rows.back(),
+            .tiles = tiles.work,
+            .first_row = lists_.first_row,
+            .fan_nodes = lists_.fan_nodes,
+            .places = places_,
+            .flows = flows_,
+            .forces = forces_,
+            .fluids = fluids_};
+  }
+
+  [[nodiscard]] RoundsOf<Real> rounds() const {
+    return {.groups = lists_.round_fans / lists_.group_fans,
+            .first_sum = lists_.first_sum,
+            .targets = lists_.targets,
+            .first_corner = lists_.first_corner,
+            .corners = lists_.corners};
+  }
+
+  void step_tiles(const FanLists::Tiles& tiles, double dt) {
+    if (tiles.elements == 0) return;
+    const Teams teams{
+        .count = tiles.work.size(),
+        .size = lists_.round_fans,
+        .scratch = divide_up(lists_.scratch, sizeof(double) / sizeof(Real)),
+        .points = tiles.elements,
+        .array_share = static_cast<double>(tiles.elements) /
+                       static_cast<double>(lists_.shared.elements + lists_.inner.elements)};
+    const packs::TileListsOf<Real> lists{lists_.vertices, lists_.partial_nodes};
+    switch (lists_.kernel) {
+      case ElementKernel::plain:
+        return launch<element_step, Real>(device_, teams, fan_arrays<FanArraysOf>(tiles), rounds(),
+                                          dt, subscales_, partials_);
+      case ElementKernel::packs:
+        return launch<packs::element_step, Real>(device_, teams,
+                                                 fan_arrays<packs::FanArraysOf>(tiles), lists, dt,
+                                                 subscales_, partials_);
+      case ElementKernel::members:
+        return launch<packs::batch_element_step, Real>(
+            device_, teams, fan_arrays<packs::FanArraysOf>(tiles), lists,
+            packs::MembersOf<Real>{members, lists_.first_nodes}, dt, subscales_, partials_);
     }
   }
-  return links;
-}
+
+  [[nodiscard]] NodeSumsOf<Real> sums() const {
+    return {.nodes = nodes_,
+            .partial_count = part.partial_count,
+            .first_partial = first_partial_,
+            .node_partials = node_partials_,
+            .partials = partials_,
+            .places = places_,
+            .fluids = fluids_};
+  }
+
+  [[nodiscard]] BoundaryArraysOf<Real> boundary() const {
+    return {.first_term = first_term_,
+            .term_faces = term_faces_,
+            .vectors = term_vectors,
+            .faces = faces,
+            .vector_values = term_vectors.size() / members,
+            .face_values = faces.size() / members};
+  }
+
+  Device& device_;
+  Index nodes_;
+  FanLists lists_;
+  Buffer<int> first_partial_, node_partials_, first_term_, term_faces_;
+  std::vector<double> fluid_values_;
+  Buffer<double> fluids_;  // the same on the device
+  Buffer<Real> places_, flows_, subscales_, partials_, forces_;
+  Teams node_teams_;
+  Buffer<double> team_speeds_;
+  HaloExchangeOf<Real> halo_;
+  Reducer reducer_;
+};
 
 }  // namespace
 
-// The blocks on the edge of this rank's part go first, so that the others overlap the exchange.
-void Stepper::sum_over_blocks(const std::function<void(const Buffer<BlockWork>&, Teams)>& run) {
-  const Index block_count = lists_.shared_blocks.size() + lists_.inner_blocks.size();
-  const auto run_on = [&](const Buffer<BlockWork>& list) {
-    const auto count = static_cast<double>(list.size());
-    run(list, {.count = list.size(),
-               .size = BLOCK_ELEMENTS,
-               .scratch = lists_.scratch,
-               .points = static_cast<Index>(count * elements_per_block_) * layout_.width,
-               .array_share = count / static_cast<double>(std::max<Index>(block_count, 1))});
-  };
-  run_on(lists_.shared_blocks);
-  halo_->start({&partials_, 1});
-  run_on(lists_.inner_blocks);
-  halo_->finish({&partials_, 1});
-}
-
-Stepper::Stepper(const TetPart& part, const BoundaryTerms& terms, Device& device,
-                 const Communicator& world)
-    : device_(device),
-      node_count_(std::ssize(part.positions)),
-      layout_{node_count_, SUM_SIZE, NODE_SIZE, 1},
-      elements_per_block_(static_cast<double>(part.partial_corners.size()) / 4 /
-                          static_cast<double>(std::max<std::size_t>(part.block_count(), 1))),
-      lists_(part, device, Schedule::plain),
-      first_partial_(device, part.node_partials.first),
-      node_partials_(device, part.node_partials.items),
-      partials_(device, part.partial_count * SUM_SIZE),
-      first_term_(device, terms.faces.first),
-      term_faces_(device, terms.faces.items),
-      fluids_(device, fluid_values_),
-      arrays_{.nodes = {device, node_count_ * NODE_SIZE},
-              .state = {device, node_count_ * STATE_SIZE}},
-      reducer_(device, world),
-      masses_(part.node_count()),
-      node_bounds_(part.node_count()) {
-  connect(part, world);
-  find_masses(part, world);
-}
-
-void Stepper::connect(const TetPart& part, const Communicator& world) {
-  halo_ = std::make_unique<HaloExchange>(device_, world, value_links(part.links, layout_), 1);
-}
-
-void Stepper::allocate_for_steps(const TetPart& part, const BoundaryTerms& terms,
-                                 std::size_t face_count) {
-  const Index width = layout_.width, items = node_count_ * width;
-  arrays_.subscales = {device_,
-                       (std::ssize(part.corners) / 4 + FETCH_ELEMENTS) * SUBSCALE_SIZE * width};
-  arrays_.faces = {device_, static_cast<Index>(face_count) * FACE_SIZE * width};
-  arrays_.term_vectors = {device_, std::ssize(terms.vectors) * width};
-  // The work at a node is a chain of loads that wait for each other, so a GPU gets a lane for each
-  // node and member, to overlap the waits.
-  constexpr int lanes = 256;
-  const DeviceShape& shape = device_.shape();
-  node_teams_ = {
-      .count = shape.many_lanes ? divide_up(items, lanes) : std::min<Index>(items, shape.units),
-      .size = lanes,
-      .points = items,
-      .array_share = 1};
-  team_speeds_ = {device_, node_teams_.count};
-}
-
-void Stepper::find_masses(const TetPart& part, const Communicator& world) {
-  std::vector<double> nodes(NODE_SIZE * part.node_count());
-  for (std::size_t node = 0; node < part.node_count(); ++node) {
-    set_point(nodes, NODE_SIZE * node + NODE_PLACE, part.positions[node]);
-  }
-  arrays_.nodes.write(nodes);
-  sum_over_blocks([&](const Buffer<BlockWork>& blocks, Teams teams) {
-    launch<element_geometry>(device_, teams, plain_lists(blocks), arrays_.nodes, partials_);
-  });
-
-  const std::vector<double> readings = read_all();
-  for (std::size_t node = 0; node < part.node_count(); ++node) {
-    const Point sums = point_at(readings, READING_SIZE * node + READING_RESIDUAL);
-    masses_[node] = sums[0];
-    nodes[NODE_SIZE * node + NODE_INVERSE_MASS] = 1 / sums[0];
-    node_bounds_[node] = sums[1] / sums[0];
-    eigenvalue_bound_ = std::max(eigenvalue_bound_, node_bounds_[node]);
-  }
-  eigenvalue_bound_ = world.max(eigenvalue_bound_);
-  arrays_.nodes.write(nodes);
-}
-
-PlainListsOf<double> Stepper::plain_lists(const Buffer<BlockWork>& blocks) const {
-  return {.blocks = blocks,
-          .corners = lists_.corners,
-          .first_corner = lists_.first_corner,
-          .partial_corners = lists_.partial_corners};
-}
-
-NodeSumsOf<double> Stepper::sums() const {
-  return {
-      .layout = layout_, .first = first_partial_, .places = node_partials_, .partials = partials_};
-}
-
-BoundaryArraysOf<double> Stepper::boundary() const {
-  return {.first_term = first_term_,
-          .term_faces = term_faces_,
-          .vectors = arrays_.term_vectors,
-          .faces = arrays_.faces,
-          .vector_values = arrays_.term_vectors.size() / layout_.width,
-          .face_values = arrays_.faces.size() / layout_.width};
-}
-
-void Stepper::set_force(int member, std::span<const double> minus_force) {
-  if (arrays_.minus_force.size() == 0) arrays_.minus_force = {device_, arrays_.state.size()};
-  write(arrays_.minus_force, member, minus_force);
-}
-
-void Stepper::set_fluid_value(int kind, int member, double value) {
-  fluid_values_.at(static_cast<std::size_t>(Index{kind} * BATCH_WIDTH + member)) = value;
-  fluids_.write(fluid_values_);
-}
-
-void Stepper::set_fluid(int member, double viscosity, double sound_speed) {
-  set_fluid_value(FLUID_VISCOSITY, member, viscosity);
-  set_fluid_value(FLUID_SOUND_SPEED_SQUARED, member, sound_speed * sound_speed);
-}
-
-void Stepper::set_speed_limit(int member, double limit) {
-  set_fluid_value(FLUID_SPEED_SCALE, member, 1 / (limit * limit));
-}
-
-void Stepper::node_pass(double dt) {
-  launch_node_step(dt);
-  reducer_.start_max(team_speeds_);
-}
+Stepper::Stepper(const TetPart& its_part, const BoundaryTerms& terms, const Config& config,
+                 int member_count, Device& device, const Communicator& world)
+    : part(its_part),
+      masses(part, device, world),
+      members(member_count),
+      states(device, members * std::ssize(part.positions) * STATE_SIZE),
+      faces(device, members * std::ssize(config.problem.faces) * FACE_SIZE),
+      term_vectors(device, members * std::ssize(terms.vectors)) {}
 
 std::vector<double> Stepper::state(int member) const {
-  std::vector<double> values(static_cast<std::size_t>(node_count_ * STATE_SIZE));
-  arrays_.state.read(values, member * node_count_ * STATE_SIZE);
+  std::vector<double> values(STATE_SIZE * part.node_count());
+  states.read(values, member * std::ssize(values));
   return values;
 }
 
-std::vector<double> Stepper::read(std::span<const int> nodes, int member) const {
-  const Buffer<int> list(device_, nodes);
-  Buffer<double> readings(device_, list.size() * READING_SIZE);
-  launch<read_nodes>(device_, teams_sharing(device_, list.size()), list.size(), list, sums(),
-                     Index{member}, arrays_.state, readings);
-  return readings.to_vector();
-}
-
 std::vector<double> Stepper::read_all() const {
-  std::vector<int> all(static_cast<std::size_t>(node_count_));
+  std::vector<int> all(part.node_count());
   std::iota(all.begin(), all.end(), 0);
-  return read(all);
+  return read(all, 0);
 }
 
-void Stepper::restore_sums(const TetPart& part, std::span<const double> sums) {
-  std::vector<double> partials(static_cast<std::size_t>(partials_.size()));
-  for (std::size_t node = 0; node < part.node_count(); ++node) {
-    std::ranges::copy(sums.subspan(SUM_SIZE * node, SUM_SIZE),
-                      partials.begin() + Index{SUM_SIZE} * part.node_partials[node].front());
-  }
-  partials_.write(partials);
+std::unique_ptr<Stepper> make_stepper(const TetPart& part, const BoundaryTerms& terms,
+                                      const Config& config, int members, Device& device,
+                                      const Communicator& world) {
+  if (config.precision == Precision::in_single)
+    return std::make_unique<StepperOf<float>>(part, terms, config, members, device, world);
+  return std::make_unique<StepperOf<double>>(part, terms, config, members, device, world);
+}
+
+double stepper_bytes_per_element(Precision precision, int members) {
+  // For each element.
+  constexpr double nodes = 0.18, partials = 0.27, stored = 1.03, fan_vertices = 1.7;
+  const double real = precision == Precision::in_single ? sizeof(float) : sizeof(double);
+  const auto values = [&](int of_element, int of_partial, int of_node) {
+    return stored * of_element + partials * of_partial + nodes * of_node;
+  };
+  const double own =
+      real * values(SUBSCALE_SIZE, SUM_SIZE, FLOW_SIZE) + sizeof(double) * values(0, 0, STATE_SIZE);
+  const double lists =
+      (sizeof(int) + sizeof(ShortIndex)) * fan_vertices + sizeof(int) * values(0, 2, 2);
+  return members * own + real * values(0, 0, PLACE_SIZE) + lists;
+}
+
+std::vector<const KernelModule*> modules_of(const Config& config, bool is_for_batches) {
+  const auto choose = [&](ModuleGetter in_double, ModuleGetter in_single) {
+    return &(config.precision == Precision::in_single ? in_single : in_double)();
+  };
+  using namespace packs;
+  if (is_for_batches)
+    return {choose(vms_elements_members_module, vms_elements_members_single_module)};
+  std::vector modules{choose(vms_nodes_module, vms_nodes_single_module), &vms_openings_module()};
+  modules.push_back(choose(vms_plain_module, vms_plain_single_module));
+  if (config.schedule == Schedule::tuned)
+    modules.push_back(choose(vms_elements_packs_module, vms_elements_packs_single_module));
+  return modules;
 }
 
 }  // namespace tercet::vms

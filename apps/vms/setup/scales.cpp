@@ -15,16 +15,6 @@ namespace {
   throw SharedError(ExitStatus::bad_input, fmt::format("{}: {}", config.name, cause));
 }
 
-double diagonal_of(const TetPart& part, const Communicator& world) {
-  Bounds bounds;
-  for (const Point position : part.positions) bounds.add(position);
-  for (std::size_t d = 0; d < 3; ++d) {
-    bounds.lower[d] = world.min(bounds.lower[d]);
-    bounds.upper[d] = world.max(bounds.upper[d]);
-  }
-  return bounds.diagonal();
-}
-
 double largest_initial_speed(const Domain& domain) {
   double largest = 0;
   for (std::size_t node = 0; node < domain.part.node_count(); ++node) {
@@ -142,7 +132,7 @@ Scales choose_scales(const Config& config, const Domain& domain, const Communica
   const double initial_speed = world.max(largest_initial_speed(domain));
   const double boundary_speed = largest_boundary_speed(config, domain, world);
   const Pipe pipe = pipe_like(problem, domain, world);
-  Scales scales{.length = fluid.reference_length.value_or(diagonal_of(domain.part, world)),
+  Scales scales{.length = fluid.reference_length.value_or(domain.part.bounds(world).diagonal()),
                 .pulse = find_pulse(problem, domain, world)};
   scales.speed = fluid.reference_speed.value_or(
       std::max({initial_speed, boundary_speed, driven_speed(problem, domain, scales, pipe)}));

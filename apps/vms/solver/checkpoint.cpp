@@ -1,10 +1,9 @@
 #include "apps/vms/solver/checkpoint.h"
 
-#include <numeric>
+#include <map>
 #include <utility>
 
 #include "apps/vms/setup/records.h"
-#include "common/base/arithmetic.h"
 
 namespace tercet::vms {
 namespace {
@@ -18,27 +17,23 @@ void read_columns(const ArrayReader& checkpoint, const char* name, const ArrayLa
   for (std::size_t k = 0; k < values.size(); ++k) records[columns.place(k)] = values[k];
 }
 
-constexpr Columns extrapolated_flow{NODE_SIZE, NODE_FLOW, 4};
-constexpr Columns projection{NODE_SIZE, NODE_PROJECTION, 3};
+constexpr Columns extrapolated_flow{FLOW_SIZE, 0, 4};
+constexpr Columns projection{FLOW_SIZE, FLOW_PROJECTION, 3};
 
-// Where a block has value k of its elements' subscales in order, from the start of its first group.
-std::size_t grouped_subscale(std::size_t k) {
-  const std::size_t element = k / SUBSCALE_SIZE;
-  return (element / GROUP_ELEMENTS * SUBSCALE_SIZE + k % SUBSCALE_SIZE) * GROUP_ELEMENTS +
-         element % GROUP_ELEMENTS;
-}
-
-Index first_subscale(const TetPart& part, std::size_t block) {
-  return Index{part.blocks[block].first_group} * SUBSCALE_SIZE * GROUP_ELEMENTS;
+// Where each block's elements begin among this rank's, and then their number.
+std::vector<Index> block_starts(const TetPart& part) {
+  std::vector<Index> starts{0};
+  for (const TetBlock& block : part.blocks) starts.push_back(starts.back() + block.size);
+  return starts;
 }
 
 // A mesh without its cells' corners, which are most of it.
 FieldMesh points_with_copies(const TetPart& part) {
   std::vector<ArrayLayout::Run> blocks;
   Index local = 0;
-  for (std::size_t block = 0; block < part.block_count(); ++block) {
-    blocks.push_back({part.first_elements[block], local, part.block_sizes[block]});
-    local += part.block_sizes[block];
+  for (const TetBlock& block : part.blocks) {
+    blocks.push_back({block.first_element, local, block.size});
+    local += block.size;
   }
   FieldMesh mesh{.points = ArrayLayout::scattered(part.mesh_node_count, part.mesh_nodes),
                  .cells = {{part.mesh_element_count}, blocks},
@@ -53,8 +48,7 @@ FieldMesh points_with_copies(const TetPart& part) {
 
 FieldMesh mesh_with_copies(const TetPart& part) {
   FieldMesh mesh = points_with_copies(part);
-  mesh.corners.reserve(
-      4 * std::accumulate(part.block_sizes.begin(), part.block_sizes.end(), std::size_t{0}));
+  mesh.corners.reserve(4 * static_cast<std::size_t>(block_starts(part).back()));
   part.for_each_element([&](std::size_t /*block*/, const std::array<std::size_t, 4>& nodes) {
     for (const std::size_t node : nodes)
       mesh.corners.push_back(static_cast<double>(part.mesh_nodes[node]));
@@ -63,10 +57,10 @@ FieldMesh mesh_with_copies(const TetPart& part) {
 }
 
 // The arrays by element are fetched a block at a time, so that a stop signal's checkpoint fits.
-void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& stepper) {
+void save_arrays(ArrayWriter& checkpoint, const Stepper& stepper) {
+  const TetPart& part = stepper.part;
   const FieldMesh mesh = points_with_copies(part);
-  std::vector<Index> starts(part.block_count());  // of the blocks, among this rank's elements
-  std::exclusive_scan(part.block_sizes.begin(), part.block_sizes.end(), starts.begin(), Index{0});
+  const std::vector<Index> starts = block_starts(part);
   // The block that holds a value of an array with `width` for each element, and its place there.
   const auto locate = [&](Index value, Index width) {
     const auto start = std::ranges::upper_bound(starts, value / width) - 1;
@@ -80,12 +74,20 @@ void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& st
         *value++ = static_cast<double>(part.mesh_nodes[node]);
     }
   };
+  std::map<std::size_t, Values> fetched;  // the subscales of the latest tiles
   const auto subscales = [&](Index first, std::span<double> values) {
-    auto [block, k] = locate(first, SUBSCALE_SIZE);
-    Values stored(static_cast<std::size_t>(round_up(part.block_sizes[block], GROUP_ELEMENTS) *
-                                           SUBSCALE_SIZE));
-    stepper.arrays().subscales.read(stored, first_subscale(part, block));
-    for (double& value : values) value = stored[grouped_subscale(k++)];
+    constexpr std::size_t most_tiles = 64;
+    const auto [number, k] = locate(first, SUBSCALE_SIZE);
+    const TetBlock& block = part.blocks[number];
+    if (!fetched.contains(block.tile)) {
+      if (fetched.size() == most_tiles) fetched.clear();
+      fetched[block.tile] = stepper.subscales(block.tile);
+    }
+    std::ranges::copy(
+        std::span(fetched[block.tile])
+            .subspan(static_cast<std::size_t>(block.first_in_tile) * SUBSCALE_SIZE + k,
+                     values.size()),
+        values.begin());
   };
   const auto write_columns = [&](const char* name, Columns columns, const Values& records) {
     const auto source = [&](Index first, std::span<double> values) {
@@ -98,15 +100,16 @@ void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& st
   checkpoint.write_from("cells", mesh.cells, corners, 4, Stored::int64);
   checkpoint.write("state", mesh.points, stepper.state(), STATE_SIZE);
   {  // freed before the readings are fetched
-    const Values nodes = stepper.arrays().nodes.to_vector();
-    write_columns("extrapolated_state", extrapolated_flow, nodes);
-    write_columns("projection", projection, nodes);
+    const Values flows = stepper.flows();
+    write_columns("extrapolated_state", extrapolated_flow, flows);
+    write_columns("projection", projection, flows);
   }
   write_columns("residual", {READING_SIZE, READING_RESIDUAL, 4}, stepper.read_all());
   checkpoint.write_from("subscales", mesh.cells, subscales, SUBSCALE_SIZE);
 }
 
-void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& stepper) {
+void load_arrays(const ArrayReader& checkpoint, Stepper& stepper) {
+  const TetPart& part = stepper.part;
   const FieldMesh mesh = mesh_with_copies(part);
   // Another maths library may map a box to other last bits.
   Bounds bounds;
@@ -115,39 +118,38 @@ void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& st
                           1e-13 * (norm(bounds.lower) + norm(bounds.upper)));
   checkpoint.require_mesh("cells", mesh.cells, mesh.corners, 4, 0);
 
-  Arrays& arrays = stepper.arrays();
-  Values state = stepper.state();
-  checkpoint.read("state", mesh.points, state, STATE_SIZE);
-  arrays.state.write(state);
-  Values nodes = arrays.nodes.to_vector();
-  read_columns(checkpoint, "extrapolated_state", mesh.points, extrapolated_flow, nodes);
-  read_columns(checkpoint, "projection", mesh.points, projection, nodes);
-  arrays.nodes.write(nodes);
-  Values sums(SUM_SIZE * part.node_count());
-  read_columns(checkpoint, "residual", mesh.points, Columns{SUM_SIZE, SUM_RESIDUAL, 4}, sums);
-  stepper.restore_sums(part, sums);
+  Values values = stepper.state();
+  checkpoint.read("state", mesh.points, values, STATE_SIZE);
+  stepper.states.write(values);
+  checkpoint.read("residual", mesh.points, values, 4);
+  stepper.set_residuals(values);
+  values = stepper.flows();
+  read_columns(checkpoint, "extrapolated_state", mesh.points, extrapolated_flow, values);
+  read_columns(checkpoint, "projection", mesh.points, projection, values);
+  stepper.set_flows(values);
 
-  Values subscales(3 * mesh.corners.size());
-  checkpoint.read("subscales", mesh.cells, subscales, SUBSCALE_SIZE);
-  Values stored(static_cast<std::size_t>(arrays.subscales.size()));
-  auto next = subscales.begin();
-  for (std::size_t block = 0; block < part.block_count(); ++block) {
-    const auto first = static_cast<std::size_t>(first_subscale(part, block));
-    for (std::size_t k = 0; std::cmp_less(k, part.block_sizes[block] * SUBSCALE_SIZE); ++k)
-      stored[first + grouped_subscale(k)] = *next++;
+  values.resize(3 * mesh.corners.size());
+  checkpoint.read("subscales", mesh.cells, values, SUBSCALE_SIZE);
+  std::map<std::size_t, Values> gathered;  // for the tiles that still lack a block
+  for (auto next = values.begin(); const TetBlock& block : part.blocks) {
+    Values& own = gathered[block.tile];
+    const auto end = next + Index{block.size} * SUBSCALE_SIZE;
+    own.insert(own.end(), std::exchange(next, end), end);
+    if (own.size() < SUBSCALE_SIZE * part.tiles[block.tile].elements.size()) continue;
+    stepper.set_subscales(block.tile, own);
+    gathered.erase(block.tile);
   }
-  arrays.subscales.write(stored);
 }
 
-void shift_pressures(Stepper& stepper, const TetPart& part, double shift, Point gradient) {
-  for (const auto& [array, size] :
-       {std::pair<Buffer<double>*, std::size_t>{&stepper.arrays().state, STATE_SIZE},
-        {&stepper.arrays().nodes, NODE_SIZE}}) {
-    Values values = array->to_vector();
-    for (std::size_t node = 0; node < part.node_count(); ++node)
-      values[size * node + 3] += shift + dot(gradient, part.positions[node]);
-    array->write(values);
+void shift_pressures(Stepper& stepper, double shift, Point gradient) {
+  Values state = stepper.state(), flows = stepper.flows();
+  for (std::size_t node = 0; node < stepper.part.node_count(); ++node) {
+    const double change = shift + dot(gradient, stepper.part.positions[node]);
+    state[STATE_SIZE * node + 3] += change;
+    flows[FLOW_SIZE * node + 3] += change;
   }
+  stepper.states.write(state);
+  stepper.set_flows(flows);
 }
 
 }  // namespace tercet::vms

@@ -12,10 +12,10 @@ namespace tercet::vms {
 FieldMesh mesh_with_copies(const TetPart& part);
 
 // Of a single run. Both are collective.
-void save_arrays(ArrayWriter& checkpoint, const TetPart& part, const Stepper& stepper);
-void load_arrays(const ArrayReader& checkpoint, const TetPart& part, Stepper& stepper);
+void save_arrays(ArrayWriter& checkpoint, const Stepper& stepper);
+void load_arrays(const ArrayReader& checkpoint, Stepper& stepper);
 
 // Adds shift + gradient . x to every pressure of a single run.
-void shift_pressures(Stepper& stepper, const TetPart& part, double shift, Point gradient = {});
+void shift_pressures(Stepper& stepper, double shift, Point gradient = {});
 
 }  // namespace tercet::vms

@@ -33,8 +33,8 @@ Forcing::Forcing(const Sample& sample, Stepper& stepper, int member, Device& dev
       term_vectors_(domain_.boundary.terms().vectors),
       formulas_vary_(problem_.varies_in_time()) {
   stepper.set_fluid(member, problem_.fluid.viscosity, sample.scales.sound_speed);
-  Stepper::write(stepper.arrays().state, member, domain_.initial_state);
-  Stepper::write(stepper.arrays().term_vectors, member, term_vectors_);
+  Stepper::write(stepper.states, member, domain_.initial_state);
+  Stepper::write(stepper.term_vectors, member, term_vectors_);
   world.together([&] {
     set_force(0);
     for (const InletShapes& shapes : domain_.boundary.womersley_inlets())
@@ -46,7 +46,7 @@ void Forcing::set_force(double time) {
   if (!local_force_) return;
   std::vector<double> records(4 * domain_.part.node_count());
   for (std::size_t node = 0; node < domain_.part.node_count(); ++node) {
-    set_point(records, 4 * node, -1 * (*local_force_)(domain_.part.positions[node], time));
+    set_point(records, 4 * node, (*local_force_)(domain_.part.positions[node], time));
   }
   stepper_.set_force(member_, records);
 }
@@ -78,7 +78,7 @@ void Forcing::apply(double dt, double end_time) {
     if (local_force_ && local_force_->varies_in_time()) set_force(middle);
     if (domain_.boundary.velocities_vary()) {
       domain_.boundary.update_velocities(term_vectors_, end_time);
-      Stepper::write(stepper_.arrays().term_vectors, member_, term_vectors_);
+      Stepper::write(stepper_.term_vectors, member_, term_vectors_);
     }
     for (WomersleyInlet& inlet : inlets_) inlet.apply(end_time);
   };
@@ -86,7 +86,7 @@ void Forcing::apply(double dt, double end_time) {
 
   if (records != face_records_) {
     face_records_ = std::move(records);
-    Stepper::write(stepper_.arrays().faces, member_, face_records_);
+    Stepper::write(stepper_.faces, member_, face_records_);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "apps/vms/setup/network.h"
 #include "common/base/text.h"
+#include "common/device/launch.h"
 #include "common/reduce/host_sums.h"
 #include "modules/vms_openings.h"
 
@@ -87,7 +88,7 @@ Outlets::Outlets(std::span<const Sample> samples, Stepper& stepper, Device& devi
   for (std::size_t face = 0; face < first.faces.size(); ++face) {
     if (!first.faces[face].is_outlet()) continue;
     faces_.push_back(face);
-    yields.push_back(yield_of(domain, face, stepper.masses(), world));
+    yields.push_back(yield_of(domain, face, stepper.masses.lumped, world));
   }
   if (faces_.empty()) return;
   const double area = domain.outlet_area(first);
@@ -152,7 +153,7 @@ void Outlets::list_flow_terms(const Problem& problem, const Domain& domain) {
       }
     }
     groups_.push_back(
-        {parts, {device_, items}, {device_, normals}, {device_, Index{parts} * longest}});
+        {parts, {{device_, items}, {device_, normals}, {device_, Index{parts} * longest}}});
   }
   flows_ = {device_, static_cast<Index>(flow_count)};
 }
@@ -185,14 +186,8 @@ void Outlets::start(double time) {
 void Outlets::load(double dt, double time) {
   if (faces_.empty()) return;
   for (Index first = 0; FlowGroup & group : groups_) {
-    const FlowItemsOf<double> list{.count = group.normals.size() / 4,
-                                   .items = group.items,
-                                   .normals = group.normals,
-                                   .terms = group.terms};
-    launch<unloaded_flows>(device_, teams_sharing(device_, list.count), list, dt, stepper_.sums(),
-                           stepper_.boundary(), stepper_.arrays().state, stepper_.arrays().nodes,
-                           stepper_.flows());
-    reducer_.sums_into(group.terms, group.parts, flows_, first);
+    stepper_.find_unloaded_flows(group.list, dt);
+    reducer_.sums_into(group.list.terms, group.parts, flows_, first);
     first += group.parts;
   }
   const OutletArraysOf<double> arrays{.members = static_cast<int>(samples_.size()),
@@ -201,8 +196,7 @@ void Outlets::load(double dt, double time) {
                                       .states = outlet_states_,
                                       .level_settings = level_settings_,
                                       .levels = level_states_};
-  launch<load_outlets>(device_, Teams{.count = 1}, arrays, dt, time, flows_,
-                       stepper_.arrays().faces);
+  launch<load_outlets>(device_, Teams{.count = 1}, arrays, dt, time, flows_, stepper_.faces);
 }
 
 Outlets::State Outlets::state(int member) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/vms/solver/forcing.h"
+#include "common/reduce/reducer.h"
 #include "kernels/vms/face_types.h"
 
 namespace tercet::vms {
@@ -49,8 +50,7 @@ class Outlets {
   // The terms of as many flows as one reduction can add. Each flow has an equal share of `terms`.
   struct FlowGroup {
     int parts = 0;
-    Buffer<int> items;
-    Buffer<double> normals, terms;
+    FlowList list;
   };
 
   void list_flow_terms(const Problem& problem, const Domain& domain);

@@ -36,9 +36,15 @@ std::string outlet_types(const Problem& problem) {
   return text;
 }
 
+// Its checkpoints have no sound speed. Their state held gravity's part of the pressure, and often
+// the level too. It treated the nodes of symmetry faces in another way, and had no shear there.
+bool is_of_first_release(const ArrayReader& checkpoint) {
+  return checkpoint.get<double>("sound_speed") == 0;
+}
+
 // A restart keeps the ramp that was chosen, and the sound speed unless its deck needs more.
 std::vector<Sample> resumed(std::vector<Sample> samples, const ArrayReader* restart) {
-  if (restart == nullptr || restart->get<double>("sound_speed") == 0) return samples;
+  if (restart == nullptr || is_of_first_release(*restart)) return samples;
   const Problem& problem = samples.front().config.problem;
   Scales& scales = samples.front().scales;
   if (!problem.fluid.sound_speed && !problem.time.dt)
@@ -54,10 +60,10 @@ Solver::Solver(std::vector<Sample> samples, Device& device, const Communicator& 
     : samples_(resumed(std::move(samples), restart)),
       world_(world),
       stepper_(make_stepper(sample(0).domain->part, sample(0).domain->boundary.terms(),
-                            sample(0).config.problem.faces.size(), device, world,
-                            samples_.size() > 1 ? Schedule::batch : sample(0).config.schedule)),
+                            sample(0).config, static_cast<int>(samples_.size()), device, world)),
       outlets_(samples_, *stepper_, device, world),
-      timeline_(choose_timeline(sample(0).config, sample(0).scales, stepper_->eigenvalue_bound())),
+      timeline_(
+          choose_timeline(sample(0).config, sample(0).scales, stepper_->masses.eigenvalue_bound)),
       health_(samples_.size(), Health::calm) {
   for (int member = 0; member < std::ssize(samples_); ++member) {
     forcings_.emplace_back(sample(member), *stepper_, member, device, world).is_inlet =
@@ -141,7 +147,7 @@ void Solver::raise_sound_speed() {
   outlets_.tune();
   cycles_.front().unsettle();
   timeline_ =
-      choose_timeline(own.config, own.scales, stepper_->eigenvalue_bound(), {step_, time()});
+      choose_timeline(own.config, own.scales, stepper_->masses.eigenvalue_bound, {step_, time()});
 }
 
 void Solver::give_up(int member) {
@@ -173,7 +179,7 @@ std::optional<double> Solver::check_speed(int member) {
       "fluid.sound_speed ({:.3g}), or refine the mesh there",
       step_, time(), worst[0], static_cast<Index>(-worst[1]), to_text(point_at(worst, 2)),
       config.problem.time.dt && !config.has_shared_dt ? "time.dt" : "time.cfl",
-      timeline_.dt * cfl_rate(config, scales, stepper_->eigenvalue_bound()), scales.speed,
+      timeline_.dt * cfl_rate(config, scales, stepper_->masses.eigenvalue_bound), scales.speed,
       scales.sound_speed));
 }
 
@@ -187,17 +193,16 @@ void Solver::save(ArrayWriter& checkpoint) const {
   checkpoint.set("outlet_types", outlet_types(sample(0).config.problem));
   checkpoint.write("outlets", outlets_.state(0).values());
   if (!cycles_.empty()) cycles_.front().save(checkpoint);
-  save_arrays(checkpoint, sample(0).domain->part, *stepper_);
+  save_arrays(checkpoint, *stepper_);
 }
 
-// The deck may have gained or lost outlets since the checkpoint. One without a sound speed is of
-// release 0.1, whose state held gravity's part of the pressure, and often the level too.
+// The deck may have gained or lost outlets since the checkpoint.
 void Solver::load_level(const ArrayReader& checkpoint) {
   const Problem& problem = sample(0).config.problem;
   const Domain& domain = *sample(0).domain;
   const std::vector<double> stored = checkpoint.read("outlets");
   Outlets::State state = outlets_.state(0);
-  const bool is_earlier = checkpoint.get<double>("sound_speed") == 0;
+  const bool is_earlier = is_of_first_release(checkpoint);
   const bool held_gravity = is_earlier && norm(gravity(0)) > 0;
   has_changed_method_ = held_gravity || (is_earlier && problem.has_outlet() && stored.empty());
   const bool is_known = stored.size() == state.values().size() &&
@@ -205,7 +210,7 @@ void Solver::load_level(const ArrayReader& checkpoint) {
   if (is_known) state.set_values(stored);
   state.all.level = stored.empty() ? 0 : stored.front();
   const auto move_out_of_state = [&](double level, Point gradient) {
-    shift_pressures(*stepper_, domain.part, -level, -1 * gradient);
+    shift_pressures(*stepper_, -level, -1 * gradient);
     state.all.level += level;
   };
   if (held_gravity) {
@@ -221,19 +226,18 @@ void Solver::load_level(const ArrayReader& checkpoint) {
 // If the deck now gives another step size, that holds from here on.
 void Solver::load(const ArrayReader& checkpoint) {
   const Sample& own = sample(0);
-  load_arrays(checkpoint, own.domain->part, *stepper_);
+  load_arrays(checkpoint, *stepper_);
   step_ = checkpoint.get<Index>("step");
   const auto timeline_from = [&](const char* step, const char* time) {
-    return choose_timeline(own.config, own.scales, stepper_->eigenvalue_bound(),
+    return choose_timeline(own.config, own.scales, stepper_->masses.eigenvalue_bound,
                            {checkpoint.get<Index>(step), checkpoint.get<double>(time)});
   };
   timeline_ = timeline_from("epoch_step", "epoch_time");
   if (timeline_.dt != checkpoint.get<double>("dt")) timeline_ = timeline_from("step", "time");
   if (own.config.problem.time.is_until_steady()) timeline_.last_step += step_;
   load_level(checkpoint);
-  // Release 0.1 treated the nodes of symmetry faces in another way, and had no shear there.
   const bool has_other_slip =
-      checkpoint.get<double>("sound_speed") == 0 &&
+      is_of_first_release(checkpoint) &&
       std::ranges::count(own.config.problem.faces, FaceType::slip, &Face::type) > 0;
   has_changed_method_ = has_changed_method_ || has_other_slip;
   if (!cycles_.empty()) cycles_.front().load(checkpoint, has_other_slip);

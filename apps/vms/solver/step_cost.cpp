@@ -11,9 +11,8 @@ namespace tercet::vms {
 namespace {
 
 // The thinnest element at the node that sets Lambda. Lower node numbers win ties.
-std::string limiting_element(const TetPart& part, const Stepper& stepper,
-                             const Communicator& world) {
-  const std::vector<double>& bounds = stepper.node_bounds();
+std::string limiting_element(const TetPart& part, const Masses& masses, const Communicator& world) {
+  const std::vector<double>& bounds = masses.bounds;
   std::array<double, 2> worst{-1, 0};
   for (std::size_t node = 0; node < bounds.size(); ++node)
     worst = std::max(worst, {bounds[node], -static_cast<double>(part.node_numbers[node])});
@@ -44,12 +43,12 @@ std::string limiting_element(const TetPart& part, const Stepper& stepper,
 }
 
 // Of all ranks: the nodes that would not allow this many times the step.
-Index nodes_within(double factor, const Sample& sample, const Stepper& stepper,
+Index nodes_within(double factor, const Sample& sample, const Masses& masses,
                    const Communicator& world) {
   const double least_rate =
-      cfl_rate(sample.config, sample.scales, stepper.eigenvalue_bound()) / factor;
+      cfl_rate(sample.config, sample.scales, masses.eigenvalue_bound) / factor;
   Index count = 0;
-  for (std::size_t node = 0; const double bound : stepper.node_bounds()) {
+  for (std::size_t node = 0; const double bound : masses.bounds) {
     if (sample.domain->part.owned[node++] &&
         cfl_rate(sample.config, sample.scales, bound) > least_rate)
       ++count;
@@ -60,7 +59,7 @@ Index nodes_within(double factor, const Sample& sample, const Stepper& stepper,
 
 }  // namespace
 
-void announce_steps(const Sample& sample, const Timeline& timeline, const Stepper& stepper,
+void announce_steps(const Sample& sample, const Timeline& timeline, const Masses& masses,
                     const RunContext& run) {
   const auto& [config, domain, scales] = sample;
   const Problem& problem = config.problem;
@@ -70,12 +69,12 @@ void announce_steps(const Sample& sample, const Timeline& timeline, const Steppe
       scales.speed, scales.ramp, problem.time.ends_when_settled() ? "at most " : "",
       count_of(timeline.last_step, "step"), timeline.dt,
       period > 0 ? fmt::format(", {:.0f} to a cycle", period / timeline.dt) : ""));
-  const std::string element = limiting_element(domain->part, stepper, run.world);
+  const std::string element = limiting_element(domain->part, masses, run.world);
   run.console.say("the stable step is set by " + element);
 
   constexpr double cut = 5;
   const Index few = std::max<Index>(domain->part.mesh_node_count / 50, 8);
-  if (const Index count = nodes_within(cut, sample, stepper, run.world);
+  if (const Index count = nodes_within(cut, sample, masses, run.world);
       count <= few && 4 * count < domain->part.mesh_node_count) {
     run.console.note(warning(
         "slivers",
@@ -84,7 +83,7 @@ void announce_steps(const Sample& sample, const Timeline& timeline, const Steppe
                     "Mesh.OptimizeNetgen does, and the run is that much quicker",
                     config.mesh_origin, count, domain->part.mesh_node_count, cut, element)));
   }
-  const double cfl = timeline.dt * cfl_rate(config, scales, stepper.eigenvalue_bound());
+  const double cfl = timeline.dt * cfl_rate(config, scales, masses.eigenvalue_bound);
   if (problem.time.dt && !config.has_shared_dt && cfl > 1 + 1e-12)
     run.console.note(
         warning("large-step",

@@ -8,7 +8,7 @@ namespace tercet::vms {
 
 // Prints the step, the number of steps and the element that limits them. Warns of slivers, of a
 // step that may be unstable, and of a run that ends in its ramp. Collective.
-void announce_steps(const Sample& sample, const Timeline& timeline, const Stepper& stepper,
+void announce_steps(const Sample& sample, const Timeline& timeline, const Masses& masses,
                     const RunContext& run);
 
 // The walls whose elements are too thick for a pulse's shear, each with a finding. Collective.

@@ -2,7 +2,6 @@
 
 #include "apps/vms/setup/records.h"
 #include "common/reduce/host_sums.h"
-#include "modules/vms_walls.h"
 
 namespace tercet::vms {
 
@@ -67,19 +66,7 @@ Walls::Walls(const Sample& sample, const Stepper& stepper, int member, Device& d
     for (const WallTriangle& triangle : surface.triangles)
       add_item(triangle.apex, triangle.area, problem.fluid.viscosity / triangle.height);
   }
-  item_nodes_ = {device, item_nodes};
-  items_ = {device, items};
-  second_normals_ = {device, second_normals};
-}
-
-void Walls::add_to(Buffer<double>& sums, double weight) const {
-  const WallItemsOf<double> items{.node_count = std::ssize(nodes_),
-                                  .count = item_nodes_.size(),
-                                  .nodes = item_nodes_,
-                                  .normals = items_,
-                                  .second_normals = second_normals_};
-  launch<add_wall_shear>(device_, teams_sharing(device_, items.count), stepper_.sums(), items,
-                         Index{member_}, weight, stepper_.arrays().state, sums);
+  list_ = {std::ssize(nodes_), {device, item_nodes}, {device, items}, {device, second_normals}};
 }
 
 WallShear Walls::now() const {
@@ -141,7 +128,7 @@ void Walls::save(ArrayWriter& checkpoint, const std::string& name,
 
 std::vector<double> Walls::load(const ArrayReader& checkpoint, const std::string& name) const {
   const auto [nodes, triangles] = layouts();
-  std::vector<double> values(3 * nodes_.size() + static_cast<std::size_t>(item_nodes_.size()));
+  std::vector<double> values(3 * nodes_.size() + static_cast<std::size_t>(list_.nodes.size()));
   checkpoint.read(name + "_reaction", nodes, std::span(values).first(4 * nodes_.size()), 4);
   checkpoint.read(name + "_gradient", triangles, std::span(values).subspan(4 * nodes_.size()));
   return values;

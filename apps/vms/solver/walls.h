@@ -52,11 +52,13 @@ class Walls {
   }
 
   [[nodiscard]] Buffer<double> empty_sums() const {
-    return {device_, 3 * std::ssize(nodes_) + item_nodes_.size()};
+    return {device_, 3 * std::ssize(nodes_) + list_.nodes.size()};
   }
 
   // Adds the shear of the last step, times a weight.
-  void add_to(Buffer<double>& sums, double weight) const;
+  void add_to(Buffer<double>& sums, double weight) const {
+    stepper_.add_wall_shear(list_, member_, weight, sums);
+  }
   [[nodiscard]] WallShear now() const;
 
   // The rest is collective.
@@ -82,8 +84,7 @@ class Walls {
   std::set<int> coarse_nodes_;
   std::vector<int> places_;                   // in nodes_, by node of the part, or -1
   std::vector<std::size_t> first_triangles_;  // by face: the place of its first in a WallShear
-  Buffer<int> item_nodes_;
-  Buffer<double> items_, second_normals_;
+  WallList list_;
 };
 
 }  // namespace tercet::vms

@@ -9,8 +9,8 @@ WomersleyInlet::WomersleyInlet(const Problem& problem, const InletShapes& shapes
                                int member, Device& device)
     : face_(problem.faces[shapes.face]),
       device_(device),
-      term_vectors_(stepper.arrays().term_vectors),
-      first_term_(member * term_vectors_.size() / 4 / stepper.layout().width),
+      term_vectors_(stepper.term_vectors),
+      first_term_(member * term_vectors_.size() / 4 / stepper.members),
       direction_(shapes.direction),
       flow_rate_(harmonics_of([&](double time) { return face_.inflow_at(time); }, problem.period,
                               1 + WOMERSLEY_HARMONICS)),

@@ -76,6 +76,29 @@ TERCET_INLINE Pack reciprocal(Pack x) { return splat(1) / x; }
 TERCET_INLINE Pack quotient(Pack a, Pack b) { return a / b; }
 #endif
 
+// a b - c and c - a b, each rounded once. GCC would spend an instruction on a negation that is used
+// twice.
+#if defined(TERCET_X86) && defined(__FMA__)
+TERCET_INLINE Pack fms(Pack a, Pack b, Pack c) { return TERCET_X86(fmsub)(a, b, c); }
+TERCET_INLINE Pack fnma(Pack a, Pack b, Pack c) { return TERCET_X86(fnmadd)(a, b, c); }
+#else
+TERCET_INLINE Pack fms(Pack a, Pack b, Pack c) { return fma(a, b, -c); }
+TERCET_INLINE Pack fnma(Pack a, Pack b, Pack c) { return fma(-a, b, c); }
+#endif
+
+// Two hints for x86's few registers, which change no result. held() keeps a value in a register, so
+// that it is loaded once. No load or store moves across keep_order().
+#if defined(__AVX__) && TERCET_PACK_WIDTH > 1 && !defined(__OPENCL_VERSION__)
+TERCET_INLINE Pack held(Pack value) {
+  __asm__("" : "+v"(value));
+  return value;
+}
+TERCET_INLINE void keep_order() { __asm__ volatile("" ::: "memory"); }
+#else
+TERCET_INLINE Pack held(Pack value) { return value; }
+#define keep_order()
+#endif
+
 // A kernel that the host may queue before it knows whether there is work for it takes a `halt`
 // flag, which an earlier kernel may have set, and returns at once if so. An empty flag is never
 // set.

@@ -43,6 +43,7 @@ typedef __local Real* Scratch;
 typedef __local Index* IndexScratch;
 
 #define check_bounds(index, first, end)
+#define array_from(array, first) ((array) + (first))
 #define is_given(array) ((array) != 0)
 #define add_atomically(array, index, amount) atom_add((array) + (index), (Index)(amount))
 #define clear_atomically(array, index) atom_xchg((array) + (index), (Index)0)

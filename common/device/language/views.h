@@ -108,6 +108,17 @@ struct Constants : View<const T> {
   const T* on_host;
 };
 
+// The rest of an array, from one element on.
+template <class Array>
+TERCET_INLINE Array array_from(Array view, Index first) {
+  return {{view.data + first, view.size - first}};
+}
+
+template <class T>
+TERCET_INLINE T* array_from(T* array, Index first) {
+  return array + first;
+}
+
 // Whether an optional array was passed. It is false if the host gave an empty Buffer.
 template <class T>
 TERCET_INLINE bool is_given(View<T> view) {

@@ -11,7 +11,7 @@ namespace {
 using Counts = std::array<Index, 3>;
 
 constexpr Counts brick_cells{3, 3, 2};
-static_assert(6 * brick_cells[0] * brick_cells[1] * brick_cells[2] <= BLOCK_ELEMENTS);
+static_assert(6 * brick_cells[0] * brick_cells[1] * brick_cells[2] <= most_in_block);
 
 // Grids are numbered with x fastest.
 Index flat(Counts at, Counts size) { return (at[2] * size[1] + at[1]) * size[0] + at[0]; }
@@ -43,7 +43,22 @@ BoxTetMesh::BoxTetMesh(Counts cells, std::function<Point(Point)> place,
       strides_{1, nodes_[0], nodes_[0] * nodes_[1]},
       bricks_(by_axis([&](std::size_t d) { return divide_up(cells[d], brick_cells[d]); })),
       place_(std::move(place)),
-      sides_(std::move(sides)) {}
+      sides_(std::move(sides)) {
+  // A tile begins as one brick, and its shortest side doubles for as long as that is allowed. A
+  // cell is one fan, so it takes larger tiles than a file has to fill a team.
+  const Index most = most_in_tile(24);
+  const auto spans_box = [&](std::size_t d) { return tile_cells_[d] >= cells[d]; };
+  for (tile_cells_ = brick_cells;;) {
+    const std::size_t axis =
+        std::ranges::min({std::size_t{2}, std::size_t{0}, std::size_t{1}}, {},
+                         [&](std::size_t d) { return std::pair(spans_box(d), tile_cells_[d]); });
+    const Counts doubled = by_axis(
+        [&](std::size_t d) { return std::min(tile_cells_[d] * (d == axis ? 2 : 1), cells[d]); });
+    if (spans_box(axis) || 6 * doubled[0] * doubled[1] * doubled[2] > most) break;
+    tile_cells_[axis] *= 2;
+  }
+  tiles_ = by_axis([&](std::size_t d) { return divide_up(cells[d], tile_cells_[d]); });
+}
 
 Index BoxTetMesh::element_count() const { return 6 * cells_[0] * cells_[1] * cells_[2]; }
 
@@ -91,16 +106,27 @@ void BoxTetMesh::blocks_at(Index node, std::vector<Index>& blocks) const {
       [&](Counts brick) { blocks.push_back(flat(brick, bricks_)); });
 }
 
+Index BoxTetMesh::tile_of(Index block) const {
+  const Counts brick = unflat(block, bricks_);
+  return flat(by_axis([&](std::size_t d) { return brick[d] * brick_cells[d] / tile_cells_[d]; }),
+              tiles_);
+}
+
+Counts BoxTetMesh::largest_of(Counts parts) const {
+  return by_axis([&](std::size_t d) {
+    return std::min(divide_up(tiles_[d], parts[d]) * tile_cells_[d], cells_[d]);
+  });
+}
+
 // The grid of parts whose largest, with its cut surfaces, is smallest.
 Counts BoxTetMesh::parts_for(int ranks) const {
   Counts best{1, 1, 1};
   Index least_cost = std::numeric_limits<Index>::max();
-  for (Index x = 1; x <= std::min<Index>(ranks, bricks_[0]); ++x) {
-    for (Index y = 1; y <= std::min(ranks / x, bricks_[1]); ++y) {
-      const Counts parts{x, y, std::min(ranks / (x * y), bricks_[2])};
-      const Counts size = by_axis([&](std::size_t d) {
-        return divide_up(bricks_[d], parts[d]) * brick_cells[d] + std::min<Index>(parts[d] - 1, 2);
-      });
+  for (Index x = 1; x <= std::min<Index>(ranks, tiles_[0]); ++x) {
+    for (Index y = 1; y <= std::min(ranks / x, tiles_[1]); ++y) {
+      const Counts parts{x, y, std::min(ranks / (x * y), tiles_[2])};
+      const Counts size = by_axis(
+          [&](std::size_t d) { return largest_of(parts)[d] + std::min<Index>(parts[d] - 1, 2); });
       if (const Index cost = size[0] * size[1] * size[2]; cost < least_cost) {
         least_cost = cost;
         best = parts;
@@ -111,25 +137,24 @@ Counts BoxTetMesh::parts_for(int ranks) const {
 }
 
 Index BoxTetMesh::largest_part(int ranks) const {
-  const Counts parts = parts_for(ranks);
-  const Counts size = by_axis([&](std::size_t d) {
-    return std::min(divide_up(bricks_[d], parts[d]) * brick_cells[d], cells_[d]);
-  });
+  const Counts size = largest_of(parts_for(ranks));
   return 6 * size[0] * size[1] * size[2];
 }
 
 int BoxTetMesh::owner(Index block) const {
-  const Counts brick = unflat(block, bricks_);
+  const Counts tile = unflat(tile_of(block), tiles_);
   return static_cast<int>(
-      flat(by_axis([&](std::size_t d) { return brick[d] * parts_[d] / bricks_[d]; }), parts_));
+      flat(by_axis([&](std::size_t d) { return tile[d] * parts_[d] / tiles_[d]; }), parts_));
 }
 
 std::array<Counts, 2> BoxTetMesh::bricks_of(int rank) const {
   if (rank >= parts_[0] * parts_[1] * parts_[2]) return {};
   const Counts part = unflat(rank, parts_);
   const auto cut = [&](Index offset) {
-    return by_axis(
-        [&](std::size_t d) { return divide_up((part[d] + offset) * bricks_[d], parts_[d]); });
+    return by_axis([&](std::size_t d) {
+      const Index tile = divide_up((part[d] + offset) * tiles_[d], parts_[d]);
+      return std::min(tile * tile_cells_[d] / brick_cells[d], bricks_[d]);
+    });
   };
   return {cut(0), cut(1)};
 }

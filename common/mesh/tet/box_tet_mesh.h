@@ -19,6 +19,7 @@ class BoxTetMesh final : public TetMesh {
   [[nodiscard]] Index node_number(Index node) const override { return node; }
   void block_elements(Index block, std::vector<Tetrahedron>& elements) const override;
   void blocks_at(Index node, std::vector<Index>& blocks) const override;
+  [[nodiscard]] Index tile_of(Index block) const override;
   [[nodiscard]] Index largest_part(int ranks) const override;
   void distribute(const Communicator& world) override { split(world.size()); }
   void split(int ranks) { parts_ = parts_for(ranks); }
@@ -30,6 +31,7 @@ class BoxTetMesh final : public TetMesh {
  private:
   using Counts = std::array<Index, 3>;
 
+  [[nodiscard]] Counts largest_of(Counts parts) const;  // in cells
   [[nodiscard]] Counts parts_for(int ranks) const;
   // A rank's first brick along each axis, and the end of its bricks. An idle rank's are equal.
   [[nodiscard]] std::array<Counts, 2> bricks_of(int rank) const;
@@ -38,6 +40,7 @@ class BoxTetMesh final : public TetMesh {
   Counts nodes_;
   Counts strides_;  // between neighbouring nodes
   Counts bricks_;   // a block is a brick of cells
+  Counts tile_cells_{}, tiles_{};
   Counts parts_{1, 1, 1};
   std::function<Point(Point)> place_;
   std::array<std::string, 6> sides_;

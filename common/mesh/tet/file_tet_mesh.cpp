@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "common/base/error.h"
@@ -29,12 +30,42 @@ std::vector<std::string> FileTetMesh::faces_beyond(const std::vector<std::string
 }
 
 Index FileTetMesh::first_element(Index block) const {
-  return std::min(block * BLOCK_ELEMENTS, element_count());
+  return std::min(block * most_in_block, element_count());
+}
+
+Index FileTetMesh::tile_count() const {
+  const Index least = divide_up(block_count(), most_in_tile(128) / most_in_block);
+  return static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(least)));
+}
+
+// Like sort_into_blocks(), these two give the first half the smaller number of blocks.
+Index FileTetMesh::tile_of(Index block) const {
+  Index tile = 0, blocks = block_count();
+  for (Index half = tile_count() / 2; half > 0; half /= 2) {
+    const Index earlier = blocks / 2;
+    const bool is_later = block >= earlier;
+    block -= is_later ? earlier : 0;
+    tile += is_later ? half : 0;
+    blocks = is_later ? blocks - earlier : earlier;
+  }
+  return tile;
+}
+
+Index FileTetMesh::first_block_of(Index tile) const {
+  if (tile == tile_count()) return block_count();
+  Index first = 0, blocks = block_count();
+  for (Index half = tile_count() / 2; half > 0; half /= 2) {
+    const Index earlier = blocks / 2;
+    const bool is_later = (tile & half) != 0;
+    if (is_later) first += earlier;
+    blocks = is_later ? blocks - earlier : earlier;
+  }
+  return first;
 }
 
 // METIS may exceed this by a hundredth.
 Index FileTetMesh::largest_part(int ranks) const {
-  return first_element(divide_up(block_count(), ranks));
+  return first_element(divide_up(tile_count(), ranks) * divide_up(block_count(), tile_count()));
 }
 
 }  // namespace tercet

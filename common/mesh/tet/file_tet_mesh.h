@@ -32,16 +32,21 @@ class FileTetMesh : public TetMesh {
   // Of the nodes, elements and faces, whatever their order and the file's format.
   [[nodiscard]] const std::string& checksum() const { return summary_.checksum; }
 
-  [[nodiscard]] Index block_count() const { return divide_up(element_count(), BLOCK_ELEMENTS); }
+  [[nodiscard]] Index block_count() const { return divide_up(element_count(), most_in_block); }
 
   [[nodiscard]] Index element_count() const final { return summary_.elements; }
   [[nodiscard]] Index node_count() const final { return summary_.nodes; }
   [[nodiscard]] int piece_count() const final { return summary_.pieces; }
   [[nodiscard]] Index first_element(Index block) const final;
+  [[nodiscard]] Index tile_of(Index block) const final;
   [[nodiscard]] Index largest_part(int ranks) const final;
 
  protected:
   explicit FileTetMesh(std::string name) : name_(std::move(name)) {}
+
+  // The tiles are the pieces at one depth of the bisection, so they differ by at most one block.
+  [[nodiscard]] Index tile_count() const;
+  [[nodiscard]] Index first_block_of(Index tile) const;  // block_count() for tile_count()
 
   std::string name_;
   TetMeshSummary summary_;

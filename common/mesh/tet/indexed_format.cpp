@@ -173,7 +173,7 @@ Block decode_block(std::span<const Word> words, Index number, const TetMeshSumma
     Node node{in.below(summary.nodes), static_cast<Index>(in.word()),
               in.small_below(summary.pieces)};
     for (double& x : node.position) x = std::bit_cast<double>(in.word());
-    node.blocks = in.list([&] { return in.below(divide_up(summary.elements, BLOCK_ELEMENTS)); });
+    node.blocks = in.list([&] { return in.below(divide_up(summary.elements, most_in_block)); });
     Decoder::require(!node.blocks.empty());
     return node;
   });
@@ -184,7 +184,7 @@ Block decode_block(std::span<const Word> words, Index number, const TetMeshSumma
                         in.corners<3>(nodes)};
   });
   Decoder::require(std::ssize(block.elements) ==
-                   std::min<Index>(BLOCK_ELEMENTS, summary.elements - number * BLOCK_ELEMENTS));
+                   std::min<Index>(most_in_block, summary.elements - number * most_in_block));
   return block;
 }
 

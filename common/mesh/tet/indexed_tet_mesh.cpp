@@ -130,11 +130,11 @@ void IndexedTetMesh::blocks_at(Index node, std::vector<Index>& blocks) const {
 }
 
 Index IndexedTetMesh::first_block(int rank) const {
-  return divide_up(rank * block_count(), ranks_);
+  return first_block_of(divide_up(rank * tile_count(), ranks_));
 }
 
 int IndexedTetMesh::owner(Index block) const {
-  return static_cast<int>(block * ranks_ / block_count());
+  return static_cast<int>(tile_of(block) * ranks_ / tile_count());
 }
 
 std::vector<Index> IndexedTetMesh::blocks_of(int rank) const {

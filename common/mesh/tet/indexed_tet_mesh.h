@@ -1,5 +1,5 @@
 // A mesh of tetrahedra from an indexed file, of which a rank reads only the header and its own
-// blocks. The ranks take equal runs of blocks, which the order of the bisection makes compact.
+// blocks. The ranks take equal runs of tiles, which the order of the bisection makes compact.
 #pragma once
 
 #include <filesystem>

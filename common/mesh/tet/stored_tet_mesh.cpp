@@ -35,7 +35,7 @@ Adjacency blocks_at_nodes(const MeshFile& file) {
   return {file.positions.size(), [&](const auto& add) {
             std::vector<int> last_block(file.positions.size(), -1);
             for (std::size_t element = 0; element < file.tetrahedra.size(); ++element) {
-              const auto block = static_cast<int>(element / BLOCK_ELEMENTS);
+              const auto block = static_cast<int>(element / most_in_block);
               for (const int node : file.tetrahedra[element]) {
                 if (std::exchange(last_block[static_cast<std::size_t>(node)], block) != block)
                   add(node, block);
@@ -123,11 +123,24 @@ void StoredTetMesh::blocks_at(Index node, std::vector<Index>& blocks) const {
 }
 
 void StoredTetMesh::distribute(const Communicator& world) {
-  std::vector<int> owners;
+  std::vector<int> owners;  // by tile
   world.together([&] {
-    if (world.is_root()) owners = partition(blocks_at_, std::ssize(owners_), world.size());
+    if (!world.is_root()) return;
+    std::vector<int> tiles(owners_.size());  // by block
+    for (Index block = 0; int& tile : tiles) tile = static_cast<int>(tile_of(block++));
+    Adjacency tiles_at;
+    for (std::size_t node = 0; world.size() > 1 && node < blocks_at_.size(); ++node) {
+      for (int last = -1; const int block : blocks_at_[node]) {
+        const int tile = tiles[static_cast<std::size_t>(block)];
+        if (std::exchange(last, tile) != tile) tiles_at.items.push_back(tile);
+      }
+      tiles_at.end_key();
+    }
+    owners = partition(tiles_at, tile_count(), world.size());
   });
-  owners_ = world.gather(owners);
+  owners = world.gather(owners);
+  for (Index block = 0; int& owner : owners_)
+    owner = owners[static_cast<std::size_t>(tile_of(block++))];
 }
 
 int StoredTetMesh::owner(Index block) const { return owners_[static_cast<std::size_t>(block)]; }

@@ -29,7 +29,7 @@ class StoredTetMesh final : public FileTetMesh {
 
   MeshFile file_;  // its faces hold outward boundary triangles, sorted
   Adjacency blocks_at_;
-  std::vector<int> owners_;
+  std::vector<int> owners_;  // by block
   std::vector<int> pieces_;  // by node
 };
 

@@ -1,9 +1,11 @@
-// A whole mesh of tetrahedra, cut into small blocks that do not depend on the ranks.
+// A whole mesh of tetrahedra. Files hold its elements in small blocks, and neighbouring blocks form
+// a tile. Neither depends on the ranks.
 //
-// A team sums one block in a fixed order, and a node adds its blocks' sums in block order. Ranks
-// take whole blocks, so no partition changes a bit.
+// A team sums one tile in a fixed order, and a node adds its tiles' sums in tile order. Ranks take
+// whole tiles, so no partition changes a bit.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <span>
@@ -12,12 +14,13 @@
 
 #include "common/base/communicator.h"
 #include "common/base/point.h"
-#include "common/mesh/tet/tet_layout.h"
 
 namespace tercet {
 
 using Tetrahedron = std::array<Index, 4>;  // with a positive signed_volume()
 using Triangle = std::array<Index, 3>;     // whose area_vector() points out of the mesh
+
+constexpr Index most_in_block = 128;
 
 class TetMesh {
  public:
@@ -36,7 +39,7 @@ class TetMesh {
   [[nodiscard]] virtual int piece_count() const { return 1; }
   [[nodiscard]] virtual int piece_of(Index /*node*/) const { return 0; }
 
-  // A block has 1 to BLOCK_ELEMENTS elements.
+  // A block has 1 to most_in_block elements.
   virtual void block_elements(Index block, std::vector<Tetrahedron>& elements) const = 0;
 
   // How many elements the earlier blocks have.
@@ -45,10 +48,12 @@ class TetMesh {
   // The blocks that use a node, in ascending order.
   virtual void blocks_at(Index node, std::vector<Index>& blocks) const = 0;
 
+  [[nodiscard]] virtual Index tile_of(Index block) const = 0;
+
   // The most elements that distribute() would give one of this many ranks. It is quick.
   [[nodiscard]] virtual Index largest_part(int ranks) const = 0;
 
-  // Assigns the blocks to ranks. Collective, and needed before all that follows.
+  // Assigns the tiles to ranks. Collective, and needed before all that follows.
   virtual void distribute(const Communicator& world) = 0;
   [[nodiscard]] virtual int owner(Index block) const = 0;
   [[nodiscard]] virtual std::vector<Index> blocks_of(int rank) const = 0;  // ascending
@@ -68,6 +73,13 @@ class TetMesh {
     std::array<Point, Count> points{};
     for (std::size_t k = 0; k < Count; ++k) points[k] = position(nodes[k]);
     return points;
+  }
+
+ protected:
+  // Large tiles share fewer nodes, but a small mesh must still give work to many teams. This fixes
+  // the order of the sums, and so the bits.
+  [[nodiscard]] Index most_in_tile(Index least_tiles) const {
+    return std::clamp<Index>(element_count() / least_tiles, 512, 2560);
   }
 };
 

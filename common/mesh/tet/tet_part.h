@@ -1,18 +1,41 @@
-// One rank's blocks of a tetrahedral mesh, and the lists that sum element values to their nodes.
+// One rank's tiles of a tetrahedral mesh, and the lists that sum element values to their nodes.
 //
-// Nodes are numbered as the blocks first use them, so memory order follows space whatever the
+// Nodes are numbered as the tiles first use them, so memory order follows space whatever the
 // order of the source.
 #pragma once
 
-#include <cstdint>
 #include <unordered_map>
 #include <vector>
 
 #include "common/halo/halo_exchange.h"
 #include "common/mesh/adjacency.h"
+#include "common/mesh/tet/fans.h"
 #include "common/mesh/tet/tet_mesh.h"
 
 namespace tercet {
+
+// A partial is the sum over one tile at one of its nodes. The tile's node k has the partial
+// first_partial + k.
+struct TetTile {
+  int first_partial = 0;
+  std::vector<int> nodes;             // their numbers in the part
+  std::vector<TileElement> elements;  // block after block
+  std::vector<Fan> fans;
+  bool is_shared = false;  // whether another rank uses one of its nodes
+
+  [[nodiscard]] std::array<std::size_t, 4> nodes_of(const TileElement& element) const {
+    const auto node = [&](std::size_t a) { return static_cast<std::size_t>(nodes[element[a]]); };
+    return {node(0), node(1), node(2), node(3)};
+  }
+};
+
+struct TetBlock {
+  Index number = 0;         // in the whole mesh
+  Index first_element = 0;  // the same
+  std::size_t tile = 0;     // among the part's
+  int first_in_tile = 0;
+  int size = 0;
+};
 
 struct TetPart {
   // Keeps the count of corners, the largest offset that is stored, within 32 bits.
@@ -22,8 +45,15 @@ struct TetPart {
   TetPart(const TetMesh& mesh, int rank);
 
   [[nodiscard]] std::size_t node_count() const { return positions.size(); }
-  [[nodiscard]] std::size_t block_count() const { return block_numbers.size(); }
-  [[nodiscard]] std::array<std::size_t, 4> nodes_of(std::size_t block, int element) const;
+  [[nodiscard]] std::size_t block_count() const { return blocks.size(); }
+
+  // Of the whole mesh. Collective.
+  [[nodiscard]] Bounds bounds(const Communicator& world) const;
+
+  [[nodiscard]] std::array<std::size_t, 4> nodes_of(std::size_t block, int element) const {
+    const TetTile& tile = tiles[blocks[block].tile];
+    return tile.nodes_of(*(tile.elements.begin() + blocks[block].first_in_tile + element));
+  }
 
   [[nodiscard]] std::array<Point, 4> positions_of(const std::array<std::size_t, 4>& nodes) const {
     return {positions[nodes[0]], positions[nodes[1]], positions[nodes[2]], positions[nodes[3]]};
@@ -33,7 +63,7 @@ struct TetPart {
   template <class Visit>
   void for_each_element(const Visit& visit) const {
     for (std::size_t block = 0; block < block_count(); ++block) {
-      for (int element = 0; element < block_sizes[block]; ++element)
+      for (int element = 0; element < blocks[block].size; ++element)
         visit(block, nodes_of(block, element));
     }
   }
@@ -48,31 +78,18 @@ struct TetPart {
   std::vector<bool> owned;          // by exactly one rank
   std::unordered_map<Index, int> local_node;
 
-  // By block. `blocks` has one more entry, which ends the last block's ranges.
-  std::vector<Index> block_numbers;
-  std::vector<Index> first_elements;  // in the whole mesh
-  std::vector<int> block_sizes;
+  // Both are in the order of the whole mesh.
   std::vector<TetBlock> blocks;
-  std::vector<int> shared_blocks;  // those with a node that another rank uses
-  std::vector<int> inner_blocks;
+  std::vector<TetTile> tiles;
 
-  // Nodes by group, vertex and element. The last group of a block repeats its last element.
-  std::vector<int> corners;
-
-  // Partial p sums the block's corners partial_corners[first_corner[p], first_corner[p + 1]), each
-  // given as 4 element + vertex.
-  std::vector<int> first_corner{0};
-  std::vector<std::uint16_t> partial_corners;
-  std::vector<int> partial_nodes;
-
-  // Each node's partials in the order of the whole mesh's blocks. Other ranks' come after our own
+  // Each node's partials in the order of the whole mesh's tiles. Other ranks' come after our own
   // in storage.
   Adjacency node_partials;
   Index partial_count = 0;
   std::vector<HaloLink> links;  // whose elements are partials
 
  private:
-  void add_block(const TetMesh& mesh, Index block);
+  void make_tiles(const TetMesh& mesh);
   void require_positive_volumes() const;
   void connect(const TetMesh& mesh, int rank);
 };

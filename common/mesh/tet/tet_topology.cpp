@@ -11,7 +11,7 @@
 
 #include "common/base/arithmetic.h"
 #include "common/base/error.h"
-#include "common/mesh/tet/tet_layout.h"
+#include "common/mesh/tet/tet_mesh.h"
 
 namespace tercet {
 namespace {
@@ -55,7 +55,7 @@ struct Centroid {
 
 // A k-d tree's leaves, in order: halves the longest side until one block is left.
 void bisect(std::span<Centroid> centres) {
-  if (centres.size() <= BLOCK_ELEMENTS) {
+  if (centres.size() <= most_in_block) {
     std::ranges::sort(centres, {}, &Centroid::element);
     return;
   }
@@ -63,7 +63,7 @@ void bisect(std::span<Centroid> centres) {
   for (const Centroid& centre : centres) bounds.add({centre.at[0], centre.at[1], centre.at[2]});
   const Point size = bounds.upper - bounds.lower;
   const auto axis = static_cast<std::size_t>(std::ranges::max_element(size) - size.begin());
-  const Index half = divide_up(std::ssize(centres), BLOCK_ELEMENTS) / 2 * BLOCK_ELEMENTS;
+  const Index half = divide_up(std::ssize(centres), most_in_block) / 2 * most_in_block;
   std::ranges::nth_element(centres, centres.begin() + half, {}, [&](const Centroid& centre) {
     return std::pair(centre.at[axis], centre.element);
   });

@@ -15,7 +15,7 @@ void clean_tetrahedra(MeshFile& mesh);
 // Drops the nodes and triangles that no tetrahedron touches, and sorts the nodes by their tags.
 void clean_nodes(MeshFile& mesh);
 
-// Sorts the tetrahedra so that each run of BLOCK_ELEMENTS is compact, and near the runs beside it.
+// Sorts the tetrahedra so that each run of most_in_block is compact, and near the runs beside it.
 void sort_into_blocks(MeshFile& mesh);
 
 // For each node, the number of the connected piece that it lies in, counted from 0.

@@ -1,0 +1,154 @@
+// Rows: the few Reals of one node, which lie side by side in memory. An unstructured kernel gathers
+// a row for each element of a Pack, computes on Packs, and adds the results back as rows.
+//
+//   gather_rows(array, rows, size, packs)    element m of packs[v] = array[rows[m] size + v], for
+//                                            v < size, which is 4 or ROW_SIZE. The array needs
+//                                            ROW_OVERHANG more values
+//   load_row, store_row(array, first, row)   ROW_SIZE values, to or from a lane's own
+//
+// For a team of one lane:
+//   turn_to_rows(packs)                      rearranges ROW_SIZE Packs for add_row()
+//   add_row(row, packs, m)                   adds element m of each of them to the start of an
+//   array
+#pragma once
+
+#include "common/device/language/records.h"
+
+TERCET_TYPES_BEGIN(tercet)
+
+enum { ROW_SIZE = 8, ROW_OVERHANG = 16 };
+
+TERCET_TYPES_END
+
+TERCET_KERNELS_BEGIN(tercet)
+
+#if TERCET_PACK_WIDTH == 1
+
+#ifdef __OPENCL_VERSION__
+#define TERCET_FOUR_AT(array, index) (*(__global RealRecord*)((array) + (index)))
+#define TERCET_FOUR(a, b, c, d) ((RealRecord)(a, b, c, d))
+#define TERCET_VALUES_OF(four) (four).x, (four).y, (four).z, (four).w
+#else
+#define TERCET_FOUR_AT(array, index) (*(RealRecord*)address_of(array, index, 4))
+#define TERCET_FOUR(a, b, c, d) (RealRecord{a, b, c, d})
+#define TERCET_VALUES_OF(four) (four)[0], (four)[1], (four)[2], (four)[3]
+#endif
+
+TERCET_INLINE void gather_rows(TERCET_IN(Real) array, TERCET_IN(int) rows, int size, Pack* packs) {
+  TERCET_UNROLL
+  for (int v = 0; v < size; v += 4) {
+    const RealRecord four = TERCET_FOUR_AT(array, (Index)rows[0] * size + v);
+    const Real values[4] = {TERCET_VALUES_OF(four)};
+    TERCET_UNROLL
+    for (int k = 0; k < 4; ++k) packs[v + k] = values[k];
+  }
+}
+
+TERCET_INLINE void load_row(TERCET_INOUT(Real) array, Index first, Real* row) {
+  const RealRecord low = TERCET_FOUR_AT(array, first), high = TERCET_FOUR_AT(array, first + 4);
+  const Real values[ROW_SIZE] = {TERCET_VALUES_OF(low), TERCET_VALUES_OF(high)};
+  TERCET_UNROLL
+  for (int v = 0; v < ROW_SIZE; ++v) row[v] = values[v];
+}
+
+TERCET_INLINE void store_row(TERCET_INOUT(Real) array, Index first, const Real* row) {
+  TERCET_FOUR_AT(array, first) = TERCET_FOUR(row[0], row[1], row[2], row[3]);
+  TERCET_FOUR_AT(array, first + 4) = TERCET_FOUR(row[4], row[5], row[6], row[7]);
+}
+
+#else
+
+// The list f(0), f(1), ..., with a term for each element of a Pack.
+#define TERCET_LIST_2(f, k, s) f(k, s), f((k) + 1, s)
+#define TERCET_LIST_4(f, k, s) TERCET_LIST_2(f, k, s), TERCET_LIST_2(f, (k) + 2, s)
+#define TERCET_LIST_8(f, k, s) TERCET_LIST_4(f, k, s), TERCET_LIST_4(f, (k) + 4, s)
+#if TERCET_PACK_WIDTH == 2
+#define TERCET_LIST(f, s) TERCET_LIST_2(f, 0, s)
+#elif TERCET_PACK_WIDTH == 4
+#define TERCET_LIST(f, s) TERCET_LIST_4(f, 0, s)
+#elif TERCET_PACK_WIDTH == 8
+#define TERCET_LIST(f, s) TERCET_LIST_8(f, 0, s)
+#else
+#define TERCET_LIST(f, s) TERCET_LIST_8(f, 0, s), TERCET_LIST_8(f, 8, s)
+#endif
+
+#ifdef __clang__
+#define TERCET_PICK(a, b, f, s) __builtin_shufflevector(a, b, TERCET_LIST(f, s))
+#else
+#define TERCET_PICK(a, b, f, s) __builtin_shuffle(a, b, Mask{TERCET_LIST(f, s)})
+#endif
+
+// Of two Packs that are cut into runs of s elements: the even runs of both in turn, and the odd
+// ones.
+#define TERCET_EVEN_RUNS(k, s) ((k) / (s) % 2 == 0 ? (k) : (k) - (s) + TERCET_PACK_WIDTH)
+#define TERCET_ODD_RUNS(k, s) (TERCET_EVEN_RUNS(k, s) + (s))
+
+// One step of a transpose. It swaps the bit s of a Pack's number with that of an element's.
+#define TERCET_SWAP_RUNS(packs, count, s)                          \
+  TERCET_UNROLL                                                    \
+  for (int m = 0; m < (count); ++m) {                              \
+    if ((m & (s)) != 0) continue;                                  \
+    const Pack low = (packs)[m], high = (packs)[m + (s)];          \
+    (packs)[m] = TERCET_PICK(low, high, TERCET_EVEN_RUNS, s);      \
+    (packs)[m + (s)] = TERCET_PICK(low, high, TERCET_ODD_RUNS, s); \
+  }
+
+// Transposes each square of `count` Packs by `count` elements. The long runs go first, so that
+// results which nobody reads cost little.
+TERCET_INLINE void transpose(Pack* packs, int count) {
+#if TERCET_PACK_WIDTH > 8
+  if (count > 8) TERCET_SWAP_RUNS(packs, count, 8)
+#endif
+#if TERCET_PACK_WIDTH > 4
+  TERCET_SWAP_RUNS(packs, count, 4)
+#endif
+#if TERCET_PACK_WIDTH > 2
+  TERCET_SWAP_RUNS(packs, count, 2)
+#endif
+  TERCET_SWAP_RUNS(packs, count, 1)
+}
+
+TERCET_INLINE void gather_rows(TERCET_IN(Real) array, TERCET_IN(int) rows, int size, Pack* packs) {
+  TERCET_UNROLL
+  for (int v = 0; v < size; v += TERCET_PACK_WIDTH) {
+    Pack square[TERCET_PACK_WIDTH];
+    TERCET_UNROLL
+    for (int m = 0; m < TERCET_PACK_WIDTH; ++m)
+      square[m] = load_pack(array, (Index)rows[m] * size + v);
+    transpose(square, TERCET_PACK_WIDTH);
+    TERCET_UNROLL
+    for (int m = 0; m < smaller(TERCET_PACK_WIDTH, size); ++m) packs[v + m] = square[m];
+  }
+}
+
+TERCET_INLINE void load_row(TERCET_INOUT(Real) array, Index first, Real* row) {
+  for (int v = 0; v < ROW_SIZE; ++v) row[v] = array[first + v];
+}
+
+TERCET_INLINE void store_row(TERCET_INOUT(Real) array, Index first, const Real* row) {
+  for (int v = 0; v < ROW_SIZE; ++v) array[first + v] = row[v];
+}
+
+TERCET_INLINE void turn_to_rows(Pack* packs) {
+  TERCET_UNROLL
+  for (int v = 0; v < ROW_SIZE; v += TERCET_PACK_WIDTH)
+    transpose(packs + v, smaller(TERCET_PACK_WIDTH, ROW_SIZE));
+}
+
+TERCET_INLINE void add_row(TERCET_INOUT(Real) row, const Pack* packs, int m) {
+#if TERCET_PACK_WIDTH <= 8
+  TERCET_UNROLL
+  for (int v = 0; v < ROW_SIZE; v += TERCET_PACK_WIDTH)
+    store_pack(row, v, load_pack(row, v) + packs[v + m]);
+#elif defined(__OPENCL_VERSION__)  // a Pack holds the rows m and m + 8
+  *(__global float8*)row += ((const float8*)(packs + m % 8))[m / 8];
+#else
+  typedef Real Row __attribute__((vector_size(ROW_SIZE * sizeof(Real)), aligned(sizeof(Real))));
+  *reinterpret_cast<Row*>(address_of(row, 0, ROW_SIZE)) +=
+      reinterpret_cast<const Row*>(packs + m % 8)[m / 8];
+#endif
+}
+
+#endif
+
+TERCET_KERNELS_END
