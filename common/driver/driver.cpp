@@ -113,8 +113,7 @@ ExitStatus run_job(const App& app, RunContext& run, DeviceOptions device_options
     if (!world.is_root()) return;
     if (const auto path =
             find_reference(app, run, *plan.problem, plan.is_ensemble_as_written, report))
-      reference.emplace(provenance.inputs.emplace_back(*path), facts.result_names,
-                        options.same_bits);
+      reference = read_reference(provenance.inputs.emplace_back(*path), options, facts, report);
   });
   run.has_reference = world.any(reference.has_value());
   const std::unique_ptr<Job> job = make_job(run, plan, provenance);

@@ -51,4 +51,15 @@ std::optional<fs::path> find_reference(const App& app, const RunContext& run, co
   return std::nullopt;
 }
 
+std::optional<Reference> read_reference(const fs::path& path, const Options& options,
+                                        const Case::Facts& facts, Report& report) {
+  Reference reference(path, facts.result_names, options.same_bits,
+                      report.mixed_precision ? "mixed" : precision_name(report.precision));
+  if (reference.suits_precision()) return reference;
+  const std::string lack = " has no tolerances for single precision";
+  if (options.reference) throw InputError(path.string() + lack + ": add 'single' to it");
+  report.why_unchecked = path.filename().string() + lack;
+  return std::nullopt;
+}
+
 }  // namespace tercet

@@ -15,4 +15,8 @@ std::optional<std::filesystem::path> find_reference(const App& app, const RunCon
                                                     const Case& problem, bool is_as_written,
                                                     Report& report);
 
+// Nothing if a shipped reference cannot judge a run in single precision. A given one is refused.
+std::optional<Reference> read_reference(const std::filesystem::path& path, const Options& options,
+                                        const Case::Facts& facts, Report& report);
+
 }  // namespace tercet

@@ -143,7 +143,7 @@ std::string to_json(const Report& report) {
                {"version", TERCET_VERSION},
                {"deck", report.deck},
                {"backend", backend_name(report.device.backend)},
-               {"precision", precision_names.at(static_cast<std::size_t>(report.precision))},
+               {"precision", precision_name(report.precision)},
                {"device", report.device.name},
                {"driver", report.device.driver},
                {"ranks", report.ranks},
@@ -179,6 +179,7 @@ std::string to_json(const Report& report) {
                  {"compute_seconds", rank.compute_seconds},
                  {"wait_seconds", rank.wait_seconds}});
   }
+  if (report.mixed_precision) json["mixed_precision"] = true;
   if (report.burn_in) json["burn_in"] = json_of(report, *report.burn_in);
   for (const SampleReport& sample : report.samples) json["samples"].push_back(json_of(sample));
   for (const auto& [kind, quantities] : report.statistics) {

@@ -31,6 +31,7 @@ struct Report {
   std::string deck;
   DeviceInfo device;
   Precision precision = Precision::in_double;
+  bool mixed_precision = false;  // it continues from work in the other precision
   int ranks = 1;
   int threads = 1;
   Index first_step = 0;
@@ -63,6 +64,10 @@ struct BuildFacts {
   const char *compiler, *flags, *commit;
 };
 extern const BuildFacts build_facts;
+
+inline std::string_view precision_name(Precision precision) {
+  return precision_names.at(static_cast<std::size_t>(precision));
+}
 
 // "passed", "failed" or "unchecked". An ensemble passes only if all its samples were checked.
 std::string_view verdict_of(const Report& report);

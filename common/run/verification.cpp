@@ -80,6 +80,73 @@ std::string checksum_in(const json& file, const std::string& name) {
   throw InputError(name + ": 'checksum' must be 16 hexadecimal digits in quotes");
 }
 
+// A reference, and the tolerances that it gives a run of some precision.
+struct ReferenceFile {
+  ReferenceFile(const std::filesystem::path& file, std::string_view run_precision)
+      : path(file), content(parse_object(file)), is_report(content.contains("schema")) {
+    if (is_report && number("schema", content["schema"]) > report_schema)
+      refuse("it is from a later release");
+    if (is_report) {
+      const json stated = content.value("precision", json("double"));
+      if (stated != "double" && stated != "single") refuse("'precision' must be double or single");
+      precision = content.value("mixed_precision", json()) == true ? json("mixed") : stated;
+    }
+    needs_single = precision != run_precision || precision == "mixed";
+    if (content.contains("single")) {
+      require_keys("single", single.emplace(content["single"]), "keys_of_single");
+      const json reason = single->value("reason", json());
+      if (!reason.is_string() ||
+          reason.get<std::string>().find_first_not_of(" \t\r\n") == std::string::npos)
+        refuse("'single' needs a 'reason' for its tolerances");
+    } else if (is_report) {
+      single.emplace(rules["single_between_runs"]);
+    }
+  }
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw InputError(path.string() + ": " + cause);
+  }
+
+  [[nodiscard]] double number(const std::string& key, const json& value) const {
+    if (!value.is_number()) refuse(quote(key) + " must be a number");
+    return value.get<double>();
+  }
+
+  void require_keys(const std::string& name, const json& object, const char* rule) const {
+    if (!object.is_object()) refuse(quote(name) + " must be an object");
+    for (const auto& [key, ignored] : object.items()) {
+      if (is_among(rule, key)) continue;
+      refuse(fmt::format("unknown key {} in {}{}", quote(key), quote(name),
+                         suggestion(key, keys_of(rule))));
+    }
+  }
+
+  // A quantity's "abs_tol" or "rel_tol". Those for single are checked even where they do not apply.
+  [[nodiscard]] double tolerance(const std::string& name, const json& entry,
+                                 const char* key) const {
+    const auto given = [&](const json& object, double otherwise) {
+      const double value = number(key, object.value(key, json(otherwise)));
+      if (value < 0) refuse("a tolerance must not be negative");
+      return value;
+    };
+    const json own = entry.value("single", json::object());
+    require_keys(name + ".single", own, "keys_of_single");
+    if (entry.contains("single") && !single)
+      refuse(quote(name) + " has 'single', so the file needs one too, with the 'reason'");
+    const double in_double = given(entry, given(content, rules["default_tolerances"][key]));
+    const double in_single = given(own, given(single.value_or(json::object()), 0));
+    if (rules["exact"] == name) return needs_single ? given(own, 0) : 0;
+    return needs_single ? std::max(in_double, in_single) : in_double;
+  }
+
+  std::filesystem::path path;
+  json content;
+  bool is_report;
+  std::string precision = "double";
+  bool needs_single = false;  // whether rounding to floats may set the run apart from these values
+  std::optional<json> single;
+};
+
 }  // namespace
 
 bool Check::passed() const {
@@ -96,56 +163,43 @@ std::string Check::describe() const {
 }
 
 Reference::Reference(const std::filesystem::path& path, std::span<const std::string> results,
-                     bool same_bits) {
-  const json file = parse_object(path);
-  const auto refuse = [&](const std::string& cause) {
-    throw InputError(path.string() + ": " + cause);
-  };
-  const auto number = [&](const std::string& key, const json& value) {
-    if (!value.is_number()) refuse(quote(key) + " must be a number");
-    return value.get<double>();
-  };
-  const auto tolerance_in = [&](const json& entry, const char* key) {
-    const double value =
-        number(key, entry.value(key, file.value(key, rules["default_tolerances"][key])));
-    if (value < 0) refuse("a tolerance must not be negative");
-    return value;
-  };
-  const bool is_report = file.contains("schema");
-  if (is_report && number("schema", file["schema"]) > report_schema)
-    refuse("it is from a later release");
+                     bool same_bits, std::string_view precision) {
+  const ReferenceFile file(path, precision);
+  const json& content = file.content;
+  suits_precision_ = !file.needs_single || file.single.has_value();
 
   std::vector<std::string_view> known{"steps", "time"};
   known.insert(known.end(), results.begin(), results.end());
-  for (const auto& [name, entry] : quantities_in(file)) {
-    if (is_among("notes", name)) refuse(quote(name) + " belongs beside 'results', not inside");
+  for (const auto& [name, entry] : quantities_in(content)) {
+    if (is_among("notes", name)) file.refuse(quote(name) + " belongs beside 'results', not inside");
     if (std::ranges::count(known, name) == 0) {
       std::ranges::copy(keys_of("notes"), std::back_inserter(known));
-      refuse(fmt::format("this app has no result {}{}", quote(name), suggestion(name, known)));
+      file.refuse(fmt::format("this app has no result {}{}", quote(name), suggestion(name, known)));
     }
-    for (const auto& [key, ignored] : entry.items()) {
-      if (is_among("keys_of_a_quantity", key)) continue;
-      refuse(fmt::format("unknown key {} in {}{}", quote(key), quote(name),
-                         suggestion(key, keys_of("keys_of_a_quantity"))));
-    }
+    file.require_keys(name, entry, "keys_of_a_quantity");
     // Another device or partition may well need an iteration more.
-    if (is_report && name.ends_with(rules["ending_not_compared_between_runs"].get<std::string>()))
+    if (file.is_report &&
+        name.ends_with(rules["ending_not_compared_between_runs"].get<std::string>()))
       continue;
-    const double expected = number(name, entry.value("value", json()));
-    const double tolerance =
-        tolerance_in(entry, "abs_tol") + tolerance_in(entry, "rel_tol") * std::abs(expected);
-    expected_.push_back(
-        {name, NAN, expected, rules["exact"] == name ? 0 : tolerance, path.filename().string()});
-    const json source = entry.value("source", file.value("source", json()));
+    const double expected = file.number(name, entry.value("value", json()));
+    const double tolerance = file.tolerance(name, entry, "abs_tol") +
+                             file.tolerance(name, entry, "rel_tol") * std::abs(expected);
+    expected_.push_back({name, NAN, expected, tolerance, path.filename().string()});
+    const json source = entry.value("source", content.value("source", json()));
     expected_.back().is_regression = lower_case(source.dump()).starts_with("\"regression");
   }
-  if (same_bits || (file.contains("checksum") && !is_report)) {
+  if (same_bits && file.precision != precision) {
+    file.refuse(
+        fmt::format("the bits cannot be the same: it is of {} precision, and this run of {}",
+                    file.precision, precision));
+  }
+  if (same_bits || (content.contains("checksum") && !file.is_report && !file.needs_single)) {
     expected_.push_back({.name = "checksum",
                          .source = path.filename().string(),
-                         .expected_bits = checksum_in(file, path.string()),
+                         .expected_bits = checksum_in(content, path.string()),
                          .is_regression = !expected_.empty() && expected_.front().is_regression});
   }
-  if (expected_.empty()) refuse("there is no value to compare with");
+  if (expected_.empty() && suits_precision_) file.refuse("there is no value to compare with");
 }
 
 std::vector<Check> Reference::compare(std::span<const Quantity> values,

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tercet {
@@ -38,9 +39,13 @@ struct Check {
 class Reference {
  public:
   // Reads a reference file or a run report, which may give "steps", "time", "checksum" and any of
-  // `results`. A report's checksum counts only with `same_bits`. Throws InputError.
+  // `results`. A report's checksum counts only with `same_bits`. The run's `precision` is "double",
+  // "single" or "mixed". Throws InputError.
   Reference(const std::filesystem::path& path, std::span<const std::string> results,
-            bool same_bits = false);
+            bool same_bits = false, std::string_view precision = "double");
+
+  // False if the run needs tolerances for single precision, and the file has none.
+  [[nodiscard]] bool suits_precision() const { return suits_precision_; }
 
   // `values` must hold every name that the constructor allowed.
   [[nodiscard]] std::vector<Check> compare(std::span<const Quantity> values,
@@ -48,6 +53,7 @@ class Reference {
 
  private:
   std::vector<Check> expected_;
+  bool suits_precision_ = true;
 };
 
 }  // namespace tercet

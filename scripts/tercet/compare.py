@@ -36,10 +36,13 @@ class Tolerance:
 
     relative: float | None
     absolute: float | None
+    needs_single: bool = False  # whether rounding to floats may set the two files apart
 
     def around(self, stated: Quantity) -> float:
-        relative = stated.relative if self.relative is None else self.relative
-        absolute = stated.absolute if self.absolute is None else self.absolute
+        stated = stated.in_single() if self.needs_single else stated
+        is_exact = stated.name == RULES["exact"]
+        relative = stated.relative if self.relative is None or is_exact else self.relative
+        absolute = stated.absolute if self.absolute is None or is_exact else self.absolute
         return absolute + relative * abs(stated.value)
 
 
@@ -52,14 +55,15 @@ def tolerance(text: str) -> float:
 def values_of(content: Values | FieldFile) -> Values:
     if isinstance(content, Values):
         return content
-    names = {"step": "steps", "time": "time"}
     with blaming(content.path, "its step, time and results must be numbers"):
         quantities = [
-            Quantity(names.get(key, key.removeprefix("results.")), float(value))
+            Quantity(RULES["exact"], float(value), 0, 0, 0, 0)
+            if key == "step"
+            else Quantity(key.removeprefix("results."), float(value))
             for key, value in content.attributes.items()
-            if key in names or key.startswith("results.")
+            if key in ("step", "time") or key.startswith("results.")
         ]
-    return Values(content.path, quantities, may_lack=content.may_lack)
+    return Values(content.path, quantities, may_lack=content.may_lack, precision=content.precision)
 
 
 def compare_quantities(run: Values, other: Values, limit: Tolerance) -> list[Row]:
@@ -82,12 +86,11 @@ def compare_quantities(run: Values, other: Values, limit: Tolerance) -> list[Row
         if other.is_run and stated.name.endswith(RULES["ending_not_compared_between_runs"]):
             continue  # another device or partition may well need one more
         value = values[stated.name]
-        allowed = 0 if stated.name == RULES["exact"] else limit.around(stated)
         rows.append(
             Row(
                 stated.name,
                 abs(value - stated.value),
-                allowed,
+                limit.around(stated),
                 f"{value!r} against {stated.value!r}",
             )
         )
@@ -158,16 +161,35 @@ def compare_fields(
     return rows
 
 
+def needs_single(run: Values, other: Values, options: argparse.Namespace) -> bool:
+    """Whether the tolerances for single precision apply. It says so if they do."""
+    if run.precision == other.precision != "mixed":
+        return False
+    both = f"{run.path} is of {run.precision} precision, and {other.path} of {other.precision}"
+    if options.same_bits and run.precision != other.precision:
+        raise InputError(f"the bits cannot be the same: {both}")
+    if not other.has_single and options.rel_tol is None and options.abs_tol is None:
+        raise InputError(
+            f"{other.path} has no tolerances for single precision: add 'single' to it, or give"
+            " --rel-tol"
+        )
+    print(both)
+    return True
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="compare", description=__doc__)
     parser.add_argument("files", type=Path, nargs=2, metavar="FILE")
-    parser.add_argument("--rel-tol", type=tolerance, help="default: a reference's, or else 1e-10")
+    parser.add_argument(
+        "--rel-tol",
+        type=tolerance,
+        help="default: a reference's, or else 1e-10, and 1e-4 between precisions",
+    )
     parser.add_argument("--abs-tol", type=tolerance, help="default: a reference's, or else 0")
     parser.add_argument(
         "--same-bits", action="store_true", help="require equal checksums, or fields of equal bits"
     )
     options = parser.parse_args()
-    limit = Tolerance(options.rel_tol, options.abs_tol)
     contents = [read_field_file(p) if is_field_file(p) else read_values(p) for p in options.files]
     # The run goes first. Only the other file's tolerances count, and a field file has none.
     contents.sort(key=lambda content: isinstance(content, Values))
@@ -176,12 +198,15 @@ def main() -> int:
     )
     if not run.has_results:
         raise InputError(f"neither {run.path} nor {other.path} is a report or a field file")
+    limit = Tolerance(options.rel_tol, options.abs_tol, needs_single(run, other, options))
     fields = [content for content in contents if isinstance(content, FieldFile)]
     if len(fields) == 2:
         rows = compare_fields(fields[0], fields[1], limit, options.same_bits)
     else:
         rows = compare_quantities(run, other, limit)
-        if options.same_bits or (other.has_checksum and not other.is_run):
+        if options.same_bits or (
+            other.has_checksum and not other.is_run and not limit.needs_single
+        ):
             rows.append(compare_checksums("checksum", run.checksum(), other.checksum()))
     if not rows:
         raise InputError(f"{other.path}: there is no value to compare with")
@@ -194,7 +219,7 @@ def main() -> int:
             f"{row.name:<{width}}  {row.difference:10.3g}  {row.tolerance:10.3g}"
             f"  {verdict:<6}  {row.where}"
         )
-    if run.stated_checksum and other.stated_checksum:
+    if run.stated_checksum and other.stated_checksum and run.precision == other.precision:
         are_equal = str(run.stated_checksum).lower() == str(other.stated_checksum).lower()
         print("the checksums", "are equal" if are_equal else "differ")
     failures = sum(not row.passed for row in rows)

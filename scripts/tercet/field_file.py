@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .migration import names_it_may_lack
+from .reference import precision_in
 from .tool import InputError, refuse_utf16
 
 Array = NDArray[Any]
@@ -21,6 +22,11 @@ class FieldFile:
     attributes: dict[str, Any]
     arrays: dict[str, Array]
     may_lack: str  # a pattern of the fields and results that its release did not have
+
+    @property
+    def precision(self) -> str:
+        """Of the arithmetic: double, single or mixed. The arrays hold doubles in any case."""
+        return precision_in(self.path, self.attributes)
 
     def is_on_cells(self, name: str) -> bool:
         return name in self.attributes.get("cell_fields", "").split()

@@ -5,7 +5,7 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,12 @@ class Quantity:
     value: float
     relative: float = RULES["default_tolerances"]["rel_tol"]
     absolute: float = RULES["default_tolerances"]["abs_tol"]
+    single_relative: float = RULES["single_between_runs"]["rel_tol"]
+    single_absolute: float = 0
+
+    def in_single(self) -> "Quantity":
+        relative = max(self.relative, self.single_relative)
+        return replace(self, relative=relative, absolute=max(self.absolute, self.single_absolute))
 
 
 @dataclass
@@ -52,6 +58,8 @@ class Values:
     is_run: bool = True  # otherwise a plain reference, which may leave quantities out
     has_results: bool = True
     may_lack: str = ""  # a pattern of the results that its release did not have
+    precision: str = "double"
+    has_single: bool = True  # tolerances for single precision
 
     def checksum(self) -> str:
         if not self.has_checksum:
@@ -94,25 +102,62 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return "".join(f"; did you mean {name!r}?" for name in get_close_matches(word, list(known), 1))
 
 
-def quantity_of(path: Path, entry: Entry, content: Json) -> Quantity:
-    name, stated = entry.name, entry.stated
-    for key in stated:
-        if key not in RULES["keys_of_a_quantity"]:
-            hint = suggestion(key, RULES["keys_of_a_quantity"])
-            raise InputError(f"{path}: unknown key {key!r} in {name!r}{hint}")
+def precision_in(path: Path, facts: Json) -> str:
+    """Of a report or a field file: double, single, or mixed if a restart changed it."""
+    stated = str(facts.get("precision", "double"))
+    if stated not in ("double", "single"):
+        raise InputError(f"{path}: 'precision' must be double or single")
+    return "mixed" if facts.get("mixed_precision") == 1 else stated
 
-    def tolerance(key: str) -> float:
-        given: Any = stated.get(key, content.get(key, RULES["default_tolerances"][key]))
-        if not is_finite(given) or given < 0:
-            raise InputError(f"{path}: {key!r} must be a number of at least 0, not {given!r:.40}")
-        return float(given)
+
+def checked(path: Path, name: str, group: object, rule: str) -> Json:
+    if not isinstance(group, dict):
+        raise InputError(f"{path}: {name!r} must be an object")
+    for key in (key for key in group if key not in RULES[rule]):
+        raise InputError(f"{path}: unknown key {key!r} in {name!r}{suggestion(key, RULES[rule])}")
+    return group
+
+
+def single_in(path: Path, content: Json) -> Json:
+    """The file's tolerances for single precision. Empty if it has none."""
+    if "single" not in content:
+        return RULES["single_between_runs"] if "schema" in content else {}
+    single = checked(path, "single", content["single"], "keys_of_single")
+    if not isinstance(single.get("reason"), str) or not single["reason"].strip():
+        raise InputError(f"{path}: 'single' needs a 'reason' for its tolerances")
+    return single
+
+
+def quantity_of(path: Path, entry: Entry, content: Json) -> Quantity:
+    name, stated = entry.name, checked(path, entry.name, entry.stated, "keys_of_a_quantity")
+    single = single_in(path, content)
+    own = checked(path, f"{name}.single", stated.get("single", {}), "keys_of_single")
+    if "single" in stated and not single:
+        raise InputError(
+            f"{path}: {name!r} has 'single', so the file needs one too, with the 'reason'"
+        )
+
+    def tolerances(*groups: Json) -> list[float]:
+        """The relative and the absolute one, each from the last group that has it."""
+        found = {"rel_tol": 0.0, "abs_tol": 0.0}
+        for key, given in ((key, group[key]) for group in groups for key in found if key in group):
+            if not is_finite(given) or given < 0:
+                raise InputError(
+                    f"{path}: {key!r} must be a number of at least 0, not {given!r:.40}"
+                )
+            found[key] = float(given)
+        return list(found.values())
+
+    limits = tolerances(RULES["default_tolerances"], content, stated) + tolerances(single, own)
+    if name == RULES["exact"]:
+        limits = tolerances() + tolerances(own)
 
     value = stated.get("value", "")
     if value is None and "schema" in content:  # a report has null where a result was not finite
         value = math.nan
     if not is_finite(value) and not (isinstance(value, float) and math.isnan(value)):
         raise InputError(f"{path}: {name!r} must be a finite number{suggestion(name, NOTES)}")
-    return Quantity(name, float(value), tolerance("rel_tol"), tolerance("abs_tol"))
+    return Quantity(name, float(value), *limits)
 
 
 def read_values(path: Path) -> Values:
@@ -135,4 +180,6 @@ def read_values(path: Path) -> Values:
         is_run=is_report,
         has_results="results" in content,
         may_lack=names_it_may_lack(path, content["schema"]) if is_report else "",
+        precision=precision_in(path, content) if is_report else "double",
+        has_single=bool(single_in(path, content)),
     )

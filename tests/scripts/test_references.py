@@ -23,13 +23,10 @@ def nested(levels):
     return "[" * levels + "1" + "]" * levels
 
 
-class Compare(WorkspaceTest):
-    def setUp(self):
-        super().setUp()
-        (self.here / "clover.in").write_text(DECK)
-        self.report = self.report_of("hydro", "--backend=cpu", "--fields-every=0")
-        self.mass = self.report["results"]["mass"]
-        self.checksum = self.report["checksum"]
+class ReferenceTest(WorkspaceTest):
+    """A run of `app` has written report.json."""
+
+    app = ("tercet-hydro",)
 
     def write(self, content):
         text = json.dumps(content) if isinstance(content, dict) else content
@@ -39,7 +36,13 @@ class Compare(WorkspaceTest):
         """The app and compare end alike, and name the file and cause of bad input."""
         with self.subTest(content=str(content)[-120:], flags=flags):
             self.write(content)
-            app = [PROGRAMS / "tercet-hydro", "--backend=cpu", "--output-dir=again", *flags]
+            app = [
+                PROGRAMS / self.app[0],
+                *self.app[1:],
+                "--backend=cpu",
+                "--output-dir=again",
+                *flags,
+            ]
             outputs = [
                 self.script("compare", "report.json", "given.json", *flags, status=status),
                 self.run_command(*app, "--reference=given.json", status=status),
@@ -48,6 +51,93 @@ class Compare(WorkspaceTest):
                 self.assertIn(cause, output)
                 if status == 2:
                     self.assertIn("given.json", output)
+
+
+class InSingle(ReferenceTest):
+    app = ("tercet-heat", "--set=nodes=9", "--set=steps=20", "--precision=single")
+
+    def setUp(self):
+        super().setUp()
+        self.in_double = self.report_of("heat", "--backend=cpu", *self.app[1:-1])
+        self.report = self.report_of("heat", "--backend=cpu", *self.app[1:])
+        self.hottest = self.report["results"]["hottest"]
+
+    def test_each_tolerance_is_the_larger_of_the_two(self):
+        off = self.hottest * 1.001
+        loose, tight = ({"rel_tol": limit, "reason": "floats"} for limit in (2e-3, 5e-4))
+        self.assert_both_give(0, {"hottest": off, "single": loose})
+        self.assert_both_give(1, {"hottest": off, "single": tight})
+        self.assert_both_give(0, {"hottest": off, "single": tight, "rel_tol": 2e-3})
+        self.assert_both_give(1, {"hottest": off, "single": tight, "rel_tol": 6e-4})
+        for status, own, file in [(0, loose, tight), (1, tight, loose), (0, {"abs_tol": 0}, loose)]:
+            self.assert_both_give(
+                status, {"hottest": {"value": off, "single": own}, "single": file}
+            )
+
+    def test_a_run_in_double_keeps_its_own_tolerances(self):
+        self.app = self.app[:-1]
+        (self.here / "report.json").write_text(json.dumps(self.in_double))
+        single = {"rel_tol": 1, "reason": "floats"}
+        self.assert_both_give(1, {"hottest": self.hottest, "single": single})
+        self.assert_both_give(1, {"steps": {"value": 21, "single": single}, "single": single})
+        self.assert_both_give(0, self.report)
+
+    def test_steps_are_exact_unless_they_have_their_own(self):
+        file = {"single": {"abs_tol": 5, "rel_tol": 1, "reason": "floats"}, "abs_tol": 5}
+        self.assert_both_give(1, file | {"steps": 21})
+        for status, steps in [(0, 21), (1, 22)]:
+            self.assert_both_give(
+                status, file | {"steps": {"value": steps, "single": {"abs_tol": 1}}}
+            )
+
+    def test_a_reference_must_have_sound_tolerances_for_single(self):
+        right = {"hottest": self.hottest}
+        self.assert_both_give(2, right, cause="no tolerances for single precision")
+        self.script("compare", "report.json", "given.json", "--rel-tol=1e-6")
+        for single, cause in [
+            ({"rel_tol": 1}, "'reason'"),
+            ({"reason": " "}, "'reason'"),
+            ({"reason": 1}, "'reason'"),
+            ({"reason": "floats", "reltol": 1}, "'rel_tol'"),
+            ({"reason": "floats", "abs_tol": -1}, ""),
+            ({"reason": "floats", "rel_tol": "1"}, "number"),
+            (1e-5, "object"),
+        ]:
+            self.assert_both_give(2, right | {"single": single}, cause=cause)
+        own = {"value": self.hottest, "single": {"rel_tol": 1}}
+        self.assert_both_give(2, {"hottest": own}, cause="'reason'")
+        self.assert_both_give(2, {"hottest": own | {"single": 1}}, cause="object")
+
+    def test_a_checksum_of_doubles_does_not_count(self):
+        single = {"single": {"reason": "floats"}, "checksum": OTHER_CHECKSUM}
+        self.assert_both_give(0, single | {"steps": 20})
+        self.assert_both_give(2, single, cause="no value")
+        for content in (single | {"steps": 20}, self.in_double):
+            self.assert_both_give(2, content, "--same-bits", cause="the bits cannot be the same")
+        self.assert_both_give(0, self.report, "--same-bits")
+
+    def test_only_a_report_of_another_precision_gets_the_default_for_single(self):
+        def off_by(factor):
+            return {"results": {"hottest": self.hottest * factor}}
+
+        self.assert_both_give(0, self.in_double | off_by(1.00009))
+        self.assert_both_give(1, self.in_double | off_by(1.00011))
+        self.assert_both_give(1, self.report | off_by(1 + 1e-9))
+        self.assert_both_give(0, self.report | off_by(1.00009) | {"mixed_precision": True})
+        self.assert_both_give(2, self.report | {"precision": "half"}, cause="'precision'")
+        del self.in_double["precision"]
+        self.assert_both_give(0, self.in_double)
+        output = self.script("compare", "report.json", "given.json")
+        self.assertIn("report.json is of single precision, and given.json of double", output)
+
+
+class Compare(ReferenceTest):
+    def setUp(self):
+        super().setUp()
+        (self.here / "clover.in").write_text(DECK)
+        self.report = self.report_of("hydro", "--backend=cpu", "--fields-every=0")
+        self.mass = self.report["results"]["mass"]
+        self.checksum = self.report["checksum"]
 
     def test_every_stated_value_is_checked(self):
         right, wrong = {"mass": self.mass}, {"mass": self.mass * 1.01}
@@ -182,13 +272,15 @@ class ShippedReferences(WorkspaceTest):
     def test_an_update_renews_the_checksum_and_all_values_of_no_other_source(self):
         foreign = {"value": 1, "abs_tol": 9, "source": "a book"}
         stale = {"source": "Regression values", "app": "hydro", "checksum": OTHER_CHECKSUM}
-        stale |= {"steps": 1, "mass": {"value": 9, "rel_tol": 0}, "volume": foreign}
+        mass = {"value": 9, "rel_tol": 0, "single": {"rel_tol": 1e-6}}
+        stale |= {"steps": 1, "mass": mass, "volume": foreign, "single": {"reason": "floats"}}
         path = self.write("sod_x.json", stale | {"results": {"pressure": 9}})
         self.script("update-references", path)
         report = self.report_of("hydro", ROOT / "inputs/hydro/sod_x.in", "--reference", path)
         updated = json.loads(path.read_text())
         self.assertEqual(updated["checksum"], report["checksum"])
-        self.assertEqual(updated["mass"], {"value": report["results"]["mass"], "rel_tol": 0})
+        self.assertEqual(updated["mass"], mass | {"value": report["results"]["mass"]})
+        self.assertEqual(updated["single"], stale["single"])
         self.assertEqual(updated["volume"], foreign)
 
         before = self.write("sod_x.json", stale | {"masss": 1}).read_text()
