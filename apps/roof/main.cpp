@@ -1,4 +1,5 @@
-// tercet-roof: a device's memory bandwidth and double-precision peak, through our own backends.
+// tercet-roof: a device's memory bandwidth and peaks in double and single, through our own
+// backends.
 #include <fmt/format.h>
 
 #include "common/base/stopwatch.h"
@@ -7,6 +8,7 @@
 #include "common/reduce/checksum.h"
 #include "common/reduce/reducer.h"
 #include "common/run/app.h"
+#include "modules/roof_peak.h"
 #include "modules/roof_probes.h"
 
 namespace tercet::roof {
@@ -40,7 +42,8 @@ class RoofSimulation final : public Simulation {
         b_(device, settings.points),
         c_(device, settings.points),
         sums_(device, teams_.count),
-        chains_(device, teams_.count) {
+        chains_(device, teams_.count),
+        single_chains_(device, teams_.count) {
     teams_.points = settings.points;
   }
 
@@ -57,24 +60,20 @@ class RoofSimulation final : public Simulation {
             [&] { launch<stream_update>(device_, teams_, packs_, a_, b_, c_); });
     measure("read_gb_per_second", 24 * points,
             [&] { launch<stream_read>(device_, teams_, packs_, a_, b_, c_, sums_); });
-    const Index packs = std::max<Index>(packs_ / 64, 2);
-    const double flops =
-        2 * chains() * rounds * static_cast<double>(packs * device_.shape().pack_width);
-    measure("peak_gflop_per_second", flops, [&] {
-      if (is_wide()) return launch<peak_fma_wide>(device_, teams_, packs, rounds, 1.0, chains_);
-      launch<peak_fma>(device_, teams_, packs, rounds, 1.0, chains_);
-    });
+    measure_peak<double>("peak_gflop_per_second", chains_);
+    measure_peak<float>("single_peak_gflop_per_second", single_chains_);
     ++done_;
   }
 
   // After n repetitions b = c = n and a = 1.5 (n - 1) + 1, all exactly.
   void conclude(Report& report) override {
     const auto n = static_cast<double>(done_);
+    const double chain_sum = chains() * (rounds + 0.5 * (chains() + 1));
     const char* source = "the closed form";
     report.checks = {{"least_value", reducer_.min(a_), 1.5 * n - 0.5, 0, source},
                      {"largest_sum", reducer_.max(sums_), 3.5 * n - 0.5, 0, source},
-                     {"chain_sum", reducer_.max(chains_),
-                      chains() * (rounds + 0.5 * (chains() + 1)), 0, source}};
+                     {"chain_sum", reducer_.max(chains_), chain_sum, 0, source},
+                     {"single_chain_sum", reducer_.max(single_chains_), chain_sum, 0, source}};
     Checksum checksum;
     for (Index k = 0; const Check& check : report.checks) {
       if (world_.is_root()) checksum.add(0, k++, check.value);
@@ -86,6 +85,16 @@ class RoofSimulation final : public Simulation {
  private:
   [[nodiscard]] bool is_wide() const { return host_has_four_pipes && !device_.info().is_gpu; }
   [[nodiscard]] double chains() const { return is_wide() ? WIDE_CHAINS : CHAINS; }
+
+  template <class T>  // double or float
+  void measure_peak(const std::string& name, Buffer<double>& sums) {
+    const Index packs = std::max<Index>(packs_ / 64, 2);
+    const Index values = packs * device_.shape().pack_width_in(precision_of<T>);
+    measure(name, 2 * chains() * rounds * static_cast<double>(values), [&] {
+      if (is_wide()) return launch<peak_fma_wide, T>(device_, teams_, packs, rounds, 1.0, sums);
+      launch<peak_fma, T>(device_, teams_, packs, rounds, 1.0, sums);
+    });
+  }
 
   template <class Launch>
   void measure(const std::string& name, double amount, const Launch& run) {
@@ -103,7 +112,7 @@ class RoofSimulation final : public Simulation {
   Reducer reducer_;
   Index packs_;
   Teams teams_;
-  Buffer<double> a_, b_, c_, sums_, chains_;
+  Buffer<double> a_, b_, c_, sums_, chains_, single_chains_;
   std::map<std::string, double> rates_;
   Index done_ = 0;
 };
@@ -122,12 +131,16 @@ class RoofCase final : public Case {
     deck.require_all_taken();
   }
 
+  void use_single_precision() override {
+    throw InputError("--precision single: leave it out, since every run measures both peaks");
+  }
+
   [[nodiscard]] Facts facts() const override {
     return {.description = fmt::format("three arrays of {} points", settings_.points),
             .work = settings_.points,
             .work_unit = "point",
             .size_origin = origin_,
-            .modules = {&roof_probes_module()},
+            .modules = {&roof_probes_module(), &roof_peak_module(), &roof_peak_single_module()},
             .has_state = false};
   }
 
@@ -159,7 +172,8 @@ std::unique_ptr<Case> read_case(const std::optional<DeckText>& deck,
 int main(int argc, char** argv) {
   const tercet::App app{
       .usage = {.name = "roof",
-                .summary = "A device's memory bandwidth and double-precision peak.",
+                .summary =
+                    "A device's memory bandwidth, and its peaks in double and single precision.",
                 .deck = "A TOML deck with points and repetitions"},
       .read_case = tercet::roof::read_case};
   return run_app(app, argc, argv);

@@ -229,6 +229,7 @@ TEST_P(Roof, VerifiesItsKernels) {
       GetParam().report_of(program("tercet-roof") + "--set points=10000 --set repetitions=3 ");
   EXPECT_EQ(report.at("/verdict"), "passed");
   EXPECT_GT(report.number("/rates/peak_gflop_per_second"), 0);
+  EXPECT_GT(report.number("/rates/single_peak_gflop_per_second"), 0);
 }
 
 }  // namespace
