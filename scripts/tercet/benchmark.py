@@ -17,9 +17,11 @@ from .benchmarking.dry_run import show_jobs
 from .benchmarking.options import parse_options
 from .benchmarking.page import write_page
 from .benchmarking.plan import Planner
+from .benchmarking.precision import against_double, find_refusals
 from .benchmarking.programs import Programs, launch_words
 from .benchmarking.references import References
 from .benchmarking.results import (
+    describe_roof,
     failures_of,
     headline_scores,
     label_of,
@@ -56,26 +58,26 @@ def describe(row: Json) -> str:
     if row["verdict"] == "passed":
         spread = f"{row['least']:.4g} to {row['most']:.4g}"
         outcome = f"passed  {row['score']:.4g} {row['unit']} ({spread})"
+        if "speedup" in row:
+            outcome += f": {row['speedup']:.2f}x double, with an error of {row['error']:.1e}"
     else:
         outcome = f"FAILED  {row['failure']}"
     remarks = filter(None, [row["note"], *row.get("warnings", [])])
     return "\n    ".join([f"  {label_of(row):<50} {outcome}", *remarks])
 
 
-def measure_device(options: argparse.Namespace, device: Json, references: References) -> list[Json]:
+def measure_device(planner: Planner, references: References) -> list[Json]:
     """Adds the roof to the device, and returns its rows."""
-    planner, programs = Planner(options, device), Programs(options, device)
+    options, device = planner.options, planner.device
+    programs = Programs(options, device)
     device |= measure_roof(programs, planner.roof_arguments())
-    roof = device.get("roof")
-    limits = (
-        f"{roof['gb_per_second']:.0f} GB/s, {roof['peak_gflop_per_second']:.0f} GFLOP/s"
-        if roof
-        else device["failure"]
-    )
+    limits = describe_roof(device["roof"]) if "roof" in device else device["failure"]
     print(f"{device['label']}: {device['name']}: {limits}", flush=True)
     runner, rows = Runner(programs, references), []
     for job in planner.jobs():
         rows.append(burn_in(programs, job) if options.burn_in else runner.measure(job))
+        if job.precision == "single":
+            rows[-1] |= against_double(rows[-1], rows[-2])
         print(describe(rows[-1]), flush=True)
     return rows
 
@@ -83,11 +85,15 @@ def measure_device(options: argparse.Namespace, device: Json, references: Refere
 def measure_machine(options: argparse.Namespace) -> Json:
     prepare_programs()
     devices, references = choose_devices(options), References(options)
-    rows = [row for device in devices for row in measure_device(options, device, references)]
+    refusals = find_refusals(options)
+    planners = [Planner(options, device, refusals) for device in devices]
+    rows = [row for planner in planners for row in measure_device(planner, references)]
     return {
         "schema": SCHEMA,
         "date": datetime.datetime.now().astimezone().isoformat(timespec="seconds"),
         **{key: vars(options)[key] for key in ("preset", "repeats", "launcher", "fill", "seconds")},
+        "precision": options.precision,
+        "without_single": refusals,
         "burn_in_seconds": options.burn_in,
         "host": describe_host(),
         "devices": devices,

@@ -6,11 +6,13 @@ from unittest.mock import patch
 
 from workspace import WorkspaceTest
 
-# Each run takes the next of APP.1, APP.2 and so on, and without one the usual report.
+# Each run takes the next of APP.1, APP.2 and so on, and without one the usual report. With
+# APP.refusal, it has no single precision.
 PROGRAM = """#!/bin/sh
 echo 'cpu 0: stand-in (CPU, 1 GiB)'
 [ -n "$ON_A_GPU_NODE" ] && echo 'cuda 0: stand-in (GPU, 1 GiB)' || echo 'cuda   none: no driver'
 echo 'hip    none: no AMD driver is installed'
+case $* in *--precision=single*) ! cat "$0.refusal" >&2 2>/dev/null || exit 2 ;; esac
 echo "$*" >>"$0.log"
 report=$0.$(($(wc -l <"$0.log")))
 [ -f "$report" ] || report=$(dirname "$0")/report.json
@@ -24,8 +26,13 @@ REPORT = {
     "build": {"commit": "=1+1"},
     "kernels": {},
     "findings": [],
+    "checks": [],
     "per_rank": [{"host": "elsewhere", "uuid": ""}],
-    "rates": {"triad_gb_per_second": 1, "peak_gflop_per_second": 1},
+    "rates": {
+        "triad_gb_per_second": 1,
+        "peak_gflop_per_second": 1,
+        "single_peak_gflop_per_second": 4,
+    },
     "communication": {"halo_messages": 0, "halo_wait_seconds": 0},
 } | dict.fromkeys(("ranks", "threads", "work", "steps", "step_seconds"), 1)
 

@@ -49,6 +49,76 @@ class Roofline(unittest.TestCase):
         self.assertEqual(len(boxes), 24)
         self.assertFalse(any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2)))
 
+    def test_single_precision_has_its_own_roof(self):
+        roof = {
+            "gb_per_second": 5,
+            "peak_gflop_per_second": 10,
+            "single_peak_gflop_per_second": 640,
+        }
+        row = {"workload": "a", "step_seconds": 1, "kernels": {}}
+        lines = roofline_figure(roof, [row, row | {"precision": "single"}]).axes[0].lines
+        self.assertEqual([line.get_ydata()[-1] for line in lines], [10, 640])
+        self.assertEqual(list(lines[1].get_xdata()), sorted(lines[1].get_xdata()))
+
+
+class SinglePrecision(StandInTest):
+    MEASURE = ("benchmark", "--precision=single", "--repeats=1", "--output-dir=out")
+
+    def setUp(self):
+        super().setUp()
+        (self.here / "tercet-bdf.refusal").write_text("error: <b>only doubles")
+
+    def arrange_vms(self, in_double, in_single):
+        """The tool asks whether it has single precision, and then runs each twice."""
+        self.arrange("vms", {}, in_double, in_double, in_single, in_single)
+
+    def test_the_speedup_stands_beside_the_error_and_outside_the_headline(self):
+        def report(seconds, checksum, **results):
+            kernel = {"calls": 1, "seconds": 1, "bytes": 0, "flops": 0.84e9}
+            checks = [{"name": name, "value": value} for name, value in results.items()]
+            facts = {"step_seconds": seconds, "checksum": checksum}
+            return facts | {"checks": checks, "kernels": {"k": kernel}}
+
+        self.arrange_vms(
+            report(1, "0" * 16, mass=-200, energy=4, flux=0, bits="0" * 16),
+            report(0.4, "1" * 16, mass=-200.002, energy=3.99988, flux=1e-9),
+        )
+        names = [f"--workload={name}" for name in ("hydro-fused", "bdf-multigrid", "vms")]
+        output = self.script(*self.MEASURE, *names)
+        self.assertRegex(output, r"vms in single .* 2\.50x double, with an error of 3\.0e-05")
+        self.assertIn("bdf-multigrid is skipped in single precision: <b>only doubles", output)
+        self.assertIn("device score: 1e-06", output)
+        with (self.here / "out/results.csv").open() as file:
+            rows = list(csv.DictReader(file))
+        self.assertEqual([row["precision"][0] for row in rows], list("dsdds"))
+        self.assertEqual([row["speedup"] for row in rows[-2:]], ["", "2.5"])
+        page = (self.here / "out/results.html").read_text()
+        for part in (">2.50<", ">3.0e-05<", "&lt;b&gt;only doubles"):
+            self.assertIn(part, page)
+        self.assertEqual(re.findall(r">0\.840</td><td[^>]*>(\d+)<", page), ["84", "21"])
+
+        runs = (self.here / "tercet-vms.log").read_text().splitlines()[1:]
+        self.assertEqual(["--precision=single" in run for run in runs], [False] * 2 + [True] * 2)
+        self.assertEqual(len({tuple(re.findall(r"--set=[^-]*", run)) for run in runs}), 1)
+
+        results = json.loads((self.here / "out/results.json").read_text())
+        for name, row in zip(("double", "single"), results["rows"][-2:]):
+            (self.here / name).write_text(json.dumps(results | {"rows": [row]}))
+        output = self.script("benchmark", "single", "double", "--fail-on-slowdown", status=2)
+        self.assertIn("no row pairs up", output)
+
+    def test_a_wrong_answer_in_either_precision_leaves_no_speedup(self):
+        right = {"checks": [{"name": "mass", "value": 1}]}
+        for reports in itertools.permutations([right, right | {"verdict": "failed"}]):
+            self.arrange("vms", {}, reports[0], *[right] * (reports[0] is right), *[reports[1]] * 2)
+            output = self.script(*self.MEASURE, "--workload=vms", status=1)
+            self.assertEqual((output.count(" passed "), output.count("x double")), (1, 0))
+
+    def test_a_dry_run_lists_both_precisions(self):
+        output = self.script("benchmark", "--precision=single", "--dry-run", "--burn-in=1")
+        self.assertIn("5 of 5 jobs", output)
+        self.assertEqual(output.count("--precision=single --burn-in"), 2)
+
 
 class BenchmarkFiles(StandInTest):
     MEASURE = ("benchmark", "--workload=vms", "--output-dir=out")
@@ -190,6 +260,7 @@ class BenchmarkFiles(StandInTest):
         for words, cause in [
             (["--fill=1.5"], "at most 1"),
             (["--seconds=nan"], "above 0"),
+            (["old.json", "--precision=single"], "takes no --precision"),
             (["--device-memory=80"], "needs --dry-run"),
             (["--burn-in=1", "--launcher=srun"], "needs --ranks"),
             (["--burn-in=1", "--workload=bdf-bp5"], "workloads of --burn-in"),

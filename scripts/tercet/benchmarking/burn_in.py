@@ -56,7 +56,7 @@ def steps_of_a_round(programs: Programs, job: Job) -> int:
     """Long rounds keep the device loaded, since each begins by setting up again."""
     options, workload = programs.options, job.workload
     seconds = options.seconds or min(options.burn_in / LEAST_ROUNDS, LONGEST_ROUND_SECONDS)
-    arguments = workload.arguments(job.shape, workload.clock.steps)
+    arguments = job.arguments(workload.clock.steps)
     trial = programs.run(workload.app, arguments, min(job.ranks, 1), needs_verdict=False)
     return max(steps_lasting(seconds, trial, workload.clock.most_steps), workload.clock.steps)
 
@@ -66,8 +66,10 @@ def burn_in(programs: Programs, job: Job) -> Json:
     options, workload, row = programs.options, job.workload, job.row(programs.device)
     try:
         reference = read_json(workload.reference_path(options.references))
-        programs.run(workload.app, [str(workload.deck_path)], min(job.ranks, 1), reference)
-        arguments = workload.arguments(job.shape, steps_of_a_round(programs, job))
+        programs.run(
+            workload.app, [str(workload.deck_path), *job.flags], min(job.ranks, 1), reference
+        )
+        arguments = job.arguments(steps_of_a_round(programs, job))
         report = programs.run(workload.app, arguments + burn_in_arguments(options), job.ranks)
     except FAILURES as error:
         failed = error.report if isinstance(error, RunError) else None

@@ -10,6 +10,7 @@ from ..folders import PROGRAMS
 from ..tool import Json
 from .burn_in import burn_in_arguments
 from .plan import Planner
+from .precision import find_refusals
 from .programs import Programs
 from .results import label_of
 
@@ -33,17 +34,17 @@ def show_job(programs: Programs, label: str, app: str, arguments: list[str], ran
 
 def show_jobs(options: argparse.Namespace, devices: list[Json]) -> bool:
     """Returns whether the programs accept them all."""
-    accepted = []
+    accepted, refusals = [], find_refusals(options)
     extra = burn_in_arguments(options) if options.burn_in else []
     for device in devices:
-        planner, programs = Planner(options, device), Programs(options, device)
+        planner, programs = Planner(options, device, refusals), Programs(options, device)
         print(f"{device['label']}: {device['name']}, {device['megabytes'] / 1024:.4g} GiB")
         if not options.burn_in:
             label = f"{device['label']}, roof"
             accepted.append(show_job(programs, label, "roof", planner.roof_arguments(), 0))
         for job in planner.jobs():
             workload, label = job.workload, label_of(job.row(device))
-            arguments = workload.arguments(job.shape, workload.clock.steps) + extra
+            arguments = job.arguments(workload.clock.steps) + extra
             accepted.append(show_job(programs, label, workload.app, arguments, job.ranks))
             if job.note:
                 print(f"  {job.note}")

@@ -55,6 +55,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     add("--output-dir", type=Path, default=Path("benchmark-results"))
     add("--backend", action="append", help="as tercet-roof --list-devices names it (default: all)")
     add("--workload", action="append", choices=[w.name for w in WORKLOADS], help="default: all")
+    add("--precision", choices=["double", "single"], default="double", help="single runs both")
     add("--repeats", type=count, help="timed runs (quick: 3, full: 5)")
     add("--fill", type=fraction, metavar="FRACTION", help="of a device's memory for each workload")
     add("--seconds", type=positive, help="of stepping in each timed run, or round of a burn-in")
@@ -77,6 +78,8 @@ def conflict_in(options: argparse.Namespace) -> str | None:
         return "--fail-on-slowdown needs two results.json files to compare"
     if options.results and (options.burn_in or options.dry_run or options.fill or options.seconds):
         return "a comparison runs nothing, so it takes no --burn-in, --dry-run, --fill or --seconds"
+    if options.results and options.precision == "single":
+        return "a comparison takes no --precision: it pairs the rows of each precision"
     if options.device_memory and not options.dry_run:
         return "--device-memory needs --dry-run: a real run asks the device"
     if not options.burn_in:

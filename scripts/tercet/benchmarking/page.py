@@ -10,13 +10,16 @@ from .burn_in_plots import burn_in_plots
 from .comparison import Column, columns_of, has_slowdown, runs_of
 from .html import STYLE, Styled, bullets, element, folded, table, text_of
 from .plots import roofline, scaling
+from .precision import lines_of_refusals
 from .results import (
     NOT_RESULTS,
     build_of,
+    describe_roof,
     failures_of,
     headline_scores,
     label_of,
     name_of_score,
+    peak_for,
     run_of,
 )
 
@@ -44,6 +47,17 @@ def score_table(result: Json) -> str:
     return element("p", "No headline score: it needs hydro-fused, bdf-multigrid and vms verified.")
 
 
+def precision_table(result: Json) -> str:
+    lines = [
+        [label_of(row), Styled(row["speedup"], "score"), f"{row['error']:.1e}"]
+        for row in result["rows"]
+        if "speedup" in row
+    ]
+    headings = ["Single precision", "Speed-up over double", "Error against double"]
+    skipped = bullets(lines_of_refusals(result.get("without_single", {})), "warned")
+    return (table(headings, lines) if lines else "") + skipped
+
+
 def verdict_section(result: Json) -> str:
     rows, failures = result["rows"], failures_of(result)
     passed = sum(row["verdict"] == "passed" for row in rows)
@@ -65,7 +79,8 @@ def verdict_section(result: Json) -> str:
         warnings = folded(f"{len(remarks)} warnings and notes", warnings)
     headline = f"{verdict}: {passed} of {len(rows)} runs verified on {place}"
     banner = element("p", headline, f"verdict {style}")
-    return banner + bullets(failures, "failed") + score_table(result) + warnings
+    tables = score_table(result) + precision_table(result)
+    return banner + bullets(failures, "failed") + tables + warnings
 
 
 def comparison_section(columns: list[Column], names_files: bool) -> str:
@@ -117,9 +132,7 @@ def kernel_table(row: Json, roof: Json | None, cache_megabytes: float) -> str:
         bandwidth, rate = 1e-9 * kernel["bytes"] / seconds, 1e-9 * kernel["flops"] / seconds
         share, remark = None, None
         if roof and row["ranks"] == 1:
-            share = round(
-                100 * max(bandwidth / roof["gb_per_second"], rate / roof["peak_gflop_per_second"])
-            )
+            share = round(100 * max(bandwidth / roof["gb_per_second"], rate / peak_for(row, roof)))
             if kernel["bytes"] / kernel["calls"] < 2 * cache_megabytes * 2**20:
                 remark = "may be in cache"
         lines.append([name, kernel["calls"], seconds, bandwidth, rate or None, share, remark])
@@ -147,12 +160,9 @@ def device_section(result: Json, device: Json) -> str:
     html = element("h3", f"{device['label']}: {device['name']}") + run_table(rows)
     html += "".join(burn_in_section(row) for row in rows if "burn_in" in row)
     if roof:
-        html += element(
-            "p",
-            f"The roof is {roof['gb_per_second']:.0f} GB/s"
-            f" (triad: {roof['triad_gb_per_second']:.0f})"
-            f" and {roof['peak_gflop_per_second']:.0f} GFLOP/s.",
-        ) + roofline(roof, [row for row in timed if row["study"] == "single"])
+        triad = f"The triad moves {roof['triad_gb_per_second']:.0f} GB/s."
+        html += element("p", f"The roof is {describe_roof(roof)}. {triad}")
+        html += roofline(roof, [row for row in timed if row["study"] == "single"])
     cache = 50 if device["is_gpu"] else result["host"]["last_cache_megabytes"]
     return html + scaling(timed) + "".join(kernel_table(row, roof, cache) for row in timed)
 
@@ -161,7 +171,8 @@ def method_of(result: Json) -> str:
     method = f"medians of {result['repeats']} runs after one to warm up"
     if result.get("burn_in_seconds"):
         method = f"a burn-in of {result['burn_in_seconds']:g} s for each app"
-    options = [f"--{key} {result[key]}" for key in ("preset", "fill", "seconds") if result.get(key)]
+    keys = ("preset", "precision", "fill", "seconds")
+    options = [f"--{key} {result[key]}" for key in keys if result.get(key)]
     return f"{method}; {' '.join(options)}"
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import math
 import os
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 
 from ..machine import last_cache_megabytes
 from ..tool import Json
@@ -20,6 +21,14 @@ class Job:
     shape: Shape  # of the whole job; in a burn-in, of each rank
     ranks: int  # 0 runs without the launcher
     note: str
+    precision: str = "double"
+
+    @property
+    def flags(self) -> list[str]:
+        return ["--precision=single"] if self.precision == "single" else []
+
+    def arguments(self, steps: int) -> list[str]:
+        return self.workload.arguments(self.shape, steps) + self.flags
 
     def row(self, device: Json) -> Json:
         """What is known before it runs."""
@@ -27,6 +36,7 @@ class Job:
         return {
             "device": device["label"],
             "workload": self.workload.name,
+            "precision": self.precision,
             "study": self.study,
             "copies": int(copies) if copies.is_integer() else round(copies, 3),
             "ranks": max(self.ranks, 1),
@@ -37,10 +47,16 @@ class Job:
         }
 
 
+def chosen_workloads(options: argparse.Namespace) -> list[Workload]:
+    offered = BURN_IN_WORKLOADS if options.burn_in else WORKLOADS
+    return [w for w in offered if not options.workload or w.name in options.workload]
+
+
 @dataclass
 class Planner:
     options: argparse.Namespace
     device: Json
+    without_single: Container[str]  # the workloads that refuse it
 
     def copies_for(self, megabytes: float) -> int:
         """Eight times the last cache, or enough to load a GPU, in at most a quarter of memory."""
@@ -76,9 +92,13 @@ class Planner:
         return near_cube(tiles, len(workload.copy), workload.limits)
 
     def jobs(self) -> list[Job]:
-        names = self.options.workload
-        chosen = BURN_IN_WORKLOADS if self.options.burn_in else WORKLOADS
-        return [job for w in chosen if not names or w.name in names for job in self.jobs_of(w)]
+        """One in single precision follows its twin in double, and has the same size."""
+        jobs = []
+        for job in (job for w in chosen_workloads(self.options) for job in self.jobs_of(w)):
+            jobs.append(job)
+            if self.options.precision == "single" and job.workload.name not in self.without_single:
+                jobs.append(replace(job, precision="single"))
+        return jobs
 
     def jobs_of(self, workload: Workload) -> list[Job]:
         def job(study: str, wanted: Shape, ranks: int = 0) -> Job:

@@ -13,6 +13,7 @@ from matplotlib.ticker import NullFormatter, ScalarFormatter
 from matplotlib.transforms import Bbox
 
 from ..tool import Json
+from .results import is_in_single, peak_for, workload_of
 
 
 def image_of(figure: Any, description: str) -> str:
@@ -31,7 +32,7 @@ def label_points(axes: Any, points: list[tuple[str, float, float, str]]) -> None
     """Each label takes the nearest place in the axes that is clear of the roof, dots and labels."""
     renderer = FigureCanvasAgg(axes.figure).get_renderer()
     frame = axes.get_window_extent(renderer)
-    roof = axes.transData.transform_path(axes.lines[0].get_path())
+    roofs = [axes.transData.transform_path(line.get_path()) for line in axes.lines]
     dots = [axes.transData.transform((x, y)) for _, x, y, _ in points]
     taken = [Bbox.from_bounds(x - 7, y - 7, 14, 14) for x, y in dots]
     for (name, x, y, colour), (left, bottom) in zip(points, dots):
@@ -41,7 +42,8 @@ def label_points(axes: Any, points: list[tuple[str, float, float, str]]) -> None
             across, up = math.cos(turn * math.pi / 8), -math.sin(turn * math.pi / 8)
             centre = left + across * (distance + width / 2), bottom + up * (distance + height / 2)
             box = Bbox.from_bounds(centre[0] - width / 2, centre[1] - height / 2, width, height)
-            is_clear = not box.count_overlaps(taken) and not roof.intersects_bbox(box, filled=False)
+            is_on_roof = any(roof.intersects_bbox(box, filled=False) for roof in roofs)
+            is_clear = not box.count_overlaps(taken) and not is_on_roof
             if is_clear and all(frame.contains(*c) for c in box.corners()):
                 break
         taken.append(box)
@@ -56,8 +58,11 @@ def roofline_figure(roof: Json, rows: list[Json]) -> Any:
     figure = Figure(figsize=(11, 5.6))
     figure.subplots_adjust(left=0.07, right=0.84, bottom=0.1, top=0.98)
     axes = figure.add_subplot(xscale="log", yscale="log", xlabel="flops per byte", ylabel="GFLOP/s")
-    bandwidth, peak = roof["gb_per_second"], roof["peak_gflop_per_second"]
-    axes.plot([0.03, peak / bandwidth, 40], [0.03 * bandwidth, peak, peak], "k", label="roof")
+    bandwidth = roof["gb_per_second"]
+    for is_single, peak in {is_in_single(row): peak_for(row, roof) for row in rows}.items():
+        style, name = ("k--", "roof in single") if is_single else ("k", "roof")
+        corners = [0.03, peak / bandwidth, max(40, 2 * peak / bandwidth)]
+        axes.plot(corners, [0.03 * bandwidth, peak, peak], style, label=name)
     points: list[tuple[str, float, float, str]] = []
     for place, row in enumerate(rows):
         seconds, colour = row.get("profile_seconds") or row["step_seconds"], f"C{place}"
@@ -75,7 +80,7 @@ def roofline_figure(roof: Json, rows: list[Json]) -> Any:
             continue
         _, intensities, rates, shares = zip(*kernels)
         areas = [20 + 150 * share for share in shares]
-        axes.scatter(intensities, rates, areas, colour, alpha=0.7, label=plain(row["workload"]))
+        axes.scatter(intensities, rates, areas, colour, alpha=0.7, label=plain(workload_of(row)))
         points += [(name, intensity, rate, colour) for name, intensity, rate, _ in kernels]
     axes.grid(alpha=0.3)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -90,7 +95,7 @@ def roofline(roof: Json, rows: list[Json]) -> str:
 
 def scaling(rows: list[Json]) -> str:
     """Each study's scores, over that of its first run."""
-    runs_in = Counter((row["study"], row["workload"]) for row in rows)
+    runs_in = Counter((row["study"], workload_of(row)) for row in rows)
     with_curves = {study for (study, _), count in runs_in.items() if count > 1}
     studies = [study for study in ("sweep", "strong", "weak") if study in with_curves]
     if not studies:
@@ -101,8 +106,8 @@ def scaling(rows: list[Json]) -> str:
         title = "size sweep" if study == "sweep" else f"{study} scaling"
         axes = figure.add_subplot(1, len(studies), place, xscale="log", title=title, xlabel=across)
         chosen = [row for row in rows if row["study"] == study]
-        for workload, group in itertools.groupby(chosen, lambda row: str(row["workload"])):
-            runs = list(group)
+        for workload in dict.fromkeys(map(workload_of, chosen)):
+            runs = [row for row in chosen if workload_of(row) == workload]
             ideal = [runs[0]["score"] * run["ranks"] / runs[0]["ranks"] for run in runs]
             shares = [run["score"] / best for run, best in zip(runs, ideal)]
             axes.plot([run[across] for run in runs], shares, "o-", label=plain(workload))

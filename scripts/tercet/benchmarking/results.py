@@ -16,7 +16,7 @@ SCORE_UNIT = "million updates/s"
 COLUMNS = [
     *("device", "workload", "study", "copies", "ranks", "verdict", "score", "least", "most"),
     *("unit", "joules", "failure", "cpu_joules", "gpu_joules", "host", "date", "commit"),
-    *("checksum", "work", "steps", "step_seconds", "note"),
+    *("checksum", "work", "steps", "step_seconds", "note", "precision", "speedup", "error"),
 ]
 
 
@@ -24,11 +24,29 @@ def on_ranks(ranks: int) -> str:
     return f"on {ranks} rank{'' if ranks == 1 else 's'}"
 
 
+def is_in_single(row: Json) -> bool:
+    return row.get("precision") == "single"
+
+
+def workload_of(row: Json) -> str:
+    return f"{row['workload']}{' in single' * is_in_single(row)}"
+
+
+def peak_for(row: Json, roof: Json) -> float:
+    return float(roof[f"{'single_' * is_in_single(row)}peak_gflop_per_second"])
+
+
+def describe_roof(roof: Json) -> str:
+    single = roof.get("single_peak_gflop_per_second")
+    text = f"{roof['gb_per_second']:.0f} GB/s, {roof['peak_gflop_per_second']:.0f} GFLOP/s"
+    return f"{text} in double and {single:.0f} in single" if single else text
+
+
 def run_of(row: Json) -> str:
-    """A name that is the same on any device."""
+    """A name that is the same on any device. Comparisons pair rows by it."""
     detail = {"single": "", "sweep": f", size {row['copies']}"}
     study = detail.get(row["study"], f", {row['study']} {on_ranks(row['ranks'])}")
-    return f"{row['workload']}{study}"
+    return f"{workload_of(row)}{study}"
 
 
 def label_of(row: Json) -> str:
@@ -46,12 +64,12 @@ def failures_of(result: Json) -> list[str]:
 
 
 def headline_scores(rows: list[Json]) -> list[Json]:
-    """The geometric mean of one workload of each app: for a device alone, and for each weak job."""
+    """The geometric mean of one workload of each app, in double: for a device or a weak job."""
     names = {workload.name for workload in HEADLINE_WORKLOADS}
     groups: dict[tuple[str, str, int], dict[str, Json]] = {}
     for row in rows:
         is_counted = row["workload"] in names and row["study"] in ("single", "weak")
-        if is_counted and row["verdict"] == "passed":
+        if is_counted and row["verdict"] == "passed" and not is_in_single(row):
             key = (row["device"], "job" if row["study"] == "weak" else "device", row["ranks"])
             groups.setdefault(key, {})[row["workload"]] = row
     return [

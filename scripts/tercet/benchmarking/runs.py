@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 
+from ..reference import is_finite
 from ..tool import Json
 from .energy import JOULES
 from .plan import Job
@@ -50,13 +51,14 @@ class Runner:
     first_bits: dict[tuple[object, ...], tuple[str, int]] = field(default_factory=dict)
 
     def run(self, job: Job, steps: int, *extra: str) -> Json:
-        """Every run of one problem must have the bits of the first, whatever its ranks."""
+        """Every run of one problem and precision must have the first's bits, whatever its ranks."""
         workload = job.workload
-        arguments = [*workload.arguments(job.shape, steps), *extra]
+        arguments = [*job.arguments(steps), *extra]
         reference = self.references.of(workload, job.shape, steps)
         report = self.programs.run(workload.app, arguments, job.ranks, reference)
         bits = (report["checksum"], report["ranks"])
-        checksum, ranks = self.first_bits.setdefault((workload.name, job.shape, steps), bits)
+        problem = (workload.name, job.precision, job.shape, steps)
+        checksum, ranks = self.first_bits.setdefault(problem, bits)
         if report["checksum"] != checksum:
             raise RunError(
                 f"the checksum is {report['checksum']}, but an earlier run of this problem"
@@ -65,7 +67,7 @@ class Runner:
         return report
 
     def steps_for(self, job: Job) -> int:
-        """A scaling study keeps one count, so that its rows can be compared."""
+        """A scaling study and both precisions keep one count, so that the rows can be compared."""
         seconds, clock = self.programs.options.seconds, job.workload.clock
         if not seconds:
             return clock.steps
@@ -92,6 +94,7 @@ class Runner:
             "least": score(reports[0]),
             "most": score(reports[-1]),
             **facts_of(median),
+            "checked": {c["name"]: c["value"] for c in median["checks"] if is_finite(c["value"])},
             "kernels": profile["kernels"],
             "profile_seconds": profile["step_seconds"],
         }
