@@ -17,7 +17,8 @@ LAUNCHER = f"--launcher={shlex.join(MPIRUN[:-2])}"
 
 class Benchmark(WorkspaceTest):
     def benchmark(self, *words, status):
-        self.script("benchmark", "--backend=cpu", "--output-dir=out", *words, status=status)
+        tool = ["env", self.programs_with_a_small_roof(), ROOT / "scripts/benchmark"]
+        self.run_command(*tool, "--backend=cpu", "--output-dir=out", *words, status=status)
         return json.loads((self.here / "out/results.json").read_text())
 
     def test_a_wrong_reference_fails_its_row_and_the_rest_go_on(self):
@@ -25,19 +26,19 @@ class Benchmark(WorkspaceTest):
         path = self.here / "wrong/hydro/benchmark_tiles.json"
         reference = json.loads(path.read_text())
         path.write_text(json.dumps(reference | {"mass": reference["mass"] * (1 + 1e-6)}))
-        workloads = ["--workload=hydro-fused", "--workload=vms", "--references=wrong"]
+        workloads = ["--workload=hydro-fused", "--workload=bdf-update", "--references=wrong"]
         results = self.benchmark(*workloads, TINY, "--repeats=1", status=1)
-        hydro, vms = results["rows"]
+        hydro, update = results["rows"]
         self.assertEqual(
-            (hydro["verdict"], hydro["score"], vms["verdict"]), ("failed", None, "passed")
+            (hydro["verdict"], hydro["score"], update["verdict"]), ("failed", None, "passed")
         )
         self.assertIn("mass", hydro["failure"])
         self.assertIn('class="failed">failed', (self.here / "out/results.html").read_text())
 
         results["host"]["name"] = "<script>"
-        results["rows"] = [vms]
+        results["rows"] = [update]
         for name, factor in [("base", 1), ("noisy", 0.97), ("slow", 0.8)]:
-            scaled = vms | {key: vms[key] * factor for key in ("score", "least", "most")}
+            scaled = update | {key: update[key] * factor for key in ("score", "least", "most")}
             (self.here / f"{name}.json").write_text(json.dumps(results | {"rows": [scaled]}))
         self.script("benchmark", "base.json", "noisy.json", "--fail-on-slowdown")
         self.assertIn(
@@ -61,14 +62,6 @@ class Benchmark(WorkspaceTest):
         weak = self.benchmark(*words, "--seconds=0.02", status=0)["rows"][-1]
         self.assertEqual(weak["tiles"], [3, 3])
         self.assertGreaterEqual(weak["communication"]["halo_messages"], 8 * weak["steps"])
-
-    def test_a_burn_in_runs_every_app_on_every_rank(self):
-        rows = self.benchmark("--burn-in=0.1", TINY, "--ranks=2", LAUNCHER, status=0)["rows"]
-        self.assertEqual([row["workload"] for row in rows], ["hydro-fused", "bdf-multigrid", "vms"])
-        for row in rows:
-            self.assertEqual((len(row["burn_in"]["ranks"]), row["burn_in"]["mismatches"]), (2, []))
-        page = (self.here / "out/results.html").read_text()
-        self.assertEqual(page.count('alt="Speed by host and over time"'), 3)
 
     def test_a_dry_run_for_4096_gpus_gives_only_jobs_that_the_programs_accept(self):
         gibibytes = 80e9 / 2**30

@@ -1,5 +1,6 @@
 """The tutorials' own commands run, at small sizes, and print what the pages show."""
 
+import json
 import re
 import shlex
 import shutil
@@ -48,6 +49,7 @@ def gmsh_or_copy(command, options, shipped_mesh):
 class Tutorials(WorkspaceTest):
     def setUp(self):
         super().setUp()
+        self.setting = self.programs_with_a_small_roof()  # with it, the tools build nothing
         (self.here / "build").mkdir()
         (self.here / "build/bin").symlink_to(PROGRAMS.resolve())
         for name in ("scripts", "inputs"):
@@ -59,8 +61,7 @@ class Tutorials(WorkspaceTest):
         for old, new in [*((f"{command}\n", "") for command in left_out), *changes.items()]:
             self.assertIn(old, script)
             script = script.replace(old, new)
-        # With TERCET_BIN, the tools build nothing.
-        shell = ["env", f"TERCET_BIN={PROGRAMS.resolve()}", "bash", "-euo", "pipefail", "-c"]
+        shell = ["env", self.setting, "bash", "-euo", "pipefail", "-c"]
         return lines_of(self.run_command(*shell, script))
 
     def assert_shows(self, page, printed, exact):
@@ -104,6 +105,10 @@ class Tutorials(WorkspaceTest):
         page = (self.here / "results/results.html").read_text()
         self.assertIn(">Passed: ", page)
         self.assertIn('alt="Roofline"', page)
+        for row in json.loads((self.here / "burn-in/results.json").read_text())["rows"]:
+            self.assertEqual((len(row["burn_in"]["ranks"]), row["burn_in"]["mismatches"]), (2, []))
+        page = (self.here / "burn-in/results.html").read_text()
+        self.assertEqual(page.count('alt="Speed by host and over time"'), 3)
 
     def test_cloverleaf_and_the_readme(self):
         """The standard deck takes about a second, so it runs at its own size."""

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import tempfile
 import unittest
@@ -58,6 +59,17 @@ class WorkspaceTest(unittest.TestCase):
 
     def script(self, name, *words, status=0):
         return self.run_command(ROOT / "scripts" / name, *words, status=status)
+
+    def programs_with_a_small_roof(self):
+        """A TERCET_BIN for the benchmark, whose roof would take a second to get past the cache."""
+        folder = self.here / "programs"
+        folder.mkdir()
+        for app in ("hydro", "bdf", "vms"):
+            (folder / f"tercet-{app}").symlink_to(PROGRAMS.resolve() / f"tercet-{app}")
+        roof = shlex.quote(str(PROGRAMS.resolve() / "tercet-roof"))
+        (folder / "tercet-roof").write_text(f'#!/bin/sh\nexec {roof} "$@" --set=points=65536\n')
+        (folder / "tercet-roof").chmod(0o755)
+        return f"TERCET_BIN={folder}"
 
     def status_unread(self, name, *words):
         """Of a script whose reader has gone, as after `2>&1 | head`."""
