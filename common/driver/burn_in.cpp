@@ -76,7 +76,10 @@ class BurnInRun final : public Job {
 void BurnInRun::run(Device& device, const Stopwatch& setup, Report& report) {
   constexpr Index least_rounds = 3;  // so that a lone rank can outvote one
   const double seconds = job_.options.burn_in.value_or(0);
-  const Report blank{.app = report.app, .work = report.work, .work_unit = report.work_unit};
+  const Report blank{.app = report.app,
+                     .precision = report.precision,
+                     .work = report.work,
+                     .work_unit = report.work_unit};
   RankRounds mine;
   Report usual = blank;
   std::vector<double> times, speeds;

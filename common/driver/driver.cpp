@@ -14,6 +14,7 @@
 #include "common/driver/memory.h"
 #include "common/driver/output_folder.h"
 #include "common/driver/resources.h"
+#include "common/run/precision.h"
 
 namespace tercet {
 namespace {
@@ -101,6 +102,7 @@ ExitStatus run_job(const App& app, RunContext& run, DeviceOptions device_options
   Report report{.app = provenance.app,
                 .deck = provenance.deck.name,
                 .precision = options.precision,
+                .mixed_precision = has_mixed_precision(run),
                 .ranks = world.size(),
                 .threads = run.threads,
                 .work = facts.work,

@@ -270,7 +270,7 @@ void Ensemble::run_batch(Device& device, Meter& meter, Recorder& recorder, Repor
 
   report.steps_taken += batch->steps_taken;
   for (auto sample = samples.begin(); const auto& [member, failure] : batch->members) {
-    Report own;
+    Report own{.precision = run.options.precision};
     if (failure.empty()) member->conclude(own);
     for (std::size_t k = 0; failure.empty() && k < result_names_.size(); ++k) {
       if (k == own.results.size() ||
@@ -279,8 +279,9 @@ void Ensemble::run_batch(Device& device, Meter& meter, Recorder& recorder, Repor
                            {result_names_[k], NAN});
     }
     const Position end = member ? member->position() : Position();
-    *sample = {sample->values, end.step,    end.time,   end.dt,
-               own.checksum,   own.results, own.checks, failure};
+    *sample = {sample->values, end.step,     end.time,
+               end.dt,         own.checksum, own.results,
+               own.checks,     failure,      run.options.precision};
     ++sample;
   }
   // Only now, since a checkpoint after an error above must hold no part of this batch.
@@ -296,16 +297,19 @@ void Ensemble::save(Recorder& recorder) const {
   std::vector<double> numbers;
   std::string outcomes;
   std::string checks;
+  std::string precisions;
   for (const SampleReport& sample : std::span(samples_).first(done_)) {
     numbers.insert(numbers.end(), {static_cast<double>(sample.steps), sample.time, sample.dt});
     for (std::size_t k = 0; k < result_names_.size(); ++k)
       numbers.push_back(sample.failure.empty() ? sample.results[k].value : 0);
     outcomes += (sample.failure.empty() ? sample.checksum : "!" + sample.failure) + "\n";
     checks += line_of(sample.checks);
+    precisions += fmt::format("{}\n", precision_name(sample.precision));
   }
   recorder.write_checkpoint([&](ArrayWriter& file) {
     file.set("outcomes", outcomes);
     file.set("checks", checks);
+    file.set("sample_precisions", precisions);
     numbers.push_back(static_cast<double>(done_));
     file.write("sample_results", numbers);
     if (moments_) moments_->save(file);
@@ -328,6 +332,9 @@ void Ensemble::load(const ArrayReader& checkpoint) {
                     count_of(static_cast<Index>(full_width - width), "result"))));
   }
   std::string_view checks = checkpoint.get<std::string>("checks");
+  std::string_view precisions;
+  if (checkpoint.has("sample_precisions"))
+    precisions = checkpoint.get<std::string>("sample_precisions");
   auto next = numbers.begin();
   for (SampleReport& sample : std::span(samples_).first(done_)) {
     sample.steps = static_cast<Index>(*next++);
@@ -336,6 +343,7 @@ void Ensemble::load(const ArrayReader& checkpoint) {
     for (const std::string& name : result_names_)
       sample.results.push_back({name, 3 + sample.results.size() < width ? *next++ : NAN});
     sample.checks = checks_in(take_line(checks));
+    if (take_line(precisions) == "single") sample.precision = Precision::in_single;
     const std::string_view outcome = take_line(outcomes);
     if (outcome.starts_with('!')) {
       sample.failure = outcome.substr(1);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/stop_signals.h"
+#include "common/run/precision.h"
 
 namespace tercet {
 namespace {
@@ -86,7 +87,7 @@ void Recorder::record(Simulation& simulation) {
     }
     if (!simulation.finished() &&
         (is_multiple(now.step, options_.fields_every) || simulation.is_frame_due(now.step))) {
-      fields_->write(now.step, now.time, simulation.fields());
+      fields_->write(now.step, now.time, simulation.fields(), precision_attributes(run_));
     }
   }
 
@@ -111,9 +112,9 @@ bool Recorder::is_due(Index step) {
 
 void Recorder::record_end(Simulation& simulation, const Report& report) {
   if (!fields_) return;
-  Attributes results;
-  for (const auto& [name, value] : report.results) results["results." + name] = value;
-  fields_->write(report.steps, report.time, simulation.fields(), results);
+  Attributes notes = precision_attributes(run_);
+  for (const auto& [name, value] : report.results) notes["results." + name] = value;
+  fields_->write(report.steps, report.time, simulation.fields(), notes);
 }
 
 void Recorder::write_checkpoint(const std::function<void(ArrayWriter&)>& fill) {
@@ -122,6 +123,7 @@ void Recorder::write_checkpoint(const std::function<void(ArrayWriter&)>& fill) {
       run_.world, options_.output_dir / checkpoint_name, checkpoint_format, [&](ArrayWriter& file) {
         provenance_.save(file, run_.world,
                          std::span(run_.console.findings()).subspan(findings_of_setup_));
+        for (const auto& [name, value] : precision_attributes(run_)) file.set(name, value);
         fill(file);
       });
 }

@@ -7,6 +7,7 @@
 
 #include "common/base/text.h"
 #include "common/reduce/checksum.h"
+#include "common/run/precision.h"
 
 namespace tercet {
 namespace {
@@ -145,8 +146,10 @@ std::unique_ptr<ArrayReader> open_restart(const std::string& app, const Options&
 }
 
 void Provenance::trace(const App& app_to_run, const RunContext& run) {
+  const std::string precision(precision_name(run.options.precision));
   if (run.restart == nullptr) {
-    lineage = hash_of(app + deck.text + lines_of(overrides) + checksums_of(files) + samples);
+    lineage = hash_of(app + deck.text + lines_of(overrides) + checksums_of(files) + samples +
+                      (precision == "double" ? "" : precision));
     return;
   }
   const ArrayReader& checkpoint = *run.restart;
@@ -155,8 +158,15 @@ void Provenance::trace(const App& app_to_run, const RunContext& run) {
                                       : "it is of a single run, not an ensemble");
   }
   lineage = parent_lineage = checkpoint.get<std::string>("lineage");
+  std::string changes;
+  if (changes_precision(run)) {
+    changes = fmt::format("the checkpoint is of {} precision, and this run continues in {}",
+                          precision_in(checkpoint), precision);
+    run.console.say(changes);
+  }
   if (!samples.empty()) return check_ensemble(run, *this);
-  if (const std::string changes = check_physics(app_to_run, run, *this); !changes.empty())
+  changes += check_physics(app_to_run, run, *this);
+  if (!changes.empty())
     lineage =
         hash_of(fmt::format("{} {}{}", parent_lineage, checkpoint.get<Index>("step"), changes));
 }

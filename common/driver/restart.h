@@ -22,8 +22,8 @@ struct Provenance {
   Physics physics;                            // of a single run
   std::string samples;                        // of an ensemble, one to a line
   std::vector<std::filesystem::path> inputs;  // those files, the deck and the reference
-  // A hash of how the flow began, and of each change of physics since: for this run, and for the
-  // one that it continues. Runs of one lineage have the same past.
+  // A hash of how the flow began, and of each change of physics or precision since: for this run,
+  // and for the one that it continues. Runs of one lineage have the same past.
   std::string lineage, parent_lineage;
 
   // Sets the lineages. Refuses a checkpoint of the other kind of run, or of an ensemble with other

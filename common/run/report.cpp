@@ -46,7 +46,9 @@ void add_nested(Json& object, const Quantity& quantity) {
 }
 
 Json json_of(const SampleReport& sample) {
-  Json json = {{"values", Json::object()}, {"dt", sample.dt}};
+  Json json = {{"values", Json::object()},
+               {"dt", sample.dt},
+               {"precision", precision_name(sample.precision)}};
   for (const Override& setting : sample.values) {
     const std::optional<double> number = parse_number(setting.value);
     json["values"][setting.key] = number ? Json(*number) : Json(setting.value);

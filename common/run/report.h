@@ -24,6 +24,7 @@ struct SampleReport {
   std::vector<Quantity> results;
   std::vector<Check> checks;
   std::string failure;  // why it has no results, if it has none
+  Precision precision = Precision::in_double;
 };
 
 struct Report {

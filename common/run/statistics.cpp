@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/io/field_series.h"
+#include "common/run/precision.h"
 
 namespace tercet {
 namespace {
@@ -96,7 +97,7 @@ void FieldMoments::write(const std::string& app, Index step, double time) const 
                       }});
   }
   FieldSeries(run_.world, run_.options.output_dir / "ensemble", app, mesh_)
-      .write(step, time, fields);
+      .write(step, time, fields, precision_attributes(run_));
 }
 
 }  // namespace tercet
