@@ -56,7 +56,7 @@ def label_points(axes: Any, points: list[tuple[str, float, float, str]]) -> None
 def roofline_figure(roof: Json, rows: list[Json]) -> Any:
     """Each kernel that takes 5% of its workload's time. The area of a dot is that share."""
     figure = Figure(figsize=(11, 5.6))
-    figure.subplots_adjust(left=0.07, right=0.84, bottom=0.1, top=0.98)
+    figure.subplots_adjust(left=0.07, right=0.8, bottom=0.1, top=0.98)
     axes = figure.add_subplot(xscale="log", yscale="log", xlabel="flops per byte", ylabel="GFLOP/s")
     bandwidth = roof["gb_per_second"]
     for is_single, peak in {is_in_single(row): peak_for(row, roof) for row in rows}.items():
