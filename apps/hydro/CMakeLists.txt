@@ -5,18 +5,19 @@ tercet_add_batch(tercet_hydro deck cold
   output/fortran_format.cpp output/problem_3.cpp output/simulation.cpp)
 tercet_add_batch(tercet_hydro solver hot
   output/dump.cpp output/fields.cpp output/visit_output.cpp solver/block.cpp solver/checkpoint.cpp
-  solver/march.cpp solver/snapshot.cpp solver/solver.cpp)
+  solver/flow.cpp solver/frame.cpp solver/march.cpp solver/snapshot.cpp solver/solver.cpp)
 tercet_add_batch(tercet_hydro staged hot
   solver/staged_schedule.cpp)
 tercet_add_batch(tercet_hydro fused hot
-  solver/fused_schedule.cpp solver/ring_march.cpp)
+  solver/ring_march.cpp)
 tercet_add_batch(tercet_hydro warps hot
   solver/warp_march.cpp)
-foreach(module fields staged step_limit)
-  tercet_add_kernels(tercet_hydro hydro_${module} tercet::hydro kernels/hydro/${module}.h)
+set(both PRECISIONS double float)
+foreach(module fields staged)
+  tercet_add_kernels(tercet_hydro hydro_${module} tercet::hydro kernels/hydro/${module}.h ${both})
 endforeach()
-tercet_add_kernels(tercet_hydro hydro_fused tercet::hydro kernels/hydro/fused.h SUITS without_shuffles)
-tercet_add_kernels(tercet_hydro hydro_fused_warps tercet::hydro kernels/hydro/fused_warps.h SUITS with_shuffles)
+tercet_add_kernels(tercet_hydro hydro_fused tercet::hydro kernels/hydro/fused.h ${both} SUITS without_shuffles)
+tercet_add_kernels(tercet_hydro hydro_fused_warps tercet::hydro kernels/hydro/fused_warps.h ${both} SUITS with_shuffles)
 target_link_libraries(tercet_hydro PUBLIC tercet_common)
 
 add_executable(tercet-hydro)

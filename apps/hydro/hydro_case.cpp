@@ -7,6 +7,7 @@
 #include "apps/hydro/deck/deck.h"
 #include "apps/hydro/deck/test_problems.h"
 #include "apps/hydro/output/simulation.h"
+#include "apps/hydro/solver/snapshot.h"
 #include "apps/hydro/solver/solver.h"
 #include "common/io/draft.h"
 #include "common/run/app.h"
@@ -14,7 +15,6 @@
 #include "modules/hydro_fused_module.h"
 #include "modules/hydro_fused_warps_module.h"
 #include "modules/hydro_staged_module.h"
-#include "modules/hydro_step_limit_module.h"
 
 namespace tercet::hydro {
 namespace {
@@ -56,6 +56,8 @@ class HydroCase final : public Case {
     }
   }
 
+  void use_single_precision() override { precision_ = Precision::in_single; }
+
   [[nodiscard]] Facts facts() const override {
     const Problem& problem = config_.problem;
     const bool fused = config_.controls.kernels == Kernels::fused;
@@ -72,9 +74,7 @@ class HydroCase final : public Case {
             .size_origin = config_.origin(wide ? "x_cells" : "y_cells"),
             .result_names = {result_names.begin(), result_names.end()},
             .findings = findings_,
-            .modules = fused ? std::vector{&hydro_fields_module(), &hydro_step_limit_module(),
-                                           &hydro_fused_module(), &hydro_fused_warps_module()}
-                             : std::vector{&hydro_fields_module(), &hydro_staged_module()},
+            .modules = modules(),
             .wants_profile = config_.controls.profiler_on,
             .checkpoint_every = controls.checkpoint_frequency > 0
                                     ? std::optional<Index>(controls.checkpoint_frequency)
@@ -84,21 +84,23 @@ class HydroCase final : public Case {
   }
 
   [[nodiscard]] double memory_bytes(int rank, int ranks) const override {
-    return Solver::memory_bytes(Block(config_.problem, rank, ranks), config_.controls.kernels);
+    return flow_bytes(config_.problem, method(), rank, ranks);
   }
 
   // The mesh of a field file has seven values for each cell: a point's three coordinates, and the
   // cell's four corners. The fields have seven too.
   [[nodiscard]] MemoryExtras memory_extras(int rank, int ranks) const override {
     const Block block(config_.problem, rank, ranks);
-    const double array = sizeof(double) * static_cast<double>(block.array_size());
+    const Block held(config_.problem, rank, ranks, frame_for(config_.problem, precision_));
+    const auto bytes = [](Box box) { return sizeof(double) * static_cast<double>(area(box)); };
+    const double array = bytes(block.vertices());
     return {.field_mesh = 7 * array,
             .fields = 7 * array,
             .field_buffer = 3 * array,
-            .checkpoint_buffer = sizeof(double) * static_cast<double>(block.grid().pitch),
+            .checkpoint_buffer = 2 * bytes(band_of(block.vertices(), block.cells().j0)),
             .restart_buffer = array,
             .own_output = config_.controls.visit_frequency > 0 ? array : 0,
-            .largest_array = array};
+            .largest_array = held.frame().value_bytes() * static_cast<double>(held.array_size())};
   }
 
   [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {
@@ -111,10 +113,12 @@ class HydroCase final : public Case {
   // Two rows of gas at rest need as much scratch as the real mesh, since their strips are as wide.
   void try_device(const RunContext& run, Device& device) const override {
     if (device.is_synchronous()) return;
-    const Problem trial{.states = {{1, {.density = 1, .energy = 1}}},
-                        .x_cells = std::min(config_.problem.x_cells, 1024),
-                        .y_cells = 2};
-    const Solver solver(trial, config_.controls.kernels, device, run.world);
+    const bool is_turned = frame_for(config_.problem, precision_).is_turned;
+    const Problem trial{
+        .states = {{1, {.density = 1, .energy = 1}}},
+        .x_cells = std::min(is_turned ? config_.problem.y_cells : config_.problem.x_cells, 1024),
+        .y_cells = 2};
+    const Solver solver(trial, method(), device, run.world);
   }
 
   [[nodiscard]] bool same_problem(const DeckText& other) const override {
@@ -129,7 +133,7 @@ class HydroCase final : public Case {
       if (!is_built_in_ || !run.world.is_root()) return;
       if (std::error_code absent; !exists(path, absent)) Draft(path, built_in_deck).publish();
     });
-    return start_simulation(config_, run, device);
+    return start_simulation(config_, method(), run, device);
   }
 
   [[nodiscard]] std::unique_ptr<Case> sample(
@@ -142,6 +146,19 @@ class HydroCase final : public Case {
   }
 
  private:
+  [[nodiscard]] Method method() const { return {config_.controls.kernels, precision_}; }
+
+  [[nodiscard]] std::vector<const KernelModule*> modules() const {
+    const auto of = [&](ModuleGetter in_double, ModuleGetter in_single) {
+      return &(precision_ == Precision::in_single ? in_single : in_double)();
+    };
+    const KernelModule* fields = of(hydro_fields_module, hydro_fields_single_module);
+    if (config_.controls.kernels == Kernels::staged)
+      return {fields, of(hydro_staged_module, hydro_staged_single_module)};
+    return {fields, of(hydro_fused_module, hydro_fused_single_module),
+            of(hydro_fused_warps_module, hydro_fused_warps_single_module)};
+  }
+
   // The scheme's viscosity fades where the squared gradient of the pressure nears 1e-16.
   void judge_units() {
     const Problem& problem = config_.problem;
@@ -162,6 +179,7 @@ class HydroCase final : public Case {
 
   Config config_;
   bool is_built_in_;
+  Precision precision_ = Precision::in_double;
   std::vector<Finding> findings_;
 };
 

@@ -1,4 +1,4 @@
-// The fused schedule: a whole step in one kernel, which touches memory only for rho, e, u and v.
+// The fused schedule: a whole step in one kernel, which touches memory only for the state.
 // Devices with shuffles take the step from fused_warps.h.
 //
 // A team marches up its tile. On each turn every stage makes one row, a fixed number of rows (its
@@ -11,16 +11,16 @@
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
 // Here the stages of a whole step are numbered in order: those of stages.h up to the end of the
-// first sweep, and then SECOND + stage for each stage of the second sweep.
-enum { SECOND = VELOCITY_UPDATE + 1 - CELL_FLUX, NO_STAGE = -1 };
+// first sweep, and then SECOND + stage for each later one.
+enum { SECOND = VELOCITY_UPDATE + 1 - CELL_FLUX, LAST = SECOND + SURVEY, NO_STAGE = -1 };
 
 enum { ROWS_AHEAD = 2 };  // how far ahead of the first stage memory is fetched
 
 typedef struct {
   Grid grid;
+  Factors factors;
   Box tile;
   int first_axis, row;
-  double dt;
   State old;
   NewState next;
   StepRings rings;
@@ -42,89 +42,82 @@ TERCET_INLINE int row_of(const Turn* turn, int stage) {
   return turn->row - stage_lag(plain(stage), sweep_in(turn, stage));
 }
 
-TERCET_INLINE bool holds(Box box, int i, int j) {
-  return i >= box.i0 && i < box.i1 && j >= box.j0 && j < box.j1;
+TERCET_INLINE void set_cell(StateRings out, int i, int j, Cell cell) {
+  set(out.per_mass, i, j, cell.per_mass);
+  set(out.density, i, j, cell.density);
+  set(out.energy, i, j, cell.energy);
 }
 
-// With one lane, step_limit has stored q/rho in next.density, and a team reads that inside its
-// tile; the new density overwrites each row only some turns later. Outside the tile another team
-// may already have overwritten it, so there it is recomputed. Many lanes always recompute it.
-TERCET_INLINE void predict_stage(const Turn* turn, int i, int j) {
-  const State old = turn->old;
-  const Pack viscosity = TERCET_PACK_WIDTH > 1 && holds(turn->tile, i, j)
-                             ? load_pack(turn->next.density, pack_start(turn->grid, i, j))
-                             : viscosity_at(turn->grid, old, i, j);
-  set(turn->rings.pressure, i, j,
-      predict_at(turn->grid, old.density, old.xvel, old.yvel, pressure_at(old, i, j), viscosity,
-                 turn->dt, i, j));
+TERCET_INLINE void set_node(StateRings out, int i, int j, Node node, bool with_mass) {
+  set(out.xvel, i, j, node.velocity.x);
+  set(out.yvel, i, j, node.velocity.y);
+  if (!with_mass) return;
+  set(out.node_mass, i, j, node.mass);
+  set(out.per_node_mass, i, j, node.per_mass);
 }
 
 TERCET_INLINE void lagrangian_stage(const Turn* turn, int stage, int i, int j) {
   const StepRings* rings = &turn->rings;
   const StateRings out = rings->moved;
   const State old = turn->old;
-  const Grid grid = turn->grid;
+  const Factors k = turn->factors;
   if (stage == PREDICT) {
-    predict_stage(turn, i, j);
+    set(rings->pressure, i, j, predict_at(k, old, i, j));
   } else if (stage == ACCELERATE) {
-    const Vector velocity =
-        accelerate_at(grid, old.density, old.xvel, old.yvel, rings->pressure, turn->dt, i, j);
-    set(out.xvel, i, j, velocity.x);
-    set(out.yvel, i, j, velocity.y);
+    set_node(out, i, j, accelerate_at(k, old.density, old.xvel, old.yvel, rings->pressure, i, j),
+             true);
   } else if (stage == X_VOLUME_FLUX) {
-    set(rings->x_flux, i, j, volume_flux_at(grid, AXIS_X, old.xvel, out.xvel, turn->dt, i, j));
+    set(rings->x_flux, i, j, volume_flux_at(k, AXIS_X, old.xvel, out.xvel, i, j));
   } else if (stage == Y_VOLUME_FLUX) {
-    set(rings->y_flux, i, j, volume_flux_at(grid, AXIS_Y, old.yvel, out.yvel, turn->dt, i, j));
+    set(rings->y_flux, i, j, volume_flux_at(k, AXIS_Y, old.yvel, out.yvel, i, j));
   } else {
-    const Thermal cell =
-        correct_at(old.density, old.energy, rings->pressure, rings->x_flux, rings->y_flux, i, j);
-    set(out.density, i, j, cell.mass);
-    set(out.energy, i, j, cell.energy);
+    set_cell(
+        out, i, j,
+        correct_at(old.density, old.energy, rings->pressure, rings->x_flux, rings->y_flux, i, j));
   }
 }
 
-// The second sweep stores the tile's new state.
 TERCET_INLINE void sweep_stage(const Turn* turn, int stage, Sweep sweep, StateRings in,
                                const SweepRings* own, int i, int j) {
   const VolumeFluxes x_fluxes = {turn->rings.x_flux, turn->rings.y_flux};
   const VolumeFluxes y_fluxes = {turn->rings.y_flux, turn->rings.x_flux};
   const VolumeFluxes fluxes = sweep.axis == AXIS_X ? x_fluxes : y_fluxes;
+  const int nx = turn->grid.nx, ny = turn->grid.ny;
   if (stage == CELL_FLUX) {
-    const Thermal flux = cell_flux_at(sweep, fluxes, in.density, in.energy, i, j);
+    Pack per_donor = per_donor_mass(sweep, fluxes.along, in.per_mass, i, j);
+    if (meets_walls(sweep.axis, nx, ny, i, j))
+      per_donor = per_donor_mass_at_walls(sweep, fluxes, in.density, per_donor, nx, ny, i, j, i, j);
+    const Thermal flux = cell_flux_at(sweep, fluxes.along, in.density, in.energy, per_donor, i, j);
     set(own->mass_flux, i, j, flux.mass);
     set(own->energy_flux, i, j, flux.energy);
   } else if (stage == CELL_UPDATE) {
-    const Thermal cell = cell_update_at(sweep, fluxes, in.density, in.energy, own->mass_flux,
-                                        own->energy_flux, i, j);
-    set(own->out.density, i, j, cell.mass);
+    const Pack mass = sweep.first ? at(turn->old.density, i, j) : get(in.mass, i, j);
+    const Cell cell = cell_update_at(sweep, fluxes.across, mass, get(in.energy, i, j),
+                                     own->mass_flux, own->energy_flux, i, j);
     if (sweep.first) {
+      set(own->out.mass, i, j, cell.mass);
+      set_cell(own->out, i, j, cell);
+    } else {
+      set(own->out.density, i, j, cell.density);
       set(own->out.energy, i, j, cell.energy);
-    } else if (holds(turn->tile, i, j)) {
-      put(turn->grid, turn->next.density, i, j, cell.mass);
-      put(turn->grid, turn->next.energy, i, j, cell.energy);
+      set(turn->rings.heat, i, j, cell.density * cell.energy);
     }
   } else if (stage == NODE_MASS) {
-    const NodeMass node =
-        node_mass_at(sweep, fluxes.across, own->out.density, own->mass_flux, i, j);
-    set(own->node_flux, i, j, node.flux);
-    set(own->mass_before, i, j, node.before);
-    set(own->mass_after, i, j, node.after);
+    const Pack mass =
+        choose(inner_vertices(nx, ny, i, j), get(in.node_mass, i, j),
+               wall_node_mass_at(sweep, fluxes.across, own->out.density, own->mass_flux, i, j));
+    set(in.node_mass, i, j, mass);
+    set(in.per_node_mass, i, j, reciprocal(mass));
   } else if (stage == MOMENTUM_FLUX) {
-    const Vector flux =
-        momentum_flux_at(sweep, own->node_flux, own->mass_before, in.xvel, in.yvel, i, j);
-    set(own->x_momentum_flux, i, j, flux.x);
-    set(own->y_momentum_flux, i, j, flux.y);
+    const Link link =
+        momentum_flux_at(sweep, own->mass_flux, in.per_node_mass, in.xvel, in.yvel, i, j);
+    set(own->node_flux, i, j, link.mass);
+    set(own->x_momentum_flux, i, j, link.momentum.x);
+    set(own->y_momentum_flux, i, j, link.momentum.y);
   } else {
-    const Vector velocity =
-        velocity_update_at(sweep, own->mass_before, own->mass_after, own->x_momentum_flux,
-                           own->y_momentum_flux, in.xvel, in.yvel, i, j);
-    if (sweep.first) {
-      set(own->out.xvel, i, j, velocity.x);
-      set(own->out.yvel, i, j, velocity.y);
-    } else if (holds(box_of(turn, SECOND + VELOCITY_UPDATE), i, j)) {
-      put(turn->grid, turn->next.xvel, i, j, velocity.x);
-      put(turn->grid, turn->next.yvel, i, j, velocity.y);
-    }
+    const Node node = velocity_update_at(sweep, in.node_mass, own->node_flux, own->x_momentum_flux,
+                                         own->y_momentum_flux, in.xvel, in.yvel, i, j);
+    set_node(own->out, i, j, node, sweep.first);
   }
 }
 
@@ -135,9 +128,8 @@ TERCET_INLINE bool is_due(const Turn* turn, int stage) {
   return row_of(turn, stage) >= box.j0 && row_of(turn, stage) < box.j1;
 }
 
-// Prefetches a later row. With one lane, eight stages each fetch one of the old or new arrays,
-// which spreads the requests over the turn. Many lanes fetch all of the old state in the first
-// stage.
+// Prefetches a later row. With one lane, ten stages each fetch one of the old or new arrays, which
+// spreads the requests over the turn. Many lanes fetch all of the old state in the first stage.
 TERCET_INLINE void fetch_for_later(const Turn* turn, int stage, int i) {
   const Box rows = box_of(turn, PREDICT);
   const int ahead = smaller(turn->row + ROWS_AHEAD, rows.j1);
@@ -147,21 +139,20 @@ TERCET_INLINE void fetch_for_later(const Turn* turn, int stage, int i) {
   }
   const Index read = element(turn->grid, i, ahead);
   const Index stored =
-      element(turn->grid, i, larger(smaller(turn->row - ROWS_AHEAD, rows.j1), rows.j0));
+      element(turn->grid, i, larger(smaller(row_of(turn, LAST) + 1, rows.j1), rows.j0));
   if (stage == PREDICT) fetch_ahead(turn->old.xvel.values, read);
   if (stage == ACCELERATE) fetch_ahead(turn->old.yvel.values, read);
-  if (stage == Y_VOLUME_FLUX) fetch_ahead(turn->old.density.values, read);
+  if (stage == CORRECT) fetch_ahead(turn->old.density.values, read);
   if (stage == CELL_FLUX) fetch_ahead(turn->old.energy.values, read);
-  if (stage == NODE_MASS) fetch_for_store(turn->next.density, read);
-  if (stage == MOMENTUM_FLUX) fetch_for_store(turn->next.energy, stored);
+  if (stage == CELL_UPDATE) fetch_ahead(turn->old.viscosity.values, read);
+  if (stage == MOMENTUM_FLUX) fetch_for_store(turn->next.density, stored);
+  if (stage == VELOCITY_UPDATE) fetch_for_store(turn->next.energy, stored);
   if (stage == SECOND + CELL_FLUX) fetch_for_store(turn->next.xvel, stored);
   if (stage == SECOND + MOMENTUM_FLUX) fetch_for_store(turn->next.yvel, stored);
+  if (stage == LAST) fetch_for_store(turn->next.viscosity, stored);
 }
 
-TERCET_INLINE void make_point(const Turn* turn, int stage, int i) {
-  if (stage == NO_STAGE) return;
-  fetch_for_later(turn, stage, i);
-  const int j = row_of(turn, stage);
+TERCET_INLINE void make_at(const Turn* turn, int stage, int i, int j) {
   if (stage < CELL_FLUX) {
     lagrangian_stage(turn, stage, i, j);
   } else if (stage <= VELOCITY_UPDATE) {
@@ -170,6 +161,12 @@ TERCET_INLINE void make_point(const Turn* turn, int stage, int i) {
     sweep_stage(turn, plain(stage), sweep_in(turn, stage), turn->rings.first.out,
                 &turn->rings.second, i, j);
   }
+}
+
+TERCET_INLINE void make_point(const Turn* turn, int stage, int i) {
+  if (stage == NO_STAGE) return;
+  fetch_for_later(turn, stage, i);
+  make_at(turn, stage, i, row_of(turn, stage));
 }
 
 // Applies the wall rules to those of a stage's fields whose ghosts are read.
@@ -185,8 +182,10 @@ TERCET_INLINE void reflect_stage(Team team, const Turn* turn, int stage) {
   if (stage == Y_VOLUME_FLUX) reflect_ring(team, rings->y_flux, kind, grid, box, j);
   if (stage == CELL_FLUX) reflect_ring(team, rings->first.mass_flux, kind, grid, box, j);
   if (stage == SECOND + CELL_FLUX) reflect_ring(team, rings->second.mass_flux, kind, grid, box, j);
-  if (stage == SECOND + CELL_UPDATE)
+  if (stage == SECOND + CELL_UPDATE) {
     reflect_ring(team, rings->second.out.density, kind, grid, box, j);
+    reflect_ring(team, rings->heat, kind, grid, box, j);
+  }
   if (stage == CORRECT || stage == CELL_UPDATE) {
     reflect_ring(team, state.density, kind, grid, box, j);
     reflect_ring(team, state.energy, kind, grid, box, j);
@@ -199,21 +198,74 @@ TERCET_INLINE void reflect_stage(Team team, const Turn* turn, int stage) {
 
 // A row that is not due is empty. An `if` around the loop makes PoCL's compiler abort, or run for
 // many minutes, once a team has many lanes.
+TERCET_INLINE int end_of_row(Box box, bool is_made) {
+  return is_made ? box.i1 : box.i0 & -TERCET_PACK_WIDTH;
+}
+
 TERCET_INLINE void run_alone(Team team, const Turn* turn, int stage) {
   const Box box = box_of(turn, stage);
-  const int end = is_due(turn, stage) ? box.i1 : box.i0 & -TERCET_PACK_WIDTH;
+  const int end = end_of_row(box, is_due(turn, stage));
   TERCET_FOR_PACKS(team, i, box.i0, end) make_point(turn, stage, i);
   reflect_stage(team, turn, stage);
   team_barrier(team);
 }
 
+// The stage NODE_MASS, at the vertices on and past walls alone. `offset` is 0 for the first sweep,
+// and SECOND for the other.
+TERCET_INLINE void weigh_walls(Team team, const Turn* turn, int offset) {
+  const int stage = offset + NODE_MASS, j = row_of(turn, stage);
+  const int nx = turn->grid.nx, ny = turn->grid.ny;
+  const Box box = box_of(turn, stage);
+  const int end = end_of_row(box, is_due(turn, stage));
+  TERCET_FOR_PACKS(team, i, box.i0, end) {
+    if (meets_walls(AXIS_Y, nx, ny, i, j) || meets_walls(AXIS_X, nx, ny, i, j)) {
+      make_at(turn, stage, i, j);
+    } else if (TERCET_PACK_WIDTH > 1) {
+      i = (nx & -TERCET_PACK_WIDTH) - TERCET_PACK_WIDTH;  // on to the high wall
+    }
+  }
+  // The link from below the low wall needs ghosts of row 2, which did not exist in its own turn.
+  if (sweep_in(turn, stage).axis == AXIS_Y) {
+    TERCET_FOR_PACKS(team, i, box.i0, end_of_row(box, j == 1 && box.j0 < 0)) {
+      make_at(turn, stage, i, j - 2);
+      make_at(turn, offset + MOMENTUM_FLUX, i, j - 2);
+    }
+  }
+  team_barrier(team);
+}
+
+// Stores a row of the new state with its viscosity, and folds its limits into `largest`.
+TERCET_INLINE Pack survey(Team team, const Turn* turn, Pack largest) {
+  const StateRings state = turn->rings.second.out;
+  const NewState next = turn->next;
+  const Grid grid = turn->grid;
+  const Box box = box_of(turn, LAST);
+  const int j = row_of(turn, LAST), end = end_of_row(box, is_due(turn, LAST));
+  Box cells = turn->tile;
+  if (j == grid.ny) cells.i1 = cells.i0;
+  TERCET_FOR_PACKS(team, i, box.i0, end) {
+    fetch_for_later(turn, LAST, i);
+    const Thermal cell = {get(state.density, i, j), get(state.energy, i, j)};
+    const Quad u = corners_at(state.xvel, i, j), v = corners_at(state.yvel, i, j);
+    const Pack viscosity = viscosity_at(turn->factors, turn->rings.heat, u, v, i, j);
+    put(grid, next.density, i, j, cell.mass);
+    put(grid, next.energy, i, j, cell.energy);
+    put(grid, next.xvel, i, j, u.lower_left);
+    put(grid, next.yvel, i, j, v.lower_left);
+    put(grid, next.viscosity, i, j, viscosity);
+    largest =
+        running_max(largest, squared_step_rate(turn->factors, cell, viscosity, u, v), cells, i);
+  }
+  team_barrier(team);
+  return largest;
+}
+
 #if TERCET_PACK_WIDTH == 1
 
-// `offset` is 0 for the first sweep, and SECOND for the other.
 TERCET_INLINE void run_sweep(Team team, const Turn* turn, int offset) {
   run_alone(team, turn, offset + CELL_FLUX);
   run_alone(team, turn, offset + CELL_UPDATE);
-  run_alone(team, turn, offset + NODE_MASS);
+  weigh_walls(team, turn, offset);
   run_alone(team, turn, offset + MOMENTUM_FLUX);
   run_alone(team, turn, offset + VELOCITY_UPDATE);
 }
@@ -238,46 +290,44 @@ TERCET_INLINE Margin with_columns(Margin span, const Turn* turn, int stage) {
   return margin_of(smaller(span.low, box.i0), larger(span.high, box.i1));
 }
 
-// Runs up to four stages in order. One lane takes them in a single loop over the columns, so that a
-// value passes from one to the next while it is at hand, and one stage's arithmetic overlaps
+// Runs two or three stages in order. One lane takes them in a single loop over the columns, so that
+// a value passes from one to the next while it is at hand, and one stage's arithmetic overlaps
 // another's division. Of a row that is made in the same loop, a stage may therefore read only its
 // own column, and no ghost.
-TERCET_INLINE void run_together(Team team, const Turn* turn, int a, int b, int c, int d) {
+TERCET_INLINE void run_together(Team team, const Turn* turn, int a, int b, int c) {
   Margin span = margin_of(box_of(turn, a).i0, box_of(turn, a).i1);
-  span = with_columns(with_columns(with_columns(span, turn, b), turn, c), turn, d);
+  span = with_columns(with_columns(span, turn, b), turn, c);
   // If any is due, all run. Those that are not due make values that nothing reads.
-  if (is_due(turn, a) || is_due(turn, b) || is_due(turn, c) || is_due(turn, d)) {
+  if (is_due(turn, a) || is_due(turn, b) || is_due(turn, c)) {
     TERCET_FOR_PACKS(team, i, span.low, span.high) {
       make_point(turn, a, i);
       make_point(turn, b, i);
       make_point(turn, c, i);
-      make_point(turn, d, i);
     }
   }
   reflect_stage(team, turn, a);
   reflect_stage(team, turn, b);
   reflect_stage(team, turn, c);
-  reflect_stage(team, turn, d);
 }
 
 TERCET_INLINE void take_turn(Team team, const Turn* turn) {
-  const int none = NO_STAGE;
   run_alone(team, turn, PREDICT);
-  run_together(team, turn, ACCELERATE, X_VOLUME_FLUX, none, none);
-  run_together(team, turn, Y_VOLUME_FLUX, CORRECT, none, none);
+  run_together(team, turn, ACCELERATE, X_VOLUME_FLUX, NO_STAGE);
+  run_together(team, turn, Y_VOLUME_FLUX, CORRECT, NO_STAGE);
   if (turn->first_axis == AXIS_X) {
     run_alone(team, turn, CELL_FLUX);
-    run_together(team, turn, CELL_UPDATE, NODE_MASS, none, none);
-    run_alone(team, turn, MOMENTUM_FLUX);
-    run_together(team, turn, VELOCITY_UPDATE, SECOND + CELL_FLUX, SECOND + CELL_UPDATE, none);
-    run_together(team, turn, SECOND + NODE_MASS, SECOND + MOMENTUM_FLUX, SECOND + VELOCITY_UPDATE,
-                 none);
+    weigh_walls(team, turn, 0);
+    run_together(team, turn, CELL_UPDATE, MOMENTUM_FLUX, NO_STAGE);
+    run_together(team, turn, VELOCITY_UPDATE, SECOND + CELL_FLUX, SECOND + CELL_UPDATE);
+    weigh_walls(team, turn, SECOND);
+    run_together(team, turn, SECOND + MOMENTUM_FLUX, SECOND + VELOCITY_UPDATE, NO_STAGE);
   } else {
-    run_together(team, turn, CELL_FLUX, CELL_UPDATE, none, none);
-    run_together(team, turn, NODE_MASS, MOMENTUM_FLUX, VELOCITY_UPDATE, none);
+    run_together(team, turn, CELL_FLUX, CELL_UPDATE, NO_STAGE);
+    weigh_walls(team, turn, 0);
+    run_together(team, turn, MOMENTUM_FLUX, VELOCITY_UPDATE, NO_STAGE);
     run_alone(team, turn, SECOND + CELL_FLUX);
-    run_together(team, turn, SECOND + CELL_UPDATE, SECOND + NODE_MASS, none, none);
-    run_alone(team, turn, SECOND + MOMENTUM_FLUX);
+    weigh_walls(team, turn, SECOND);
+    run_together(team, turn, SECOND + CELL_UPDATE, SECOND + MOMENTUM_FLUX, NO_STAGE);
     run_alone(team, turn, SECOND + VELOCITY_UPDATE);
   }
 }
@@ -285,25 +335,27 @@ TERCET_INLINE void take_turn(Team team, const Turn* turn) {
 #endif
 
 // Steps one tile. Scratch holds ring_rows() rows of `pitch` values, and SLIDE_ROWS more if they
-// slide. They start `apron` columns to the left of the tile.
-TERCET_INLINE void march(Team team, Grid grid, TERCET_IN(Box) tiles, int apron, int pitch,
-                         int first_axis, double dt, State old, NewState next) {
+// slide. They start `apron` columns to the left of the tile's first Pack.
+TERCET_INLINE void march(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch,
+                         int first_axis, Factors k, OldState old, NewState next,
+                         TERCET_PARTIALS(double) team_rates) {
   Turn turn;
   turn.grid = grid;
+  turn.factors = k;
   turn.tile = tiles[team_index(team)];
   turn.first_axis = first_axis;
-  turn.dt = dt;
-  turn.old = old;
+  turn.old = state_of(grid, old);
   turn.next = next;
+  Pack largest = splat(0.0);
   const int first_row = box_of(&turn, PREDICT).j0;
-  const int end_row = box_of(&turn, SECOND + VELOCITY_UPDATE).j1 + LAST_LAG;
+  const int end_row = box_of(&turn, LAST).j1 + SURVEY_LAG;
   for (int row = first_row; row < end_row; ++row) {
     // Read anew on each turn, or nvcc keeps every stage's bounds in registers and spills.
     turn.tile = tiles[team_index(team)];
     turn.row = row;
     const int slid = (row - first_row) % SLIDE_ROWS;
     Ring unused = {team_scratch(team),
-                   turn.tile.i0 - apron,
+                   (turn.tile.i0 & -TERCET_PACK_WIDTH) - apron,
                    RINGS_SLIDE ? SLIDING_PITCH : pitch,
                    0,
                    0,
@@ -312,31 +364,23 @@ TERCET_INLINE void march(Team team, Grid grid, TERCET_IN(Box) tiles, int apron, 
     take_step(&unused, first_axis, &turn.rings);
     if (RINGS_SLIDE && slid == 0 && row > first_row) slide_back(team, unused.depth, pitch);
     take_turn(team, &turn);
+    largest = survey(team, &turn, largest);
   }
+  store_team_max(team, largest, team_rates, 0);
 }
 
 // An odd step: the x sweep comes first.
-TERCET_KERNEL step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch, double dt,
-                      TERCET_IN(double) density, TERCET_IN(double) energy, TERCET_IN(double) xvel,
-                      TERCET_IN(double) yvel, TERCET_OUT(double) new_density,
-                      TERCET_OUT(double) new_energy, TERCET_OUT(double) new_xvel,
-                      TERCET_OUT(double) new_yvel) {
-  const NewState next = {new_density, new_energy, new_xvel, new_yvel};
-  march(team, grid, tiles, apron, pitch, AXIS_X, dt, state_of(grid, density, energy, xvel, yvel),
-        next);
+TERCET_KERNEL step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch, Factors k,
+                      OldState old, NewState next, TERCET_PARTIALS(double) team_rates) {
+  march(team, tiles, grid, apron, pitch, AXIS_X, k, old, next, team_rates);
 }
-TERCET_FLOPS(step_xy, STEP_FLOPS + PRESSURE_FLOPS + (many_lanes ? VISCOSITY_FLOPS : 0))
+TERCET_FLOPS(step_xy, STEP_FLOPS)
 
 // An even step: the y sweep comes first.
-TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch, double dt,
-                      TERCET_IN(double) density, TERCET_IN(double) energy, TERCET_IN(double) xvel,
-                      TERCET_IN(double) yvel, TERCET_OUT(double) new_density,
-                      TERCET_OUT(double) new_energy, TERCET_OUT(double) new_xvel,
-                      TERCET_OUT(double) new_yvel) {
-  const NewState next = {new_density, new_energy, new_xvel, new_yvel};
-  march(team, grid, tiles, apron, pitch, AXIS_Y, dt, state_of(grid, density, energy, xvel, yvel),
-        next);
+TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch, Factors k,
+                      OldState old, NewState next, TERCET_PARTIALS(double) team_rates) {
+  march(team, tiles, grid, apron, pitch, AXIS_Y, k, old, next, team_rates);
 }
-TERCET_FLOPS(step_yx, STEP_FLOPS + PRESSURE_FLOPS + (many_lanes ? VISCOSITY_FLOPS : 0))
+TERCET_FLOPS(step_yx, STEP_FLOPS)
 
 TERCET_KERNELS_END

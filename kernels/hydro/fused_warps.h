@@ -13,10 +13,7 @@
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
 enum {
-  LOW_APRON = 5,   // columns left of a strip that its first stage makes too (see stage_margin)
-  HIGH_APRON = 4,  // and right of it
-  CELL_LAG = 3,    // the lag of the new density and energy
-  VERTEX_LAG = 4,  // and of the new velocities
+  APRON = 5,  // columns on each side of a strip that its first stage makes too (see stage_margin)
   ROWS_AHEAD = 2,  // how far ahead of the first stage memory is fetched
   // A multiprocessor holds this many lanes at 168 registers each. To hold more, each could have
   // only 128, and would spill.
@@ -27,12 +24,13 @@ enum {
 };
 
 typedef struct {
-  Window density, energy, xvel, yvel;
+  Window mass, per_mass, density, energy;
+  Window node_mass, per_node_mass, xvel, yvel;
 } StateWindows;
 
 typedef struct {
   Window mass_flux, energy_flux;
-  Window node_flux, mass_before, mass_after, x_momentum_flux, y_momentum_flux;
+  Window node_flux, x_momentum_flux, y_momentum_flux;
   StateWindows out;
 } SweepWindows;
 
@@ -40,11 +38,17 @@ typedef struct {
   Window pressure, x_flux, y_flux;
   StateWindows moved;
   SweepWindows first, second;
+  Window heat;
+  Pack largest_rate;
 } StepWindows;
 
 TERCET_INLINE void raise_state(StateWindows* state) {
+  raise_window(&state->mass);
+  raise_window(&state->per_mass);
   raise_window(&state->density);
   raise_window(&state->energy);
+  raise_window(&state->node_mass);
+  raise_window(&state->per_node_mass);
   raise_window(&state->xvel);
   raise_window(&state->yvel);
 }
@@ -53,8 +57,6 @@ TERCET_INLINE void raise_sweep(SweepWindows* sweep) {
   raise_window(&sweep->mass_flux);
   raise_window(&sweep->energy_flux);
   raise_window(&sweep->node_flux);
-  raise_window(&sweep->mass_before);
-  raise_window(&sweep->mass_after);
   raise_window(&sweep->x_momentum_flux);
   raise_window(&sweep->y_momentum_flux);
   raise_state(&sweep->out);
@@ -67,6 +69,21 @@ TERCET_INLINE void raise_step(StepWindows* step) {
   raise_state(&step->moved);
   raise_sweep(&step->first);
   raise_sweep(&step->second);
+  raise_window(&step->heat);
+}
+
+TERCET_INLINE void set_cell(StateWindows* out, int j, Cell cell) {
+  set(&out->mass, j, cell.mass);
+  set(&out->per_mass, j, cell.per_mass);
+  set(&out->density, j, cell.density);
+  set(&out->energy, j, cell.energy);
+}
+
+// The reciprocal of the mass is found again when it is needed, which saves registers.
+TERCET_INLINE void set_node(StateWindows* out, int j, Node node) {
+  set(&out->node_mass, j, node.mass);
+  set(&out->xvel, j, node.velocity.x);
+  set(&out->yvel, j, node.velocity.y);
 }
 
 TERCET_INLINE Ghosts ghosts_for(Sweep sweep, int along, int across) {
@@ -88,26 +105,18 @@ TERCET_INLINE Ghosts volume_flux_ghosts(int axis, Sweep first) {
 }
 
 // One turn of the Lagrangian phase: the turn's row of vertices, and the row of cells below it.
-TERCET_INLINE void lagrangian_turn(Place place, Sweep first, double dt, State old, StepWindows* w) {
-  const Grid grid = old.density.grid;
+TERCET_INLINE void lagrangian_turn(Place place, Sweep first, Factors k, State old, StepWindows* w) {
   const Ghosts swept = ghosts_for(first, GHOST_DEPTH, 0);
   StateWindows* out = &w->moved;
 
-  set(&w->pressure, 0,
-      predict_at(grid, old.density, old.xvel, old.yvel, pressure_at(old, 0, 0),
-                 viscosity_at(grid, old, 0, 0), dt, 0, 0));
+  set(&w->pressure, 0, predict_at(k, old, 0, 0));
   reflect_window(&w->pressure, CELL_FIELD, ghosts_for(first, 1, 1), place, 0);
 
-  const Vector velocity =
-      accelerate_at(grid, old.density, old.xvel, old.yvel, &w->pressure, dt, 0, 0);
-  set(&out->xvel, 0, velocity.x);
-  set(&out->yvel, 0, velocity.y);
-  set(&w->x_flux, -1, volume_flux_at(grid, AXIS_X, old.xvel, &out->xvel, dt, 0, -1));
-  set(&w->y_flux, 0, volume_flux_at(grid, AXIS_Y, old.yvel, &out->yvel, dt, 0, 0));
-  const Thermal cell =
-      correct_at(old.density, old.energy, &w->pressure, &w->x_flux, &w->y_flux, 0, -1);
-  set(&out->density, -1, cell.mass);
-  set(&out->energy, -1, cell.energy);
+  set_node(out, 0, accelerate_at(k, old.density, old.xvel, old.yvel, &w->pressure, 0, 0));
+  set(&w->x_flux, -1, volume_flux_at(k, AXIS_X, old.xvel, &out->xvel, 0, -1));
+  set(&w->y_flux, 0, volume_flux_at(k, AXIS_Y, old.yvel, &out->yvel, 0, 0));
+  set_cell(out, -1,
+           correct_at(old.density, old.energy, &w->pressure, &w->x_flux, &w->y_flux, 0, -1));
 
   reflect_window(&out->xvel, X_VELOCITY, swept, place, 0);
   reflect_window(&out->yvel, Y_VELOCITY, swept, place, 0);
@@ -117,27 +126,24 @@ TERCET_INLINE void lagrangian_turn(Place place, Sweep first, double dt, State ol
   reflect_window(&out->energy, CELL_FIELD, swept, place, -1);
 }
 
-// The lag of a sweep's stages. In a y sweep each waits for the rows above that its stencil reads.
-// An x sweep waits only for row 1 of its mass flux, which ghost row -1 copies.
-TERCET_INLINE int stage_lag(int stage, Sweep sweep) {
-  if (sweep.axis == AXIS_X) return (sweep.first ? 1 : CELL_LAG) + (stage >= NODE_MASS ? 1 : 0);
-  if (stage == CELL_FLUX) return CELL_LAG - 1;
-  return stage <= NODE_MASS ? CELL_LAG : VERTEX_LAG;
-}
-
 // One turn of a sweep's remap of mass and energy.
 TERCET_INLINE void cell_turn(Place place, Sweep sweep, VolumeFluxes fluxes, StateWindows* in,
                              SweepWindows* w) {
   const int face = -stage_lag(CELL_FLUX, sweep);
-  const Thermal flux = cell_flux_at(sweep, fluxes, &in->density, &in->energy, 0, face);
+  Pack per_donor = per_donor_mass(sweep, fluxes.along, &in->per_mass, 0, face);
+  if (sweep.axis == AXIS_X ? place.near_x_wall : place.near_y_wall) {
+    per_donor = per_donor_mass_at_walls(sweep, fluxes, &in->density, per_donor, place.nx, place.ny,
+                                        place.column, place.turn + face, 0, face);
+  }
+  const Thermal flux =
+      cell_flux_at(sweep, fluxes.along, &in->density, &in->energy, per_donor, 0, face);
   set(&w->mass_flux, face, flux.mass);
   set(&w->energy_flux, face, flux.energy);
 
   const int j = -stage_lag(CELL_UPDATE, sweep);
-  const Thermal cell = cell_update_at(sweep, fluxes, &in->density, &in->energy, &w->mass_flux,
-                                      &w->energy_flux, 0, j);
-  set(&w->out.density, j, cell.mass);
-  set(&w->out.energy, j, cell.energy);
+  set_cell(&w->out, j,
+           cell_update_at(sweep, fluxes.across, get(&in->mass, 0, j), get(&in->energy, 0, j),
+                          &w->mass_flux, &w->energy_flux, 0, j));
 
   reflect_window(&w->mass_flux, stage_kind(CELL_FLUX, sweep), ghosts_for(sweep, GHOST_DEPTH, 1),
                  place, face);
@@ -148,54 +154,76 @@ TERCET_INLINE void cell_turn(Place place, Sweep sweep, VolumeFluxes fluxes, Stat
   }
 }
 
-TERCET_INLINE void weigh_nodes(Sweep sweep, Plane across_flux, SweepWindows* w, int j) {
-  const NodeMass node = node_mass_at(sweep, across_flux, &w->out.density, &w->mass_flux, 0, j);
-  set(&w->node_flux, j, node.flux);
-  set(&w->mass_before, j, node.before);
-  set(&w->mass_after, j, node.after);
+TERCET_INLINE void weigh_nodes(Place place, Sweep sweep, Plane across_flux, StateWindows* in,
+                               SweepWindows* w, int j) {
+  if (place.near_x_wall || place.near_y_wall) {
+    set(&in->node_mass, j,
+        choose(inner_vertices(place.nx, place.ny, place.column, place.turn + j),
+               get(&in->node_mass, 0, j),
+               wall_node_mass_at(sweep, across_flux, &w->out.density, &w->mass_flux, 0, j)));
+  }
+  set(&in->per_node_mass, j, reciprocal(get(&in->node_mass, 0, j)));
 }
 
 TERCET_INLINE void link_nodes(Sweep sweep, StateWindows* in, SweepWindows* w, int j) {
-  const Vector flux =
-      momentum_flux_at(sweep, &w->node_flux, &w->mass_before, &in->xvel, &in->yvel, 0, j);
-  set(&w->x_momentum_flux, j, flux.x);
-  set(&w->y_momentum_flux, j, flux.y);
+  const Link link =
+      momentum_flux_at(sweep, &w->mass_flux, &in->per_node_mass, &in->xvel, &in->yvel, 0, j);
+  set(&w->node_flux, j, link.mass);
+  set(&w->x_momentum_flux, j, link.momentum.x);
+  set(&w->y_momentum_flux, j, link.momentum.y);
 }
 
 // One turn of a sweep's remap of momentum.
 TERCET_INLINE void momentum_turn(Place place, Sweep sweep, Plane across_flux, StateWindows* in,
                                  SweepWindows* w) {
   const int j = -stage_lag(VELOCITY_UPDATE, sweep);
-  weigh_nodes(sweep, across_flux, w, -stage_lag(NODE_MASS, sweep));
+  weigh_nodes(place, sweep, across_flux, in, w, -stage_lag(NODE_MASS, sweep));
   link_nodes(sweep, in, w, j);
   // The flux from below the low wall needs ghosts of row 2, which did not exist in its own turn.
   // Given `turn + j == 0`, nvcc would index the windows by the turn, and so keep them in memory.
   if (sweep.axis == AXIS_Y && place.near_y_wall && place.turn == VERTEX_LAG) {
-    weigh_nodes(sweep, across_flux, w, j - 1);
+    weigh_nodes(place, sweep, across_flux, in, w, j - 1);
     link_nodes(sweep, in, w, j - 1);
   }
-  const Vector velocity =
-      velocity_update_at(sweep, &w->mass_before, &w->mass_after, &w->x_momentum_flux,
-                         &w->y_momentum_flux, &in->xvel, &in->yvel, 0, j);
-  set(&w->out.xvel, j, velocity.x);
-  set(&w->out.yvel, j, velocity.y);
+  set_node(&w->out, j,
+           velocity_update_at(sweep, &in->node_mass, &w->node_flux, &w->x_momentum_flux,
+                              &w->y_momentum_flux, &in->xvel, &in->yvel, 0, j));
   if (sweep.first) {
     reflect_window(&w->out.xvel, X_VELOCITY, ghosts_for(sweep, 0, GHOST_DEPTH), place, j);
     reflect_window(&w->out.yvel, Y_VELOCITY, ghosts_for(sweep, 0, GHOST_DEPTH), place, j);
   }
 }
 
-// Stores row j of a window if that point is in `box`.
-TERCET_INLINE void store_row(Grid grid, TERCET_OUT(double) values, Box box, Place place,
-                             Plane plane, int j) {
+TERCET_INLINE bool holds(Box box, Place place, int j) {
   const int row = place.turn + j;
-  if (place.column >= box.i0 && place.column < box.i1 && row >= box.j0 && row < box.j1) {
-    put(grid, values, place.column, row, get(plane, 0, j));
-  }
+  return place.column >= box.i0 && place.column < box.i1 && row >= box.j0 && row < box.j1;
+}
+
+// One turn of the survey, which stores the rows that are finished in a strip's cells and vertices.
+TERCET_INLINE void survey_turn(Place place, Grid grid, Factors k, Box cells, Box vertices,
+                               NewState next, StepWindows* w) {
+  StateWindows* out = &w->second.out;
+  const Thermal newest = {get(&out->density, 0, -CELL_LAG), get(&out->energy, 0, -CELL_LAG)};
+  set(&w->heat, -CELL_LAG, newest.mass * newest.energy);
+  const Ghosts ghosts = {1, 1};
+  reflect_window(&w->heat, CELL_FIELD, ghosts, place, -CELL_LAG);
+
+  const int j = -SURVEY_LAG;
+  const Thermal cell = {get(&out->density, 0, j), get(&out->energy, 0, j)};
+  const Quad u = corners_at(&out->xvel, 0, j), v = corners_at(&out->yvel, 0, j);
+  const Pack viscosity = viscosity_at(k, &w->heat, u, v, 0, j);
+  const Pack rate = squared_step_rate(k, cell, viscosity, u, v);
+  if (holds(cells, place, j)) w->largest_rate = greater(w->largest_rate, rate);
+  if (!holds(vertices, place, j)) return;
+  put(grid, next.density, place.column, place.turn + j, cell.mass);
+  put(grid, next.energy, place.column, place.turn + j, cell.energy);
+  put(grid, next.xvel, place.column, place.turn + j, u.lower_left);
+  put(grid, next.yvel, place.column, place.turn + j, v.lower_left);
+  put(grid, next.viscosity, place.column, place.turn + j, viscosity);
 }
 
 TERCET_INLINE Place place_of(Team team, Grid grid, Box tile, int column, int turn) {
-  const bool near_x_wall = tile.i0 < LOW_APRON || tile.i1 + HIGH_APRON > grid.nx;
+  const bool near_x_wall = tile.i0 < APRON || tile.i1 + APRON > grid.nx;
   const bool near_y_wall = turn <= CELL_LAG + GHOST_DEPTH || turn >= grid.ny;
   const Place place = {warp_lane(team), column, turn, grid.nx, grid.ny, near_x_wall, near_y_wall};
   return place;
@@ -204,63 +232,60 @@ TERCET_INLINE Place place_of(Team team, Grid grid, Box tile, int column, int tur
 // The old state, with points counted from the lane's column and the turn's row. Beyond a wall, or
 // beyond the apron of the strip `cells`, the position is clamped so that loads stay in bounds. No
 // result depends on those values.
-TERCET_INLINE State state_round(State old, Box cells, Place place) {
-  const int last_column = smaller(cells.i1 + HIGH_APRON - 1, place.nx);
+TERCET_INLINE State state_round(Grid grid, OldState old, Box cells, Place place) {
+  const int last_column = smaller(cells.i1 + APRON - 1, place.nx);
   const int column = larger(smaller(place.column, last_column), 0);
-  fetch_state(old, column, smaller(place.turn + ROWS_AHEAD, cells.j1 + VERTEX_LAG));
-  State near = state_from(old, column, smaller(place.turn, place.ny));
+  fetch_state(state_of(grid, old), column, smaller(place.turn + ROWS_AHEAD, cells.j1 + APRON));
+  State near = state_of(grid_from(grid, column, smaller(place.turn, place.ny)), old);
   near.xvel = holding(near.xvel);  // to hold the density too would spill
   near.yvel = holding(near.yvel);
   return near;
 }
 
-// One turn of all stages, which stores the rows that it finishes in a strip's cells and vertices.
-TERCET_INLINE void whole_turn(Place place, Sweep first, double dt, State old, Box cells,
-                              Box vertices, NewState next, StepWindows* w) {
-  const Grid grid = old.density.grid;
+// One turn of all stages.
+TERCET_INLINE void whole_turn(Place place, Sweep first, Grid grid, Factors k, OldState old,
+                              Box cells, Box vertices, NewState next, StepWindows* w) {
   const Sweep second = sweep_of(1 - first.axis, false);
-  lagrangian_turn(place, first, dt, state_round(old, cells, place), w);
+  lagrangian_turn(place, first, k, state_round(grid, old, cells, place), w);
   cell_turn(place, first, fluxes_for(first, w), &w->moved, &w->first);
   momentum_turn(place, first, fluxes_for(first, w).across, &w->moved, &w->first);
   cell_turn(place, second, fluxes_for(second, w), &w->first.out, &w->second);
   momentum_turn(place, second, fluxes_for(second, w).across, &w->first.out, &w->second);
-  store_row(grid, next.density, cells, place, &w->second.out.density, -CELL_LAG);
-  store_row(grid, next.energy, cells, place, &w->second.out.energy, -CELL_LAG);
-  store_row(grid, next.xvel, vertices, place, &w->second.out.xvel, -VERTEX_LAG);
-  store_row(grid, next.yvel, vertices, place, &w->second.out.yvel, -VERTEX_LAG);
+  survey_turn(place, grid, k, cells, vertices, next, w);
   raise_step(w);
 }
 
-// Steps one tile, which the team's warps cut into strips.
-TERCET_INLINE void march(Team team, Grid grid, Box tile, int first_axis, double dt, State old,
+// Steps one tile, which the team's warps cut into strips. Returns the largest squared_step_rate()
+// in the lane's column.
+TERCET_INLINE Pack march(Team team, Grid grid, Box tile, int first_axis, Factors k, OldState old,
                          NewState next) {
   const Sweep first = sweep_of(first_axis, true);
-  const int columns = TERCET_WARP_WIDTH - LOW_APRON - HIGH_APRON;
+  const int columns = TERCET_WARP_WIDTH - 2 * APRON;
   const int left = tile.i0 + warp_index(team) * columns;
   const Box cells = {left, smaller(left + columns, tile.i1), tile.j0, tile.j1};
-  if (cells.i0 >= cells.i1) return;
-  const Box vertices = stage_box(VELOCITY_UPDATE, sweep_of(1 - first_axis, false), grid, cells);
-  const int column = left - LOW_APRON + warp_lane(team);
+  if (cells.i0 >= cells.i1) return splat(0.0);
+  const Box vertices = stage_box(SURVEY, first, grid, cells);
+  const int column = left - APRON + warp_lane(team);
 
   StepWindows w = {{{splat(0.0)}}};
   TERCET_UNROLL
-  for (int k = 0; k < WINDOW_ROWS; ++k) raise_step(&w);
+  for (int row = 0; row < WINDOW_ROWS; ++row) raise_step(&w);
 
   // In the turns below the tile, the later stages would make only rows that nothing reads.
   TERCET_ROLLED
   for (int turn = stage_box(PREDICT, first, grid, cells).j0; turn < cells.j0; ++turn) {
     const Place place = place_of(team, grid, tile, column, turn);
-    lagrangian_turn(place, first, dt, state_round(old, cells, place), &w);
+    lagrangian_turn(place, first, k, state_round(grid, old, cells, place), &w);
     if (first_axis == AXIS_X) cell_turn(place, first, fluxes_for(first, &w), &w.moved, &w.first);
     raise_step(&w);
   }
 
-  const int end = vertices.j1 + VERTEX_LAG;
+  const int end = vertices.j1 + SURVEY_LAG;
   TERCET_ROLLED
   for (int turn = cells.j0; turn < end;) {
     Place place = place_of(team, grid, tile, column, turn);
     if (place.near_y_wall || !HAS_INNER_LOOP) {
-      whole_turn(place, first, dt, old, cells, vertices, next, &w);
+      whole_turn(place, first, grid, k, old, cells, vertices, next, &w);
       ++turn;
       continue;
     }
@@ -268,32 +293,27 @@ TERCET_INLINE void march(Team team, Grid grid, Box tile, int first_axis, double 
     place.near_y_wall = false;
     TERCET_ROLLED
     for (; turn < smaller(end, grid.ny); place.turn = ++turn)
-      whole_turn(place, first, dt, old, cells, vertices, next, &w);
+      whole_turn(place, first, grid, k, old, cells, vertices, next, &w);
   }
+  return w.largest_rate;
 }
 
 // An odd step: the x sweep comes first.
 TERCET_KERNEL_AT(RESIDENT_LANES)
-step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, double dt, TERCET_IN(double) density,
-        TERCET_IN(double) energy, TERCET_IN(double) xvel, TERCET_IN(double) yvel,
-        TERCET_OUT(double) new_density, TERCET_OUT(double) new_energy, TERCET_OUT(double) new_xvel,
-        TERCET_OUT(double) new_yvel) {
-  const NewState next = {new_density, new_energy, new_xvel, new_yvel};
-  march(team, grid, tiles[team_index(team)], AXIS_X, dt,
-        state_of(grid, density, energy, xvel, yvel), next);
+step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, OldState old, NewState next,
+        TERCET_PARTIALS(double) team_rates) {
+  const Pack rate = march(team, grid, tiles[team_index(team)], AXIS_X, k, old, next);
+  store_team_max(team, rate, team_rates, 0);
 }
-TERCET_FLOPS(step_xy, STEP_FLOPS + PRESSURE_FLOPS + VISCOSITY_FLOPS)
+TERCET_FLOPS(step_xy, STEP_FLOPS)
 
 // An even step: the y sweep comes first.
 TERCET_KERNEL_AT(RESIDENT_LANES)
-step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, double dt, TERCET_IN(double) density,
-        TERCET_IN(double) energy, TERCET_IN(double) xvel, TERCET_IN(double) yvel,
-        TERCET_OUT(double) new_density, TERCET_OUT(double) new_energy, TERCET_OUT(double) new_xvel,
-        TERCET_OUT(double) new_yvel) {
-  const NewState next = {new_density, new_energy, new_xvel, new_yvel};
-  march(team, grid, tiles[team_index(team)], AXIS_Y, dt,
-        state_of(grid, density, energy, xvel, yvel), next);
+step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, OldState old, NewState next,
+        TERCET_PARTIALS(double) team_rates) {
+  const Pack rate = march(team, grid, tiles[team_index(team)], AXIS_Y, k, old, next);
+  store_team_max(team, rate, team_rates, 0);
 }
-TERCET_FLOPS(step_yx, STEP_FLOPS + PRESSURE_FLOPS + VISCOSITY_FLOPS)
+TERCET_FLOPS(step_yx, STEP_FLOPS)
 
 TERCET_KERNELS_END

@@ -13,20 +13,20 @@ TERCET_KERNELS_BEGIN(tercet::hydro)
 // The pitch is a constant, so every value of a turn lies at a fixed offset from one address. After
 // SLIDE_ROWS turns, slide_back() copies all rings to the start again.
 //
-// On a host device the rings in use take 270 KiB of a level 2 cache. With OpenCL they and their
-// room to slide fit 256 KiB of local memory.
+// On a host device the rings in use take 350 KiB of a level 2 cache. With OpenCL they and their
+// room to slide fit 256 KiB of local memory. A strip has twice as many floats as doubles.
 enum {
-  HOST_COLUMNS = 432,
+  HOST_STRIP_BYTES = 54 * LINE_BYTES,
   HOST_SLIDE_ROWS = 128,
-  OPENCL_COLUMNS = 240,
+  OPENCL_STRIP_BYTES = 26 * LINE_BYTES,
   OPENCL_SLIDE_ROWS = 32,
-  SLIDING_MARGINS = 2 * ROW_PADDING + 8,  // which make a row an odd number of cache lines
+  MARGIN_BYTES = 2 * PADDING_BYTES + LINE_BYTES,  // which make a row an odd number of cache lines
 #ifdef __OPENCL_VERSION__
   SLIDE_ROWS = OPENCL_SLIDE_ROWS,
-  SLIDING_PITCH = OPENCL_COLUMNS + SLIDING_MARGINS,
+  SLIDING_PITCH = (OPENCL_STRIP_BYTES + MARGIN_BYTES) / sizeof(Real),
 #else
   SLIDE_ROWS = HOST_SLIDE_ROWS,
-  SLIDING_PITCH = HOST_COLUMNS + SLIDING_MARGINS,
+  SLIDING_PITCH = (HOST_STRIP_BYTES + MARGIN_BYTES) / sizeof(Real),
 #endif
   RINGS_SLIDE = TERCET_PACK_WIDTH > 1
 };

@@ -12,178 +12,187 @@ TERCET_KERNELS_END
 
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
-TERCET_INLINE VolumeFluxes volume_fluxes_of(Grid grid, TERCET_IN(double) along,
-                                            TERCET_IN(double) across) {
-  const VolumeFluxes fluxes = {array_of(grid, along), array_of(grid, across)};
-  return fluxes;
-}
-
-TERCET_KERNEL ideal_gas(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) density,
-                        TERCET_IN(double) energy, TERCET_OUT(double) pressure) {
+// Stores the total pressure half a step ahead.
+TERCET_KERNEL pdv_predict(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, OldState state,
+                          TERCET_OUT(Real) pressure) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Thermal cell = thermal_at(array_of(grid, density), array_of(grid, energy), i, j);
-    put(grid, pressure, i, j, ideal_gas_pressure(cell.mass, cell.energy));
-  }
-}
-TERCET_FLOPS(ideal_gas, PRESSURE_FLOPS)
-
-// Stores q/rho.
-TERCET_KERNEL viscosity(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) pressure,
-                        TERCET_IN(double) xvel, TERCET_IN(double) yvel, TERCET_OUT(double) q) {
-  const Box tile = tiles[team_index(team)];
-  const Array p = array_of(grid, pressure);
-  TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Vector jump = {at(p, i + 1, j) - at(p, i - 1, j), at(p, i, j + 1) - at(p, i, j - 1)};
-    const Strain strain = strain_at(array_of(grid, xvel), array_of(grid, yvel), i, j);
-    put(grid, q, i, j, specific_viscosity(grid, jump, strain));
-  }
-}
-TERCET_FLOPS(viscosity, VISCOSITY_FLOPS)
-
-TERCET_KERNEL calc_dt(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) density,
-                      TERCET_IN(double) energy, TERCET_IN(double) xvel, TERCET_IN(double) yvel,
-                      TERCET_IN(double) q, TERCET_PARTIALS(double) team_rates) {
-  const Box tile = tiles[team_index(team)];
-  const State state = state_of(grid, density, energy, xvel, yvel);
-  Pack largest = splat(0.0);
-  TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Pack rate = step_rate_at(grid, state, at(array_of(grid, q), i, j), i, j);
-    largest = running_max(largest, rate, tile, i);
-  }
-  store_team_max(team, largest, team_rates, 0);
-}
-TERCET_FLOPS(calc_dt, LIMIT_FLOPS)
-
-// Replaces p by the total pressure half a step ahead.
-TERCET_KERNEL pdv_predict(Team team, TERCET_IN(Box) tiles, Grid grid, double dt,
-                          TERCET_IN(double) density, TERCET_IN(double) xvel, TERCET_IN(double) yvel,
-                          TERCET_IN(double) q, TERCET_INOUT(double) pressure) {
-  const Box tile = tiles[team_index(team)];
-  TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    put(grid, pressure, i, j,
-        predict_at(grid, array_of(grid, density), array_of(grid, xvel), array_of(grid, yvel),
-                   at(array_of(grid, pressure), i, j), at(array_of(grid, q), i, j), dt, i, j));
+    put(grid, pressure, i, j, predict_at(k, state_of(grid, state), i, j));
   }
 }
 TERCET_FLOPS(pdv_predict, PREDICT_FLOPS)
 
-TERCET_KERNEL accelerate(Team team, TERCET_IN(Box) tiles, Grid grid, double dt,
-                         TERCET_IN(double) density, TERCET_IN(double) xvel, TERCET_IN(double) yvel,
-                         TERCET_IN(double) pressure, TERCET_OUT(double) new_xvel,
-                         TERCET_OUT(double) new_yvel) {
+TERCET_KERNEL accelerate(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k,
+                         TERCET_IN(Real) density, TERCET_IN(Real) xvel, TERCET_IN(Real) yvel,
+                         TERCET_IN(Real) pressure, TERCET_OUT(Real) node_mass,
+                         TERCET_OUT(Real) new_xvel, TERCET_OUT(Real) new_yvel) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Vector velocity = accelerate_at(grid, array_of(grid, density), array_of(grid, xvel),
-                                          array_of(grid, yvel), array_of(grid, pressure), dt, i, j);
-    put(grid, new_xvel, i, j, velocity.x);
-    put(grid, new_yvel, i, j, velocity.y);
+    const Node node = accelerate_at(k, array_of(grid, density), array_of(grid, xvel),
+                                    array_of(grid, yvel), array_of(grid, pressure), i, j);
+    put(grid, node_mass, i, j, node.mass);
+    put(grid, new_xvel, i, j, node.velocity.x);
+    put(grid, new_yvel, i, j, node.velocity.y);
   }
 }
 TERCET_FLOPS(accelerate, ACCELERATE_FLOPS)
 
-TERCET_KERNEL flux_calc(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, double dt,
-                        TERCET_IN(double) old_velocity, TERCET_IN(double) new_velocity,
-                        TERCET_OUT(double) flux) {
+TERCET_KERNEL flux_calc(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, int axis,
+                        TERCET_IN(Real) old_velocity, TERCET_IN(Real) new_velocity,
+                        TERCET_OUT(Real) flux) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
     put(grid, flux, i, j,
-        volume_flux_at(grid, axis, array_of(grid, old_velocity), array_of(grid, new_velocity), dt,
-                       i, j));
+        volume_flux_at(k, axis, array_of(grid, old_velocity), array_of(grid, new_velocity), i, j));
   }
 }
 TERCET_FLOPS(flux_calc, (double)VOLUME_FLUXES_FLOPS / 2)
 
-TERCET_KERNEL pdv_correct(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(double) pressure,
-                          TERCET_IN(double) x_flux, TERCET_IN(double) y_flux,
-                          TERCET_INOUT(double) density, TERCET_INOUT(double) energy) {
+// A cell's mass is its old density.
+TERCET_KERNEL pdv_correct(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(Real) pressure,
+                          TERCET_IN(Real) x_flux, TERCET_IN(Real) y_flux, TERCET_IN(Real) mass,
+                          TERCET_OUT(Real) per_mass, TERCET_OUT(Real) density,
+                          TERCET_INOUT(Real) energy) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Thermal cell =
-        correct_at(array_of(grid, density), array_of(grid, energy), array_of(grid, pressure),
+    const Cell cell =
+        correct_at(array_of(grid, mass), array_of(grid, energy), array_of(grid, pressure),
                    array_of(grid, x_flux), array_of(grid, y_flux), i, j);
-    put(grid, density, i, j, cell.mass);
+    put(grid, per_mass, i, j, cell.per_mass);
+    put(grid, density, i, j, cell.density);
     put(grid, energy, i, j, cell.energy);
   }
 }
 TERCET_FLOPS(pdv_correct, CORRECT_FLOPS)
 
 TERCET_KERNEL advec_cell_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
-                              TERCET_IN(double) along_flux, TERCET_IN(double) across_flux,
-                              TERCET_IN(double) density, TERCET_IN(double) energy,
-                              TERCET_OUT(double) mass_flux, TERCET_OUT(double) energy_flux) {
+                              TERCET_IN(Real) along_flux, TERCET_IN(Real) across_flux,
+                              TERCET_IN(Real) per_mass, TERCET_IN(Real) density,
+                              TERCET_IN(Real) energy, TERCET_OUT(Real) mass_flux,
+                              TERCET_OUT(Real) energy_flux) {
   const Box tile = tiles[team_index(team)];
+  const Sweep sweep = sweep_of(axis, first != 0);
+  const VolumeFluxes fluxes = {array_of(grid, along_flux), array_of(grid, across_flux)};
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Thermal flux =
-        cell_flux_at(sweep_of(axis, first != 0), volume_fluxes_of(grid, along_flux, across_flux),
-                     array_of(grid, density), array_of(grid, energy), i, j);
+    Pack per_donor = per_donor_mass(sweep, fluxes.along, array_of(grid, per_mass), i, j);
+    if (meets_walls(axis, grid.nx, grid.ny, i, j)) {
+      per_donor = per_donor_mass_at_walls(sweep, fluxes, array_of(grid, density), per_donor,
+                                          grid.nx, grid.ny, i, j, i, j);
+    }
+    const Thermal flux = cell_flux_at(sweep, fluxes.along, array_of(grid, density),
+                                      array_of(grid, energy), per_donor, i, j);
     put(grid, mass_flux, i, j, flux.mass);
     put(grid, energy_flux, i, j, flux.energy);
   }
 }
 TERCET_FLOPS(advec_cell_flux, CELL_FLUX_FLOPS)
 
+// After the second sweep a cell's mass is its density, and `per_mass` and `density` are left alone.
 TERCET_KERNEL advec_cell_update(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
-                                TERCET_IN(double) along_flux, TERCET_IN(double) across_flux,
-                                TERCET_IN(double) mass_flux, TERCET_IN(double) energy_flux,
-                                TERCET_INOUT(double) density, TERCET_INOUT(double) energy) {
+                                TERCET_IN(Real) across_flux, TERCET_IN(Real) mass_flux,
+                                TERCET_IN(Real) energy_flux, TERCET_INOUT(Real) mass,
+                                TERCET_INOUT(Real) energy, TERCET_OUT(Real) per_mass,
+                                TERCET_OUT(Real) density) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Thermal cell =
-        cell_update_at(sweep_of(axis, first != 0), volume_fluxes_of(grid, along_flux, across_flux),
-                       array_of(grid, density), array_of(grid, energy), array_of(grid, mass_flux),
-                       array_of(grid, energy_flux), i, j);
-    put(grid, density, i, j, cell.mass);
+    const Cell cell =
+        cell_update_at(sweep_of(axis, first != 0), array_of(grid, across_flux),
+                       at(array_of(grid, mass), i, j), at(array_of(grid, energy), i, j),
+                       array_of(grid, mass_flux), array_of(grid, energy_flux), i, j);
+    put(grid, mass, i, j, cell.mass);
     put(grid, energy, i, j, cell.energy);
+    if (first == 0) continue;
+    put(grid, per_mass, i, j, cell.per_mass);
+    put(grid, density, i, j, cell.density);
   }
 }
 TERCET_FLOPS(advec_cell_update, CELL_UPDATE_FLOPS)
 
+// Weighs the vertices on and past the walls, and stores the reciprocal of every vertex's mass.
 TERCET_KERNEL advec_mom_mass(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
-                             TERCET_IN(double) across_flux, TERCET_IN(double) density,
-                             TERCET_IN(double) mass_flux, TERCET_OUT(double) node_flux,
-                             TERCET_OUT(double) mass_before, TERCET_OUT(double) mass_after) {
+                             TERCET_IN(Real) across_flux, TERCET_IN(Real) density,
+                             TERCET_IN(Real) mass_flux, TERCET_INOUT(Real) node_mass,
+                             TERCET_OUT(Real) per_node_mass) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const NodeMass node = node_mass_at(sweep_of(axis, first != 0), array_of(grid, across_flux),
-                                       array_of(grid, density), array_of(grid, mass_flux), i, j);
-    put(grid, node_flux, i, j, node.flux);
-    put(grid, mass_before, i, j, node.before);
-    put(grid, mass_after, i, j, node.after);
+    const Pack mass =
+        choose(inner_vertices(grid.nx, grid.ny, i, j), at(array_of(grid, node_mass), i, j),
+               wall_node_mass_at(sweep_of(axis, first != 0), array_of(grid, across_flux),
+                                 array_of(grid, density), array_of(grid, mass_flux), i, j));
+    put(grid, node_mass, i, j, mass);
+    put(grid, per_node_mass, i, j, reciprocal(mass));
   }
 }
-TERCET_FLOPS(advec_mom_mass, NODE_MASS_FLOPS)
+TERCET_FLOPS(advec_mom_mass, 1)
 
 TERCET_KERNEL advec_mom_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int axis,
-                             TERCET_IN(double) node_flux, TERCET_IN(double) mass_before,
-                             TERCET_IN(double) xvel, TERCET_IN(double) yvel,
-                             TERCET_OUT(double) x_momentum_flux,
-                             TERCET_OUT(double) y_momentum_flux) {
+                             TERCET_IN(Real) mass_flux, TERCET_IN(Real) per_node_mass,
+                             TERCET_IN(Real) xvel, TERCET_IN(Real) yvel, TERCET_OUT(Real) node_flux,
+                             TERCET_OUT(Real) x_momentum_flux, TERCET_OUT(Real) y_momentum_flux) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Vector flux = momentum_flux_at(sweep_of(axis, false), array_of(grid, node_flux),
-                                         array_of(grid, mass_before), array_of(grid, xvel),
-                                         array_of(grid, yvel), i, j);
-    put(grid, x_momentum_flux, i, j, flux.x);
-    put(grid, y_momentum_flux, i, j, flux.y);
+    const Link link = momentum_flux_at(sweep_of(axis, false), array_of(grid, mass_flux),
+                                       array_of(grid, per_node_mass), array_of(grid, xvel),
+                                       array_of(grid, yvel), i, j);
+    put(grid, node_flux, i, j, link.mass);
+    put(grid, x_momentum_flux, i, j, link.momentum.x);
+    put(grid, y_momentum_flux, i, j, link.momentum.y);
   }
 }
 TERCET_FLOPS(advec_mom_flux, MOMENTUM_FLUX_FLOPS)
 
 TERCET_KERNEL advec_mom_update(Team team, TERCET_IN(Box) tiles, Grid grid, int axis,
-                               TERCET_IN(double) mass_before, TERCET_IN(double) mass_after,
-                               TERCET_IN(double) x_momentum_flux, TERCET_IN(double) y_momentum_flux,
-                               TERCET_INOUT(double) xvel, TERCET_INOUT(double) yvel) {
+                               TERCET_IN(Real) node_flux, TERCET_IN(Real) x_momentum_flux,
+                               TERCET_IN(Real) y_momentum_flux, TERCET_INOUT(Real) node_mass,
+                               TERCET_INOUT(Real) xvel, TERCET_INOUT(Real) yvel) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Vector velocity = velocity_update_at(
-        sweep_of(axis, false), array_of(grid, mass_before), array_of(grid, mass_after),
-        array_of(grid, x_momentum_flux), array_of(grid, y_momentum_flux), array_of(grid, xvel),
-        array_of(grid, yvel), i, j);
-    put(grid, xvel, i, j, velocity.x);
-    put(grid, yvel, i, j, velocity.y);
+    const Node node = velocity_update_at(sweep_of(axis, false), array_of(grid, node_mass),
+                                         array_of(grid, node_flux), array_of(grid, x_momentum_flux),
+                                         array_of(grid, y_momentum_flux), array_of(grid, xvel),
+                                         array_of(grid, yvel), i, j);
+    put(grid, node_mass, i, j, node.mass);
+    put(grid, xvel, i, j, node.velocity.x);
+    put(grid, yvel, i, j, node.velocity.y);
   }
 }
 TERCET_FLOPS(advec_mom_update, VELOCITY_UPDATE_FLOPS)
+
+// Stores rho e, which is p/(gamma - 1).
+TERCET_KERNEL ideal_gas(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(Real) density,
+                        TERCET_IN(Real) energy, TERCET_OUT(Real) heat) {
+  const Box tile = tiles[team_index(team)];
+  TERCET_FOR_BOX_PACKS(team, tile, i, j) {
+    put(grid, heat, i, j, heat_at(array_of(grid, density), array_of(grid, energy), i, j));
+  }
+}
+TERCET_FLOPS(ideal_gas, HEAT_FLOPS)
+
+// Stores q/rho.
+TERCET_KERNEL viscosity(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, TERCET_IN(Real) heat,
+                        TERCET_IN(Real) xvel, TERCET_IN(Real) yvel, TERCET_OUT(Real) viscosities) {
+  const Box tile = tiles[team_index(team)];
+  TERCET_FOR_BOX_PACKS(team, tile, i, j) {
+    put(grid, viscosities, i, j,
+        viscosity_at(k, array_of(grid, heat), quad_at(array_of(grid, xvel), i, j),
+                     quad_at(array_of(grid, yvel), i, j), i, j));
+  }
+}
+TERCET_FLOPS(viscosity, VISCOSITY_FLOPS)
+
+TERCET_KERNEL calc_dt(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, OldState arrays,
+                      TERCET_PARTIALS(double) team_rates) {
+  const Box tile = tiles[team_index(team)];
+  const State state = state_of(grid, arrays);
+  Pack largest = splat(0.0);
+  TERCET_FOR_BOX_PACKS(team, tile, i, j) {
+    const Pack rate = squared_step_rate(k, thermal_at(state.density, state.energy, i, j),
+                                        at(state.viscosity, i, j), quad_at(state.xvel, i, j),
+                                        quad_at(state.yvel, i, j));
+    largest = running_max(largest, rate, tile, i);
+  }
+  store_team_max(team, largest, team_rates, 0);
+}
+TERCET_FLOPS(calc_dt, LIMIT_FLOPS)
 
 TERCET_KERNELS_END

@@ -1,4 +1,5 @@
-// Whole arrays, and the stencils that read the persistent state (rho, e, u, v) alone.
+// Whole arrays, and the stencils that read the persistent state alone: rho, e, u, v, and
+// the viscosity q/rho that follows from them.
 #pragma once
 
 #include "kernels/hydro/physics.h"
@@ -6,7 +7,7 @@
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
 typedef struct {
-  TERCET_IN(double) values;
+  TERCET_IN(Real) values;
   Grid grid;
 #ifdef HYDRO_IN_REGISTERS
   bool is_held;
@@ -15,19 +16,28 @@ typedef struct {
 } Array;
 
 typedef struct {
-  Array density, energy, xvel, yvel;
+  Array density, energy, xvel, yvel, viscosity;
 } State;
 
 typedef struct {
-  TERCET_OUT(double) density;
-  TERCET_OUT(double) energy;
-  TERCET_OUT(double) xvel;
-  TERCET_OUT(double) yvel;
+  TERCET_IN(Real) density;
+  TERCET_IN(Real) energy;
+  TERCET_IN(Real) xvel;
+  TERCET_IN(Real) yvel;
+  TERCET_IN(Real) viscosity;
+} OldState;
+
+typedef struct {
+  TERCET_OUT(Real) density;
+  TERCET_OUT(Real) energy;
+  TERCET_OUT(Real) xvel;
+  TERCET_OUT(Real) yvel;
+  TERCET_OUT(Real) viscosity;
 } NewState;
 
 // The coordinates of mesh lines.
-TERCET_INLINE Pack mesh_x(Grid grid, Pack i) { return grid.xmin + grid.dx * i; }
-TERCET_INLINE Pack mesh_y(Grid grid, Pack j) { return grid.ymin + grid.dy * j; }
+TERCET_INLINE double mesh_x(Grid grid, double i) { return grid.xmin + grid.dx * i; }
+TERCET_INLINE double mesh_y(Grid grid, double j) { return grid.ymin + grid.dy * j; }
 
 TERCET_INLINE Index element(Grid grid, int i, int j) {
   check_bounds(i, grid.stored.i0, grid.stored.i1);
@@ -50,22 +60,16 @@ TERCET_INLINE Grid grid_from(Grid grid, int i, int j) {
   return grid;
 }
 
-TERCET_INLINE Array array_of(Grid grid, TERCET_IN(double) values) {
+TERCET_INLINE Array array_of(Grid grid, TERCET_IN(Real) values) {
   const Array array = {values, grid};
   return array;
 }
 
-TERCET_INLINE State state_of(Grid grid, TERCET_IN(double) density, TERCET_IN(double) energy,
-                             TERCET_IN(double) xvel, TERCET_IN(double) yvel) {
-  const State state = {array_of(grid, density), array_of(grid, energy), array_of(grid, xvel),
-                       array_of(grid, yvel)};
+TERCET_INLINE State state_of(Grid grid, OldState old) {
+  const State state = {array_of(grid, old.density), array_of(grid, old.energy),
+                       array_of(grid, old.xvel), array_of(grid, old.yvel),
+                       array_of(grid, old.viscosity)};
   return state;
-}
-
-// The same state, with points counted from (i, j).
-TERCET_INLINE State state_from(State state, int i, int j) {
-  return state_of(grid_from(state.density.grid, i, j), state.density.values, state.energy.values,
-                  state.xvel.values, state.yvel.values);
 }
 
 TERCET_INLINE void fetch_state(State state, int i, int j) {
@@ -74,6 +78,7 @@ TERCET_INLINE void fetch_state(State state, int i, int j) {
   fetch_ahead(state.energy.values, index);
   fetch_ahead(state.xvel.values, index);
   fetch_ahead(state.yvel.values, index);
+  fetch_ahead(state.viscosity.values, index);
 }
 
 #ifdef HYDRO_IN_REGISTERS  // as fused_warps.h has it, whose arrays are all of the old state
@@ -99,7 +104,7 @@ TERCET_INLINE Pack at(Array array, int i, int j) {
 
 #endif
 
-TERCET_INLINE void put(Grid grid, TERCET_OUT(double) values, int i, int j, Pack pack) {
+TERCET_INLINE void put(Grid grid, TERCET_OUT(Real) values, int i, int j, Pack pack) {
   store_pack(values, pack_start(grid, i, j), pack);
 }
 
@@ -115,39 +120,33 @@ TERCET_INLINE Thermal thermal_at(Array density, Array energy, int i, int j) {
   return cell;
 }
 
-TERCET_INLINE Strain strain_at(Array xvel, Array yvel, int i, int j) {
-  return strain_of(quad_at(xvel, i, j), quad_at(yvel, i, j));
+// rho e
+TERCET_INLINE Pack heat_at(Array density, Array energy, int i, int j) {
+  return at(density, i, j) * at(energy, i, j);
 }
 
-TERCET_INLINE Pack pressure_at(State state, int i, int j) {
-  return ideal_gas_pressure(at(state.density, i, j), at(state.energy, i, j));
+// The total pressure P that drives the step.
+TERCET_INLINE Pack predict_at(Factors k, State state, int i, int j) {
+  return predicted_pressure(k, thermal_at(state.density, state.energy, i, j),
+                            at(state.viscosity, i, j),
+                            strain_of(quad_at(state.xvel, i, j), quad_at(state.yvel, i, j)));
 }
 
-// q/rho, with the neighbours' pressures recomputed.
-TERCET_INLINE Pack viscosity_at(Grid grid, State state, int i, int j) {
-  const Vector jump = {pressure_at(state, i + 1, j) - pressure_at(state, i - 1, j),
-                       pressure_at(state, i, j + 1) - pressure_at(state, i, j - 1)};
-  return specific_viscosity(grid, jump, strain_at(state.xvel, state.yvel, i, j));
-}
-
-TERCET_INLINE Pack step_rate_at(Grid grid, State state, Pack viscosity, int i, int j) {
-  return squared_step_rate(grid, thermal_at(state.density, state.energy, i, j), viscosity,
-                           quad_at(state.xvel, i, j), quad_at(state.yvel, i, j));
+// in_range() for any i. A float holds whole numbers only up to 2^24.
+TERCET_INLINE Mask among(int i, int first, int end) {
+#if TERCET_PACK_WIDTH == 1
+  return i >= first && i < end;
+#else
+  return in_range(0, first - i, end - i);
+#endif
 }
 
 // Folds the elements of the Pack at i that lie inside `tile` into a running maximum.
 TERCET_INLINE Pack running_max(Pack largest, Pack values, Box tile, int i) {
   if (i < tile.i0 || i + TERCET_PACK_WIDTH > tile.i1) {
-    values = choose(in_range(i, tile.i0, tile.i1), values, largest);
+    values = choose(among(i, tile.i0, tile.i1), values, largest);
   }
   return greater(largest, values);
-}
-
-// The total pressure P that drives the step, given p and q/rho.
-TERCET_INLINE Pack predict_at(Grid grid, Array density, Array xvel, Array yvel, Pack pressure,
-                              Pack viscosity, double dt, int i, int j) {
-  return predicted_pressure(pressure, at(density, i, j) * viscosity,
-                            divergence_of(grid, strain_at(xvel, yvel, i, j)), dt);
 }
 
 TERCET_KERNELS_END

@@ -12,11 +12,17 @@ typedef struct {
   Plane along, across;
 } VolumeFluxes;
 
-// At a vertex, each times four: the mass flux to the next vertex along the sweep, and the vertex's
-// mass before and after the sweep.
+// A vertex between two phases of the step.
 typedef struct {
-  Pack flux, before, after;
-} NodeMass;
+  Pack mass, per_mass;
+  Vector velocity;
+} Node;
+
+// What passes from a vertex to the next along a sweep.
+typedef struct {
+  Pack mass;
+  Vector momentum;
+} Link;
 
 // The point `along` steps along the sweep and `across` steps across it from (i, j).
 TERCET_INLINE Pack beside(Plane plane, Sweep sweep, int i, int j, int along, int across) {
@@ -37,61 +43,101 @@ TERCET_INLINE Pack net_inflow(Plane flux, Sweep sweep, int i, int j, int step) {
   return beside(flux, sweep, i, j, step, 0) - beside(flux, sweep, i, j, step + 1, 0);
 }
 
-TERCET_INLINE Vector accelerate_at(Grid grid, Array density, Array xvel, Array yvel, Plane pressure,
-                                   double dt, int i, int j) {
-  const Vector velocity = {at(xvel, i, j), at(yvel, i, j)};
-  const Quad pressures = {get(pressure, i - 1, j - 1), get(pressure, i, j - 1),
-                          get(pressure, i - 1, j), get(pressure, i, j)};
-  return accelerated(grid, velocity, pressures, quad_at(density, i - 1, j - 1), dt);
+// The four points whose lower left one is (i, j).
+TERCET_INLINE Quad corners_at(Plane plane, int i, int j) {
+  const Quad corners = {get(plane, i, j), get(plane, i + 1, j), get(plane, i, j + 1),
+                        get(plane, i + 1, j + 1)};
+  return corners;
 }
 
-// Through the face normal to `axis`, from that component of the old and new velocities.
-TERCET_INLINE Pack volume_flux_at(Grid grid, int axis, Array old_velocity, Plane new_velocity,
-                                  double dt, int i, int j) {
+TERCET_INLINE Node accelerate_at(Factors k, Array density, Array xvel, Array yvel, Plane pressure,
+                                 int i, int j) {
+  const Vector velocity = {at(xvel, i, j), at(yvel, i, j)};
+  const Pack mass = quad_sum(quad_at(density, i - 1, j - 1)), per_mass = reciprocal(mass);
+  const Node node = {mass, per_mass,
+                     accelerated(k, velocity, corners_at(pressure, i - 1, j - 1), per_mass)};
+  return node;
+}
+
+// The volume through the face normal to `axis`, from that component of the old and new velocities.
+TERCET_INLINE Pack volume_flux_at(Factors k, int axis, Array old_velocity, Plane new_velocity,
+                                  int i, int j) {
   const int end_i = axis == AXIS_X ? i : i + 1;
   const int end_j = axis == AXIS_X ? j + 1 : j;
-  return swept_volume(at(old_velocity, i, j) + at(old_velocity, end_i, end_j),
-                      get(new_velocity, i, j) + get(new_velocity, end_i, end_j), dt,
-                      axis == AXIS_X ? grid.inverse_dx : grid.inverse_dy);
+  const Pack old_sum = at(old_velocity, i, j) + at(old_velocity, end_i, end_j);
+  const Pack new_sum = get(new_velocity, i, j) + get(new_velocity, end_i, end_j);
+  return (old_sum + new_sum) * splat(axis == AXIS_X ? k.sweep_x : k.sweep_y);
 }
 
-TERCET_INLINE Thermal correct_at(Array density, Array energy, Plane pressure, Plane x_flux,
-                                 Plane y_flux, int i, int j) {
-  const Pack expansion =
+// The cell keeps its mass, and its energy falls by the work P dV.
+TERCET_INLINE Cell correct_at(Array density, Array energy, Plane pressure, Plane x_flux,
+                              Plane y_flux, int i, int j) {
+  const Pack growth =
       (get(x_flux, i + 1, j) - get(x_flux, i, j)) + (get(y_flux, i, j + 1) - get(y_flux, i, j));
-  return corrected(thermal_at(density, energy, i, j), get(pressure, i, j), expansion);
+  return cell_of(at(density, i, j), growth, at(energy, i, j), -(growth * get(pressure, i, j)));
 }
 
-// The volume after the sweep of the cell at (along, across) from (i, j), over its volume on the
-// fixed mesh. After the first sweep it still has its expansion across; after the second it is 1.
-TERCET_INLINE Pack volume_after(Sweep sweep, Plane across_flux, int i, int j, int along,
-                                int across) {
-  if (!sweep.first) return splat(1.0);
-  return 1.0 + (beside(across_flux, sweep, i, j, along, across + 1) -
-                beside(across_flux, sweep, i, j, along, across));
+// By how much a cell has grown across the sweep, which the second sweep takes back.
+TERCET_INLINE Pack growth_across(Sweep sweep, Plane across_flux, int i, int j, int along,
+                                 int across) {
+  if (!sweep.first) return splat(0.0);
+  return beside(across_flux, sweep, i, j, along, across + 1) -
+         beside(across_flux, sweep, i, j, along, across);
 }
 
-TERCET_INLINE Pack volume_before(Sweep sweep, VolumeFluxes fluxes, int i, int j, int along) {
-  return volume_after(sweep, fluxes.across, i, j, along, 0) -
-         net_inflow(fluxes.along, sweep, i, j, along);
+// Masses are carried from stage to stage. CloverLeaf finds them anew from densities and volumes,
+// which is the same except at a wall, since it mirrors a flux along a wall one row off. So ghost
+// cells, and vertices on or past a wall, are weighed in its way.
+
+// Whether some of the Pack of points at (i, j) lie on or past the walls that close `axis`.
+TERCET_INLINE bool meets_walls(int axis, int nx, int ny, int i, int j) {
+  return axis == AXIS_X ? i <= 0 || i + TERCET_PACK_WIDTH > nx : j <= 0 || j >= ny;
 }
 
-TERCET_INLINE Thermal cell_flux_at(Sweep sweep, VolumeFluxes fluxes, Plane density, Plane energy,
-                                   int i, int j) {
-  return thermal_flux(get(fluxes.along, i, j), line_at(density, sweep, i, j, 0),
-                      line_at(energy, sweep, i, j, 0), volume_before(sweep, fluxes, i, j, -1),
-                      volume_before(sweep, fluxes, i, j, 0));
+// Which of the Pack of vertices at (i, j) lie between all walls.
+TERCET_INLINE Mask inner_vertices(int nx, int ny, int i, int j) {
+  return among(i, 1, j > 0 && j < ny ? nx : 0);
 }
 
-TERCET_INLINE Thermal cell_update_at(Sweep sweep, VolumeFluxes fluxes, Plane density, Plane energy,
-                                     Plane mass_flux, Plane energy_flux, int i, int j) {
-  const Thermal cell = {get(density, i, j), get(energy, i, j)};
-  const Thermal gain = {net_inflow(mass_flux, sweep, i, j, 0),
-                        net_inflow(energy_flux, sweep, i, j, 0)};
-  Thermal result = remapped_cell(cell, volume_before(sweep, fluxes, i, j, 0), gain);
-  if (sweep.first)
-    result.mass = quotient(result.mass, volume_after(sweep, fluxes.across, i, j, 0, 0));
-  return result;
+// Corrects per_donor_mass() where the donor is a ghost. The faces (i, j) of the planes lie at
+// (column, row) in the mesh.
+TERCET_INLINE Pack per_donor_mass_at_walls(Sweep sweep, VolumeFluxes fluxes, Plane density,
+                                           Pack carried_value, int nx, int ny, int column, int row,
+                                           int i, int j) {
+  const Mask forward = get(fluxes.along, i, j) > splat(0.0);
+  const Pack low_growth =
+      growth_across(sweep, fluxes.across, i, j, -1, 0) - net_inflow(fluxes.along, sweep, i, j, -1);
+  const Pack high_growth =
+      growth_across(sweep, fluxes.across, i, j, 0, 0) - net_inflow(fluxes.along, sweep, i, j, 0);
+  const Pack rho = choose(forward, beside(density, sweep, i, j, -1, 0), get(density, i, j));
+  const Pack ghost = reciprocal(fma(rho, choose(forward, low_growth, high_growth), rho));
+  const bool is_x = sweep.axis == AXIS_X;
+  const Mask is_low = is_x ? among(column, 0, 1) : splat(row) == splat(0.0);
+  const Mask is_high = is_x ? among(column, nx, nx + 1) : splat(row - ny) == splat(0.0);
+  return choose(forward, choose(is_low, ghost, carried_value),
+                choose(is_high, ghost, carried_value));
+}
+
+// The reciprocal of the mass of the cell that a face's flux leaves, as it was carried.
+TERCET_INLINE Pack per_donor_mass(Sweep sweep, Plane along_flux, Plane per_mass, int i, int j) {
+  return choose(get(along_flux, i, j) > splat(0.0), beside(per_mass, sweep, i, j, -1, 0),
+                get(per_mass, i, j));
+}
+
+TERCET_INLINE Thermal cell_flux_at(Sweep sweep, Plane along_flux, Plane density, Plane energy,
+                                   Pack per_donor, int i, int j) {
+  const Pack flux = get(along_flux, i, j);
+  return thermal_flux(flux, flux > splat(0.0), line_at(density, sweep, i, j, 0),
+                      line_at(energy, sweep, i, j, 0), per_donor);
+}
+
+// The cell whose mass and energy were these, after the sweep.
+TERCET_INLINE Cell cell_update_at(Sweep sweep, Plane across_flux, Pack mass, Pack energy,
+                                  Plane mass_flux, Plane energy_flux, int i, int j) {
+  const Pack inflow = net_inflow(mass_flux, sweep, i, j, 0);
+  const Pack gain = surplus(net_inflow(energy_flux, sweep, i, j, 0), inflow, energy);
+  if (!sweep.first) return whole_cell_of(mass + inflow, energy, gain);
+  return cell_of(mass + inflow, growth_across(sweep, across_flux, i, j, 0, 0), energy, gain);
 }
 
 // The mass after the sweep of two of the four cells round vertex (i, j): those side by side across
@@ -101,40 +147,52 @@ TERCET_INLINE Pack cell_pair_mass(Sweep sweep, Plane across_flux, Plane density,
   const Pack low = beside(density, sweep, i, j, along, -1);
   const Pack high = beside(density, sweep, i, j, along, 0);
   if (!sweep.first) return low + high;
-  return fma(low, volume_after(sweep, across_flux, i, j, along, -1),
-             high * volume_after(sweep, across_flux, i, j, along, 0));
+  return fma(low, growth_across(sweep, across_flux, i, j, along, -1),
+             fma(high, growth_across(sweep, across_flux, i, j, along, 0), low + high));
 }
 
 TERCET_INLINE Pack face_pair_flux(Sweep sweep, Plane mass_flux, int i, int j, int along) {
   return beside(mass_flux, sweep, i, j, along, -1) + beside(mass_flux, sweep, i, j, along, 0);
 }
 
-// `density` is the sweep's new density.
-TERCET_INLINE NodeMass node_mass_at(Sweep sweep, Plane across_flux, Plane density, Plane mass_flux,
-                                    int i, int j) {
-  const Pack behind = face_pair_flux(sweep, mass_flux, i, j, -1);
-  const Pack ahead = face_pair_flux(sweep, mass_flux, i, j, 1);
+// The mass before the sweep of a vertex on or past a wall. `density` is the sweep's new density.
+TERCET_INLINE Pack wall_node_mass_at(Sweep sweep, Plane across_flux, Plane density, Plane mass_flux,
+                                     int i, int j) {
   const Pack after = cell_pair_mass(sweep, across_flux, density, i, j, -1) +
                      cell_pair_mass(sweep, across_flux, density, i, j, 0);
-  const NodeMass node = {face_pair_flux(sweep, mass_flux, i, j, 0) + ahead,
-                         after + (ahead - behind), after};
+  return after +
+         (face_pair_flux(sweep, mass_flux, i, j, 1) - face_pair_flux(sweep, mass_flux, i, j, -1));
+}
+
+TERCET_INLINE Link momentum_flux_at(Sweep sweep, Plane mass_flux, Plane per_mass, Plane xvel,
+                                    Plane yvel, int i, int j) {
+  const Pack flux =
+      face_pair_flux(sweep, mass_flux, i, j, 0) + face_pair_flux(sweep, mass_flux, i, j, 1);
+  const Link link = {
+      flux, momentum_through(flux, line_at(xvel, sweep, i, j, 1), line_at(yvel, sweep, i, j, 1),
+                             get(per_mass, i, j), beside(per_mass, sweep, i, j, 1, 0))};
+  return link;
+}
+
+TERCET_INLINE Node velocity_update_at(Sweep sweep, Plane node_mass, Plane node_flux,
+                                      Plane x_momentum_flux, Plane y_momentum_flux, Plane xvel,
+                                      Plane yvel, int i, int j) {
+  const Pack inflow = net_inflow(node_flux, sweep, i, j, -1);
+  const Pack mass = get(node_mass, i, j) + inflow, per_mass = reciprocal(mass);
+  const Pack u = get(xvel, i, j), v = get(yvel, i, j);
+  const Node node = {
+      mass,
+      per_mass,
+      {fma(surplus(net_inflow(x_momentum_flux, sweep, i, j, -1), inflow, u), per_mass, u),
+       fma(surplus(net_inflow(y_momentum_flux, sweep, i, j, -1), inflow, v), per_mass, v)}};
   return node;
 }
 
-TERCET_INLINE Vector momentum_flux_at(Sweep sweep, Plane node_flux, Plane mass_before, Plane xvel,
-                                      Plane yvel, int i, int j) {
-  return momentum_through(get(node_flux, i, j), line_at(xvel, sweep, i, j, 1),
-                          line_at(yvel, sweep, i, j, 1), get(mass_before, i, j),
-                          beside(mass_before, sweep, i, j, 1, 0));
-}
-
-TERCET_INLINE Vector velocity_update_at(Sweep sweep, Plane mass_before, Plane mass_after,
-                                        Plane x_momentum_flux, Plane y_momentum_flux, Plane xvel,
-                                        Plane yvel, int i, int j) {
-  const Vector velocity = {get(xvel, i, j), get(yvel, i, j)};
-  const Vector gain = {net_inflow(x_momentum_flux, sweep, i, j, -1),
-                       net_inflow(y_momentum_flux, sweep, i, j, -1)};
-  return remapped_velocity(velocity, get(mass_before, i, j), get(mass_after, i, j), gain);
+// q/rho, from a plane of rho e.
+TERCET_INLINE Pack viscosity_at(Factors k, Plane heat, Quad u, Quad v, int i, int j) {
+  const Vector jump = {get(heat, i + 1, j) - get(heat, i - 1, j),
+                       get(heat, i, j + 1) - get(heat, i, j - 1)};
+  return specific_viscosity(k, get(heat, i, j), jump, strain_of(u, v));
 }
 
 TERCET_KERNELS_END

@@ -14,23 +14,36 @@ enum { AXIS_X, AXIS_Y };
 enum { CELL_FIELD, X_VELOCITY, Y_VELOCITY, X_FLUX, Y_FLUX };
 
 enum {
-  HALO_DEPTH = 6,    // cells of old state that one whole step reads on each side of a block
-  GHOST_DEPTH = 2,   // points that any field continues past a wall
-  ROW_PADDING = 16,  // columns stored on each side: the halo, and packs that overhang it
-  SUM_ROWS = 8       // totals add this many rows of a column in order, and those sums exactly
+  HALO_DEPTH = 6,   // points of old state that one whole step reads on each side of a block
+  GHOST_DEPTH = 2,  // points that any field continues past a wall
+  LINE_BYTES = 64,  // of a cache line, and of the widest Pack
+  // Stored on each side of a row: the halo, and packs that overhang it.
+  PADDING_BYTES = 2 * LINE_BYTES,
+  SUM_ROWS = 8  // totals add this many rows of a column in order, and those sums exactly
 };
 
 // The mesh, and the layout that all arrays of one rank share.
 typedef struct {
   double xmin, ymin;
   double dx, dy;
-  double inverse_dx, inverse_dy;
-  double least_signal;  // a c^2 + 2 q/rho below this is a failure, not the noise of a cold gas
-  Index origin;         // point (i, j) is element origin + j pitch + i
+  Index origin;  // point (i, j) is element origin + j pitch + i
   Index pitch;
   Box stored;  // the points that have an element
   int nx, ny;  // cells in the whole mesh
 } Grid;
+
+// The constants of a step's formulas. The host multiplies them out, so that a GPU reads them as
+// operands and holds none in registers.
+typedef struct {
+  double dx, dy;
+  double half_x, half_y;    // 1/(2 dx) and 1/(2 dy)
+  double slope_x, slope_y;  // (gamma - 1)/(2 dx), which turns a jump of rho e into grad p
+  double sweep_x, sweep_y;  // dt/(4 dx)
+  double push_x, push_y;    // -2 dt/dx
+  double per_sound;         // a cell's sound limit on 1/(2 dt)^2, over c^2 + 2 q/rho
+  double least_signal;      // a c^2 + 2 q/rho below this is a failure, not the noise of a cold gas
+  double noise;             // in floats, a gradient of p below this times rho e is rounding
+} Factors;
 
 enum { EVERYWHERE, RECTANGLE, CIRCLE, POINT };
 

@@ -35,10 +35,10 @@ TERCET_INLINE int ghost_source(int kind, int axis, int cells, int index) {
 }
 
 // A ghost of a velocity or flux that points through the wall has the opposite sign.
-TERCET_INLINE double ghost_sign(int kind, int axis) {
+TERCET_INLINE Real ghost_sign(int kind, int axis) {
   const bool normal =
       axis == AXIS_X ? kind == X_VELOCITY || kind == X_FLUX : kind == Y_VELOCITY || kind == Y_FLUX;
-  return normal ? -1.0 : 1.0;
+  return normal ? -1 : 1;
 }
 
 TERCET_KERNELS_END

@@ -9,7 +9,7 @@
 
 TERCET_KERNELS_BEGIN(tercet::hydro)
 
-enum { WINDOW_ROWS = 7 };  // back to the second ghost below the last stage's row
+enum { WINDOW_ROWS = 7 };  // back to the second ghost below the new vertices' row
 
 // rows[k] lies k rows below the turn's.
 typedef struct {
@@ -66,7 +66,7 @@ TERCET_INLINE void reflect_rows(Plane plane, int kind, int depth, Place place, i
   const int row = place.turn + j;
   const int source = ghost_source(kind, AXIS_Y, HALO_DEPTH, -depth);  // in a tall mesh
   const int image = j - source - depth;
-  const double sign = ghost_sign(kind, AXIS_Y);
+  const Real sign = ghost_sign(kind, AXIS_Y);
   const Pack newest = get(plane, 0, j);
   const Pack older = get(plane, 0, image);
   const Pack made = row == real_points(kind, AXIS_Y, place.ny) - 1 + depth ? sign * older : newest;

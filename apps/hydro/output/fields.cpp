@@ -4,18 +4,10 @@
 #include "apps/hydro/solver/snapshot.h"
 
 namespace tercet::hydro {
-namespace {
-
-// As for_each_point() visits them.
-ArrayLayout packed_layout(const Block& block, Centre centre) {
-  return layout_of(block, centre, [](Box box, int j) { return Index{j - box.j0} * width(box); });
-}
-
-}  // namespace
 
 FieldMesh field_mesh_of(const Block& block) {
-  FieldMesh mesh{.points = packed_layout(block, Centre::point),
-                 .cells = packed_layout(block, Centre::cell),
+  FieldMesh mesh{.points = layout_of(block, Centre::point),
+                 .cells = layout_of(block, Centre::cell),
                  .corners_per_cell = 4};
   const Box vertices = block.vertices();
   const Box cells = block.cells();
@@ -36,10 +28,10 @@ FieldMesh field_mesh_of(const Block& block) {
   return mesh;
 }
 
-std::vector<FieldSource> field_sources(const Block& block, const Fields& state) {
+std::vector<FieldSource> field_sources(const Block& block, const Flow& state) {
   // `values_at` returns the array of a point's values.
   const auto source = [&](const char* name, Centre centre, auto values_at) {
-    const Box box = centre == Centre::point ? block.vertices() : block.cells();
+    const Box box = points_of(block, centre);
     constexpr Index count =
         std::tuple_size_v<std::invoke_result_t<decltype(values_at), const Snapshot&, int, int>>;
     return FieldSource{name, centre, count, [&block, &state, box, values_at] {

@@ -25,10 +25,10 @@ std::filesystem::path clover_out_path(const Options& options) {
 
 class HydroSimulation final : public Simulation {
  public:
-  HydroSimulation(const Config& config, const RunContext& run, Device& device)
+  HydroSimulation(const Config& config, Method method, const RunContext& run, Device& device)
       : config_(config),
         run_(run),
-        solver_(config.problem, config.controls.kernels, device, run.world, run.restart),
+        solver_(config.problem, method, device, run.world, run.restart),
         first_step_(solver_.step_number()),
         totals_(solver_.totals()) {
     warn_of_idlers();
@@ -222,9 +222,9 @@ std::vector<Output> outputs_of(const Controls& controls, const Options& options)
   return outputs;
 }
 
-std::unique_ptr<Simulation> start_simulation(const Config& config, const RunContext& run,
-                                             Device& device) {
-  return std::make_unique<HydroSimulation>(config, run, device);
+std::unique_ptr<Simulation> start_simulation(const Config& config, Method method,
+                                             const RunContext& run, Device& device) {
+  return std::make_unique<HydroSimulation>(config, method, run, device);
 }
 
 }  // namespace tercet::hydro

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "apps/hydro/deck/config.h"
+#include "apps/hydro/solver/flow.h"
 #include "common/run/app.h"
 
 namespace tercet::hydro {
@@ -20,7 +20,7 @@ constexpr const char* dump_flag = "--dump";
 
 std::vector<Output> outputs_of(const Controls& controls, const Options& options);
 
-std::unique_ptr<Simulation> start_simulation(const Config& config, const RunContext& run,
-                                             Device& device);
+std::unique_ptr<Simulation> start_simulation(const Config& config, Method method,
+                                             const RunContext& run, Device& device);
 
 }  // namespace tercet::hydro

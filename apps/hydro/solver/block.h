@@ -1,30 +1,27 @@
 // One rank's part of the mesh, and the layout of its arrays.
 #pragma once
 
-#include <array>
 #include <vector>
 
-#include "apps/hydro/deck/config.h"
-#include "common/device/buffer.h"
+#include "apps/hydro/solver/frame.h"
 #include "common/halo/halo_exchange.h"
 #include "common/mesh/grid/decomposition.h"
 #include "kernels/hydro/types.h"
 
 namespace tercet::hydro {
 
-// Blocks are cut at multiples of this, so that each is at least as thick as the halo, begins on a
-// whole Pack, and starts at a multiple of SUM_ROWS.
+// Blocks are cut at multiples of this, so that each is at least as thick as the halo, and starts at
+// a multiple of SUM_ROWS.
 constexpr int block_step = 8;
 static_assert(block_step >= HALO_DEPTH && block_step % SUM_ROWS == 0);
 
-// The persistent state. Its order numbers the fields in the checksum.
-enum Field : std::size_t { density, energy, xvel, yvel, field_count };
-using Fields = std::array<Buffer<double>, field_count>;
-
 class Block {
  public:
-  Block(const Problem& problem, int rank, int ranks);
+  // Every box and length of the block is in this frame.
+  Block(const Problem& problem, int rank, int ranks, const Frame& frame = {});
 
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+  // Of the deck's own axes.
   [[nodiscard]] const Decomposition& decomposition() const { return decomposition_; }
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] Box mesh() const { return {0, grid_.nx, 0, grid_.ny}; }
@@ -37,8 +34,9 @@ class Block {
   [[nodiscard]] Box vertices() const { return owned_vertices(cells_); }
 
   [[nodiscard]] Index array_size() const { return grid_.pitch * height(grid_.stored); }
-  [[nodiscard]] Buffer<double> make_array(Device& device) const { return {device, array_size()}; }
-  [[nodiscard]] Fields make_fields(Device& device) const;
+
+  // For a step of this length.
+  [[nodiscard]] Factors factors(double dt) const;
 
   // What fills the halo of any field of the state.
   [[nodiscard]] std::vector<HaloLink> halo_links() const;
@@ -49,10 +47,12 @@ class Block {
  private:
   [[nodiscard]] std::vector<Index> elements_of(Box box) const;
 
+  Frame frame_;
   Decomposition decomposition_;
   int rank_;
   Box cells_;
   Grid grid_{};
+  double hottest_ = 0;  // the largest energy of a state
 };
 
 }  // namespace tercet::hydro

@@ -14,69 +14,100 @@ struct StripShape {
   int step;     // strips are cut at multiples of this
   int apron;    // scratch columns on each side
   int teams_per_unit;
-  Index sliding_scratch = 0;  // for rings that slide, whatever the width of the strip
+  Index sliding_bytes = 0;  // of scratch for rings that slide, whatever the width of the strip
 };
 
-StripShape strip_shape(Device& device, KernelId kernel, int rows) {
+StripShape strip_shape(Device& device, KernelId kernel, int rows, int value_bytes) {
   const DeviceShape& shape = device.shape();
   if (!shape.many_lanes) {
     // As rings.h chooses, by the language that the kernel is compiled in.
     const bool is_host = device.info().is_host;
-    const int columns = is_host ? HOST_COLUMNS : OPENCL_COLUMNS;
+    const int bytes = is_host ? HOST_STRIP_BYTES : OPENCL_STRIP_BYTES;
     const int slide_rows = is_host ? HOST_SLIDE_ROWS : OPENCL_SLIDE_ROWS;
-    const Index scratch = Index{columns + SLIDING_MARGINS} * (rows + slide_rows);
-    return {1, columns, block_step, ROW_PADDING, 1, scratch};
+    return {.lanes = 1,
+            .columns = bytes / value_bytes,
+            .step = LINE_BYTES / value_bytes,
+            .apron = PADDING_BYTES / value_bytes,
+            .teams_per_unit = 1,
+            .sliding_bytes = Index{bytes + MARGIN_BYTES} * (rows + slide_rows)};
   }
   // One lane per column of scratch, in as many whole warps as fit.
   constexpr Index most_lanes = 128;
   constexpr int apron = HALO_DEPTH - 1;
-  const Index fitting = std::min(shape.max_team_scratch / rows, most_lanes);
+  const Index fitting = std::min(shape.max_team_scratch * 8 / value_bytes / rows, most_lanes);
   const Index preferred = fitting < shape.warp ? fitting : fitting / shape.warp * shape.warp;
   const int lanes = device.team_size(kernel, static_cast<int>(preferred));
   const int columns = std::max(lanes - 2 * apron, 2 * HALO_DEPTH);
-  const Index scratch = Index{columns + 2 * apron} * rows;
+  const Index scratch = divide_up(Index{columns + 2 * apron} * rows * value_bytes, 8);
   return {lanes, columns, 1, apron, device.resident_teams(kernel, lanes, scratch)};
 }
 
-template <auto Kernel>
-class RingMarch final : public March {
- public:
-  RingMarch(Device& device, const Block& block, int first_axis)
-      : device_(device), grid_(block.grid()) {
-    const Box cells = block.cells();
-    if (is_empty(cells)) return;
-    const int rows = ring_rows({}, first_axis);
-    const StripShape strip = strip_shape(device, kernel_id<Kernel>(), rows);
-    const Index strips = divide_up(width(cells), strip.columns);
-    const Index slots = Index{device.shape().units} * strip.teams_per_unit;
-    constexpr Index longest_band = 1024;  // keeps a thread near the memory it first touched
-    const int bands = band_count(height(cells), strips, slots, longest_band);
-    const std::vector<Box> tiles = split(cells, static_cast<int>(strips), bands, strip.step);
-    const int widest = width(std::ranges::max(tiles, {}, width));
-    apron_ = strip.apron;
-    pitch_ = static_cast<int>(round_up(widest, strip.step)) + 2 * apron_;
-    range_ = Range::of_tiles(device, tiles, strip.lanes,
-                             std::max(Index{pitch_} * rows, strip.sliding_scratch));
-  }
+// Strips are cut where Packs start, so that no team stores into another's.
+std::vector<Box> ring_tiles(Box cells, const StripShape& strip, int units) {
+  Box aligned = cells;
+  aligned.i0 = cells.i0 / strip.step * strip.step;
+  const Index strips = divide_up(width(aligned), strip.columns);
+  constexpr Index longest_band = 1024;  // keeps a thread near the memory it first touched
+  const int bands =
+      band_count(height(cells), strips, Index{units} * strip.teams_per_unit, longest_band);
+  std::vector<Box> tiles = split(aligned, static_cast<int>(strips), bands, strip.step);
+  for (Box& tile : tiles) tile = intersect(tile, cells);
+  return tiles;
+}
 
-  void step(const Fields& state, double dt, Fields& next) override {
-    launch<Kernel>(device_, range_, grid_, apron_, pitch_, dt, state[density], state[energy],
-                   state[xvel], state[yvel], next[density], next[energy], next[xvel], next[yvel]);
+template <class T>
+class RingMarch final : public March<T> {
+ public:
+  RingMarch(Device& device, const Block& block)
+      : March<T>(device, block), device_(device), grid_(block.grid()) {
+    if (is_empty(block.cells())) return;
+    plan(block.cells(), AXIS_X, kernel_id<step_xy, T>());
+    plan(block.cells(), AXIS_Y, kernel_id<step_yx, T>());
   }
 
  private:
+  void plan(Box cells, int first_axis, KernelId kernel) {
+    const int rows = ring_rows({}, first_axis);
+    const StripShape strip = strip_shape(device_, kernel, rows, sizeof(T));
+    const std::vector<Box> tiles = ring_tiles(cells, strip, device_.shape().units);
+    int pitch = 0;
+    for (const Box tile : tiles) {
+      const auto columns =
+          static_cast<int>(round_up(tile.i0 % strip.step + width(tile), strip.step));
+      pitch = std::max(pitch, columns + 2 * strip.apron);
+    }
+    apron_ = strip.apron;
+    pitches_[static_cast<std::size_t>(first_axis)] = pitch;
+    const Index bytes = std::max(Index{pitch} * rows * Index{sizeof(T)}, strip.sliding_bytes);
+    this->set_range(device_, first_axis,
+                    Range::of_tiles(device_, tiles, strip.lanes, divide_up(bytes, 8)));
+  }
+
+  void march(const Range& range, int first_axis, const Factors& factors, Fields<T>& state,
+             Fields<T>& next, Buffer<double>& team_rates) override {
+    const int pitch = pitches_[static_cast<std::size_t>(first_axis)];
+    const auto from = arrays_of<OldStateOf<T>>(state);
+    const auto to = arrays_of<NewStateOf<T>>(next);
+    if (first_axis == AXIS_X) {
+      launch<step_xy, T>(device_, range, grid_, apron_, pitch, factors, from, to, team_rates);
+    } else {
+      launch<step_yx, T>(device_, range, grid_, apron_, pitch, factors, from, to, team_rates);
+    }
+  }
+
   Device& device_;
   Grid grid_;
-  Range range_;
   int apron_ = 0;
-  int pitch_ = 0;
+  std::array<int, 2> pitches_{};
 };
 
 }  // namespace
 
-std::unique_ptr<March> make_ring_march(Device& device, const Block& block, int first_axis) {
-  if (first_axis == AXIS_X) return std::make_unique<RingMarch<step_xy>>(device, block, first_axis);
-  return std::make_unique<RingMarch<step_yx>>(device, block, first_axis);
+template <class T>
+std::unique_ptr<Schedule<T>> make_ring_march(Device& device, const Block& block) {
+  return std::make_unique<RingMarch<T>>(device, block);
 }
+template std::unique_ptr<Schedule<double>> make_ring_march(Device&, const Block&);
+template std::unique_ptr<Schedule<float>> make_ring_march(Device&, const Block&);
 
 }  // namespace tercet::hydro

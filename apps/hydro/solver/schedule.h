@@ -1,30 +1,54 @@
 // A schedule is one way of arranging a step's formulas into kernels. All give the same bits.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "apps/hydro/solver/block.h"
+#include "common/device/buffer.h"
 
 namespace tercet::hydro {
 
+template <class T>  // double or float, here and below
+using Fields = std::array<Buffer<T>, field_count>;
+
+template <class T>
+Fields<T> make_fields(Device& device, const Block& block) {
+  Fields<T> fields;
+  for (Buffer<T>& field : fields) field = Buffer<T>(device, block.array_size());
+  return fields;
+}
+
+// As a kernel's OldState or NewState.
+template <class Arrays, class T>
+Arrays arrays_of(Fields<T>& state) {
+  return {state[density], state[energy], state[xvel], state[yvel], state[viscosity_per_density]};
+}
+
+template <class T>
 class Schedule {
  public:
   virtual ~Schedule() = default;
 
-  // A survey finds the time step limit of a state. Its first part reads neither halo nor ghosts,
-  // and runs while they travel. The largest of the values that the second returns is 1/dt^2.
-  virtual void begin_survey(const Fields& state) = 0;
-  virtual const Buffer<double>& finish_survey(const Fields& state) = 0;
-
-  // Steps a state that has just been surveyed. Its halo and ghosts are then out of date.
-  virtual void advance(Fields& state, double dt, int first_axis) = 0;
+  // Steps a state, whose halo and the ghosts of whose density are then out of date. Returns the new
+  // state's largest squared_step_rate(), for each team.
+  virtual const Buffer<double>& advance(Fields<T>& state, const Factors& factors,
+                                        int first_axis) = 0;
 };
 
 // How many arrays each holds beside the state.
-constexpr int fused_work_arrays = 4;
-constexpr int staged_work_arrays = 7;
+constexpr int fused_work_arrays = field_count;
+constexpr int staged_work_arrays = 8;
 
-std::unique_ptr<Schedule> make_fused_schedule(Device& device, const Block& block);
-std::unique_ptr<Schedule> make_staged_schedule(Device& device, const Block& block);
+// Keeps its rows in rings in scratch. For a device without shuffles, with any team.
+template <class T>
+std::unique_ptr<Schedule<T>> make_ring_march(Device& device, const Block& block);
+
+// Keeps its rows in registers. For a device with shuffles; a team is rounded up to whole warps.
+template <class T>
+std::unique_ptr<Schedule<T>> make_warp_march(Device& device, const Block& block);
+
+template <class T>
+std::unique_ptr<Schedule<T>> make_staged_schedule(Device& device, const Block& block);
 
 }  // namespace tercet::hydro

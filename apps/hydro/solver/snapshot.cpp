@@ -9,33 +9,36 @@
 
 namespace tercet::hydro {
 
-Snapshot::Snapshot(const Block& block, const Fields& state, int first_row, int end_row)
-    : grid_(block.grid()) {
-  const Index skipped = element(grid_, grid_.stored.i0, first_row - 1);
-  grid_.origin -= skipped;
-  grid_.stored.j0 = first_row - 1;
-  grid_.stored.j1 = end_row + 1;
+Snapshot::Snapshot(const Block& block, const Flow& state, Box points)
+    : block_(block),
+      factors_(block.factors(0)),
+      box_{points.i0, points.i1 + 1, points.j0, points.j1 + 1} {
   for (std::size_t field = 0; field < field_count; ++field) {
-    rows_[field].resize(static_cast<std::size_t>(area(grid_.stored)));
-    state[field].read(rows_[field], skipped);
+    values_[field].resize(static_cast<std::size_t>(area(box_)));
+    state.read(static_cast<Field>(field), box_, values_[field]);
   }
 }
 
-auto Snapshot::view() const {
-  const auto in = [&](Field field) {
-    return In<double>{{rows_[field].data(), std::ssize(rows_[field])}};
-  };
-  return state_of(grid_, in(density), in(energy), in(xvel), in(yvel));
+auto Snapshot::corners(Field field, int i, int j) const {
+  return Quad{splat(value(field, i, j)), splat(value(field, i + 1, j)),
+              splat(value(field, i, j + 1)), splat(value(field, i + 1, j + 1))};
 }
 
-double Snapshot::pressure(int i, int j) const { return pack_element(pressure_at(view(), i, j), 0); }
+double Snapshot::pressure(int i, int j) const {
+  return pack_element(ideal_gas_pressure(splat(value(density, i, j)), splat(value(energy, i, j))),
+                      0);
+}
 
 double Snapshot::viscosity(int i, int j) const {
-  return value(density, i, j) * pack_element(viscosity_at(grid_, view(), i, j), 0);
+  return value(density, i, j) * value(viscosity_per_density, i, j);
 }
 
 double Snapshot::squared_rate(int i, int j) const {
-  return pack_element(step_rate_at(grid_, view(), viscosity_at(grid_, view(), i, j), i, j), 0);
+  return pack_element(
+      squared_step_rate(factors_, {splat(value(density, i, j)), splat(value(energy, i, j))},
+                        splat(value(viscosity_per_density, i, j)), corners(xvel, i, j),
+                        corners(yvel, i, j)),
+      0);
 }
 
 std::string Snapshot::fault(int i, int j) const {
@@ -45,20 +48,27 @@ std::string Snapshot::fault(int i, int j) const {
 }
 
 std::string Snapshot::describe_cell(int i, int j) const {
-  const auto mean = [&](Array field) {
-    return pack_element(quad_sum(quad_at(field, i, j)), 0) / 4;
+  const auto mean = [&](Field field) {
+    return pack_element(quad_sum(corners(field, i, j)), 0) / 4;
   };
+  const Grid& grid = block_.grid();
   return fmt::format(
       "cell ({}, {}) at x = {:.6g}, y = {:.6g}: density {:.6g}, energy {:.6g}, velocity ({:.6g}, "
       "{:.6g})",
-      i + 1, j + 1, x_of(grid_, i + 0.5), y_of(grid_, j + 0.5), value(density, i, j),
-      value(energy, i, j), mean(view().xvel), mean(view().yvel));
+      i + 1, j + 1, x_of(grid, i + 0.5), y_of(grid, j + 0.5), value(density, i, j),
+      value(energy, i, j), mean(xvel), mean(yvel));
 }
 
-double x_of(const Grid& grid, double i) { return pack_element(mesh_x(grid, splat(i)), 0); }
-double y_of(const Grid& grid, double j) { return pack_element(mesh_y(grid, splat(j)), 0); }
+Box band_of(Box box, int first_row) {
+  constexpr int band_values = 1 << 16;
+  const int rows = std::max(band_values / std::max(width(box), 1), 4);
+  return {box.i0, box.i1, first_row, first_row + std::min(rows, box.j1 - first_row)};
+}
 
-std::string checksum_of(const Block& block, const Fields& state, const Communicator& world) {
+double x_of(const Grid& grid, double i) { return mesh_x(grid, i); }
+double y_of(const Grid& grid, double j) { return mesh_y(grid, j); }
+
+std::string checksum_of(const Block& block, const Flow& state, const Communicator& world) {
   const Index nx = block.grid().nx;
   const Box cells = block.cells();
   Checksum checksum;

@@ -5,20 +5,20 @@
 #include <string>
 #include <vector>
 
-#include "apps/hydro/solver/block.h"
+#include "apps/hydro/solver/flow.h"
 
 namespace tercet::hydro {
 
 class Snapshot {
  public:
-  // Copies the rows [first_row, end_row) from the device, with the one on either side.
-  Snapshot(const Block& block, const Fields& state, int first_row, int end_row);
+  // Copies these points from the device, and those to the right of them and above.
+  Snapshot(const Block& block, const Flow& state, Box points);
 
   [[nodiscard]] double value(Field field, int i, int j) const {
-    return rows_[field][static_cast<std::size_t>(grid_.origin + j * grid_.pitch + i)];
+    return values_[field][static_cast<std::size_t>(Index{j - box_.j0} * width(box_) + i - box_.i0)];
   }
 
-  // Recomputed for a cell, with the kernels' own formulas.
+  // Of a cell, by the kernels' own formulas in double.
   [[nodiscard]] double pressure(int i, int j) const;
   [[nodiscard]] double viscosity(int i, int j) const;
   [[nodiscard]] double squared_rate(int i, int j) const;
@@ -30,23 +30,24 @@ class Snapshot {
   [[nodiscard]] std::string describe_cell(int i, int j) const;
 
  private:
-  [[nodiscard]] auto view() const;
+  [[nodiscard]] auto corners(Field field, int i, int j) const;
 
-  Grid grid_;
-  std::array<std::vector<double>, field_count> rows_;
+  const Block& block_;
+  Factors factors_;
+  Box box_;
+  std::array<std::vector<double>, field_count> values_;
 };
+
+// The rows of a box from `first_row` on that the host should take at one time.
+Box band_of(Box box, int first_row);
 
 // Calls visit(snapshot, i, j) on each point of the box, row by row.
 template <class Visit>
-void for_each_point(const Block& block, const Fields& state, Box box, const Visit& visit) {
-  if (is_empty(box)) return;
-  constexpr Index band_values = 1 << 16;
-  const auto band_rows = static_cast<int>(std::max<Index>(band_values / block.grid().pitch, 4));
-  for (int first = box.j0; first < box.j1; first += band_rows) {
-    const int end = std::min(first + band_rows, box.j1);
-    const Snapshot snapshot(block, state, first, end);
-    for (int j = first; j < end; ++j) {
-      for (int i = box.i0; i < box.i1; ++i) visit(snapshot, i, j);
+void for_each_point(const Block& block, const Flow& state, Box box, const Visit& visit) {
+  for (Box band = band_of(box, box.j0); !is_empty(band); band = band_of(box, band.j1)) {
+    const Snapshot snapshot(block, state, band);
+    for (int j = band.j0; j < band.j1; ++j) {
+      for (int i = band.i0; i < band.i1; ++i) visit(snapshot, i, j);
     }
   }
 }
@@ -56,6 +57,6 @@ double x_of(const Grid& grid, double i);
 double y_of(const Grid& grid, double j);
 
 // Collective. Cell (i, j) has the global index j nx + i, and vertex (i, j) has j (nx + 1) + i.
-std::string checksum_of(const Block& block, const Fields& state, const Communicator& world);
+std::string checksum_of(const Block& block, const Flow& state, const Communicator& world);
 
 }  // namespace tercet::hydro

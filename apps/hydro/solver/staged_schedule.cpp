@@ -15,18 +15,17 @@ namespace {
 
 constexpr Sweep lagrangian{AXIS_X, true};  // the Lagrangian stages are the same for any sweep
 
-class StagedSchedule final : public Schedule {
+template <class T>
+class StagedSchedule final : public Schedule<T> {
  public:
   StagedSchedule(Device& device, const Block& block)
       : device_(device),
         block_(block),
         grid_(block.grid()),
         cells_(device, block.cells()),
-        beyond_cells_(device,
-                      subtract(intersect(grow(block.cells(), HALO_DEPTH), grow(block.mesh(), 1)),
-                               block.cells())),
+        with_neighbours_(device, grow(block.cells(), 1)),
         team_rates_(device, cells_.teams().count) {
-    for (Buffer<double>& array : work_) array = block.make_array(device);
+    for (Buffer<T>& array : work_) array = Buffer<T>(device, block.array_size());
     for (int stage = PREDICT; stage <= VELOCITY_UPDATE; ++stage) {
       for (const Sweep sweep : {lagrangian, {AXIS_X, false}, {AXIS_Y, true}, {AXIS_Y, false}}) {
         plan(stage, sweep);
@@ -34,24 +33,18 @@ class StagedSchedule final : public Schedule {
     }
   }
 
-  void begin_survey(const Fields& state) override {
-    launch<ideal_gas>(device_, cells_, grid_, state[density], state[energy], pressure());
-  }
-
-  const Buffer<double>& finish_survey(const Fields& state) override {
-    launch<ideal_gas>(device_, beyond_cells_, grid_, state[density], state[energy], pressure());
-    launch<viscosity>(device_, points(PREDICT), grid_, pressure(), state[xvel], state[yvel], q());
-    launch<calc_dt>(device_, cells_, grid_, state[density], state[energy], state[xvel], state[yvel],
-                    q(), team_rates_);
-    return team_rates_;
-  }
-
-  void advance(Fields& state, double dt, int first_axis) override {
-    move_with_the_flow(state, dt);
+  const Buffer<double>& advance(Fields<T>& state, const Factors& factors, int first_axis) override {
+    move_with_the_flow(state, factors);
     for (const Sweep sweep : {Sweep{first_axis, true}, Sweep{1 - first_axis, false}}) {
       remap_cells(state, sweep);
       remap_momentum(state, sweep);
     }
+    launch<ideal_gas, T>(device_, with_neighbours_, grid_, state[density], state[energy], heat());
+    launch<viscosity, T>(device_, cells_, grid_, factors, heat(), state[xvel], state[yvel],
+                         state[viscosity_per_density]);
+    launch<calc_dt, T>(device_, cells_, grid_, factors, arrays_of<OldStateOf<T>>(state),
+                       team_rates_);
+    return team_rates_;
   }
 
  private:
@@ -61,22 +54,22 @@ class StagedSchedule final : public Schedule {
   };
 
   // The work arrays. Those of one phase are free again in the next.
-  Buffer<double>& volume_flux(int axis) { return work_[axis == AXIS_X ? 0 : 1]; }
-  Buffer<double>& pressure() { return work_[2]; }
-  Buffer<double>& q() { return work_[3]; }
-  Buffer<double>& new_xvel() { return work_[4]; }
-  Buffer<double>& new_yvel() { return work_[5]; }
-  Buffer<double>& mass_flux() { return work_[2]; }
-  Buffer<double>& energy_flux() { return work_[3]; }
-  Buffer<double>& node_flux() { return work_[4]; }
-  Buffer<double>& mass_before() { return work_[5]; }
-  Buffer<double>& mass_after() { return work_[6]; }
-  Buffer<double>& x_momentum_flux() { return work_[2]; }
-  Buffer<double>& y_momentum_flux() { return work_[3]; }
+  Buffer<T>& volume_flux(int axis) { return work_[axis == AXIS_X ? 0 : 1]; }
+  Buffer<T>& mass() { return work_[2]; }
+  Buffer<T>& per_mass() { return work_[3]; }
+  Buffer<T>& node_mass() { return work_[4]; }
+  Buffer<T>& pressure() { return work_[5]; }
+  Buffer<T>& new_xvel() { return work_[6]; }
+  Buffer<T>& new_yvel() { return work_[7]; }
+  Buffer<T>& mass_flux() { return work_[5]; }
+  Buffer<T>& energy_flux() { return work_[6]; }
+  Buffer<T>& per_node_mass() { return work_[6]; }
+  Buffer<T>& node_flux() { return work_[7]; }
+  Buffer<T>& heat() { return work_[5]; }
 
-  const Buffer<double>& flux_across(Sweep sweep) {
-    return sweep.first ? volume_flux(1 - sweep.axis) : unused_;
-  }
+  // An array that only the first sweep uses.
+  Buffer<T>& in_first(Sweep sweep, Buffer<T>& array) { return sweep.first ? array : unused_; }
+  Buffer<T>& flux_across(Sweep sweep) { return in_first(sweep, volume_flux(1 - sweep.axis)); }
 
   void plan(int stage, Sweep sweep) {
     const Box box =
@@ -93,58 +86,64 @@ class StagedSchedule final : public Schedule {
     return ranges(stage, sweep).points;
   }
 
-  void reflect(Buffer<double>& field, int kind, int stage, Sweep sweep = lagrangian) {
-    launch<reflect_walls>(device_, ranges(stage, sweep).ghosts, grid_, kind, field);
+  void reflect(Buffer<T>& field, int kind, int stage, Sweep sweep = lagrangian) {
+    launch<reflect_walls, T>(device_, ranges(stage, sweep).ghosts, grid_, kind, field);
   }
 
-  void move_with_the_flow(Fields& state, double dt) {
-    launch<pdv_predict>(device_, points(PREDICT), grid_, dt, state[density], state[xvel],
-                        state[yvel], q(), pressure());
+  void move_with_the_flow(Fields<T>& state, const Factors& factors) {
+    launch<pdv_predict, T>(device_, points(PREDICT), grid_, factors,
+                           arrays_of<OldStateOf<T>>(state), pressure());
     reflect(pressure(), CELL_FIELD, PREDICT);
 
-    launch<accelerate>(device_, points(ACCELERATE), grid_, dt, state[density], state[xvel],
-                       state[yvel], pressure(), new_xvel(), new_yvel());
+    launch<accelerate, T>(device_, points(ACCELERATE), grid_, factors, state[density], state[xvel],
+                          state[yvel], pressure(), node_mass(), new_xvel(), new_yvel());
     reflect(new_xvel(), X_VELOCITY, ACCELERATE);
     reflect(new_yvel(), Y_VELOCITY, ACCELERATE);
 
-    launch<flux_calc>(device_, points(X_VOLUME_FLUX), grid_, AXIS_X, dt, state[xvel], new_xvel(),
-                      volume_flux(AXIS_X));
-    launch<flux_calc>(device_, points(Y_VOLUME_FLUX), grid_, AXIS_Y, dt, state[yvel], new_yvel(),
-                      volume_flux(AXIS_Y));
+    launch<flux_calc, T>(device_, points(X_VOLUME_FLUX), grid_, factors, AXIS_X, state[xvel],
+                         new_xvel(), volume_flux(AXIS_X));
+    launch<flux_calc, T>(device_, points(Y_VOLUME_FLUX), grid_, factors, AXIS_Y, state[yvel],
+                         new_yvel(), volume_flux(AXIS_Y));
     reflect(volume_flux(AXIS_X), X_FLUX, X_VOLUME_FLUX);
     reflect(volume_flux(AXIS_Y), Y_FLUX, Y_VOLUME_FLUX);
     std::swap(state[xvel], new_xvel());
     std::swap(state[yvel], new_yvel());
 
-    launch<pdv_correct>(device_, points(CORRECT), grid_, pressure(), volume_flux(AXIS_X),
-                        volume_flux(AXIS_Y), state[density], state[energy]);
+    std::swap(state[density], mass());
+    launch<pdv_correct, T>(device_, points(CORRECT), grid_, pressure(), volume_flux(AXIS_X),
+                           volume_flux(AXIS_Y), mass(), per_mass(), state[density], state[energy]);
     reflect(state[density], CELL_FIELD, CORRECT);
     reflect(state[energy], CELL_FIELD, CORRECT);
   }
 
-  void remap_cells(Fields& state, Sweep sweep) {
-    launch<advec_cell_flux>(device_, points(CELL_FLUX, sweep), grid_, sweep.axis, sweep.first,
-                            volume_flux(sweep.axis), flux_across(sweep), state[density],
-                            state[energy], mass_flux(), energy_flux());
+  void remap_cells(Fields<T>& state, Sweep sweep) {
+    launch<advec_cell_flux, T>(device_, points(CELL_FLUX, sweep), grid_, sweep.axis, sweep.first,
+                               volume_flux(sweep.axis), flux_across(sweep), per_mass(),
+                               state[density], state[energy], mass_flux(), energy_flux());
     reflect(mass_flux(), stage_kind(CELL_FLUX, sweep), CELL_FLUX, sweep);
 
-    launch<advec_cell_update>(device_, points(CELL_UPDATE, sweep), grid_, sweep.axis, sweep.first,
-                              volume_flux(sweep.axis), flux_across(sweep), mass_flux(),
-                              energy_flux(), state[density], state[energy]);
+    launch<advec_cell_update, T>(device_, points(CELL_UPDATE, sweep), grid_, sweep.axis,
+                                 sweep.first, flux_across(sweep), mass_flux(), energy_flux(),
+                                 mass(), state[energy], in_first(sweep, per_mass()),
+                                 in_first(sweep, state[density]));
+    if (!sweep.first) std::swap(state[density], mass());
     reflect(state[density], CELL_FIELD, CELL_UPDATE, sweep);
-    if (sweep.first) reflect(state[energy], CELL_FIELD, CELL_UPDATE, sweep);
+    reflect(state[energy], CELL_FIELD, CELL_UPDATE, sweep);
   }
 
-  void remap_momentum(Fields& state, Sweep sweep) {
-    launch<advec_mom_mass>(device_, points(NODE_MASS, sweep), grid_, sweep.axis, sweep.first,
-                           flux_across(sweep), state[density], mass_flux(), node_flux(),
-                           mass_before(), mass_after());
-    launch<advec_mom_flux>(device_, points(MOMENTUM_FLUX, sweep), grid_, sweep.axis, node_flux(),
-                           mass_before(), state[xvel], state[yvel], x_momentum_flux(),
-                           y_momentum_flux());
-    launch<advec_mom_update>(device_, points(VELOCITY_UPDATE, sweep), grid_, sweep.axis,
-                             mass_before(), mass_after(), x_momentum_flux(), y_momentum_flux(),
-                             state[xvel], state[yvel]);
+  void remap_momentum(Fields<T>& state, Sweep sweep) {
+    // Neither the sweep's volume flux nor the old viscosity is read again.
+    Buffer<T>& x_momentum_flux = volume_flux(sweep.axis);
+    Buffer<T>& y_momentum_flux = state[viscosity_per_density];
+    launch<advec_mom_mass, T>(device_, points(NODE_MASS, sweep), grid_, sweep.axis, sweep.first,
+                              flux_across(sweep), state[density], mass_flux(), node_mass(),
+                              per_node_mass());
+    launch<advec_mom_flux, T>(device_, points(MOMENTUM_FLUX, sweep), grid_, sweep.axis, mass_flux(),
+                              per_node_mass(), state[xvel], state[yvel], node_flux(),
+                              x_momentum_flux, y_momentum_flux);
+    launch<advec_mom_update, T>(device_, points(VELOCITY_UPDATE, sweep), grid_, sweep.axis,
+                                node_flux(), x_momentum_flux, y_momentum_flux, node_mass(),
+                                state[xvel], state[yvel]);
     if (!sweep.first) return;
     reflect(state[xvel], X_VELOCITY, VELOCITY_UPDATE, sweep);
     reflect(state[yvel], Y_VELOCITY, VELOCITY_UPDATE, sweep);
@@ -153,18 +152,21 @@ class StagedSchedule final : public Schedule {
   Device& device_;
   const Block& block_;
   Grid grid_;
-  std::array<Buffer<double>, staged_work_arrays> work_;
-  Buffer<double> unused_;
+  std::array<Buffer<T>, staged_work_arrays> work_;
+  Buffer<T> unused_;
   std::map<std::tuple<int, int, bool>, StageRanges> ranges_;
   Range cells_;
-  Range beyond_cells_;
+  Range with_neighbours_;
   Buffer<double> team_rates_;
 };
 
 }  // namespace
 
-std::unique_ptr<Schedule> make_staged_schedule(Device& device, const Block& block) {
-  return std::make_unique<StagedSchedule>(device, block);
+template <class T>
+std::unique_ptr<Schedule<T>> make_staged_schedule(Device& device, const Block& block) {
+  return std::make_unique<StagedSchedule<T>>(device, block);
 }
+template std::unique_ptr<Schedule<double>> make_staged_schedule(Device&, const Block&);
+template std::unique_ptr<Schedule<float>> make_staged_schedule(Device&, const Block&);
 
 }  // namespace tercet::hydro
