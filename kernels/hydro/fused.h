@@ -254,7 +254,7 @@ TERCET_INLINE Pack survey(Team team, const Turn* turn, Pack largest) {
     put(grid, next.yvel, i, j, v.lower_left);
     put(grid, next.viscosity, i, j, viscosity);
     largest =
-        running_max(largest, squared_step_rate(turn->factors, cell, viscosity, u, v), cells, i);
+        running_max(largest, squared_step_rate(turn->factors, checked_energy(cell), viscosity, u, v), cells, i);
   }
   team_barrier(team);
   return largest;

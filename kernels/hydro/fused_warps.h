@@ -182,7 +182,11 @@ TERCET_INLINE void momentum_turn(Place place, Sweep sweep, Plane across_flux, St
   // The flux from below the low wall needs ghosts of row 2, which did not exist in its own turn.
   // Given `turn + j == 0`, nvcc would index the windows by the turn, and so keep them in memory.
   if (sweep.axis == AXIS_Y && place.near_y_wall && place.turn == VERTEX_LAG) {
-    weigh_nodes(place, sweep, across_flux, in, w, j - 1);
+    mirror_row(&in->xvel, X_VELOCITY, j);
+    mirror_row(&in->yvel, Y_VELOCITY, j);
+    mirror_row(across_flux, X_FLUX, j);
+    set(&in->per_node_mass, j - 1,
+        reciprocal(wall_node_mass_at(sweep, across_flux, &w->out.density, &w->mass_flux, 0, j - 1)));
     link_nodes(sweep, in, w, j - 1);
   }
   set_node(&w->out, j,
@@ -203,23 +207,28 @@ TERCET_INLINE bool holds(Box box, Place place, int j) {
 TERCET_INLINE void survey_turn(Place place, Grid grid, Factors k, Box cells, Box vertices,
                                NewState next, StepWindows* w) {
   StateWindows* out = &w->second.out;
-  const Thermal newest = {get(&out->density, 0, -CELL_LAG), get(&out->energy, 0, -CELL_LAG)};
-  set(&w->heat, -CELL_LAG, newest.mass * newest.energy);
+  const Thermal cell = {get(&out->density, 0, -CELL_LAG), get(&out->energy, 0, -CELL_LAG)};
+  if (holds(cells, place, -CELL_LAG)) {
+    put(grid, next.density, place.column, place.turn - CELL_LAG, cell.mass);
+    put(grid, next.energy, place.column, place.turn - CELL_LAG, cell.energy);
+  }
+  if (holds(vertices, place, -VERTEX_LAG)) {
+    put(grid, next.xvel, place.column, place.turn - VERTEX_LAG, get(&out->xvel, 0, -VERTEX_LAG));
+    put(grid, next.yvel, place.column, place.turn - VERTEX_LAG, get(&out->yvel, 0, -VERTEX_LAG));
+  }
+  set(&out->energy, -CELL_LAG, checked_energy(cell));
+  set(&w->heat, -CELL_LAG, cell.mass * cell.energy);
   const Ghosts ghosts = {1, 1};
   reflect_window(&w->heat, CELL_FIELD, ghosts, place, -CELL_LAG);
 
   const int j = -SURVEY_LAG;
-  const Thermal cell = {get(&out->density, 0, j), get(&out->energy, 0, j)};
   const Quad u = corners_at(&out->xvel, 0, j), v = corners_at(&out->yvel, 0, j);
   const Pack viscosity = viscosity_at(k, &w->heat, u, v, 0, j);
-  const Pack rate = squared_step_rate(k, cell, viscosity, u, v);
-  if (holds(cells, place, j)) w->largest_rate = greater(w->largest_rate, rate);
-  if (!holds(vertices, place, j)) return;
-  put(grid, next.density, place.column, place.turn + j, cell.mass);
-  put(grid, next.energy, place.column, place.turn + j, cell.energy);
-  put(grid, next.xvel, place.column, place.turn + j, u.lower_left);
-  put(grid, next.yvel, place.column, place.turn + j, v.lower_left);
-  put(grid, next.viscosity, place.column, place.turn + j, viscosity);
+  const Pack rate = squared_step_rate(k, get(&out->energy, 0, j), viscosity, u, v);
+  if (holds(cells, place, j)) {
+    put(grid, next.viscosity, place.column, place.turn + j, viscosity);
+    w->largest_rate = greater(w->largest_rate, rate);
+  }
 }
 
 TERCET_INLINE Place place_of(Team team, Grid grid, Box tile, int column, int turn) {
@@ -229,12 +238,15 @@ TERCET_INLINE Place place_of(Team team, Grid grid, Box tile, int column, int tur
   return place;
 }
 
-// The old state, with points counted from the lane's column and the turn's row. Beyond a wall, or
-// beyond the apron of the strip `cells`, the position is clamped so that loads stay in bounds. No
-// result depends on those values.
+// Beyond a wall, or beyond the apron of the strip `cells`, a lane's column is clamped so that loads
+// stay in bounds. No result depends on those values.
+TERCET_INLINE int loaded_column(Box cells, Place place) {
+  return larger(smaller(place.column, smaller(cells.i1 + APRON - 1, place.nx)), 0);
+}
+
+// The old state, with points counted from the lane's column and the turn's row.
 TERCET_INLINE State state_round(Grid grid, OldState old, Box cells, Place place) {
-  const int last_column = smaller(cells.i1 + APRON - 1, place.nx);
-  const int column = larger(smaller(place.column, last_column), 0);
+  const int column = loaded_column(cells, place);
   fetch_state(state_of(grid, old), column, smaller(place.turn + ROWS_AHEAD, cells.j1 + APRON));
   State near = state_of(grid_from(grid, column, smaller(place.turn, place.ny)), old);
   near.xvel = holding(near.xvel);  // to hold the density too would spill
@@ -242,11 +254,21 @@ TERCET_INLINE State state_round(Grid grid, OldState old, Box cells, Place place)
   return near;
 }
 
+// The masses that the first sweep starts from are found again from memory, which saves registers.
+TERCET_INLINE void recall_masses(Place place, Sweep first, Array old_density, Box cells,
+                                 StateWindows* moved) {
+  const int j = -stage_lag(CELL_UPDATE, first), vertex_row = -stage_lag(NODE_MASS, first);
+  old_density.grid = grid_from(old_density.grid, loaded_column(cells, place), place.turn + j);
+  set(&moved->mass, j, at(old_density, 0, 0));
+  set(&moved->node_mass, vertex_row, node_mass_at(old_density, 0, vertex_row - j));
+}
+
 // One turn of all stages.
 TERCET_INLINE void whole_turn(Place place, Sweep first, Grid grid, Factors k, OldState old,
                               Box cells, Box vertices, NewState next, StepWindows* w) {
   const Sweep second = sweep_of(1 - first.axis, false);
   lagrangian_turn(place, first, k, state_round(grid, old, cells, place), w);
+  recall_masses(place, first, array_of(grid, old.density), cells, &w->moved);
   cell_turn(place, first, fluxes_for(first, w), &w->moved, &w->first);
   momentum_turn(place, first, fluxes_for(first, w).across, &w->moved, &w->first);
   cell_turn(place, second, fluxes_for(second, w), &w->first.out, &w->second);

@@ -91,22 +91,27 @@ TERCET_INLINE Pack specific_viscosity(Factors k, Pack heat, Vector jump, Strain 
   return choose(compressed, (splat(0.5) * square) * (rate * rate), zero);
 }
 
+// A cell's energy, or NaN if its density is not positive and finite.
+TERCET_INLINE Pack checked_energy(Thermal cell) {
+  return choose(cell.mass > splat(0.0), fma(cell.mass, splat(0.0), cell.energy), splat(NAN));
+}
+
 // 1/(2 dt)^2 for the smallest of a cell's sound, velocity and divergence limits. Working with that
-// square avoids a root and a division. Infinite where the state is unphysical or not finite.
-TERCET_INLINE Pack squared_step_rate(Factors k, Thermal cell, Pack viscosity, Quad u, Quad v) {
+// square avoids a root and a division. Infinite where the state is unphysical or not finite, given
+// the checked_energy().
+TERCET_INLINE Pack squared_step_rate(Factors k, Pack energy, Pack viscosity, Quad u, Quad v) {
   const Pack half_x = splat(k.half_x), half_y = splat(k.half_y), infinite = splat(INFINITY);
   const Strain strain = strain_of(u, v);
   const Pack divergence = strain.u_x * half_x + strain.v_y * half_y;
   // c^2 + 2 q/rho
   const Pack signal =
-      fma(splat(HYDRO_GAMMA * (HYDRO_GAMMA - 1.0)), cell.energy, viscosity + viscosity);
+      fma(splat(HYDRO_GAMMA * (HYDRO_GAMMA - 1.0)), energy, viscosity + viscosity);
   // A face may move by half a cell.
   const Pack x_rate = greater(fabs(left_sum(u)), fabs(right_sum(u))) * half_x;
   const Pack y_rate = greater(fabs(bottom_sum(v)), fabs(top_sum(v))) * half_y;
   const Pack flow_rate =
       greater(greater(x_rate, y_rate), divergence * splat(-0.5 / HYDRO_DIVERGENCE_SAFETY));
-  const Mask healthy = (cell.mass > splat(0.0)) & (signal >= splat(k.least_signal)) &
-                       (cell.mass + signal + fabs(divergence) < infinite);
+  const Mask healthy = (signal >= splat(k.least_signal)) & (signal + fabs(divergence) < infinite);
   return choose(healthy, greater(signal * splat(k.per_sound), flow_rate * flow_rate), infinite);
 }
 
@@ -145,22 +150,30 @@ TERCET_INLINE Cell whole_cell_of(Pack mass, Pack energy, Pack gain) {
   return cell;
 }
 
-// Van Leer's slope for the Courant number `sigma`, from the differences across an interface and
-// upwind of it: ((2 - sigma) across + (1 + sigma) upwind)/6, kept between 0 and the smaller one.
-TERCET_INLINE Pack limited_slope(Pack across, Pack upwind, Pack sigma) {
+// `reach` times van Leer's slope for the Courant number `sigma`, plus `base`. The slope follows from
+// the differences across an interface and upwind of it: ((2 - sigma) across + (1 + sigma) upwind)/6,
+// kept between 0 and the smaller one.
+TERCET_INLINE Pack add_slope(Pack base, Pack reach, Pack across, Pack upwind, Pack sigma) {
   const Pack sixth = splat(1.0 / 6.0), zero = splat(0.0);
-  const Pack blend =
-      fma(fma(sigma, sixth, sixth), upwind, fma(-sigma, sixth, splat(1.0 / 3.0)) * across);
-  return lesser(greater(blend, lesser(greater(across, upwind), zero)),
-                greater(lesser(across, upwind), zero));
+  const Pack of_upwind = fma(sigma, sixth, sixth), of_across = fma(-sigma, sixth, splat(1.0 / 3.0));
+#if TERCET_PACK_WIDTH == 1  // the same value with fewer minima, which cost a GPU three instructions
+  const Pack sign = copysign(splat(1.0), across), behind = upwind * sign;
+  const Pack size =
+      lesser(lesser(fabs(across), behind), fma(of_upwind, behind, of_across * fabs(across)));
+  return fma(reach * choose(size > zero, sign, zero), size, base);
+#else
+  const Pack blend = fma(of_upwind, upwind, of_across * across);
+  const Pack slope = lesser(greater(blend, lesser(greater(across, upwind), zero)),
+                            greater(lesser(across, upwind), zero));
+  return fma(reach, slope, base);
+#endif
 }
 
 // What `flux` carries through an interface: the donor's value, and its slope. `forward` is set
 // where the flow runs from low to high, and `reach` is |flux| times the share that stays behind.
 TERCET_INLINE Pack carried(Line f, Mask forward, Pack sigma, Pack flux, Pack reach) {
   const Pack upwind = choose(forward, f.low - f.far_low, f.far_high - f.high);
-  return fma(reach, limited_slope(f.high - f.low, upwind, sigma),
-             flux * choose(forward, f.low, f.high));
+  return add_slope(flux * choose(forward, f.low, f.high), reach, f.high - f.low, upwind, sigma);
 }
 
 // Mass and energy through a face that `flux` of volume crosses. `per_mass` is the donor's.

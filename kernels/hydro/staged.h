@@ -186,7 +186,7 @@ TERCET_KERNEL calc_dt(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, Old
   const State state = state_of(grid, arrays);
   Pack largest = splat(0.0);
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Pack rate = squared_step_rate(k, thermal_at(state.density, state.energy, i, j),
+    const Pack rate = squared_step_rate(k, checked_energy(thermal_at(state.density, state.energy, i, j)),
                                         at(state.viscosity, i, j), quad_at(state.xvel, i, j),
                                         quad_at(state.yvel, i, j));
     largest = running_max(largest, rate, tile, i);

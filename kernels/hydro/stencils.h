@@ -50,10 +50,15 @@ TERCET_INLINE Quad corners_at(Plane plane, int i, int j) {
   return corners;
 }
 
+// A vertex's mass at the start of a step.
+TERCET_INLINE Pack node_mass_at(Array density, int i, int j) {
+  return quad_sum(quad_at(density, i - 1, j - 1));
+}
+
 TERCET_INLINE Node accelerate_at(Factors k, Array density, Array xvel, Array yvel, Plane pressure,
                                  int i, int j) {
   const Vector velocity = {at(xvel, i, j), at(yvel, i, j)};
-  const Pack mass = quad_sum(quad_at(density, i - 1, j - 1)), per_mass = reciprocal(mass);
+  const Pack mass = node_mass_at(density, i, j), per_mass = reciprocal(mass);
   const Node node = {mass, per_mass,
                      accelerated(k, velocity, corners_at(pressure, i - 1, j - 1), per_mass)};
   return node;

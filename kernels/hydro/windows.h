@@ -74,6 +74,12 @@ TERCET_INLINE void reflect_rows(Plane plane, int kind, int depth, Place place, i
   set(plane, image, row == source ? sign * made : older);
 }
 
+// Sets the second ghost below the low wall again, when row 0 of the mesh is row j of the window. No
+// register then holds it in the other turns.
+TERCET_INLINE void mirror_row(Plane plane, int kind, int j) {
+  set(plane, j - GHOST_DEPTH, ghost_sign(kind, AXIS_Y) * get(plane, 0, j + GHOST_DEPTH));
+}
+
 // Applies the wall rules to a field whose row j has just been set.
 TERCET_INLINE void reflect_window(Plane plane, int kind, Ghosts ghosts, Place place, int j) {
   if (ghosts.x > 0 && place.near_x_wall) reflect_lanes(plane, kind, place, j);

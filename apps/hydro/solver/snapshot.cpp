@@ -35,7 +35,7 @@ double Snapshot::viscosity(int i, int j) const {
 
 double Snapshot::squared_rate(int i, int j) const {
   return pack_element(
-      squared_step_rate(factors_, {splat(value(density, i, j)), splat(value(energy, i, j))},
+      squared_step_rate(factors_, checked_energy({splat(value(density, i, j)), splat(value(energy, i, j))}),
                         splat(value(viscosity_per_density, i, j)), corners(xvel, i, j),
                         corners(yvel, i, j)),
       0);
