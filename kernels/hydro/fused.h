@@ -43,7 +43,6 @@ TERCET_INLINE int row_of(const Turn* turn, int stage) {
 }
 
 TERCET_INLINE void set_cell(StateRings out, int i, int j, Cell cell) {
-  set(out.per_mass, i, j, cell.per_mass);
   set(out.density, i, j, cell.density);
   set(out.energy, i, j, cell.energy);
 }
@@ -51,9 +50,7 @@ TERCET_INLINE void set_cell(StateRings out, int i, int j, Cell cell) {
 TERCET_INLINE void set_node(StateRings out, int i, int j, Node node, bool with_mass) {
   set(out.xvel, i, j, node.velocity.x);
   set(out.yvel, i, j, node.velocity.y);
-  if (!with_mass) return;
-  set(out.node_mass, i, j, node.mass);
-  set(out.per_node_mass, i, j, node.per_mass);
+  if (with_mass) set(out.node_mass, i, j, node.mass);
 }
 
 TERCET_INLINE void lagrangian_stage(const Turn* turn, int stage, int i, int j) {
@@ -77,6 +74,11 @@ TERCET_INLINE void lagrangian_stage(const Turn* turn, int stage, int i, int j) {
   }
 }
 
+// A cell's mass before a sweep.
+TERCET_INLINE Pack mass_at(const Turn* turn, Sweep sweep, int i, int j) {
+  return sweep.first ? at(turn->old.density, i, j) : get(turn->rings.first.out.mass, i, j);
+}
+
 TERCET_INLINE void sweep_stage(const Turn* turn, int stage, Sweep sweep, StateRings in,
                                const SweepRings* own, int i, int j) {
   const VolumeFluxes x_fluxes = {turn->rings.x_flux, turn->rings.y_flux};
@@ -84,16 +86,17 @@ TERCET_INLINE void sweep_stage(const Turn* turn, int stage, Sweep sweep, StateRi
   const VolumeFluxes fluxes = sweep.axis == AXIS_X ? x_fluxes : y_fluxes;
   const int nx = turn->grid.nx, ny = turn->grid.ny;
   if (stage == CELL_FLUX) {
-    Pack per_donor = per_donor_mass(sweep, fluxes.along, in.per_mass, i, j);
+    const bool is_x = sweep.axis == AXIS_X;
+    Pair masses = {mass_at(turn, sweep, is_x ? i - 1 : i, is_x ? j : j - 1),
+                   mass_at(turn, sweep, i, j)};
     if (meets_walls(sweep.axis, nx, ny, i, j))
-      per_donor = per_donor_mass_at_walls(sweep, fluxes, in.density, per_donor, nx, ny, i, j, i, j);
-    const Thermal flux = cell_flux_at(sweep, fluxes.along, in.density, in.energy, per_donor, i, j);
+      masses = with_ghost_masses(sweep, fluxes, in.density, masses, nx, ny, i, j, i, j);
+    const Thermal flux = cell_flux_at(sweep, fluxes.along, in.density, in.energy, masses, i, j);
     set(own->mass_flux, i, j, flux.mass);
     set(own->energy_flux, i, j, flux.energy);
   } else if (stage == CELL_UPDATE) {
-    const Pack mass = sweep.first ? at(turn->old.density, i, j) : get(in.mass, i, j);
-    const Cell cell = cell_update_at(sweep, fluxes.across, mass, get(in.energy, i, j),
-                                     own->mass_flux, own->energy_flux, i, j);
+    const Cell cell = cell_update_at(sweep, fluxes.across, mass_at(turn, sweep, i, j),
+                                     get(in.energy, i, j), own->mass_flux, own->energy_flux, i, j);
     if (sweep.first) {
       set(own->out.mass, i, j, cell.mass);
       set_cell(own->out, i, j, cell);
@@ -107,10 +110,8 @@ TERCET_INLINE void sweep_stage(const Turn* turn, int stage, Sweep sweep, StateRi
         choose(inner_vertices(nx, ny, i, j), get(in.node_mass, i, j),
                wall_node_mass_at(sweep, fluxes.across, own->out.density, own->mass_flux, i, j));
     set(in.node_mass, i, j, mass);
-    set(in.per_node_mass, i, j, reciprocal(mass));
   } else if (stage == MOMENTUM_FLUX) {
-    const Link link =
-        momentum_flux_at(sweep, own->mass_flux, in.per_node_mass, in.xvel, in.yvel, i, j);
+    const Link link = momentum_flux_at(sweep, own->mass_flux, in.node_mass, in.xvel, in.yvel, i, j);
     set(own->node_flux, i, j, link.mass);
     set(own->x_momentum_flux, i, j, link.momentum.x);
     set(own->y_momentum_flux, i, j, link.momentum.y);
@@ -253,8 +254,8 @@ TERCET_INLINE Pack survey(Team team, const Turn* turn, Pack largest) {
     put(grid, next.xvel, i, j, u.lower_left);
     put(grid, next.yvel, i, j, v.lower_left);
     put(grid, next.viscosity, i, j, viscosity);
-    largest =
-        running_max(largest, squared_step_rate(turn->factors, checked_energy(cell), viscosity, u, v), cells, i);
+    largest = running_max(
+        largest, squared_step_rate(turn->factors, checked_energy(cell), viscosity, u, v), cells, i);
   }
   team_barrier(team);
   return largest;

@@ -4,7 +4,7 @@
 // row, a fixed number of rows (its lag) behind the first stage, and keeps it in a window.
 #pragma once
 
-#define HYDRO_IN_REGISTERS
+#define HYDRO_ONLY_READS_ARRAYS
 #include "kernels/hydro/windows.h"
 
 // After windows.h, which defines Plane.
@@ -24,8 +24,8 @@ enum {
 };
 
 typedef struct {
-  Window mass, per_mass, density, energy;
-  Window node_mass, per_node_mass, xvel, yvel;
+  Window mass, density, energy;
+  Window node_mass, xvel, yvel;
 } StateWindows;
 
 typedef struct {
@@ -44,11 +44,9 @@ typedef struct {
 
 TERCET_INLINE void raise_state(StateWindows* state) {
   raise_window(&state->mass);
-  raise_window(&state->per_mass);
   raise_window(&state->density);
   raise_window(&state->energy);
   raise_window(&state->node_mass);
-  raise_window(&state->per_node_mass);
   raise_window(&state->xvel);
   raise_window(&state->yvel);
 }
@@ -74,12 +72,10 @@ TERCET_INLINE void raise_step(StepWindows* step) {
 
 TERCET_INLINE void set_cell(StateWindows* out, int j, Cell cell) {
   set(&out->mass, j, cell.mass);
-  set(&out->per_mass, j, cell.per_mass);
   set(&out->density, j, cell.density);
   set(&out->energy, j, cell.energy);
 }
 
-// The reciprocal of the mass is found again when it is needed, which saves registers.
 TERCET_INLINE void set_node(StateWindows* out, int j, Node node) {
   set(&out->node_mass, j, node.mass);
   set(&out->xvel, j, node.velocity.x);
@@ -130,13 +126,13 @@ TERCET_INLINE void lagrangian_turn(Place place, Sweep first, Factors k, State ol
 TERCET_INLINE void cell_turn(Place place, Sweep sweep, VolumeFluxes fluxes, StateWindows* in,
                              SweepWindows* w) {
   const int face = -stage_lag(CELL_FLUX, sweep);
-  Pack per_donor = per_donor_mass(sweep, fluxes.along, &in->per_mass, 0, face);
+  Pair masses = pair_at(&in->mass, sweep, 0, face, 0);
   if (sweep.axis == AXIS_X ? place.near_x_wall : place.near_y_wall) {
-    per_donor = per_donor_mass_at_walls(sweep, fluxes, &in->density, per_donor, place.nx, place.ny,
-                                        place.column, place.turn + face, 0, face);
+    masses = with_ghost_masses(sweep, fluxes, &in->density, masses, place.nx, place.ny,
+                               place.column, place.turn + face, 0, face);
   }
   const Thermal flux =
-      cell_flux_at(sweep, fluxes.along, &in->density, &in->energy, per_donor, 0, face);
+      cell_flux_at(sweep, fluxes.along, &in->density, &in->energy, masses, 0, face);
   set(&w->mass_flux, face, flux.mass);
   set(&w->energy_flux, face, flux.energy);
 
@@ -154,20 +150,9 @@ TERCET_INLINE void cell_turn(Place place, Sweep sweep, VolumeFluxes fluxes, Stat
   }
 }
 
-TERCET_INLINE void weigh_nodes(Place place, Sweep sweep, Plane across_flux, StateWindows* in,
-                               SweepWindows* w, int j) {
-  if (place.near_x_wall || place.near_y_wall) {
-    set(&in->node_mass, j,
-        choose(inner_vertices(place.nx, place.ny, place.column, place.turn + j),
-               get(&in->node_mass, 0, j),
-               wall_node_mass_at(sweep, across_flux, &w->out.density, &w->mass_flux, 0, j)));
-  }
-  set(&in->per_node_mass, j, reciprocal(get(&in->node_mass, 0, j)));
-}
-
 TERCET_INLINE void link_nodes(Sweep sweep, StateWindows* in, SweepWindows* w, int j) {
   const Link link =
-      momentum_flux_at(sweep, &w->mass_flux, &in->per_node_mass, &in->xvel, &in->yvel, 0, j);
+      momentum_flux_at(sweep, &w->mass_flux, &in->node_mass, &in->xvel, &in->yvel, 0, j);
   set(&w->node_flux, j, link.mass);
   set(&w->x_momentum_flux, j, link.momentum.x);
   set(&w->y_momentum_flux, j, link.momentum.y);
@@ -177,7 +162,13 @@ TERCET_INLINE void link_nodes(Sweep sweep, StateWindows* in, SweepWindows* w, in
 TERCET_INLINE void momentum_turn(Place place, Sweep sweep, Plane across_flux, StateWindows* in,
                                  SweepWindows* w) {
   const int j = -stage_lag(VELOCITY_UPDATE, sweep);
-  weigh_nodes(place, sweep, across_flux, in, w, -stage_lag(NODE_MASS, sweep));
+  if (place.near_x_wall || place.near_y_wall) {
+    const int row = -stage_lag(NODE_MASS, sweep);
+    set(&in->node_mass, row,
+        choose(inner_vertices(place.nx, place.ny, place.column, place.turn + row),
+               get(&in->node_mass, 0, row),
+               wall_node_mass_at(sweep, across_flux, &w->out.density, &w->mass_flux, 0, row)));
+  }
   link_nodes(sweep, in, w, j);
   // The flux from below the low wall needs ghosts of row 2, which did not exist in its own turn.
   // Given `turn + j == 0`, nvcc would index the windows by the turn, and so keep them in memory.
@@ -185,8 +176,8 @@ TERCET_INLINE void momentum_turn(Place place, Sweep sweep, Plane across_flux, St
     mirror_row(&in->xvel, X_VELOCITY, j);
     mirror_row(&in->yvel, Y_VELOCITY, j);
     mirror_row(across_flux, X_FLUX, j);
-    set(&in->per_node_mass, j - 1,
-        reciprocal(wall_node_mass_at(sweep, across_flux, &w->out.density, &w->mass_flux, 0, j - 1)));
+    set(&in->node_mass, j - 1,
+        wall_node_mass_at(sweep, across_flux, &w->out.density, &w->mass_flux, 0, j - 1));
     link_nodes(sweep, in, w, j - 1);
   }
   set_node(&w->out, j,
@@ -248,10 +239,7 @@ TERCET_INLINE int loaded_column(Box cells, Place place) {
 TERCET_INLINE State state_round(Grid grid, OldState old, Box cells, Place place) {
   const int column = loaded_column(cells, place);
   fetch_state(state_of(grid, old), column, smaller(place.turn + ROWS_AHEAD, cells.j1 + APRON));
-  State near = state_of(grid_from(grid, column, smaller(place.turn, place.ny)), old);
-  near.xvel = holding(near.xvel);  // to hold the density too would spill
-  near.yvel = holding(near.yvel);
-  return near;
+  return state_of(grid_from(grid, column, smaller(place.turn, place.ny)), old);
 }
 
 // The masses that the first sweep starts from are found again from memory, which saves registers.
@@ -260,6 +248,7 @@ TERCET_INLINE void recall_masses(Place place, Sweep first, Array old_density, Bo
   const int j = -stage_lag(CELL_UPDATE, first), vertex_row = -stage_lag(NODE_MASS, first);
   old_density.grid = grid_from(old_density.grid, loaded_column(cells, place), place.turn + j);
   set(&moved->mass, j, at(old_density, 0, 0));
+  if (first.axis == AXIS_Y) set(&moved->mass, j + 1, at(old_density, 0, 1));
   set(&moved->node_mass, vertex_row, node_mass_at(old_density, 0, vertex_row - j));
 }
 

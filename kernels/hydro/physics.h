@@ -27,7 +27,7 @@ typedef struct {
 
 // A cell between two phases of the step, when its volume is not 1.
 typedef struct {
-  Pack mass, per_mass, density, energy;
+  Pack mass, density, energy;
 } Cell;
 
 typedef struct {
@@ -38,6 +38,11 @@ typedef struct {
 typedef struct {
   Pack lower_left, lower_right, upper_left, upper_right;
 } Quad;
+
+// The points on either side of an interface.
+typedef struct {
+  Pack low, high;
+} Pair;
 
 // Four consecutive points along a sweep. The interface lies between `low` and `high`.
 typedef struct {
@@ -104,8 +109,7 @@ TERCET_INLINE Pack squared_step_rate(Factors k, Pack energy, Pack viscosity, Qua
   const Strain strain = strain_of(u, v);
   const Pack divergence = strain.u_x * half_x + strain.v_y * half_y;
   // c^2 + 2 q/rho
-  const Pack signal =
-      fma(splat(HYDRO_GAMMA * (HYDRO_GAMMA - 1.0)), energy, viscosity + viscosity);
+  const Pack signal = fma(splat(HYDRO_GAMMA * (HYDRO_GAMMA - 1.0)), energy, viscosity + viscosity);
   // A face may move by half a cell.
   const Pack x_rate = greater(fabs(left_sum(u)), fabs(right_sum(u))) * half_x;
   const Pack y_rate = greater(fabs(bottom_sum(v)), fabs(top_sum(v))) * half_y;
@@ -138,21 +142,20 @@ TERCET_INLINE Vector accelerated(Factors k, Vector velocity, Quad pressure, Pack
 TERCET_INLINE Cell cell_of(Pack mass, Pack growth, Pack energy, Pack gain) {
   const Pack per_both = reciprocal(fma(mass, growth, mass));
   const Pack per_mass = fma(per_both, growth, per_both);
-  const Cell cell = {mass, per_mass, fma(-(mass * growth), per_both * mass, mass),
+  const Cell cell = {mass, fma(-(mass * growth), per_both * mass, mass),
                      fma(gain, per_mass, energy)};
   return cell;
 }
 
 // The same for a volume of 1.
 TERCET_INLINE Cell whole_cell_of(Pack mass, Pack energy, Pack gain) {
-  const Pack per_mass = reciprocal(mass);
-  const Cell cell = {mass, per_mass, mass, fma(gain, per_mass, energy)};
+  const Cell cell = {mass, mass, fma(gain, reciprocal(mass), energy)};
   return cell;
 }
 
-// `reach` times van Leer's slope for the Courant number `sigma`, plus `base`. The slope follows from
-// the differences across an interface and upwind of it: ((2 - sigma) across + (1 + sigma) upwind)/6,
-// kept between 0 and the smaller one.
+// `reach` times van Leer's slope for the Courant number `sigma`, plus `base`. The slope follows
+// from the differences across an interface and upwind of it: ((2 - sigma) across + (1 + sigma)
+// upwind)/6, kept between 0 and the smaller one.
 TERCET_INLINE Pack add_slope(Pack base, Pack reach, Pack across, Pack upwind, Pack sigma) {
   const Pack sixth = splat(1.0 / 6.0), zero = splat(0.0);
   const Pack of_upwind = fma(sigma, sixth, sixth), of_across = fma(-sigma, sixth, splat(1.0 / 3.0));
@@ -176,10 +179,10 @@ TERCET_INLINE Pack carried(Line f, Mask forward, Pack sigma, Pack flux, Pack rea
   return add_slope(flux * choose(forward, f.low, f.high), reach, f.high - f.low, upwind, sigma);
 }
 
-// Mass and energy through a face that `flux` of volume crosses. `per_mass` is the donor's.
-TERCET_INLINE Thermal thermal_flux(Pack flux, Mask forward, Line density, Line energy,
-                                   Pack per_mass) {
-  const Pack volume = fabs(flux);
+// Mass and energy through a face that `flux` of volume crosses, between cells of these masses.
+TERCET_INLINE Thermal thermal_flux(Pack flux, Line density, Line energy, Pair masses) {
+  const Mask forward = flux > splat(0.0);
+  const Pack volume = fabs(flux), per_mass = reciprocal(choose(forward, masses.low, masses.high));
   const Pack sigma = volume * choose(forward, density.low, density.high) * per_mass;
   const Pack mass = carried(density, forward, sigma, flux, fma(-volume, sigma, volume));
   // The energy's slope is limited with sigma, the share of the donor's volume that leaves. Its
@@ -191,10 +194,10 @@ TERCET_INLINE Thermal thermal_flux(Pack flux, Mask forward, Line density, Line e
 }
 
 // Momentum from one vertex to the next, between which `flux` of mass passes.
-TERCET_INLINE Vector momentum_through(Pack flux, Line u, Line v, Pack per_low_mass,
-                                      Pack per_high_mass) {
+TERCET_INLINE Vector momentum_through(Pack flux, Line u, Line v, Pair masses) {
   const Mask forward = flux > splat(0.0);
-  const Pack moved = fabs(flux), sigma = moved * choose(forward, per_low_mass, per_high_mass);
+  const Pack moved = fabs(flux);
+  const Pack sigma = moved * reciprocal(choose(forward, masses.low, masses.high));
   const Pack reach = fma(-moved, sigma, moved);
   const Vector result = {carried(u, forward, sigma, flux, reach),
                          carried(v, forward, sigma, flux, reach)};

@@ -18,8 +18,8 @@ TERCET_INLINE int weighing_lag(Sweep sweep) { return read_lag(MOMENTUM_FLUX, swe
 
 // The state between two phases of the step.
 typedef struct {
-  Ring mass, per_mass, density, energy;
-  Ring node_mass, per_node_mass, xvel, yvel;
+  Ring mass, density, energy;
+  Ring node_mass, xvel, yvel;
 } StateRings;
 
 typedef struct {
@@ -42,11 +42,9 @@ TERCET_INLINE void take_state(Ring* unused, int cell_lag, int vertex_lag, int de
   const int thermal_lag = read_lag(CELL_FLUX, reader, 2, 0);
   rings->mass =
       reader.first ? *unused : take_rows(unused, cell_lag, stage_lag(CELL_UPDATE, reader));
-  rings->per_mass = take_rows(unused, cell_lag, read_lag(CELL_FLUX, reader, 1, 0));
   rings->density = take_rows(unused, cell_lag, larger(density_lag, thermal_lag));
   rings->energy = take_rows(unused, cell_lag, thermal_lag);
   rings->node_mass = take_rows(unused, vertex_lag, read_lag(MOMENTUM_FLUX, reader, 1, 0));
-  rings->per_node_mass = take_rows(unused, vertex_lag, read_lag(MOMENTUM_FLUX, reader, 1, 0));
   rings->xvel = take_rows(unused, vertex_lag, read_lag(MOMENTUM_FLUX, reader, 2, 0));
   rings->yvel = take_rows(unused, vertex_lag, read_lag(MOMENTUM_FLUX, reader, 2, 0));
 }
@@ -65,7 +63,7 @@ TERCET_INLINE void take_sweep(Ring* unused, Sweep sweep, SweepRings* rings) {
     take_state(unused, cells, vertices, weighing_lag(sweep), sweep_of(1 - sweep.axis, false), out);
     return;
   }
-  out->mass = out->per_mass = out->node_mass = out->per_node_mass = *unused;
+  out->mass = out->node_mass = *unused;
   out->density = take_rows(unused, cells, larger(weighing_lag(sweep), SURVEY_LAG));
   out->energy = take_rows(unused, cells, SURVEY_LAG);
   out->xvel = take_rows(unused, vertices, SURVEY_LAG);

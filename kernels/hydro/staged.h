@@ -51,14 +51,12 @@ TERCET_FLOPS(flux_calc, (double)VOLUME_FLUXES_FLOPS / 2)
 // A cell's mass is its old density.
 TERCET_KERNEL pdv_correct(Team team, TERCET_IN(Box) tiles, Grid grid, TERCET_IN(Real) pressure,
                           TERCET_IN(Real) x_flux, TERCET_IN(Real) y_flux, TERCET_IN(Real) mass,
-                          TERCET_OUT(Real) per_mass, TERCET_OUT(Real) density,
-                          TERCET_INOUT(Real) energy) {
+                          TERCET_OUT(Real) density, TERCET_INOUT(Real) energy) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
     const Cell cell =
         correct_at(array_of(grid, mass), array_of(grid, energy), array_of(grid, pressure),
                    array_of(grid, x_flux), array_of(grid, y_flux), i, j);
-    put(grid, per_mass, i, j, cell.per_mass);
     put(grid, density, i, j, cell.density);
     put(grid, energy, i, j, cell.energy);
   }
@@ -67,32 +65,30 @@ TERCET_FLOPS(pdv_correct, CORRECT_FLOPS)
 
 TERCET_KERNEL advec_cell_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
                               TERCET_IN(Real) along_flux, TERCET_IN(Real) across_flux,
-                              TERCET_IN(Real) per_mass, TERCET_IN(Real) density,
-                              TERCET_IN(Real) energy, TERCET_OUT(Real) mass_flux,
-                              TERCET_OUT(Real) energy_flux) {
+                              TERCET_IN(Real) mass, TERCET_IN(Real) density, TERCET_IN(Real) energy,
+                              TERCET_OUT(Real) mass_flux, TERCET_OUT(Real) energy_flux) {
   const Box tile = tiles[team_index(team)];
   const Sweep sweep = sweep_of(axis, first != 0);
   const VolumeFluxes fluxes = {array_of(grid, along_flux), array_of(grid, across_flux)};
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    Pack per_donor = per_donor_mass(sweep, fluxes.along, array_of(grid, per_mass), i, j);
+    Pair masses = pair_at(array_of(grid, mass), sweep, i, j, 0);
     if (meets_walls(axis, grid.nx, grid.ny, i, j)) {
-      per_donor = per_donor_mass_at_walls(sweep, fluxes, array_of(grid, density), per_donor,
-                                          grid.nx, grid.ny, i, j, i, j);
+      masses = with_ghost_masses(sweep, fluxes, array_of(grid, density), masses, grid.nx, grid.ny,
+                                 i, j, i, j);
     }
     const Thermal flux = cell_flux_at(sweep, fluxes.along, array_of(grid, density),
-                                      array_of(grid, energy), per_donor, i, j);
+                                      array_of(grid, energy), masses, i, j);
     put(grid, mass_flux, i, j, flux.mass);
     put(grid, energy_flux, i, j, flux.energy);
   }
 }
 TERCET_FLOPS(advec_cell_flux, CELL_FLUX_FLOPS)
 
-// After the second sweep a cell's mass is its density, and `per_mass` and `density` are left alone.
+// After the second sweep a cell's mass is its density, and `density` is left alone.
 TERCET_KERNEL advec_cell_update(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
                                 TERCET_IN(Real) across_flux, TERCET_IN(Real) mass_flux,
                                 TERCET_IN(Real) energy_flux, TERCET_INOUT(Real) mass,
-                                TERCET_INOUT(Real) energy, TERCET_OUT(Real) per_mass,
-                                TERCET_OUT(Real) density) {
+                                TERCET_INOUT(Real) energy, TERCET_OUT(Real) density) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
     const Cell cell =
@@ -101,38 +97,35 @@ TERCET_KERNEL advec_cell_update(Team team, TERCET_IN(Box) tiles, Grid grid, int 
                        array_of(grid, mass_flux), array_of(grid, energy_flux), i, j);
     put(grid, mass, i, j, cell.mass);
     put(grid, energy, i, j, cell.energy);
-    if (first == 0) continue;
-    put(grid, per_mass, i, j, cell.per_mass);
-    put(grid, density, i, j, cell.density);
+    if (first != 0) put(grid, density, i, j, cell.density);
   }
 }
 TERCET_FLOPS(advec_cell_update, CELL_UPDATE_FLOPS)
 
-// Weighs the vertices on and past the walls, and stores the reciprocal of every vertex's mass.
+// Weighs the vertices on and past the walls.
 TERCET_KERNEL advec_mom_mass(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
                              TERCET_IN(Real) across_flux, TERCET_IN(Real) density,
-                             TERCET_IN(Real) mass_flux, TERCET_INOUT(Real) node_mass,
-                             TERCET_OUT(Real) per_node_mass) {
+                             TERCET_IN(Real) mass_flux, TERCET_INOUT(Real) node_mass) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Pack mass =
+    if (!meets_walls(AXIS_X, grid.nx, grid.ny, i, j) &&
+        !meets_walls(AXIS_Y, grid.nx, grid.ny, i, j))
+      continue;
+    put(grid, node_mass, i, j,
         choose(inner_vertices(grid.nx, grid.ny, i, j), at(array_of(grid, node_mass), i, j),
                wall_node_mass_at(sweep_of(axis, first != 0), array_of(grid, across_flux),
-                                 array_of(grid, density), array_of(grid, mass_flux), i, j));
-    put(grid, node_mass, i, j, mass);
-    put(grid, per_node_mass, i, j, reciprocal(mass));
+                                 array_of(grid, density), array_of(grid, mass_flux), i, j)));
   }
 }
-TERCET_FLOPS(advec_mom_mass, 1)
 
 TERCET_KERNEL advec_mom_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int axis,
-                             TERCET_IN(Real) mass_flux, TERCET_IN(Real) per_node_mass,
+                             TERCET_IN(Real) mass_flux, TERCET_IN(Real) node_mass,
                              TERCET_IN(Real) xvel, TERCET_IN(Real) yvel, TERCET_OUT(Real) node_flux,
                              TERCET_OUT(Real) x_momentum_flux, TERCET_OUT(Real) y_momentum_flux) {
   const Box tile = tiles[team_index(team)];
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
     const Link link = momentum_flux_at(sweep_of(axis, false), array_of(grid, mass_flux),
-                                       array_of(grid, per_node_mass), array_of(grid, xvel),
+                                       array_of(grid, node_mass), array_of(grid, xvel),
                                        array_of(grid, yvel), i, j);
     put(grid, node_flux, i, j, link.mass);
     put(grid, x_momentum_flux, i, j, link.momentum.x);
@@ -186,9 +179,9 @@ TERCET_KERNEL calc_dt(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, Old
   const State state = state_of(grid, arrays);
   Pack largest = splat(0.0);
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
-    const Pack rate = squared_step_rate(k, checked_energy(thermal_at(state.density, state.energy, i, j)),
-                                        at(state.viscosity, i, j), quad_at(state.xvel, i, j),
-                                        quad_at(state.yvel, i, j));
+    const Pack rate = squared_step_rate(
+        k, checked_energy(thermal_at(state.density, state.energy, i, j)), at(state.viscosity, i, j),
+        quad_at(state.xvel, i, j), quad_at(state.yvel, i, j));
     largest = running_max(largest, rate, tile, i);
   }
   store_team_max(team, largest, team_rates, 0);

@@ -9,10 +9,6 @@ TERCET_KERNELS_BEGIN(tercet::hydro)
 typedef struct {
   TERCET_IN(Real) values;
   Grid grid;
-#ifdef HYDRO_IN_REGISTERS
-  bool is_held;
-  Pack held[3][3];  // if so, point (i, j) is at [j + 1][i + 1]
-#endif
 } Array;
 
 typedef struct {
@@ -81,28 +77,13 @@ TERCET_INLINE void fetch_state(State state, int i, int j) {
   fetch_ahead(state.viscosity.values, index);
 }
 
-#ifdef HYDRO_IN_REGISTERS  // as fused_warps.h has it, whose arrays are all of the old state
-
 TERCET_INLINE Pack at(Array array, int i, int j) {
-  return array.is_held ? array.held[j + 1][i + 1]
-                       : load_read_only(array.values, pack_start(array.grid, i, j));
-}
-
-// Loads the points round (0, 0) once for all stages. The compiler drops those that none reads.
-TERCET_INLINE Array holding(Array array) {
-  TERCET_UNROLL
-  for (int k = 0; k < 9; ++k) array.held[k / 3][k % 3] = at(array, k % 3 - 1, k / 3 - 1);
-  array.is_held = true;
-  return array;
-}
-
+#ifdef HYDRO_ONLY_READS_ARRAYS  // as fused_warps.h has it, whose Arrays are all of the old state
+  return load_read_only(array.values, pack_start(array.grid, i, j));
 #else
-
-TERCET_INLINE Pack at(Array array, int i, int j) {
   return load_pack(array.values, pack_start(array.grid, i, j));
-}
-
 #endif
+}
 
 TERCET_INLINE void put(Grid grid, TERCET_OUT(Real) values, int i, int j, Pack pack) {
   store_pack(values, pack_start(grid, i, j), pack);

@@ -14,7 +14,7 @@ typedef struct {
 
 // A vertex between two phases of the step.
 typedef struct {
-  Pack mass, per_mass;
+  Pack mass;
   Vector velocity;
 } Node;
 
@@ -38,6 +38,12 @@ TERCET_INLINE Line line_at(Plane plane, Sweep sweep, int i, int j, int high) {
   return line;
 }
 
+// Two points along the sweep, whose second is `high` steps from (i, j).
+TERCET_INLINE Pair pair_at(Plane plane, Sweep sweep, int i, int j, int high) {
+  const Pair pair = {beside(plane, sweep, i, j, high - 1, 0), beside(plane, sweep, i, j, high, 0)};
+  return pair;
+}
+
 // f(step) - f(step + 1) along the sweep: what the point between those two fluxes gains.
 TERCET_INLINE Pack net_inflow(Plane flux, Sweep sweep, int i, int j, int step) {
   return beside(flux, sweep, i, j, step, 0) - beside(flux, sweep, i, j, step + 1, 0);
@@ -58,9 +64,9 @@ TERCET_INLINE Pack node_mass_at(Array density, int i, int j) {
 TERCET_INLINE Node accelerate_at(Factors k, Array density, Array xvel, Array yvel, Plane pressure,
                                  int i, int j) {
   const Vector velocity = {at(xvel, i, j), at(yvel, i, j)};
-  const Pack mass = node_mass_at(density, i, j), per_mass = reciprocal(mass);
-  const Node node = {mass, per_mass,
-                     accelerated(k, velocity, corners_at(pressure, i - 1, j - 1), per_mass)};
+  const Pack mass = node_mass_at(density, i, j);
+  const Node node = {
+      mass, accelerated(k, velocity, corners_at(pressure, i - 1, j - 1), reciprocal(mass))};
   return node;
 }
 
@@ -99,41 +105,34 @@ TERCET_INLINE bool meets_walls(int axis, int nx, int ny, int i, int j) {
   return axis == AXIS_X ? i <= 0 || i + TERCET_PACK_WIDTH > nx : j <= 0 || j >= ny;
 }
 
+TERCET_INLINE Mask everywhere_if(bool is_so) { return among(0, 0, is_so ? TERCET_PACK_WIDTH : 0); }
+
 // Which of the Pack of vertices at (i, j) lie between all walls.
 TERCET_INLINE Mask inner_vertices(int nx, int ny, int i, int j) {
   return among(i, 1, j > 0 && j < ny ? nx : 0);
 }
 
-// Corrects per_donor_mass() where the donor is a ghost. The faces (i, j) of the planes lie at
-// (column, row) in the mesh.
-TERCET_INLINE Pack per_donor_mass_at_walls(Sweep sweep, VolumeFluxes fluxes, Plane density,
-                                           Pack carried_value, int nx, int ny, int column, int row,
-                                           int i, int j) {
-  const Mask forward = get(fluxes.along, i, j) > splat(0.0);
+// The masses of the cells on either side of the faces (i, j), with those of ghosts put right. In
+// the mesh the faces lie at (column, row).
+TERCET_INLINE Pair with_ghost_masses(Sweep sweep, VolumeFluxes fluxes, Plane density, Pair masses,
+                                     int nx, int ny, int column, int row, int i, int j) {
+  const Pack low = beside(density, sweep, i, j, -1, 0), high = get(density, i, j);
   const Pack low_growth =
       growth_across(sweep, fluxes.across, i, j, -1, 0) - net_inflow(fluxes.along, sweep, i, j, -1);
   const Pack high_growth =
       growth_across(sweep, fluxes.across, i, j, 0, 0) - net_inflow(fluxes.along, sweep, i, j, 0);
-  const Pack rho = choose(forward, beside(density, sweep, i, j, -1, 0), get(density, i, j));
-  const Pack ghost = reciprocal(fma(rho, choose(forward, low_growth, high_growth), rho));
   const bool is_x = sweep.axis == AXIS_X;
-  const Mask is_low = is_x ? among(column, 0, 1) : splat(row) == splat(0.0);
-  const Mask is_high = is_x ? among(column, nx, nx + 1) : splat(row - ny) == splat(0.0);
-  return choose(forward, choose(is_low, ghost, carried_value),
-                choose(is_high, ghost, carried_value));
-}
-
-// The reciprocal of the mass of the cell that a face's flux leaves, as it was carried.
-TERCET_INLINE Pack per_donor_mass(Sweep sweep, Plane along_flux, Plane per_mass, int i, int j) {
-  return choose(get(along_flux, i, j) > splat(0.0), beside(per_mass, sweep, i, j, -1, 0),
-                get(per_mass, i, j));
+  const Mask on_low_wall = is_x ? among(column, 0, 1) : everywhere_if(row == 0);
+  const Mask on_high_wall = is_x ? among(column, nx, nx + 1) : everywhere_if(row == ny);
+  const Pair weighed = {choose(on_low_wall, fma(low, low_growth, low), masses.low),
+                        choose(on_high_wall, fma(high, high_growth, high), masses.high)};
+  return weighed;
 }
 
 TERCET_INLINE Thermal cell_flux_at(Sweep sweep, Plane along_flux, Plane density, Plane energy,
-                                   Pack per_donor, int i, int j) {
-  const Pack flux = get(along_flux, i, j);
-  return thermal_flux(flux, flux > splat(0.0), line_at(density, sweep, i, j, 0),
-                      line_at(energy, sweep, i, j, 0), per_donor);
+                                   Pair masses, int i, int j) {
+  return thermal_flux(get(along_flux, i, j), line_at(density, sweep, i, j, 0),
+                      line_at(energy, sweep, i, j, 0), masses);
 }
 
 // The cell whose mass and energy were these, after the sweep.
@@ -169,13 +168,13 @@ TERCET_INLINE Pack wall_node_mass_at(Sweep sweep, Plane across_flux, Plane densi
          (face_pair_flux(sweep, mass_flux, i, j, 1) - face_pair_flux(sweep, mass_flux, i, j, -1));
 }
 
-TERCET_INLINE Link momentum_flux_at(Sweep sweep, Plane mass_flux, Plane per_mass, Plane xvel,
+TERCET_INLINE Link momentum_flux_at(Sweep sweep, Plane mass_flux, Plane node_mass, Plane xvel,
                                     Plane yvel, int i, int j) {
   const Pack flux =
       face_pair_flux(sweep, mass_flux, i, j, 0) + face_pair_flux(sweep, mass_flux, i, j, 1);
   const Link link = {
       flux, momentum_through(flux, line_at(xvel, sweep, i, j, 1), line_at(yvel, sweep, i, j, 1),
-                             get(per_mass, i, j), beside(per_mass, sweep, i, j, 1, 0))};
+                             pair_at(node_mass, sweep, i, j, 1))};
   return link;
 }
 
@@ -187,7 +186,6 @@ TERCET_INLINE Node velocity_update_at(Sweep sweep, Plane node_mass, Plane node_f
   const Pack u = get(xvel, i, j), v = get(yvel, i, j);
   const Node node = {
       mass,
-      per_mass,
       {fma(surplus(net_inflow(x_momentum_flux, sweep, i, j, -1), inflow, u), per_mass, u),
        fma(surplus(net_inflow(y_momentum_flux, sweep, i, j, -1), inflow, v), per_mass, v)}};
   return node;

@@ -38,7 +38,7 @@ class Schedule {
 
 // How many arrays each holds beside the state.
 constexpr int fused_work_arrays = field_count;
-constexpr int staged_work_arrays = 8;
+constexpr int staged_work_arrays = 7;
 
 // Keeps its rows in rings in scratch. For a device without shuffles, with any team.
 template <class T>

@@ -56,16 +56,15 @@ class StagedSchedule final : public Schedule<T> {
   // The work arrays. Those of one phase are free again in the next.
   Buffer<T>& volume_flux(int axis) { return work_[axis == AXIS_X ? 0 : 1]; }
   Buffer<T>& mass() { return work_[2]; }
-  Buffer<T>& per_mass() { return work_[3]; }
-  Buffer<T>& node_mass() { return work_[4]; }
-  Buffer<T>& pressure() { return work_[5]; }
-  Buffer<T>& new_xvel() { return work_[6]; }
-  Buffer<T>& new_yvel() { return work_[7]; }
-  Buffer<T>& mass_flux() { return work_[5]; }
-  Buffer<T>& energy_flux() { return work_[6]; }
-  Buffer<T>& per_node_mass() { return work_[6]; }
-  Buffer<T>& node_flux() { return work_[7]; }
-  Buffer<T>& heat() { return work_[5]; }
+  Buffer<T>& node_mass() { return work_[3]; }
+  Buffer<T>& pressure() { return work_[4]; }
+  Buffer<T>& new_xvel() { return work_[5]; }
+  Buffer<T>& new_yvel() { return work_[6]; }
+  Buffer<T>& mass_flux() { return work_[4]; }
+  Buffer<T>& energy_flux() { return work_[5]; }
+  Buffer<T>& node_flux() { return work_[5]; }
+  Buffer<T>& x_momentum_flux() { return work_[6]; }
+  Buffer<T>& heat() { return work_[4]; }
 
   // An array that only the first sweep uses.
   Buffer<T>& in_first(Sweep sweep, Buffer<T>& array) { return sweep.first ? array : unused_; }
@@ -111,38 +110,34 @@ class StagedSchedule final : public Schedule<T> {
 
     std::swap(state[density], mass());
     launch<pdv_correct, T>(device_, points(CORRECT), grid_, pressure(), volume_flux(AXIS_X),
-                           volume_flux(AXIS_Y), mass(), per_mass(), state[density], state[energy]);
+                           volume_flux(AXIS_Y), mass(), state[density], state[energy]);
     reflect(state[density], CELL_FIELD, CORRECT);
     reflect(state[energy], CELL_FIELD, CORRECT);
   }
 
   void remap_cells(Fields<T>& state, Sweep sweep) {
     launch<advec_cell_flux, T>(device_, points(CELL_FLUX, sweep), grid_, sweep.axis, sweep.first,
-                               volume_flux(sweep.axis), flux_across(sweep), per_mass(),
-                               state[density], state[energy], mass_flux(), energy_flux());
+                               volume_flux(sweep.axis), flux_across(sweep), mass(), state[density],
+                               state[energy], mass_flux(), energy_flux());
     reflect(mass_flux(), stage_kind(CELL_FLUX, sweep), CELL_FLUX, sweep);
 
     launch<advec_cell_update, T>(device_, points(CELL_UPDATE, sweep), grid_, sweep.axis,
                                  sweep.first, flux_across(sweep), mass_flux(), energy_flux(),
-                                 mass(), state[energy], in_first(sweep, per_mass()),
-                                 in_first(sweep, state[density]));
+                                 mass(), state[energy], in_first(sweep, state[density]));
     if (!sweep.first) std::swap(state[density], mass());
     reflect(state[density], CELL_FIELD, CELL_UPDATE, sweep);
     reflect(state[energy], CELL_FIELD, CELL_UPDATE, sweep);
   }
 
   void remap_momentum(Fields<T>& state, Sweep sweep) {
-    // Neither the sweep's volume flux nor the old viscosity is read again.
-    Buffer<T>& x_momentum_flux = volume_flux(sweep.axis);
-    Buffer<T>& y_momentum_flux = state[viscosity_per_density];
+    Buffer<T>& y_momentum_flux = volume_flux(sweep.axis);  // which is not read again
     launch<advec_mom_mass, T>(device_, points(NODE_MASS, sweep), grid_, sweep.axis, sweep.first,
-                              flux_across(sweep), state[density], mass_flux(), node_mass(),
-                              per_node_mass());
+                              flux_across(sweep), state[density], mass_flux(), node_mass());
     launch<advec_mom_flux, T>(device_, points(MOMENTUM_FLUX, sweep), grid_, sweep.axis, mass_flux(),
-                              per_node_mass(), state[xvel], state[yvel], node_flux(),
-                              x_momentum_flux, y_momentum_flux);
+                              node_mass(), state[xvel], state[yvel], node_flux(), x_momentum_flux(),
+                              y_momentum_flux);
     launch<advec_mom_update, T>(device_, points(VELOCITY_UPDATE, sweep), grid_, sweep.axis,
-                                node_flux(), x_momentum_flux, y_momentum_flux, node_mass(),
+                                node_flux(), x_momentum_flux(), y_momentum_flux, node_mass(),
                                 state[xvel], state[yvel]);
     if (!sweep.first) return;
     reflect(state[xvel], X_VELOCITY, VELOCITY_UPDATE, sweep);
