@@ -124,7 +124,7 @@ TERCET_INLINE Pack squared_step_rate(Factors k, Pack energy, Pack viscosity, Qua
 TERCET_INLINE Pack predicted_pressure(Factors k, Thermal cell, Pack viscosity, Strain strain) {
   const Pack theta = fma(strain.u_x, splat(k.sweep_x), strain.v_y * splat(k.sweep_y));
   const Pack work = fma(splat(HYDRO_GAMMA - 1.0), cell.energy, viscosity);
-  const Pack cooled = splat(HYDRO_GAMMA - 1.0) * fma(-theta, work, cell.energy);
+  const Pack cooled = splat(HYDRO_GAMMA - 1.0) * fnma(theta, work, cell.energy);
   return cell.mass * fma(cooled, reciprocal(splat(1.0) + theta), viscosity);
 }
 
@@ -142,8 +142,7 @@ TERCET_INLINE Vector accelerated(Factors k, Vector velocity, Quad pressure, Pack
 TERCET_INLINE Cell cell_of(Pack mass, Pack growth, Pack energy, Pack gain) {
   const Pack per_both = reciprocal(fma(mass, growth, mass));
   const Pack per_mass = fma(per_both, growth, per_both);
-  const Cell cell = {mass, fma(-(mass * growth), per_both * mass, mass),
-                     fma(gain, per_mass, energy)};
+  const Cell cell = {mass, fnma(mass * growth, per_both * mass, mass), fma(gain, per_mass, energy)};
   return cell;
 }
 
@@ -158,7 +157,7 @@ TERCET_INLINE Cell whole_cell_of(Pack mass, Pack energy, Pack gain) {
 // upwind)/6, kept between 0 and the smaller one.
 TERCET_INLINE Pack add_slope(Pack base, Pack reach, Pack across, Pack upwind, Pack sigma) {
   const Pack sixth = splat(1.0 / 6.0), zero = splat(0.0);
-  const Pack of_upwind = fma(sigma, sixth, sixth), of_across = fma(-sigma, sixth, splat(1.0 / 3.0));
+  const Pack of_upwind = fma(sigma, sixth, sixth), of_across = fnma(sigma, sixth, splat(1.0 / 3.0));
 #if TERCET_PACK_WIDTH == 1  // the same value with fewer minima, which cost a GPU three instructions
   const Pack sign = copysign(splat(1.0), across), behind = upwind * sign;
   const Pack size =
@@ -184,12 +183,12 @@ TERCET_INLINE Thermal thermal_flux(Pack flux, Line density, Line energy, Pair ma
   const Mask forward = flux > splat(0.0);
   const Pack volume = fabs(flux), per_mass = reciprocal(choose(forward, masses.low, masses.high));
   const Pack sigma = volume * choose(forward, density.low, density.high) * per_mass;
-  const Pack mass = carried(density, forward, sigma, flux, fma(-volume, sigma, volume));
+  const Pack mass = carried(density, forward, sigma, flux, fnma(volume, sigma, volume));
   // The energy's slope is limited with sigma, the share of the donor's volume that leaves. Its
   // reach follows from the share of the mass.
   const Pack moved = fabs(mass);
   const Thermal result = {
-      mass, carried(energy, forward, sigma, mass, fma(-(moved * per_mass), moved, moved))};
+      mass, carried(energy, forward, sigma, mass, fnma(moved * per_mass, moved, moved))};
   return result;
 }
 
@@ -198,7 +197,7 @@ TERCET_INLINE Vector momentum_through(Pack flux, Line u, Line v, Pair masses) {
   const Mask forward = flux > splat(0.0);
   const Pack moved = fabs(flux);
   const Pack sigma = moved * reciprocal(choose(forward, masses.low, masses.high));
-  const Pack reach = fma(-moved, sigma, moved);
+  const Pack reach = fnma(moved, sigma, moved);
   const Vector result = {carried(u, forward, sigma, flux, reach),
                          carried(v, forward, sigma, flux, reach)};
   return result;
@@ -207,7 +206,7 @@ TERCET_INLINE Vector momentum_through(Pack flux, Line u, Line v, Pair masses) {
 // What an inflow brings of energy or momentum, beyond what its mass would hold at the point's own
 // value. Over the new mass, that is the change of the value.
 TERCET_INLINE Pack surplus(Pack inflow, Pack mass_inflow, Pack value) {
-  return fma(-mass_inflow, value, inflow);
+  return fnma(mass_inflow, value, inflow);
 }
 
 TERCET_INLINE Pack quad_squares(Quad q) {

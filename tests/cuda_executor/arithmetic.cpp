@@ -263,7 +263,8 @@ Table make_table() {
   add_leading_bit<U64>(table, ".u64");
   add_real<float>(table, ".f32");
   add_real<double>(table, ".f64");
-  // The one estimate, which reciprocal() refines. It reads and sets only the high words.
+  // The estimates that reciprocal() refines. That of a double reads and sets only the high words.
+  table.add<float>("rcp.approx.ftz", ".f32", [](float a) { return 1 / a; });
   table.add<U64>("rcp.approx.ftz", ".f64", [](U64 a) {
     return to_bits(1 / std::bit_cast<double>(a >> 32 << 32)) >> 32 << 32;
   });

@@ -59,6 +59,15 @@ __device__ __forceinline__ double quotient(double a, double b) {
   return fma(y, fma(-b, guess, a), guess);
 }
 
+// In floats, CUDA's reciprocal takes one step.
+__device__ __forceinline__ float reciprocal(float x) {
+  float y = 0;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return fma(y, fma(-x, y, 1.0F), y);
+}
+
+__device__ __forceinline__ float quotient(float a, float b) { return a / b; }
+
 __device__ __forceinline__ void prefetch(const void* address) {
   asm("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 }

@@ -66,14 +66,22 @@ TERCET_KERNELS_BEGIN(tercet)
 TERCET_INLINE int smaller(int a, int b) { return a < b ? a : b; }
 TERCET_INLINE int larger(int a, int b) { return a > b ? a : b; }
 
-// 1/x and a/b, for numbers and results whose sizes lie between 1e-290 and 1e290; a may also be 0.
-// Within that range they have the bits of `/`, and in double on CUDA they are quicker.
-#if defined(TERCET_REFINES_QUOTIENTS) && !defined(TERCET_SINGLE)
+// 1/x and a/b, for numbers and results whose sizes lie between 1e-290 and 1e290, or in floats 2e-38
+// and 8e37; a may also be 0. Within that range they have the bits of `/`, and on CUDA they are
+// quicker.
+#ifdef TERCET_REFINES_QUOTIENTS
 using intrinsics::quotient;
 using intrinsics::reciprocal;
 #else
 TERCET_INLINE Pack reciprocal(Pack x) { return splat(1) / x; }
 TERCET_INLINE Pack quotient(Pack a, Pack b) { return a / b; }
+#endif
+
+// c - a b, rounded once. GCC would spend an instruction on a negation that is used twice.
+#if defined(TERCET_X86) && defined(__FMA__)
+TERCET_INLINE Pack fnma(Pack a, Pack b, Pack c) { return TERCET_X86(fnmadd)(a, b, c); }
+#else
+TERCET_INLINE Pack fnma(Pack a, Pack b, Pack c) { return fma(-a, b, c); }
 #endif
 
 // A kernel that the host may queue before it knows whether there is work for it takes a `halt`
