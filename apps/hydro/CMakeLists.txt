@@ -1,7 +1,7 @@
 add_library(tercet_hydro STATIC)
 tercet_use_precompiled_headers(tercet_hydro)
 tercet_add_batch(tercet_hydro deck cold
-  deck/deck.cpp deck/deck_words.cpp deck/keywords.cpp hydro_case.cpp output/clover_out.cpp
+  deck/deck.cpp deck/deck_words.cpp deck/keywords.cpp findings.cpp hydro_case.cpp output/clover_out.cpp
   output/fortran_format.cpp output/problem_3.cpp output/simulation.cpp)
 tercet_add_batch(tercet_hydro solver hot
   output/dump.cpp output/fields.cpp output/visit_output.cpp solver/block.cpp solver/checkpoint.cpp
@@ -17,6 +17,11 @@ foreach(module fields staged)
   tercet_add_kernels(tercet_hydro hydro_${module} tercet::hydro kernels/hydro/${module}.h ${both})
 endforeach()
 tercet_add_kernels(tercet_hydro hydro_fused tercet::hydro kernels/hydro/fused.h ${both} SUITS without_shuffles)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # which on x86 does not otherwise interleave long chains
+  set(stem ${PROJECT_BINARY_DIR}/generated/modules/hydro_fused)
+  set_property(SOURCE ${stem}_cpu.cpp ${stem}_single_cpu.cpp APPEND PROPERTY
+               COMPILE_OPTIONS -fschedule-insns -fsched-pressure)
+endif()
 tercet_add_kernels(tercet_hydro hydro_fused_warps tercet::hydro kernels/hydro/fused_warps.h ${both} SUITS with_shuffles)
 target_link_libraries(tercet_hydro PUBLIC tercet_common)
 

@@ -6,6 +6,7 @@
 
 #include "apps/hydro/deck/deck.h"
 #include "apps/hydro/deck/test_problems.h"
+#include "apps/hydro/findings.h"
 #include "apps/hydro/output/simulation.h"
 #include "apps/hydro/solver/snapshot.h"
 #include "apps/hydro/solver/solver.h"
@@ -35,25 +36,6 @@ class HydroCase final : public Case {
                   fmt::format("--set changed the problem, so test_problem {} is not checked",
                               std::exchange(config_.controls.test_problem, 0))));
     }
-    judge_units();
-    for (const auto& [number, state] : config_.problem.states) {
-      const std::string name = fmt::format("state {}", number);
-      // The viscosity follows the pressure's gradient, which a cold gas lacks.
-      if (const double square = state.xvel * state.xvel + state.yvel * state.yvel;
-          state.energy < 1e-10 * square) {
-        findings_.push_back(
-            wrong("cold-flow", fmt::format("{}: {} moves with no internal energy, so it can form "
-                                           "no shock: give it an energy of {:.0e} or more",
-                                           config_.origin(name), name, 1e-6 * square)));
-      }
-      if (paints_anything(config_.problem, number)) continue;
-      findings_.push_back(wrong(
-          "idle-state", fmt::format("{}: {} paints nothing{}", config_.origin(name), name,
-                                    state.geometry == Geometry::point
-                                        ? ": a point must lie exactly a hundredth of a cell below "
-                                          "and left of a vertex. For one cell, give a rectangle"
-                                        : "")));
-    }
   }
 
   void use_single_precision() override { precision_ = Precision::in_single; }
@@ -63,6 +45,8 @@ class HydroCase final : public Case {
     const bool fused = config_.controls.kernels == Kernels::fused;
     const bool wide = problem.x_cells >= problem.y_cells;
     const Controls& controls = config_.controls;
+    std::vector<Finding> findings = findings_;
+    std::ranges::move(findings_of(config_, precision_), std::back_inserter(findings));
     std::map<Backend, std::string> devices;
     if (controls.cuda_device >= 0) devices[Backend::cuda] = std::to_string(controls.cuda_device);
     if (controls.opencl_device >= 0)
@@ -73,7 +57,7 @@ class HydroCase final : public Case {
             .work_unit = "cell",
             .size_origin = config_.origin(wide ? "x_cells" : "y_cells"),
             .result_names = {result_names.begin(), result_names.end()},
-            .findings = findings_,
+            .findings = findings,
             .modules = modules(),
             .wants_profile = config_.controls.profiler_on,
             .checkpoint_every = controls.checkpoint_frequency > 0
@@ -157,24 +141,6 @@ class HydroCase final : public Case {
       return {fields, of(hydro_staged_module, hydro_staged_single_module)};
     return {fields, of(hydro_fused_module, hydro_fused_single_module),
             of(hydro_fused_warps_module, hydro_fused_warps_single_module)};
-  }
-
-  // The scheme's viscosity fades where the squared gradient of the pressure nears 1e-16.
-  void judge_units() {
-    const Problem& problem = config_.problem;
-    double pressure = 0;
-    for (const auto& [number, state] : problem.states) {
-      const double speed = std::hypot(state.xvel, state.yvel);
-      pressure = std::max(pressure, state.density * (state.energy + speed * speed));
-    }
-    const double gradient = pressure / std::max(problem.dx(), problem.dy());
-    if (gradient == 0 || gradient >= 1e-6) return;
-    findings_.push_back(wrong(
-        "small-units",
-        fmt::format("in these units the pressure changes by at most {:.1e} over a unit of length, "
-                    "and below 1e-6 the scheme forms no true shocks. Multiply every density by "
-                    "1e{:.0f}, which changes nothing but the unit of mass",
-                    gradient, std::ceil(-std::log10(gradient)))));
   }
 
   Config config_;

@@ -89,7 +89,8 @@ TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k,
     const Vector jump = {heat_at(rho, e, i + 1, j) - heat_at(rho, e, i - 1, j),
                          heat_at(rho, e, i, j + 1) - heat_at(rho, e, i, j - 1)};
     const Pack viscosity = specific_viscosity(k, heat_at(rho, e, i, j), jump, strain_of(u, v));
-    const Pack rate = squared_step_rate(k, checked_energy(thermal_at(rho, e, i, j)), viscosity, u, v);
+    const Pack rate =
+        squared_step_rate(k, checked_energy(thermal_at(rho, e, i, j)), viscosity, u, v);
     largest = running_max(largest, rate, tile, i);
     put(grid, viscosities, i, j, viscosity);
   }
@@ -109,6 +110,11 @@ TERCET_KERNEL field_summary(Team team, TERCET_IN(Box) tiles, Grid grid, Box bloc
     TERCET_FOR_PACKS(team, i, tile.i0, tile.i1) {
       double columns[3 * TERCET_PACK_WIDTH] = {0};
       for (int j = top; j < smaller(top + SUM_ROWS, tile.j1); ++j) {
+        if (TERCET_PACK_WIDTH > 1) {  // a CPU does not follow so many rows by itself
+          const Index later = element(grid, i, j) + 2 * PADDING_BYTES / (Index)sizeof(Real);
+          fetch_ahead(density, later), fetch_ahead(energy, later);
+          fetch_ahead(xvel, later), fetch_ahead(yvel, later);
+        }
         const Thermal cell = thermal_at(array_of(grid, density), array_of(grid, energy), i, j);
         const Pack kinetic = kinetic_energy_density(cell.mass, quad_at(array_of(grid, xvel), i, j),
                                                     quad_at(array_of(grid, yvel), i, j));

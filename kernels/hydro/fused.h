@@ -129,28 +129,20 @@ TERCET_INLINE bool is_due(const Turn* turn, int stage) {
   return row_of(turn, stage) >= box.j0 && row_of(turn, stage) < box.j1;
 }
 
-// Prefetches a later row. With one lane, ten stages each fetch one of the old or new arrays, which
-// spreads the requests over the turn. Many lanes fetch all of the old state in the first stage.
+// Prefetches a later row. With one lane, five stages each fetch one array, which spreads the
+// requests over the turn. Many lanes fetch all in the first stage.
 TERCET_INLINE void fetch_for_later(const Turn* turn, int stage, int i) {
-  const Box rows = box_of(turn, PREDICT);
-  const int ahead = smaller(turn->row + ROWS_AHEAD, rows.j1);
+  const int ahead = smaller(turn->row + ROWS_AHEAD, box_of(turn, PREDICT).j1);
   if (TERCET_PACK_WIDTH == 1) {
     if (stage == PREDICT) fetch_state(turn->old, i, ahead);
     return;
   }
   const Index read = element(turn->grid, i, ahead);
-  const Index stored =
-      element(turn->grid, i, larger(smaller(row_of(turn, LAST) + 1, rows.j1), rows.j0));
   if (stage == PREDICT) fetch_ahead(turn->old.xvel.values, read);
-  if (stage == ACCELERATE) fetch_ahead(turn->old.yvel.values, read);
-  if (stage == CORRECT) fetch_ahead(turn->old.density.values, read);
-  if (stage == CELL_FLUX) fetch_ahead(turn->old.energy.values, read);
-  if (stage == CELL_UPDATE) fetch_ahead(turn->old.viscosity.values, read);
-  if (stage == MOMENTUM_FLUX) fetch_for_store(turn->next.density, stored);
-  if (stage == VELOCITY_UPDATE) fetch_for_store(turn->next.energy, stored);
-  if (stage == SECOND + CELL_FLUX) fetch_for_store(turn->next.xvel, stored);
-  if (stage == SECOND + MOMENTUM_FLUX) fetch_for_store(turn->next.yvel, stored);
-  if (stage == LAST) fetch_for_store(turn->next.viscosity, stored);
+  if (stage == CELL_FLUX) fetch_ahead(turn->old.yvel.values, read);
+  if (stage == MOMENTUM_FLUX) fetch_ahead(turn->old.density.values, read);
+  if (stage == SECOND + CELL_FLUX) fetch_ahead(turn->old.energy.values, read);
+  if (stage == SECOND + MOMENTUM_FLUX) fetch_ahead(turn->old.viscosity.values, read);
 }
 
 TERCET_INLINE void make_at(const Turn* turn, int stage, int i, int j) {
@@ -245,15 +237,15 @@ TERCET_INLINE Pack survey(Team team, const Turn* turn, Pack largest) {
   Box cells = turn->tile;
   if (j == grid.ny) cells.i1 = cells.i0;
   TERCET_FOR_PACKS(team, i, box.i0, end) {
-    fetch_for_later(turn, LAST, i);
     const Thermal cell = {get(state.density, i, j), get(state.energy, i, j)};
     const Quad u = corners_at(state.xvel, i, j), v = corners_at(state.yvel, i, j);
     const Pack viscosity = viscosity_at(turn->factors, turn->rings.heat, u, v, i, j);
-    put(grid, next.density, i, j, cell.mass);
-    put(grid, next.energy, i, j, cell.energy);
-    put(grid, next.xvel, i, j, u.lower_left);
-    put(grid, next.yvel, i, j, v.lower_left);
-    put(grid, next.viscosity, i, j, viscosity);
+    const Index start = pack_start(grid, i, j);
+    stream_pack(next.density, start, cell.mass);
+    stream_pack(next.energy, start, cell.energy);
+    stream_pack(next.xvel, start, u.lower_left);
+    stream_pack(next.yvel, start, v.lower_left);
+    stream_pack(next.viscosity, start, viscosity);
     largest = running_max(
         largest, squared_step_rate(turn->factors, checked_energy(cell), viscosity, u, v), cells, i);
   }
@@ -367,6 +359,7 @@ TERCET_INLINE void march(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, 
     take_turn(team, &turn);
     largest = survey(team, &turn, largest);
   }
+  finish_streams();
   store_team_max(team, largest, team_rates, 0);
 }
 

@@ -24,6 +24,21 @@
 #define load_read_only(array, index) load_pack(array, index)
 #endif
 
+// store_pack() past the caches, which saves reading the line first. The Pack must be aligned, and a
+// kernel that streams must end with finish_streams().
+#if defined(TERCET_X86)
+#define stream_pack(array, index, value) \
+  TERCET_X86(stream)(address_of(array, index, TERCET_PACK_WIDTH), value)
+#define finish_streams() _mm_sfence()
+#elif defined(__OPENCL_VERSION__) && defined(__x86_64__) && TERCET_PACK_WIDTH > 1
+#define stream_pack(array, index, value) \
+  __builtin_nontemporal_store(value, (__global Pack*)((array) + (index)))
+#define finish_streams() __builtin_ia32_sfence()
+#else
+#define stream_pack(array, index, value) store_pack(array, index, value)
+#define finish_streams()
+#endif
+
 // The team's lanes share out first <= i < end, one point at a time.
 #define TERCET_FOR_EACH(team, i, first, end) \
   for (int i = (first) + team_lane(team); (i) < (end); (i) += team_size(team))
