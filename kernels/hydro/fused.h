@@ -368,13 +368,13 @@ TERCET_KERNEL step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int
                       OldState old, NewState next, TERCET_PARTIALS(double) team_rates) {
   march(team, tiles, grid, apron, pitch, AXIS_X, k, old, next, team_rates);
 }
-TERCET_FLOPS(step_xy, STEP_FLOPS)
+TERCET_FLOPS(step_xy, STEP_FLOPS + (many_lanes ? 4 * SIGN_FLOPS : 0))
 
 // An even step: the y sweep comes first.
 TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch, Factors k,
                       OldState old, NewState next, TERCET_PARTIALS(double) team_rates) {
   march(team, tiles, grid, apron, pitch, AXIS_Y, k, old, next, team_rates);
 }
-TERCET_FLOPS(step_yx, STEP_FLOPS)
+TERCET_FLOPS(step_yx, STEP_FLOPS + (many_lanes ? 4 * SIGN_FLOPS : 0))
 
 TERCET_KERNELS_END

@@ -316,7 +316,7 @@ step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, OldState old, New
   const Pack rate = march(team, grid, tiles[team_index(team)], AXIS_X, k, old, next);
   store_team_max(team, rate, team_rates, 0);
 }
-TERCET_FLOPS(step_xy, STEP_FLOPS)
+TERCET_FLOPS(step_xy, STEP_FLOPS + 4 * SIGN_FLOPS)
 
 // An even step: the y sweep comes first.
 TERCET_KERNEL_AT(RESIDENT_LANES)
@@ -325,6 +325,6 @@ step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, OldState old, New
   const Pack rate = march(team, grid, tiles[team_index(team)], AXIS_Y, k, old, next);
   store_team_max(team, rate, team_rates, 0);
 }
-TERCET_FLOPS(step_yx, STEP_FLOPS)
+TERCET_FLOPS(step_yx, STEP_FLOPS + 4 * SIGN_FLOPS)
 
 TERCET_KERNELS_END

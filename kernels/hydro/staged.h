@@ -82,7 +82,7 @@ TERCET_KERNEL advec_cell_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int ax
     put(grid, energy_flux, i, j, flux.energy);
   }
 }
-TERCET_FLOPS(advec_cell_flux, CELL_FLUX_FLOPS)
+TERCET_FLOPS(advec_cell_flux, CELL_FLUX_FLOPS + (many_lanes ? SIGN_FLOPS : 0))
 
 // After the second sweep a cell's mass is its density, and `density` is left alone.
 TERCET_KERNEL advec_cell_update(Team team, TERCET_IN(Box) tiles, Grid grid, int axis, int first,
@@ -132,7 +132,7 @@ TERCET_KERNEL advec_mom_flux(Team team, TERCET_IN(Box) tiles, Grid grid, int axi
     put(grid, y_momentum_flux, i, j, link.momentum.y);
   }
 }
-TERCET_FLOPS(advec_mom_flux, MOMENTUM_FLUX_FLOPS)
+TERCET_FLOPS(advec_mom_flux, MOMENTUM_FLUX_FLOPS + (many_lanes ? SIGN_FLOPS : 0))
 
 TERCET_KERNEL advec_mom_update(Team team, TERCET_IN(Box) tiles, Grid grid, int axis,
                                TERCET_IN(Real) node_flux, TERCET_IN(Real) x_momentum_flux,
@@ -186,6 +186,6 @@ TERCET_KERNEL calc_dt(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, Old
   }
   store_team_max(team, largest, team_rates, 0);
 }
-TERCET_FLOPS(calc_dt, LIMIT_FLOPS)
+TERCET_FLOPS(calc_dt, LIMIT_FLOPS + 8)  // which finds the divergence again
 
 TERCET_KERNELS_END

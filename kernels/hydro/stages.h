@@ -25,9 +25,10 @@ enum {
 // The floating-point operations of each stage, for one cell. The two sweeps differ, so the counts
 // of their stages are means over both.
 enum { PREDICT_FLOPS = 19, ACCELERATE_FLOPS = 14, VOLUME_FLUXES_FLOPS = 8, CORRECT_FLOPS = 15 };
-enum { CELL_FLUX_FLOPS = 27, CELL_UPDATE_FLOPS = 13 };
-enum { MOMENTUM_FLUX_FLOPS = 26, VELOCITY_UPDATE_FLOPS = 13 };
-enum { HEAT_FLOPS = 1, VISCOSITY_FLOPS = 41, LIMIT_FLOPS = 11 };
+enum { CELL_FLUX_FLOPS = 30, CELL_UPDATE_FLOPS = 13 };
+enum { MOMENTUM_FLUX_FLOPS = 29, VELOCITY_UPDATE_FLOPS = 13 };
+enum { HEAT_FLOPS = 1, VISCOSITY_FLOPS = 42, LIMIT_FLOPS = 12 };
+enum { SIGN_FLOPS = 4 };  // that many lanes add to each flux, in add_slope()
 enum {
   SURVEY_FLOPS = HEAT_FLOPS + VISCOSITY_FLOPS + LIMIT_FLOPS,
   STEP_FLOPS =

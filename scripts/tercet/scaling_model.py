@@ -15,8 +15,8 @@ class Traffic:
 
 
 def hydro(cells: int, sides: int = 4) -> Traffic:
-    """A block of cells², with neighbours on so many sides. Four fields go six cells deep."""
-    return Traffic(8 * 4 * 6 * cells * sides, sides + (0, 0, 1, 2, 4)[sides], 1.1)
+    """A block of cells², with neighbours on so many sides. Five fields go six cells deep."""
+    return Traffic(8 * 5 * 6 * cells * sides, sides + (0, 0, 1, 2, 4)[sides], 1.1)
 
 
 def vms(cells: int, sides: int = 6) -> Traffic:
@@ -85,7 +85,7 @@ def main() -> int:
     side, larger_side = (round(own * options.gpus ** (1 / 3)) for own in (16, 20))
     # The bytes that the kernels move for a cell, point or element are those of --profile.
     apps = [
-        ("hydro, 7680² cells", 7680**2 * 96, hydro(7680)),
+        ("hydro, 7680² cells", 7680**2 * 80, hydro(7680)),
         (
             "BDF, 16³ elements",
             side**3 / options.gpus * 512 * 2500,

@@ -99,7 +99,7 @@ HYDRO_FUSED = Workload(
     "hydro",
     "benchmark_tiles.in",
     "million cell-steps/s",
-    tile_megabytes=1.06,
+    tile_megabytes=1.31,
     copy=(15, 15),
     settings=partial(gas, "fused"),
     clock=Clock(
@@ -109,7 +109,7 @@ HYDRO_FUSED = Workload(
     limits=Limits(most_side=10**9 // 128),
 )
 HYDRO_STAGED = replace(
-    HYDRO_FUSED, name="hydro-staged", tile_megabytes=1.44, settings=partial(gas, "staged")
+    HYDRO_FUSED, name="hydro-staged", tile_megabytes=1.57, settings=partial(gas, "staged")
 )
 BDF_UPDATE = Workload(
     "bdf-update",

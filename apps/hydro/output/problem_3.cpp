@@ -26,7 +26,9 @@ constexpr auto early_values = std::to_array<EarlyValue>(
      {400, "kinetic_energy", &Totals::kinetic_energy, 4.599259365448845},
      {1100, "time", nullptr, 6.394856263641062},
      {1100, "mass", &Totals::mass, 27.999832974014907}});
-constexpr double early_tolerance = 1e-12;
+
+// Floats end up to 1.3e-7 from them.
+double early_tolerance(bool has_floats) { return has_floats ? 1e-6 : 1e-12; }
 
 // The farthest that one of six builds of CloverLeaf_ref ends from the published kinetic energy.
 constexpr double final_spread = 6.4e-4;
@@ -61,12 +63,12 @@ void Problem3Checks::observe(Solver& solver) {
   }
 }
 
-std::vector<Check> Problem3Checks::checks(const Totals& last) const {
+std::vector<Check> Problem3Checks::checks(const Totals& last, bool has_floats) const {
   std::vector<Check> found;
   for (std::size_t k = 0; const EarlyValue& early : early_values) {
     if (const double value = values_[k++]; value != 0) {
       found.push_back({fmt::format("{}_at_step_{}", early.name, early.step), value, early.expected,
-                       early_tolerance * early.expected, "CloverLeaf_ref"});
+                       early_tolerance(has_floats) * early.expected, "CloverLeaf_ref"});
     }
   }
   const double published = published_kinetic_energy(3).value_or(0);
@@ -75,13 +77,14 @@ std::vector<Check> Problem3Checks::checks(const Totals& last) const {
   return found;
 }
 
-std::string Problem3Checks::explanation() const {
+std::string Problem3Checks::explanation(bool has_floats) const {
   const bool has_early = std::ranges::count(values_, 0.0) < std::ssize(values_);
   return fmt::format(
       "test problem 3 amplifies rounding, so the verdict rests on {}the final energy, to the "
       "{:.1e} "
       "by which CloverLeaf_ref's own builds differ",
-      has_early ? fmt::format("the state before that, to {}, and on ", early_tolerance) : "",
+      has_early ? fmt::format("the state before that, to {}, and on ", early_tolerance(has_floats))
+                : "",
       final_spread);
 }
 

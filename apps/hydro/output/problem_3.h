@@ -21,10 +21,11 @@ class Problem3Checks {
   void observe(Solver& solver);
   void save(ArrayWriter& checkpoint) const { checkpoint.write("early_values", values_); }
 
-  [[nodiscard]] std::vector<Check> checks(const Totals& last) const;
+  // `has_floats` is set if any step was taken in single precision.
+  [[nodiscard]] std::vector<Check> checks(const Totals& last, bool has_floats) const;
 
   // One line on what the verdict rests on.
-  [[nodiscard]] std::string explanation() const;
+  [[nodiscard]] std::string explanation(bool has_floats) const;
 
  private:
   std::vector<double> values_;  // of each early check; 0 until its step

@@ -116,8 +116,9 @@ class HydroSimulation final : public Simulation {
       run_.console.say(verdict);
     }
     if (problem_3_) {  // in place of the published check, whose line stays as CloverLeaf has it
-      report.checks = problem_3_->checks(totals_);
-      run_.console.say(problem_3_->explanation());
+      const bool has_floats = report.precision == Precision::in_single || report.mixed_precision;
+      report.checks = problem_3_->checks(totals_, has_floats);
+      run_.console.say(problem_3_->explanation(has_floats));
     }
     if (visit_) visit_->write();
     write_and_echo(clover_out::closing_lines(wall_clock_.seconds(), first_step_overhead_));

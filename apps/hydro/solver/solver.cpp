@@ -52,7 +52,7 @@ void Solver::set_stable_dt(double allowed) {
   if (allowed == 0) fail(step_, "");
   const double finest = std::min(block_.grid().dx, block_.grid().dy);
   const double at_rest = std::min(1.0, HYDRO_SOUND_SAFETY * finest) / HYDRO_EPSILON;
-  stable_dt_ = std::min(allowed, at_rest);
+  stable_dt_ = std::isinf(allowed) ? at_rest : allowed;
 }
 
 double Solver::next_dt() const {

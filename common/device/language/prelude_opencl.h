@@ -90,8 +90,19 @@ typedef TERCET_WIDE(TERCET_BY_PRECISION(long, int)) Mask;
 
 __constant Real pack_offsets[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
-#define load_pack(view, index) TERCET_WIDE(vload)(0, (view) + (index))
+#define load_pack(view, index) load_whole((view) + (index))
 #define store_pack(view, index, value) store_whole((view) + (index), value)
+
+// Loads a Pack with one instruction. PoCL's vload reads floats in pieces.
+#define TERCET_LOAD_WHOLE(space)                                                        \
+  TERCET_INLINE __attribute__((overloadable)) Pack load_whole(space const Real* from) { \
+    typedef Pack __attribute__((aligned(sizeof(Real)))) Unaligned;                      \
+    return *(space const Unaligned*)from;                                               \
+  }
+TERCET_LOAD_WHOLE(__constant)
+TERCET_LOAD_WHOLE(__global)
+TERCET_LOAD_WHOLE(__local)
+TERCET_LOAD_WHOLE(__private)
 
 // Stores a Pack with one instruction. PoCL's vstore writes it in pieces, and a later load of the
 // whole Pack then stalls until all of them have reached the cache.

@@ -187,7 +187,7 @@ TEST_F(HydroCommand, SaysWhereItsReferencesCannotBeFound) {
 TEST_F(HydroCommand, ChecksADeckWithoutWriting) {
   const Outcome outcome = here.run(hydro("clover_bm4_short") + "--check");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, ContainsRegex("1920 x 1920 cells.* 2[56][0-9.]+ MiB"));
+  EXPECT_THAT(outcome.out, ContainsRegex("1920 x 1920 cells.* 3[0-2][0-9.]+ MiB"));
   EXPECT_FALSE(here.exists("clover.out"));
 }
 
@@ -201,7 +201,7 @@ TEST_F(HydroCommand, ListsDevicesAndNeverFallsBack) {
 TEST_F(HydroCommand, ProfilesEachKernel) {
   const FlatJson report = here.report_of(hydro("thin") + "--profile");
   EXPECT_EQ(report.number("/kernels/step_xy/calls"), 10);
-  EXPECT_EQ(report.number("/kernels/step_xy/bytes"), 10 * 123 * 64);
+  EXPECT_EQ(report.number("/kernels/step_xy/bytes"), 10 * 123 * 80);
   EXPECT_THAT(here.read("clover.out"),
               ContainsRegex("\nProfiler Output .*\nstep_xy +: +[0-9.]+ +[0-9.]+\n"));
 }
@@ -211,6 +211,54 @@ TEST(HydroUnits, AreRefusedIfTheyWouldSwitchOffTheViscosity) {
   const std::string command = hydro("sod_x") + "--check --set state.1.density=1e-24 ";
   here.expect_failure(command + "--set state.2.density=8e-24", 2, "Multiply every density by 1e2");
   here.expect_no_warning(command);
+  here.expect_no_warning(command + "--set state.2.density=8e-24 --precision single");
+}
+
+// Each limit, from both sides. The tube's two states have an energy of 2 and 2.5.
+TEST_F(HydroCommand, RefusesInSingleWhatFloatsCannotHold) {
+  const std::string tube = hydro("sod_x") + "--check ";
+  const std::string level = "--set state.1.density=1 --set state.1.energy=2.5 ";
+  const std::vector<std::array<std::string, 3>> cases{
+      {"weak-waves", level + "--set state.2.energy=2.501", level + "--set state.2.energy=2.52"},
+      {"weak-waves", level + "--set state.2.xvel=1e-4", level + "--set state.2.xvel=1e-2"},
+      {"weak-waves", level + "--set noise=1e-4", level},
+      {"density-contrast", "--set state.1.density=1e-6", "--set state.1.density=1e-4"},
+      {"short-steps", "--set max_timestep=1e-8", "--set max_timestep=1e-6"},
+      {"short-steps", "--set ymax=1e-7", "--set ymax=1e-5"}};
+  for (const auto& [code, beyond, within] : cases) {
+    here.expect_failure(tube + beyond + " --precision single", 2, "[" + code + "]");
+    here.expect_no_warning(tube + beyond);
+    here.expect_no_warning(tube + within + " --precision single");
+  }
+}
+
+// On a mesh that the device holds as it is, and on one that it turns.
+TEST_F(HydroCommand, RestartsInEitherPrecision) {
+  if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
+  for (const char* mesh : {"", "--set x_cells=6 "}) {
+    const auto run = [&](const char* precision, int steps, const char* option) {
+      return here.report_of(hydro("through_walls") + mesh + option + " --precision " + precision +
+                            " --set end_step=" + std::to_string(steps));
+    };
+    for (const auto& [first, other] : {std::pair{"single", "double"}, {"double", "single"}}) {
+      const FlatJson unbroken = run(first, 7, "--output-dir whole");
+      (void)run(first, 3, "--checkpoint-every 0");
+      expect_same_answer(run(first, 7, "--restart checkpoint.h5 --output-dir same"), unbroken);
+      const FlatJson mixed = run(other, 7, "--restart checkpoint.h5 --output-dir mixed");
+      EXPECT_NE(mixed.at("/checksum"), unbroken.at("/checksum"));
+      EXPECT_NEAR(mixed.result("kinetic_energy") / unbroken.result("kinetic_energy"), 1, 1e-6);
+    }
+  }
+}
+
+TEST(HeavyHydroDecks, PassTheirReferencesInSingle) {
+  for (const char* deck :
+       {"benchmark_burn_in", "circle", "clover_bm_short", "cold_blast", "moving", "overlap",
+        "point_blast", "prime_offset", "sod_x", "sod_y", "step_control", "test_problem_1", "thin",
+        "through_walls", "two_state"}) {
+    EXPECT_EQ(Workspace().report_of(hydro(deck) + "--precision single").at("/verdict"), "passed")
+        << deck;
+  }
 }
 
 TEST(HeavyHydroProgress, RedrawsOneLineOnATerminal) {
@@ -258,6 +306,15 @@ TEST(HydroProblems, FailProblem3OnAnotherMesh) {
   EXPECT_THAT(outcome.err, ::testing::HasSubstr("kinetic_energy_at_step_400 is"));
   EXPECT_THAT(outcome.out,
               ::testing::HasSubstr("the verdict rests on the state before that, to 1e-12"));
+}
+
+TEST(LongHydroProblems, PassInSingle) {
+  for (const char* deck : {"benchmark", "benchmark_tiles", "clover_bm", "clover_bm2_short",
+                           "clover_bm4_short", "clover_bm8_short", "clover_bm16_very_short",
+                           "clover_bm16_short", "clover_bm32_short", "clover_bm64_short"}) {
+    const std::string command = "unset OMP_NUM_THREADS; " + hydro(deck) + "--precision single";
+    EXPECT_EQ(Workspace().report_of(command).at("/verdict"), "passed") << deck;
+  }
 }
 
 TEST(LongHydroProblems, MatchCloverLeafOnTheLargestMeshes) {

@@ -38,6 +38,13 @@ TEST_F(HeavyHydroMpi, GivesTheSameBitsWithTheThinnestBlocks) {
   EXPECT_THAT(here.read("clover.out"), HasSubstr("3 by 3 blocks"));
 }
 
+// The blocks begin in the middle of a Pack of floats, and the device turns the second mesh.
+TEST_F(HeavyHydroMpi, GivesTheSameBitsInSingleAndOnAThinMesh) {
+  const std::string command = hydro("through_walls") + "--precision single --set end_step=4 ";
+  expect_both_schedules_same_on({4}, command + "--set x_cells=48");
+  expect_both_schedules_same_on({3}, command + "--set x_cells=17 --set y_cells=72");
+}
+
 TEST_F(HeavyHydroMpi, LeavesRanksIdleOnATinyMesh) {
   expect_both_schedules_same_on({7}, hydro("through_walls") + "--set x_cells=5 --set y_cells=17");
   expect_both_schedules_same_on({2}, hydro("test_problem_1"));
