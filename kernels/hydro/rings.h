@@ -13,7 +13,7 @@ TERCET_KERNELS_BEGIN(tercet::hydro)
 // The pitch is a constant, so every value of a turn lies at a fixed offset from one address. After
 // SLIDE_ROWS turns, slide_back() copies all rings to the start again.
 //
-// On a host device the rings in use take 350 KiB of a level 2 cache. With OpenCL they and their
+// On a host device the rings in use take 310 KiB of a level 2 cache. With OpenCL they and their
 // room to slide fit 256 KiB of local memory. A strip has twice as many floats as doubles.
 enum {
   HOST_STRIP_BYTES = 54 * LINE_BYTES,
