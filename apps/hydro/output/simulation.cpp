@@ -25,10 +25,10 @@ std::filesystem::path clover_out_path(const Options& options) {
 
 class HydroSimulation final : public Simulation {
  public:
-  HydroSimulation(const Config& config, const RunContext& run, Device& device)
+  HydroSimulation(const Config& config, Method method, const RunContext& run, Device& device)
       : config_(config),
         run_(run),
-        solver_(config.problem, config.controls.kernels, device, run.world, run.restart),
+        solver_(config.problem, method, device, run.world, run.restart),
         first_step_(solver_.step_number()),
         totals_(solver_.totals()) {
     warn_of_idlers();
@@ -116,8 +116,9 @@ class HydroSimulation final : public Simulation {
       run_.console.say(verdict);
     }
     if (problem_3_) {  // in place of the published check, whose line stays as CloverLeaf has it
-      report.checks = problem_3_->checks(totals_);
-      run_.console.say(problem_3_->explanation());
+      const bool has_floats = report.precision == Precision::in_single || report.mixed_precision;
+      report.checks = problem_3_->checks(totals_, has_floats);
+      run_.console.say(problem_3_->explanation(has_floats));
     }
     if (visit_) visit_->write();
     write_and_echo(clover_out::closing_lines(wall_clock_.seconds(), first_step_overhead_));
@@ -222,9 +223,9 @@ std::vector<Output> outputs_of(const Controls& controls, const Options& options)
   return outputs;
 }
 
-std::unique_ptr<Simulation> start_simulation(const Config& config, const RunContext& run,
-                                             Device& device) {
-  return std::make_unique<HydroSimulation>(config, run, device);
+std::unique_ptr<Simulation> start_simulation(const Config& config, Method method,
+                                             const RunContext& run, Device& device) {
+  return std::make_unique<HydroSimulation>(config, method, run, device);
 }
 
 }  // namespace tercet::hydro

@@ -24,6 +24,21 @@
 #define load_read_only(array, index) load_pack(array, index)
 #endif
 
+// store_pack() past the caches, which saves reading the line first. The Pack must be aligned, and a
+// kernel that streams must end with finish_streams().
+#if defined(TERCET_X86)
+#define stream_pack(array, index, value) \
+  TERCET_X86(stream)(address_of(array, index, TERCET_PACK_WIDTH), value)
+#define finish_streams() _mm_sfence()
+#elif defined(__OPENCL_VERSION__) && defined(__x86_64__) && TERCET_PACK_WIDTH > 1
+#define stream_pack(array, index, value) \
+  __builtin_nontemporal_store(value, (__global Pack*)((array) + (index)))
+#define finish_streams() __builtin_ia32_sfence()
+#else
+#define stream_pack(array, index, value) store_pack(array, index, value)
+#define finish_streams()
+#endif
+
 // The team's lanes share out first <= i < end, one point at a time.
 #define TERCET_FOR_EACH(team, i, first, end) \
   for (int i = (first) + team_lane(team); (i) < (end); (i) += team_size(team))
@@ -66,9 +81,10 @@ TERCET_KERNELS_BEGIN(tercet)
 TERCET_INLINE int smaller(int a, int b) { return a < b ? a : b; }
 TERCET_INLINE int larger(int a, int b) { return a > b ? a : b; }
 
-// 1/x and a/b, for numbers and results whose sizes lie between 1e-290 and 1e290; a may also be 0.
-// Within that range they have the bits of `/`, and in double on CUDA they are quicker.
-#if defined(TERCET_REFINES_QUOTIENTS) && !defined(TERCET_SINGLE)
+// 1/x and a/b, for numbers and results whose sizes lie between 1e-290 and 1e290, or in floats 2e-38
+// and 8e37; a may also be 0. Within that range they have the bits of `/`, and on CUDA they are
+// quicker.
+#ifdef TERCET_REFINES_QUOTIENTS
 using intrinsics::quotient;
 using intrinsics::reciprocal;
 #else
