@@ -5,7 +5,7 @@ tercet_add_batch(tercet_vms deck cold
   output/results.cpp output/simulation.cpp output/steadiness.cpp vms_case.cpp)
 tercet_add_batch(tercet_vms setup hot
   deck/waveform.cpp setup/boundary.cpp setup/developed_flow.cpp setup/domain.cpp
-  setup/flow_balance.cpp setup/inflow_profile.cpp setup/network.cpp setup/pulse.cpp
+  setup/float_limits.cpp setup/flow_balance.cpp setup/inflow_profile.cpp setup/network.cpp setup/pulse.cpp
   setup/scales.cpp setup/spread_matrix.cpp)
 tercet_add_batch(tercet_vms output hot
   output/diagnostics.cpp output/exact_errors.cpp output/fields.cpp output/probe.cpp

@@ -6,6 +6,7 @@
 #include "apps/vms/deck/mesh_source.h"
 #include "apps/vms/output/results.h"
 #include "apps/vms/output/simulation.h"
+#include "apps/vms/setup/float_limits.h"
 #include "apps/vms/setup/flow_balance.h"
 #include "apps/vms/solver/step_cost.h"
 #include "common/base/text.h"
@@ -113,6 +114,7 @@ class VmsCase final : public Case {
     }
     domain_ = make_domain(config_, *mesh_, run.world);
     scales_ = choose_scales(config_, *domain_, run.world, run.console);
+    check_floats(config_, *domain_, scales_, run.world, run.console);
     check_flow_balance(config_, *domain_, *mesh_->whole, scales_, run);
     check_outlets(config_.problem, *domain_, run.world);
     config_.coarse_walls = find_coarse_walls({config_, domain_, scales_}, run);

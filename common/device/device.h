@@ -37,6 +37,7 @@ struct DeviceInfo {
   int most_threads = INT_MAX;  // that a host device can use
   std::size_t memory_bytes = 0;
   std::size_t largest_array = SIZE_MAX;  // bytes
+  bool has_exact_floats = true;          // rounded correctly, and with subnormal numbers
   std::string driver;                    // its version
   GpuIdentity identity;
 };

@@ -59,6 +59,11 @@ void introduce(const RunContext& run, const Report& report, const Case::Facts& f
                           report.device.name, count_of(report.ranks, "rank"),
                           count_of(report.threads, "thread")));
   if (report.precision == Precision::in_single) console.say("computing in single precision");
+  if (report.precision == Precision::in_single && !report.device.has_exact_floats) {
+    console.note(warning("inexact-floats",
+                         "this device rounds floats in its own way, so the checksum may differ "
+                         "from other devices'"));
+  }
   if (report.ranks > 1) console.say(rank_map(report.per_rank));
   if (report.device.is_gpu && report.ranks > 1 && !run.options.burn_in) {
     console.say(report.route == Route::staged ? "halos pass through host memory"

@@ -1,7 +1,7 @@
 // Kernels that use each part of the language, in either precision.
 #pragma once
 
-#include "common/device/language/records.h"
+#include "common/device/language/rows.h"
 #include "common/device/language/vectors.h"
 
 TERCET_KERNELS_BEGIN(tercet::testing)
@@ -12,7 +12,7 @@ typedef struct {
   TERCET_IN(Real) right;
 } Operands;
 
-enum { OPERATIONS = 10 };
+enum { OPERATIONS = 12 };
 
 // Stores `count` results of each operation in turn.
 TERCET_KERNEL apply_operations(Team team, Operands given, TERCET_TABLE(3) table,
@@ -21,6 +21,8 @@ TERCET_KERNEL apply_operations(Team team, Operands given, TERCET_TABLE(3) table,
     const Pack a = load_read_only(given.left, k), b = load_pack(given.right, k);
     const Pack values[OPERATIONS] = {a * b + a,
                                      fma(a, b, a),
+                                     fms(a, b, a),
+                                     fnma(a, b, a),
                                      quotient(a, b),
                                      reciprocal(b),
                                      copysign(sqrt(fabs(a)), b),
@@ -34,18 +36,16 @@ TERCET_KERNEL apply_operations(Team team, Operands given, TERCET_TABLE(3) table,
   }
 }
 
-// Reverses the four values of each of `count` records, by way of Packs, and finds the largest first
-// one.
-TERCET_KERNEL reverse_records(Team team, int count, TERCET_INOUT(Real) records,
-                              TERCET_PARTIALS(double) largest) {
+// Finds the largest first value of `count` rows, and stores each value of the rows that `order`
+// names in an array of its own.
+TERCET_KERNEL gather_columns(Team team, int count, TERCET_IN(int) order, TERCET_IN(Real) rows,
+                             TERCET_OUT(Real) columns, TERCET_PARTIALS(double) largest) {
   Pack most = splat(-INFINITY);
   TERCET_FOR_PACKS(team, k, 0, count) {
-    Record rows[TERCET_PACK_WIDTH];
-    for (int m = 0; m < TERCET_PACK_WIDTH; ++m) rows[m] = load_record(records, 4 * (k + m));
-    const Records packs = packs_of(rows), reversed = {packs.d, packs.c, packs.b, packs.a};
-    rows_of(reversed, rows);
-    for (int m = 0; m < TERCET_PACK_WIDTH; ++m) store_record(records, 4 * (k + m), rows[m]);
-    most = greater(most, packs.a);
+    Pack values[ROW_SIZE];
+    gather_rows(rows, array_from(order, k), ROW_SIZE, values);
+    for (int v = 0; v < ROW_SIZE; ++v) store_pack(columns, v * count + k, values[v]);
+    most = greater(most, values[0]);
   }
   store_team_max(team, most, largest, 0);
 }

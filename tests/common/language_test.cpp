@@ -1,6 +1,7 @@
 // The kernel language gives the bits of plain C++ in both precisions, on every device.
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <random>
 
 #include "common/device/launch.h"
@@ -35,6 +36,8 @@ class Language : public DeviceTest {
       const T a = left[k], b = right[k];
       const std::array<T, OPERATIONS> expected{a * b + a,
                                                std::fma(a, b, a),
+                                               std::fma(a, b, -a),
+                                               std::fma(-a, b, a),
                                                a / b,
                                                1 / b,
                                                std::copysign(std::sqrt(std::abs(a)), b),
@@ -49,16 +52,21 @@ class Language : public DeviceTest {
   }
 
   template <class T>
-  void expect_records() {
-    const std::vector<T> values = any_values<T>(4 * count);
-    Buffer<T> records(device(), values);
+  void expect_rows() {
+    const std::vector<T> values = any_values<T>(ROW_SIZE * count + ROW_OVERHANG);
+    std::vector<int> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::shuffle(order, random_);
+    Buffer<T> columns(device(), ROW_SIZE * count);
     Buffer<double> largest(device(), 1);
-    launch<reverse_records, T>(device(), Teams{.count = 1}, count, records, largest);
-    const std::vector<T> found = records.to_vector();
+    launch<gather_columns, T>(device(), Teams{.count = 1}, count, Buffer<int>(device(), order),
+                              Buffer<T>(device(), values), columns, largest);
+    const std::vector<T> found = columns.to_vector();
     T most = -9;
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      ASSERT_EQ(found[k], values[k ^ 3]) << k;
-      if (k % 4 == 0) most = std::max(most, values[k]);
+    for (std::size_t k = 0; k < found.size(); ++k) {
+      ASSERT_EQ(found[k], values[static_cast<std::size_t>(order[k % count]) * ROW_SIZE + k / count])
+          << k;
+      if (k < count) most = std::max(most, found[k]);
     }
     EXPECT_EQ(largest.to_vector().front(), most);
   }
@@ -70,12 +78,12 @@ TERCET_ON_EVERY_DEVICE(Language);
 
 TEST_P(Language, ComputesInDoubles) {
   expect_operations<double>();
-  expect_records<double>();
+  expect_rows<double>();
 }
 
 TEST_P(Language, ComputesInFloats) {
   expect_operations<float>();
-  expect_records<float>();
+  expect_rows<float>();
 }
 
 TEST_P(Language, SumsFloatsExactly) {

@@ -67,13 +67,8 @@ double Diagnostics::kinetic_energy() {
 }
 
 double Diagnostics::pressure_range() const {
-  const std::vector<double> state = stepper_.state(member_);
-  double least = HUGE_VAL, most = -HUGE_VAL;
-  for (std::size_t k = 3; k < state.size(); k += STATE_SIZE) {
-    least = std::min(least, state[k]);
-    most = std::max(most, state[k]);
-  }
-  return problem_.fluid.density * (world_.max(most) - world_.min(least));
+  const auto [least, most] = pressure_bounds(stepper_.state(member_), world_);
+  return problem_.fluid.density * (most - least);
 }
 
 double Diagnostics::pressure_level() {

@@ -128,8 +128,9 @@ class Assessor {
     constexpr double good_gap = 0.1, wide_gap = 0.2, useless_gap = 2.0 / 3;
     const Walls& walls = solver_.walls(member_);
     const WallShear shear = walls.now();
-    const double rounding =
-        1e-10 * problem_.fluid.density * scales_.sound_speed * scales_.sound_speed;
+    const bool is_single = solver_.sample(member_).config.precision == Precision::in_single;
+    const double rounding = (is_single ? 1e-7 : 1e-10) * problem_.fluid.density *
+                            scales_.sound_speed * scales_.sound_speed;
     for (std::size_t k = 0; k < problem_.faces.size(); ++k) {
       const Face& face = problem_.faces[k];
       if (face.type != FaceType::wall) continue;

@@ -9,6 +9,7 @@
 #include "apps/vms/output/results.h"
 #include "apps/vms/output/sorted_rows.h"
 #include "apps/vms/output/wall_values.h"
+#include "apps/vms/setup/float_limits.h"
 #include "apps/vms/solver/step_cost.h"
 #include "common/base/text.h"
 #include "common/io/csv.h"
@@ -110,8 +111,10 @@ class VmsSimulation final : public Simulation {
     write_probes();
     report.results = results_of(solver_, member_, diagnostics_, steadiness_, run_);
 
-    Checksum checksum;
     const std::vector<double> state = solver_.stepper().state(member_);
+    check_float_pressures(config_, part_, solver_.sample(member_).scales, state, run_.world,
+                          run_.console);
+    Checksum checksum;
     for (std::size_t k = 0; k < state.size(); ++k) {
       const std::size_t node = k / STATE_SIZE;
       if (part_.owned[node])

@@ -51,6 +51,16 @@ std::vector<double> initial_state_of(const Problem& problem, const Domain& domai
 
 }  // namespace
 
+std::pair<double, double> pressure_bounds(std::span<const double> state,
+                                          const Communicator& world) {
+  double least = HUGE_VAL, most = -HUGE_VAL;
+  for (std::size_t k = 3; k < state.size(); k += STATE_SIZE) {
+    least = std::min(least, state[k]);
+    most = std::max(most, state[k]);
+  }
+  return {world.min(least), world.max(most)};
+}
+
 void SharedMesh::shrink() {
   whole.reset();
   if (part) part->local_node = decltype(part->local_node)();
@@ -60,8 +70,7 @@ Domain::Domain(const Config& config, const TetMesh& mesh, const TetPart& its_par
                const Communicator& world)
     : part(its_part), boundary(config.problem, mesh, part, world) {
   world.together([&] { initial_state = initial_state_of(config.problem, *this); });
-  shift_pressures(initial_state, STATE_SIZE,
-                  -outlet_pressure(config.problem, initial_state, world));
+  shift_pressures(initial_state, STATE_SIZE, -pressure_level(config.problem, initial_state, world));
 }
 
 double Domain::head(const Problem& problem, std::size_t face, double time) const {
@@ -88,8 +97,12 @@ double Domain::over_outlets(const Problem& problem,
   return mean;
 }
 
-double Domain::outlet_pressure(const Problem& problem, std::span<const double> state,
-                               const Communicator& world) const {
+double Domain::pressure_level(const Problem& problem, std::span<const double> state,
+                              const Communicator& world) const {
+  if (!problem.has_outlet()) {
+    const auto [least, most] = pressure_bounds(state, world);
+    return 0.5 * (least + most);
+  }
   return over_outlets(problem, [&](std::size_t face) {
     const Surface& surface = boundary.surfaces()[face];
     HostSums integral(1);

@@ -16,6 +16,9 @@ struct SharedMesh {
   void shrink();
 };
 
+// The least and the largest of a state's pressures. Collective.
+std::pair<double, double> pressure_bounds(std::span<const double> state, const Communicator& world);
+
 struct Domain {
   // Collective.
   Domain(const Config& config, const TetMesh& mesh, const TetPart& its_part,
@@ -31,9 +34,10 @@ struct Domain {
   // differences of heads drive a flow.
   [[nodiscard]] double head(const Problem& problem, std::size_t face, double time) const;
 
-  // The mean over the outlets of a state's pressure. Collective.
-  [[nodiscard]] double outlet_pressure(const Problem& problem, std::span<const double> state,
-                                       const Communicator& world) const;
+  // The mean over the outlets of a state's pressure, or without any the middle of its range.
+  // Collective.
+  [[nodiscard]] double pressure_level(const Problem& problem, std::span<const double> state,
+                                      const Communicator& world) const;
 
   const TetPart& part;
   Boundary boundary;

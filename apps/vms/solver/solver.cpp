@@ -219,7 +219,7 @@ void Solver::load_level(const ArrayReader& checkpoint) {
     };
     move_out_of_state(-domain.over_outlets(problem, hydrostatic), gravity(0));
   }
-  if (!is_known) move_out_of_state(domain.outlet_pressure(problem, stepper_->state(), world_), {});
+  if (!is_known) move_out_of_state(domain.pressure_level(problem, stepper_->state(), world_), {});
   outlets_.set_state(0, state);
 }
 

@@ -26,12 +26,9 @@ std::string limiting_element(const TetPart& part, const Masses& masses, const Co
     if (std::ranges::count(nodes, limiter) == 0) return;
     const std::array<Point, 4> x = part.positions_of(nodes);
     std::array<double, 8> element{};
-    double widest = 0;
-    for (std::size_t a = 0; a < 4; ++a) {
-      widest = std::max(widest, norm(area_vector({x[a], x[(a + 1) % 4], x[(a + 2) % 4]})));
+    element[0] = -thickness_of(x);
+    for (std::size_t a = 0; a < 4; ++a)
       element[1 + a] = -static_cast<double>(part.node_numbers[nodes[a]]);
-    }
-    element[0] = -3 * signed_volume(x) / widest;
     set_point(element, 5, 0.25 * (x[0] + x[1] + x[2] + x[3]));
     thinnest = std::max(thinnest, element);
   });

@@ -318,15 +318,18 @@ DeviceList list_opencl_devices(const DeviceOptions& options) {
     for (const cl::Device& device : usable_devices(options)) {
       const bool is_gpu = (device.getInfo<CL_DEVICE_TYPE>() &
                            (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
+      constexpr auto exact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
       const auto index = static_cast<int>(list.devices.size());
-      list.devices.push_back({.backend = Backend::opencl,
-                              .index = index,
-                              .name = device.getInfo<CL_DEVICE_NAME>(),
-                              .is_gpu = is_gpu,
-                              .memory_bytes = is_gpu ? device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()
-                                                     : host_memory_bytes(),
-                              .largest_array = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-                              .driver = device.getInfo<CL_DRIVER_VERSION>()});
+      list.devices.push_back(
+          {.backend = Backend::opencl,
+           .index = index,
+           .name = device.getInfo<CL_DEVICE_NAME>(),
+           .is_gpu = is_gpu,
+           .memory_bytes =
+               is_gpu ? device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() : host_memory_bytes(),
+           .largest_array = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+           .has_exact_floats = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & exact) == exact,
+           .driver = device.getInfo<CL_DRIVER_VERSION>()});
       if (is_gpu) list.devices.back().identity = identity_of(device, list.devices.back());
     }
     return list;

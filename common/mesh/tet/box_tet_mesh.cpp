@@ -1,6 +1,6 @@
 #include "common/mesh/tet/box_tet_mesh.h"
 
-#include <limits>
+#include <set>
 #include <utility>
 
 #include "common/base/arithmetic.h"
@@ -112,87 +112,100 @@ Index BoxTetMesh::tile_of(Index block) const {
               tiles_);
 }
 
-Counts BoxTetMesh::largest_of(Counts parts) const {
-  return by_axis([&](std::size_t d) {
-    return std::min(divide_up(tiles_[d], parts[d]) * tile_cells_[d], cells_[d]);
-  });
+Index BoxTetMesh::Region::elements() const {
+  return 6 * (end[0] - first[0]) * (end[1] - first[1]) * (end[2] - first[2]);
 }
 
-// The grid of parts whose largest, with its cut surfaces, is smallest.
-Counts BoxTetMesh::parts_for(int ranks) const {
-  Counts best{1, 1, 1};
-  Index least_cost = std::numeric_limits<Index>::max();
-  for (Index x = 1; x <= std::min<Index>(ranks, tiles_[0]); ++x) {
-    for (Index y = 1; y <= std::min(ranks / x, tiles_[1]); ++y) {
-      const Counts parts{x, y, std::min(ranks / (x * y), tiles_[2])};
-      const Counts size = by_axis(
-          [&](std::size_t d) { return largest_of(parts)[d] + std::min<Index>(parts[d] - 1, 2); });
-      if (const Index cost = size[0] * size[1] * size[2]; cost < least_cost) {
-        least_cost = cost;
-        best = parts;
-      }
-    }
-  }
-  return best;
+// Cuts the longest side that has several tiles. One tile has no halves.
+std::optional<std::array<BoxTetMesh::Region, 2>> BoxTetMesh::halves_of(Region region) const {
+  const Counts sides = by_axis([&](std::size_t d) {
+    const Index side = region.end[d] - region.first[d];
+    return side > tile_cells_[d] ? side : 0;
+  });
+  const auto axis = static_cast<std::size_t>(std::ranges::max_element(sides) - sides.begin());
+  if (sides[axis] == 0) return std::nullopt;
+  Region later = region;
+  region.end[axis] = later.first[axis] =
+      region.first[axis] + divide_up(sides[axis], tile_cells_[axis]) / 2 * tile_cells_[axis];
+  later.earlier += region.elements();
+  return std::array{region, later};
 }
 
 Index BoxTetMesh::largest_part(int ranks) const {
-  const Counts size = largest_of(parts_for(ranks));
-  return 6 * size[0] * size[1] * size[2];
+  const Index tile = Region{.end = tile_cells_}.elements();
+  return std::min(divide_up(element_count(), ranks) + tile, element_count());
 }
 
+// A tile goes to the rank of its middle element.
 int BoxTetMesh::owner(Index block) const {
-  const Counts tile = unflat(tile_of(block), tiles_);
-  return static_cast<int>(
-      flat(by_axis([&](std::size_t d) { return tile[d] * parts_[d] / tiles_[d]; }), parts_));
+  const Counts brick = unflat(block, bricks_);
+  Region region{.end = cells_};
+  while (rank_at(region.earlier) != rank_at(region.earlier + region.elements() - 1)) {
+    const auto halves = halves_of(region);
+    if (!halves) break;
+    const Counts is_past = by_axis(
+        [&](std::size_t d) { return brick[d] * brick_cells[d] >= halves->front().end[d] ? 1 : 0; });
+    region = is_past == Counts{} ? halves->front() : halves->back();
+  }
+  return rank_at(region.earlier + region.elements() / 2);
 }
 
-std::array<Counts, 2> BoxTetMesh::bricks_of(int rank) const {
-  if (rank >= parts_[0] * parts_[1] * parts_[2]) return {};
-  const Counts part = unflat(rank, parts_);
-  const auto cut = [&](Index offset) {
-    return by_axis([&](std::size_t d) {
-      const Index tile = divide_up((part[d] + offset) * tiles_[d], parts_[d]);
-      return std::min(tile * tile_cells_[d] / brick_cells[d], bricks_[d]);
-    });
-  };
-  return {cut(0), cut(1)};
+std::vector<BoxTetMesh::Region> BoxTetMesh::tiles_of(int rank) const {
+  std::vector<Region> tiles;
+  for (std::vector<Region> open{{.end = cells_}}; !open.empty();) {
+    const Region region = open.back();
+    open.pop_back();
+    if (rank < rank_at(region.earlier) || rank > rank_at(region.earlier + region.elements()))
+      continue;
+    if (const auto halves = halves_of(region)) {
+      open.insert(open.end(), halves->begin(), halves->end());
+    } else if (rank_at(region.earlier + region.elements() / 2) == rank) {
+      tiles.push_back(region);
+    }
+  }
+  return tiles;
 }
 
 std::vector<Index> BoxTetMesh::blocks_of(int rank) const {
   std::vector<Index> blocks;
-  const auto [first, end] = bricks_of(rank);
-  for_each_in(first, end, [&](Counts brick) { blocks.push_back(flat(brick, bricks_)); });
+  for (const Region& tile : tiles_of(rank)) {
+    for_each_in(by_axis([&](std::size_t d) { return tile.first[d] / brick_cells[d]; }),
+                by_axis([&](std::size_t d) { return divide_up(tile.end[d], brick_cells[d]); }),
+                [&](Counts brick) { blocks.push_back(flat(brick, bricks_)); });
+  }
+  std::ranges::sort(blocks);
   return blocks;
 }
 
 void BoxTetMesh::for_each_triangle(const std::string& face, int rank,
                                    const TriangleVisit& visit) const {
-  const std::array<Counts, 2> own = bricks_of(rank);
-  if (own[0] == own[1]) return;
-  // The rank's cells, and one layer round them.
-  const Counts near_first =
-      by_axis([&](std::size_t d) { return std::max<Index>(own[0][d] * brick_cells[d] - 1, 0); });
-  const Counts near_end =
-      by_axis([&](std::size_t d) { return std::min(own[1][d] * brick_cells[d] + 1, cells_[d]); });
+  const std::vector<Region> tiles = tiles_of(rank);
   Index earlier_triangles = 0;
   for (std::size_t side = 0; side < sides_.size(); ++side) {
     if (sides_[side] != face) continue;
     const std::size_t axis = side / 2;
     const bool high = side % 2 == 1;
+    Counts squares = cells_;
+    squares[axis] = 1;
+    std::set<Index> near;  // the squares of the rank's tiles, and one ring round them
+    for (const Region& tile : tiles) {
+      if (high ? tile.end[axis] < cells_[axis] : tile.first[axis] > 0) continue;
+      for_each_in(by_axis([&](std::size_t d) {
+                    return std::clamp<Index>(tile.first[d] - 1, 0, squares[d] - 1);
+                  }),
+                  by_axis([&](std::size_t d) { return std::min(tile.end[d] + 1, squares[d]); }),
+                  [&](Counts square) { near.insert(flat(square, squares)); });
+    }
     // From a to b is anticlockwise as seen from outside.
     const Index a = strides_[(axis + (high ? 1 : 2)) % 3];
     const Index b = strides_[(axis + (high ? 2 : 1)) % 3];
-    Counts squares = cells_, first = near_first, end = near_end;
-    squares[axis] = 1;
-    first[axis] = 0;
-    end[axis] = (high ? own[1][axis] == bricks_[axis] : own[0][axis] == 0) ? 1 : 0;
-    for_each_in(first, end, [&](Counts square) {
-      const Index number = earlier_triangles + 2 * flat(square, squares);
-      const Index low = flat(square, nodes_) + (high ? cells_[axis] * strides_[axis] : 0);
+    for (const Index square : near) {
+      const Index number = earlier_triangles + 2 * square;
+      const Index low =
+          flat(unflat(square, squares), nodes_) + (high ? cells_[axis] * strides_[axis] : 0);
       visit(number, {low, low + a, low + a + b});
       visit(number + 1, {low, low + a + b, low + b});
-    });
+    }
     earlier_triangles += 2 * squares[0] * squares[1] * squares[2];
   }
 }

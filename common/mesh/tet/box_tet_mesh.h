@@ -2,6 +2,8 @@
 // stored, so a rank builds only its own part.
 #pragma once
 
+#include <optional>
+
 #include "common/mesh/tet/tet_mesh.h"
 
 namespace tercet {
@@ -22,7 +24,7 @@ class BoxTetMesh final : public TetMesh {
   [[nodiscard]] Index tile_of(Index block) const override;
   [[nodiscard]] Index largest_part(int ranks) const override;
   void distribute(const Communicator& world) override { split(world.size()); }
-  void split(int ranks) { parts_ = parts_for(ranks); }
+  void split(int ranks) { ranks_ = ranks; }
   [[nodiscard]] int owner(Index block) const override;
   [[nodiscard]] std::vector<Index> blocks_of(int rank) const override;
   void for_each_triangle(const std::string& face, int rank,
@@ -31,17 +33,27 @@ class BoxTetMesh final : public TetMesh {
  private:
   using Counts = std::array<Index, 3>;
 
-  [[nodiscard]] Counts largest_of(Counts parts) const;  // in cells
-  [[nodiscard]] Counts parts_for(int ranks) const;
-  // A rank's first brick along each axis, and the end of its bricks. An idle rank's are equal.
-  [[nodiscard]] std::array<Counts, 2> bricks_of(int rank) const;
+  // The cells of some whole tiles. Recursive bisection puts all tiles in a row, and the ranks take
+  // equal runs of it.
+  struct Region {
+    [[nodiscard]] Index elements() const;
+
+    Counts first{}, end{};
+    Index earlier = 0;  // the elements before it in that row
+  };
+
+  [[nodiscard]] std::optional<std::array<Region, 2>> halves_of(Region region) const;
+  [[nodiscard]] std::vector<Region> tiles_of(int rank) const;
+  [[nodiscard]] int rank_at(Index element) const {
+    return static_cast<int>(element * ranks_ / element_count());
+  }
 
   Counts cells_;
   Counts nodes_;
   Counts strides_;  // between neighbouring nodes
   Counts bricks_;   // a block is a brick of cells
   Counts tile_cells_{}, tiles_{};
-  Counts parts_{1, 1, 1};
+  int ranks_ = 1;
   std::function<Point(Point)> place_;
   std::array<std::string, 6> sides_;
 };

@@ -22,6 +22,14 @@ using Triangle = std::array<Index, 3>;     // whose area_vector() points out of 
 
 constexpr Index most_in_block = 128;
 
+// A tetrahedron's least height.
+inline double thickness_of(const std::array<Point, 4>& x) {
+  double widest = 0;
+  for (std::size_t a = 0; a < 4; ++a)
+    widest = std::max(widest, norm(area_vector({x[a], x[(a + 1) % 4], x[(a + 2) % 4]})));
+  return 3 * signed_volume(x) / widest;
+}
+
 class TetMesh {
  public:
   using TriangleVisit = std::function<void(Index number, const Triangle&)>;

@@ -171,8 +171,8 @@ double womersley_nodal_error() {
     for (std::size_t node = 0; node < domain->part.node_count(); ++node) {
       const Point exact = exact_velocity(domain->part.positions[node], solver.time());
       const Point difference = point_at(state, STATE_SIZE * node) - exact;
-      error += solver.stepper().masses()[node] * dot(difference, difference);
-      size += solver.stepper().masses()[node] * dot(exact, exact);
+      error += solver.stepper().masses.lumped[node] * dot(difference, difference);
+      size += solver.stepper().masses.lumped[node] * dot(exact, exact);
     }
   }
   return std::sqrt(error / size);

@@ -49,14 +49,35 @@ TEST(VmsScaling, ShowsARankExactlyTheTrianglesOfItsOwnSquares) {
   }
 }
 
-TEST(VmsScaling, GivesARankTheSameShareUnderWeakScaling) {
-  for (const Index side : {2, 8, 100}) {
-    const auto ranks = static_cast<int>(side * side * side);
-    BoxTetMesh mesh = duct_of({12 * side, 12 * side, 12 * side});
-    EXPECT_EQ(mesh.largest_part(ranks), 6 * 12 * 12 * 12);
+TEST(VmsScaling, SharesABoxEvenlyAmongAnyRanks) {
+  BoxTetMesh mesh = duct_of({55, 40, 31});
+  for (const int ranks : {2, 7, 64}) {
     mesh.split(ranks);
-    EXPECT_EQ(triangles_near(mesh, "inlet", 0).size(), 2 * 13 * 13);
-    EXPECT_EQ(triangles_near(mesh, "wall", ranks - 1).size(), 4 * 13 * 13);
+    Index all = 0;
+    std::vector<Tetrahedron> elements;
+    for (int rank = 0; rank < ranks; ++rank) {
+      Index own = 0;
+      for (const Index block : mesh.blocks_of(rank)) {
+        ASSERT_EQ(mesh.owner(block), rank);
+        mesh.block_elements(block, elements);
+        own += std::ssize(elements);
+      }
+      EXPECT_LE(own, mesh.largest_part(ranks));
+      all += own;
+    }
+    EXPECT_EQ(all, mesh.element_count());
+    EXPECT_LT(mesh.largest_part(ranks), mesh.element_count() / ranks + 2000);
+  }
+}
+
+TEST(VmsScaling, GivesARankTheSameShareUnderWeakScaling) {
+  for (const Index side : {2, 8, 128}) {
+    const auto ranks = static_cast<int>(side * side * side);
+    BoxTetMesh mesh = duct_of({24 * side, 24 * side, 24 * side});
+    mesh.split(ranks);
+    EXPECT_EQ(mesh.blocks_of(ranks / 3).size(), 8 * 8 * 12);
+    EXPECT_EQ(triangles_near(mesh, "inlet", 0).size(), 2 * 25 * 25);
+    EXPECT_EQ(triangles_near(mesh, "wall", ranks - 1).size(), 4 * 25 * 25);
     EXPECT_EQ(triangles_near(mesh, "inlet", ranks - 1).size(), 0);
   }
 }

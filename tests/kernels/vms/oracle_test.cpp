@@ -80,13 +80,14 @@ TEST_P(VmsOracle, GivesTheVolumesGradientsAndTimeScales) {
     inputs[1].push_back(flow[4 * node + value % 3]);
     inputs[2].push_back(subscale[12 * e + value]);
   }
+  Buffer<double> work(device(), padded * SUBSCALE_SIZE * GPU_GROUP_FANS);
   Buffer<double> volumes(device(), padded);
   Buffer<double> gradients(device(), 12 * padded);
   Buffer<double> taus(device(), padded);
   launch<describe_elements>(device(), Teams{.count = 1, .size = 32}, int{padded},
                             number("/input/nu"), Buffer<double>(device(), inputs[0]),
                             Buffer<double>(device(), inputs[1]),
-                            Buffer<double>(device(), inputs[2]), volumes, gradients, taus);
+                            Buffer<double>(device(), inputs[2]), work, volumes, gradients, taus);
   const auto by_element = [&](const Buffer<double>& buffer) {
     const Values stored = buffer.to_vector();
     Values values;
@@ -109,24 +110,22 @@ class VmsOracleStep : public VmsOracle {
     StoredTetMesh mesh(mesh_file());
     mesh.distribute(testing::world());
     part_ = std::make_unique<TetPart>(mesh, 0);
-    stepper_ = make_stepper(*part_, dirichlet_terms(), 1, device(), testing::world());
+    Config config;
+    config.problem.faces.resize(1);
+    stepper_ = make_stepper(*part_, dirichlet_terms(), config, 1, device(), testing::world());
 
-    Arrays& arrays = stepper_->arrays();
     stepper_->set_fluid(0, number("/input/nu"), std::sqrt(number("/input/inv_epsilon")));
-    arrays.term_vectors.write(dirichlet_terms().vectors);
-    arrays.faces.write(Values{0, 1, 0, 0});
-    set_at_nodes(arrays.state, 0, array("/input/state"));
-    set_at_nodes(arrays.nodes, NODE_FLOW, extrapolated());
-    set_at_nodes(arrays.nodes, NODE_PROJECTION, array("/input/projection"));
-    Values minus_force = array("/input/force");
-    for (double& value : minus_force) value = -value;
-    arrays.minus_force = Buffer<double>(device(), arrays.state.size());
-    set_at_nodes(arrays.minus_force, 0, minus_force);
+    stepper_->term_vectors.write(dirichlet_terms().vectors);
+    stepper_->faces.write(Values{0, 1, 0, 0});
+    stepper_->states.write(with_nodes(stepper_->state(), 0, array("/input/state")));
+    stepper_->set_flows(with_nodes(with_nodes(stepper_->flows(), 0, extrapolated()),
+                                   FLOW_PROJECTION, array("/input/projection")));
+    stepper_->set_force(0, with_nodes(stepper_->state(), 0, array("/input/force")));
 
     const Values given = array("/input/subscale");
-    Values subscales = arrays.subscales.to_vector();
+    Values subscales(given.size());
     for (std::size_t k = 0; k < given.size(); ++k) subscales[subscale_place(k)] = given[k];
-    arrays.subscales.write(subscales);
+    stepper_->set_subscales(0, subscales);
   }
 
   // `width` values from `offset` in each node's record, in the file's order.
@@ -143,7 +142,7 @@ class VmsOracleStep : public VmsOracle {
   }
 
   [[nodiscard]] Values subscales() const {
-    const Values stored = stepper_->arrays().subscales.to_vector();
+    const Values stored = stepper_->subscales(0);
     Values values(SUBSCALE_SIZE * element_count());
     for (std::size_t k = 0; k < values.size(); ++k) values[k] = stored[subscale_place(k)];
     return values;
@@ -197,12 +196,11 @@ class VmsOracleStep : public VmsOracle {
     return size / part_->node_count() * local_node(k / width) + offset + k % width;
   }
 
-  void set_at_nodes(Buffer<double>& buffer, std::size_t offset, const Values& values) const {
-    Values records = buffer.to_vector();
+  [[nodiscard]] Values with_nodes(Values records, std::size_t offset, const Values& values) const {
     const std::size_t width = values.size() / part_->node_count();
     for (std::size_t k = 0; k < values.size(); ++k)
       records[node_place(records.size(), offset, width, k)] = values[k];
-    buffer.write(records);
+    return records;
   }
 
   // Where the solver keeps the file's subscale value k. The mesh is one block.
@@ -214,9 +212,7 @@ class VmsOracleStep : public VmsOracle {
     const std::array<std::size_t, 4> nodes = part_->nodes_of(0, e);
     const auto vertex =
         static_cast<std::size_t>(std::ranges::find(nodes, wanted[k / 3 % 4]) - nodes.begin());
-    const auto [group, place] = std::div(e, int{GROUP_ELEMENTS});
-    return (static_cast<std::size_t>(group) * SUBSCALE_SIZE + 3 * vertex + k % 3) * GROUP_ELEMENTS +
-           static_cast<std::size_t>(place);
+    return static_cast<std::size_t>(e) * SUBSCALE_SIZE + 3 * vertex + k % 3;
   }
 
   std::unique_ptr<TetPart> part_;
@@ -226,25 +222,24 @@ TERCET_ON_EVERY_DEVICE(VmsOracleStep);
 
 // An element pass of no length leaves the subscales as given.
 TEST_P(VmsOracleStep, MatchesTheKernelsOfCvfes) {
-  expect_near(at_nodes(stepper().masses(), 0, 1), "/kernel_output/lumped_mass", {exact});
+  expect_near(at_nodes(stepper().masses.lumped, 0, 1), "/kernel_output/lumped_mass", {exact});
   stepper().element_pass(0);
   expect_near(residual(), "/kernel_output/residual",
               {eight_digits, eight_digits, eight_digits, exact});
   stepper().node_pass(number("/input/dt"));
-  expect_near(at_nodes(stepper().arrays().state.to_vector(), 0, 4), "/kernel_output/updated_state",
+  expect_near(at_nodes(stepper().state(), 0, 4), "/kernel_output/updated_state",
               Values(4, eight_digits));
 }
 
 TEST_P(VmsOracleStep, MatchesAWholeStep) {
-  expect_near({stepper().eigenvalue_bound()}, "/full_step_output/eigenvalue_bound", {exact});
+  expect_near({stepper().masses.eigenvalue_bound}, "/full_step_output/eigenvalue_bound", {exact});
   stepper().element_pass(number("/input/dt"));
   expect_near(subscales(), "/full_step_output/subscale", Values(3, exact));
   expect_near(residual(), "/full_step_output/residual", Values(4, exact));
   stepper().node_pass(number("/input/dt"));
-  const Arrays& arrays = stepper().arrays();
-  expect_near(at_nodes(arrays.nodes.to_vector(), NODE_PROJECTION, 3),
-              "/full_step_output/projection", Values(3, exact));
-  expect_near(at_nodes(arrays.state.to_vector(), 0, 4), "/full_step_output/updated_state",
+  expect_near(at_nodes(stepper().flows(), FLOW_PROJECTION, 3), "/full_step_output/projection",
+              Values(3, exact));
+  expect_near(at_nodes(stepper().state(), 0, 4), "/full_step_output/updated_state",
               Values(4, exact));
 }
 

@@ -1,10 +1,12 @@
 // Every device's schedules must sum in the order of a single run on the cpu backend.
 #include <algorithm>
+#include <numbers>
+#include <numeric>
 #include <random>
 
 #include "apps/vms/passes/stepper.h"
-#include "apps/vms/passes/sum_plan.h"
 #include "common/base/files.h"
+#include "common/mesh/tet/box_tet_mesh.h"
 #include "common/mesh/tet/stored_tet_mesh.h"
 #include "common/mesh/tet/tet_topology.h"
 #include "tests/support/devices.h"
@@ -30,10 +32,10 @@ TetPart part_with_one_face(MeshFile file) {
   return part_of(std::move(file));
 }
 
-// No two elements share a node, so the first block has the most partials that any can.
+// No two elements share a node, so every fan is one element.
 TetPart loose_part() {
   MeshFile file{.name = "loose"};
-  for (int k = 0; k < 4 * (BLOCK_ELEMENTS + 3); k += 4) {
+  for (int k = 0; k < 4 * 131; k += 4) {
     const double x = k;
     file.positions.insert(file.positions.end(), {{x, 0, 0}, {x + 1, 0, 0}, {x, 1, 0}, {x, 0, 1}});
     file.node_tags.insert(file.node_tags.end(), {k, k + 1, k + 2, k + 3});
@@ -42,81 +44,106 @@ TetPart loose_part() {
   return part_with_one_face(std::move(file));
 }
 
-// Pairs of elements share a face. Their apexes have the lowest tags, which puts the second of each
-// pair half a block after the first, so that most sums span rounds.
-TetPart paired_part() {
-  constexpr int pairs = BLOCK_ELEMENTS / 2;
-  MeshFile file{.name = "paired"};
-  for (int pair = 0; pair < pairs; ++pair) {
-    const double x = 2 * pair;
-    const int k = 5 * pair;
-    const int face = 2 * pairs + 3 * pair;
-    file.positions.insert(file.positions.end(),
-                          {{x, 0, 1}, {x, 0, -1}, {x, 0, 0}, {x + 1, 0, 0}, {x, 1, 0}});
-    file.node_tags.insert(file.node_tags.end(), {pair, pairs + pair, face, face + 1, face + 2});
-    file.tetrahedra.push_back({k + 2, k + 3, k + 4, k});
-    file.tetrahedra.push_back({k + 2, k + 4, k + 3, k + 1});
+// All elements lie round one edge, so its two nodes are in every fan. The last fans are shorter.
+TetPart wheel_part() {
+  constexpr int spokes = 6 * 70 + 5;
+  MeshFile file{.name = "wheel", .positions = {{0, 0, 0}, {0, 0, 1}}};
+  for (int k = 0; k < spokes; ++k) {
+    const double angle = 2 * std::numbers::pi * k / spokes;
+    file.positions.push_back({std::cos(angle), std::sin(angle), 0.5});
+    file.tetrahedra.push_back({0, 1, 2 + k, 2 + (k + 1) % spokes});
   }
+  file.node_tags.resize(file.positions.size());
+  std::iota(file.node_tags.begin(), file.node_tags.end(), 0);
   return part_with_one_face(std::move(file));
 }
 
-// The state of each sample after a step from random data, under a random force.
+// The state of each of so many samples after two steps from random data. The even ones have a
+// force.
 std::vector<std::vector<double>> stepped_samples(const TetPart& part, Device& device,
-                                                 const std::vector<int>& samples,
-                                                 Schedule schedule) {
+                                                 const Config& config, int first, int count) {
   BoundaryTerms no_terms;
   for (std::size_t node = 0; node < part.node_count(); ++node) no_terms.faces.end_key();
-  const std::unique_ptr<Stepper> made =
-      make_stepper(part, no_terms, 1, device, testing::world(), schedule);
-  Stepper& stepper = *made;
-  for (int member = 0; const int sample : samples) {
+  const std::unique_ptr<Stepper> stepper =
+      make_stepper(part, no_terms, config, count, device, testing::world());
+  for (int member = 0; member < count; ++member) {
+    const int sample = first + member;
     std::mt19937 random(static_cast<unsigned>(sample));
     std::vector<double> values(STATE_SIZE * part.node_count());
     std::ranges::generate(values, [&] { return std::uniform_real_distribution(-1.0)(random); });
-    Stepper::write(stepper.arrays().state, member, values);
+    Stepper::write(stepper->states, member, values);
     std::ranges::reverse(values);
-    stepper.set_force(member, values);
-    stepper.set_fluid(member++, 0.01 * (sample + 1), 10);
+    if (sample % 2 == 0) stepper->set_force(member, values);
+    stepper->set_fluid(member, 0.01 * (sample + 1), 10);
   }
-  stepper.node_pass(0);
-  stepper.element_pass(1e-3);
-  stepper.node_pass(1e-3);
-  std::vector<std::vector<double>> states(samples.size());
-  for (int member = 0; std::vector<double> & state : states) state = stepper.state(member++);
+  stepper->node_pass(0);
+  for (int step = 0; step < 2; ++step) {
+    stepper->element_pass(1e-4);
+    stepper->node_pass(1e-4);
+  }
+  std::vector<std::vector<double>> states(static_cast<std::size_t>(count));
+  for (int member = 0; std::vector<double> & state : states) state = stepper->state(member++);
   return states;
 }
 
 class VmsSchedules : public testing::DeviceTest {
  protected:
-  void expect_plain_bits(const TetPart& part) {
+  // A CPU takes the members of the larger batch in Packs, of which the last is not full.
+  void expect_plain_bits(const TetPart& part, Precision precision) {
     const std::unique_ptr<Device> cpu = testing::open_cpu();
-    const std::vector<int> samples{0, 1, 2, 3, 4, 5, 6, 7};
-    const auto batch = stepped_samples(part, device(), samples, Schedule::batch);
-    for (const int sample : samples) {
-      EXPECT_EQ(batch[static_cast<std::size_t>(sample)],
-                stepped_samples(part, *cpu, {sample}, Schedule::plain).front())
-          << sample;
+    const Config plain{.schedule = Schedule::plain, .precision = precision};
+    const Config tuned{.precision = precision};
+    const int most = device().shape().many_lanes ? 2 : precision == Precision::in_single ? 15 : 7;
+    const auto expected = [&](int sample) {
+      return stepped_samples(part, *cpu, plain, sample, 1)[0];
+    };
+    for (const int members : {1, most}) {
+      for (int sample = 0; const auto& state : stepped_samples(part, device(), tuned, 0, members))
+        EXPECT_EQ(state, expected(sample++)) << members;
     }
-    for (const Schedule schedule : {Schedule::plain, Schedule::single})
-      EXPECT_EQ(stepped_samples(part, device(), {0}, schedule).front(), batch.front());
+    EXPECT_EQ(stepped_samples(part, device(), plain, 1, 1).front(), expected(1));
   }
 };
 TERCET_ON_EVERY_DEVICE(VmsSchedules);
 
-TEST_P(VmsSchedules, KeepTheBitsOnAnUnstructuredMesh) { expect_plain_bits(pipe_part()); }
+TEST_P(VmsSchedules, KeepTheBitsOnAnUnstructuredMesh) {
+  expect_plain_bits(pipe_part(), Precision::in_double);
+}
 
-TEST_P(VmsSchedules, KeepTheBitsWhereNoNodeIsShared) { expect_plain_bits(loose_part()); }
+TEST_P(VmsSchedules, KeepTheBitsInFloats) { expect_plain_bits(pipe_part(), Precision::in_single); }
 
-TEST_P(VmsSchedules, KeepTheBitsWhenScratchIsFull) { expect_plain_bits(paired_part()); }
+TEST_P(VmsSchedules, KeepTheBitsWhereNoNodeIsShared) {
+  expect_plain_bits(loose_part(), Precision::in_double);
+}
 
-// So that test does reach the sums that wait in their partials.
-TEST(VmsSumPlan, RunsOutOfSlotsOnPairedElements) {
-  constexpr int slots = 48 * 1024 / sizeof(double) / BATCH_ITEM;
-  const SumPlan plan = plan_sums(paired_part(), ROUND_ELEMENTS, slots - 4 * ROUND_ELEMENTS);
-  EXPECT_EQ(plan.slots, slots);
-  EXPECT_TRUE(std::ranges::any_of(plan.orders, [](Index order) {
-    return (order >> (ORDER_FLAGS * ORDER_FIELD_BITS) & ORDER_RESUMES) != 0;
-  }));
+TEST_P(VmsSchedules, KeepTheBitsWhereAllFansShareAnEdge) {
+  expect_plain_bits(wheel_part(), Precision::in_double);
+}
+
+// Returns the mean length.
+double expect_fans_to_cover(const TetPart& part) {
+  double fans = 0;
+  for (const TetTile& tile : part.tiles) {
+    std::vector<int> uses(tile.elements.size());
+    for (const Fan& fan : tile.fans) {
+      for (std::size_t k = 0; k < fan.length; ++k) {
+        ++uses.at(fan.elements[k]);
+        EXPECT_TRUE(std::ranges::is_permutation(fan.element(k), tile.elements[fan.elements[k]]));
+        EXPECT_GT(signed_volume(part.positions_of(tile.nodes_of(fan.element(k)))), 0);
+      }
+    }
+    EXPECT_EQ(uses, std::vector(uses.size(), 1));
+    EXPECT_TRUE(std::ranges::is_sorted(tile.fans, std::greater(), &Fan::length));
+    fans += static_cast<double>(tile.fans.size());
+  }
+  return static_cast<double>(part.mesh_element_count) / fans;
+}
+
+TEST(VmsFans, HoldEachElementOnceAndAreLong) {
+  EXPECT_EQ(expect_fans_to_cover(loose_part()), 1);
+  EXPECT_GT(expect_fans_to_cover(wheel_part()), 5.9);
+  EXPECT_GT(expect_fans_to_cover(pipe_part()), 3.3);
+  EXPECT_EQ(expect_fans_to_cover({BoxTetMesh({13, 8, 9}, [](Point at) { return at; }, {}), 0}), 6);
 }
 
 }  // namespace
