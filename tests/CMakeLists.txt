@@ -23,7 +23,8 @@ tercet_add_batch(tercet-tests vms hot
   apps/vms/command_test.cpp apps/vms/defaults_test.cpp apps/vms/flow_test.cpp
   apps/vms/indexed_mesh_test.cpp
   apps/vms/input_test.cpp apps/vms/outlets_test.cpp apps/vms/parallel_test.cpp
-  apps/vms/pulsatile_test.cpp apps/vms/scaling_test.cpp apps/vms/waveform_test.cpp
+  apps/vms/pulsatile_test.cpp apps/vms/scaling_test.cpp apps/vms/single_test.cpp
+  apps/vms/waveform_test.cpp
   kernels/vms/oracle_test.cpp kernels/vms/schedule_test.cpp)
 tercet_add_kernels(tercet-tests vms_shapes tercet::vms tests/kernels/vms/shape_kernels.h)
 tercet_add_kernels(tercet-tests probe tercet::testing tests/common/probe_kernels.h)

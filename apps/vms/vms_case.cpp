@@ -89,10 +89,9 @@ class VmsCase final : public Case {
             .fields = 10 * own,
             .field_buffer = 20 * own,
             .checkpoint_buffer = 40 * own,
-            .restart_buffer = 240 * own,
-            .largest_array = 96 * own,
-            .batch_factor =
-                bytes_per_element(config_, batch_width(config_)) / bytes_per_element(config_, 1)};
+            .restart_buffer = 185 * own,
+            .largest_array = (config_.precision == Precision::in_single ? 48 : 96) * own,
+            .batch_sample = (bytes_per_element(config_, 2) - bytes_per_element(config_, 1)) * own};
   }
 
   [[nodiscard]] std::vector<Output> outputs(const Options& options) const override {

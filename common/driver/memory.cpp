@@ -47,7 +47,7 @@ MemoryClaim claim_of(const Options& options, const Case& problem, int rank, int 
   problem.require_size(ranks);
   const MemoryExtras extras = problem.memory_extras(rank, ranks);
   const double arrays =
-      problem.memory_bytes(rank, ranks) * (batch_width > 1 ? extras.batch_factor : 1);
+      problem.memory_bytes(rank, ranks) + std::max(batch_width - 1, 0) * extras.batch_sample;
   const double gpu = is_gpu ? arrays : 0;
   return {.host = std::max(extras.reading,
                            arrays - gpu + output_bytes(options, extras, batch_width > 0)),

@@ -28,7 +28,7 @@ struct MemoryExtras {
   double restart_buffer = 0;     // the same while it is loaded
   double own_output = 0;         // the same while the app writes its own files
   double largest_array = 0;      // not extra: the largest on the device
-  double batch_factor = 1;       // not extra: the arrays of a full batch, over those of one run
+  double batch_sample = 0;       // on the device: the arrays of each further sample in a batch
 };
 
 // So that a job which cannot fit is refused before it starts.

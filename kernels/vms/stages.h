@@ -42,8 +42,9 @@ TERCET_INLINE void run_stages(Vertex* fan, int n, TERCET_INOUT(Real) subscales, 
   VMS_ROLLED(k, 0, n) {
     begin_stage(subscales, k, 3);
     find_residuals(fan, k, &e[k], row_of(subscales, k), viscosity);
+    keep_order();
+    if (is_forced) add_force(fan, k, &e[k], force);
   }
-  for (int k = 0; is_forced && k < n; ++k) add_force(fan, k, &e[k], force);
 }
 
 TERCET_INLINE void clear_row(TERCET_INOUT(Real) row) { VMS_FOR(v, SUM_SIZE) row[v] = 0; }

@@ -35,7 +35,9 @@ TEST_F(HeavyVmsCommand, GivesOneAnswerForBothEncodingsOfThePipe) {
   const FlatJson text = here.report_of(vms("pipe") + "--set mesh.file=pipe_v22_ascii.msh");
   for (const auto& [key, value] : binary) {
     if (!key.starts_with("/results/")) continue;
-    EXPECT_NEAR(text.number(key), std::stod(value), 1e-10 * std::abs(std::stod(value))) << key;
+    // The imbalance is a share of the flow, and here 0 but for rounding.
+    const double size = key.ends_with("/flow_imbalance") ? 1e-3 : std::abs(std::stod(value));
+    EXPECT_NEAR(text.number(key), std::stod(value), 1e-10 * size) << key;
   }
 }
 
@@ -114,7 +116,6 @@ TEST_F(VmsCommand, RefusesABadDeck) {
   expect_refused(pipe + "--set mesh.file=absent.msh", "absent.msh");
   expect_refused("--set boundary.wall.type=wall",
                  "there is no [boundary.NAME] table for 'inlet', 'outlet'");
-  expect_refused("--precision single", "computes only in double");
   expect_refused(cube(1), "has no node off its rim");
   expect_refused(cube(100'000), "a rank can hold at most 500000000 tetrahedra");
   expect_refused(cube(200) + "--check --for-ranks 1 --host-memory 1", "memory");
