@@ -19,7 +19,7 @@ TERCET_KERNELS_BEGIN(tercet::vms)
   TERCET_UNROLL           \
   for (int a = 0; (a) < (count); ++(a))
 
-enum { ELEMENT_FLOPS = 560 };  // in a fan of six
+enum { ELEMENT_FLOPS = 635 };  // in a fan of six
 
 typedef struct {
   Vector velocity;  // U

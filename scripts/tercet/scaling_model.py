@@ -20,8 +20,8 @@ def hydro(cells: int, sides: int = 4) -> Traffic:
 
 
 def vms(cells: int, sides: int = 6) -> Traffic:
-    """A cube of cells³ with an outlet. A node on a side has about two partial sums, of 7 values."""
-    return Traffic(8 * 7 * 2 * cells**2 * sides, 26 if sides == 6 else 2**sides - 1, 2)
+    """A cube of cells³ with an outlet. A node on a side has about 4/3 partial sums, of 7 values."""
+    return Traffic(8 * 7 * 4 / 3 * cells**2 * sides, 26 if sides == 6 else 2**sides - 1, 2)
 
 
 def bdf(

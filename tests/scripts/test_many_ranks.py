@@ -83,12 +83,12 @@ class ManyRanks(WorkspaceTest):
 
     def test_vms(self):
         def words_for(ranks, steps=1):
-            side = 12 * round(ranks ** (1 / 3))
+            side = 24 * round(ranks ** (1 / 3))
             return [f"--set=mesh.cells=[{side},{side},{side}]", f"--set=time.steps={steps}"]
 
         self.assert_flat(self.costs_of("vms", words_for))
         report, _, _ = self.simulate(512, "vms", *words_for(512, 3))
-        self.assert_model_holds(scaling_model.vms(12), report)
+        self.assert_model_holds(scaling_model.vms(24), report)
 
     def test_bdf(self):
         def words_for(ranks, steps=0):

@@ -20,14 +20,14 @@ void add_element(const std::array<Point, 4>& x, const TileElement& element, doub
 
 }  // namespace
 
-std::vector<HaloLink> links_of_values(const TetPart& part, Index size, Index members) {
+std::vector<HaloLink> links_of_values(const TetPart& part, Index used, Index size, Index members) {
   std::vector<HaloLink> links = part.links;
   for (HaloLink& link : links) {
     for (std::vector<Index>* list : {&link.send, &link.receive}) {
       std::vector<Index> values;
       for (Index member = 0; member < members; ++member) {
         for (const Index partial : *list) {
-          for (Index k = 0; k < size; ++k)
+          for (Index k = 0; k < used; ++k)
             values.push_back((member * part.partial_count + partial) * size + k);
         }
       }
@@ -48,7 +48,7 @@ Masses::Masses(const TetPart& part, Device& device, const Communicator& world)
     }
   }
   Buffer<double> shared(device, partials);
-  HaloExchange halo(device, world, links_of_values(part, 2), 1);
+  HaloExchange halo(device, world, links_of_values(part, 2, 2, 1), 1);
   halo.start({&shared, 1});
   halo.finish({&shared, 1});
   shared.read(partials);

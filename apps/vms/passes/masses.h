@@ -6,8 +6,8 @@
 
 namespace tercet::vms {
 
-// The links of a part, for arrays with `size` values to a partial and `members` copies of them all.
-std::vector<HaloLink> links_of_values(const TetPart& part, Index size, Index members = 1);
+// The links of a part, for the first `used` of each partial's `size` values, in each member.
+std::vector<HaloLink> links_of_values(const TetPart& part, Index used, Index size, Index members);
 
 struct Masses {
   // Collective.

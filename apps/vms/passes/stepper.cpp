@@ -54,7 +54,7 @@ class StepperOf final : public Stepper {
         partials_(device, members * part.partial_count * SUM_SIZE),
         node_teams_(teams_for_nodes(device.shape(), nodes_, members)),
         team_speeds_(device, node_teams_.count),
-        halo_(device, world, links_of_values(part, SUM_SIZE, members), 1),
+        halo_(device, world, links_of_values(part, SUM_VALUES, SUM_SIZE, members), 1),
         reducer_(device, world) {}
 
   void set_force(int member, std::span<const double> records) override {
