@@ -21,6 +21,7 @@ typedef struct {
   Factors factors;
   Box tile;
   int first_axis, row;
+  bool streams;  // whether the new state is stored past the caches
   State old;
   NewState next;
   StepRings rings;
@@ -227,6 +228,14 @@ TERCET_INLINE void weigh_walls(Team team, const Turn* turn, int offset) {
   team_barrier(team);
 }
 
+TERCET_INLINE void keep(const Turn* turn, TERCET_OUT(Real) values, Index start, Pack pack) {
+  if (turn->streams) {
+    stream_pack(values, start, pack);
+  } else {
+    store_pack(values, start, pack);
+  }
+}
+
 // Stores a row of the new state with its viscosity, and folds its limits into `largest`.
 TERCET_INLINE Pack survey(Team team, const Turn* turn, Pack largest) {
   const StateRings state = turn->rings.second.out;
@@ -241,11 +250,11 @@ TERCET_INLINE Pack survey(Team team, const Turn* turn, Pack largest) {
     const Quad u = corners_at(state.xvel, i, j), v = corners_at(state.yvel, i, j);
     const Pack viscosity = viscosity_at(turn->factors, turn->rings.heat, u, v, i, j);
     const Index start = pack_start(grid, i, j);
-    stream_pack(next.density, start, cell.mass);
-    stream_pack(next.energy, start, cell.energy);
-    stream_pack(next.xvel, start, u.lower_left);
-    stream_pack(next.yvel, start, v.lower_left);
-    stream_pack(next.viscosity, start, viscosity);
+    keep(turn, next.density, start, cell.mass);
+    keep(turn, next.energy, start, cell.energy);
+    keep(turn, next.xvel, start, u.lower_left);
+    keep(turn, next.yvel, start, v.lower_left);
+    keep(turn, next.viscosity, start, viscosity);
     largest = running_max(
         largest, squared_step_rate(turn->factors, checked_energy(cell), viscosity, u, v), cells, i);
   }
@@ -327,16 +336,16 @@ TERCET_INLINE void take_turn(Team team, const Turn* turn) {
 
 #endif
 
-// Steps one tile. Scratch holds ring_rows() rows of `pitch` values, and SLIDE_ROWS more if they
-// slide. They start `apron` columns to the left of the tile's first Pack.
-TERCET_INLINE void march(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch,
-                         int first_axis, Factors k, OldState old, NewState next,
+// Steps one tile.
+TERCET_INLINE void march(Team team, TERCET_IN(Box) tiles, Grid grid, RingPlan plan, int first_axis,
+                         Factors k, OldState old, NewState next,
                          TERCET_PARTIALS(double) team_rates) {
   Turn turn;
   turn.grid = grid;
   turn.factors = k;
   turn.tile = tiles[team_index(team)];
   turn.first_axis = first_axis;
+  turn.streams = plan.streams != 0;
   turn.old = state_of(grid, old);
   turn.next = next;
   Pack largest = splat(0.0);
@@ -348,14 +357,14 @@ TERCET_INLINE void march(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, 
     turn.row = row;
     const int slid = (row - first_row) % SLIDE_ROWS;
     Ring unused = {team_scratch(team),
-                   (turn.tile.i0 & -TERCET_PACK_WIDTH) - apron,
-                   RINGS_SLIDE ? SLIDING_PITCH : pitch,
+                   (turn.tile.i0 & -TERCET_PACK_WIDTH) - plan.apron,
+                   RINGS_SLIDE ? SLIDING_PITCH : plan.pitch,
                    0,
                    0,
                    row,
                    slid};
     take_step(&unused, first_axis, &turn.rings);
-    if (RINGS_SLIDE && slid == 0 && row > first_row) slide_back(team, unused.depth, pitch);
+    if (RINGS_SLIDE && slid == 0 && row > first_row) slide_back(team, unused.depth, plan.pitch);
     take_turn(team, &turn);
     largest = survey(team, &turn, largest);
   }
@@ -364,16 +373,16 @@ TERCET_INLINE void march(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, 
 }
 
 // An odd step: the x sweep comes first.
-TERCET_KERNEL step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch, Factors k,
+TERCET_KERNEL step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, RingPlan plan, Factors k,
                       OldState old, NewState next, TERCET_PARTIALS(double) team_rates) {
-  march(team, tiles, grid, apron, pitch, AXIS_X, k, old, next, team_rates);
+  march(team, tiles, grid, plan, AXIS_X, k, old, next, team_rates);
 }
 TERCET_FLOPS(step_xy, STEP_FLOPS + (many_lanes ? 4 * SIGN_FLOPS : 0))
 
 // An even step: the y sweep comes first.
-TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, int apron, int pitch, Factors k,
+TERCET_KERNEL step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, RingPlan plan, Factors k,
                       OldState old, NewState next, TERCET_PARTIALS(double) team_rates) {
-  march(team, tiles, grid, apron, pitch, AXIS_Y, k, old, next, team_rates);
+  march(team, tiles, grid, plan, AXIS_Y, k, old, next, team_rates);
 }
 TERCET_FLOPS(step_yx, STEP_FLOPS + (many_lanes ? 4 * SIGN_FLOPS : 0))
 

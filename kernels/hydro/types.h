@@ -45,6 +45,13 @@ typedef struct {
   double noise;             // in floats, a gradient of p below this times rho e is rounding
 } Factors;
 
+// How a team of the ring march uses memory. Scratch holds ring_rows() rows of `pitch` values, and
+// SLIDE_ROWS more if they slide. They start `apron` columns to the left of the tile's first Pack.
+typedef struct {
+  int apron, pitch;
+  int streams;  // if not 0, the new state is stored past the caches
+} RingPlan;
+
 enum { EVERYWHERE, RECTANGLE, CIRCLE, POINT };
 
 // A region and the state painted on it. A circle's centre and a point are (xmin, ymin).

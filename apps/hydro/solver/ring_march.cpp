@@ -61,12 +61,12 @@ class RingMarch final : public March<T> {
   RingMarch(Device& device, const Block& block)
       : March<T>(device, block), device_(device), grid_(block.grid()) {
     if (is_empty(block.cells())) return;
-    plan(block.cells(), AXIS_X, kernel_id<step_xy, T>());
-    plan(block.cells(), AXIS_Y, kernel_id<step_yx, T>());
+    prepare(block.cells(), AXIS_X, kernel_id<step_xy, T>());
+    prepare(block.cells(), AXIS_Y, kernel_id<step_yx, T>());
   }
 
  private:
-  void plan(Box cells, int first_axis, KernelId kernel) {
+  void prepare(Box cells, int first_axis, KernelId kernel) {
     const int rows = ring_rows({}, first_axis);
     const StripShape strip = strip_shape(device_, kernel, rows, sizeof(T));
     const std::vector<Box> tiles = ring_tiles(cells, strip, device_.shape().units);
@@ -76,8 +76,11 @@ class RingMarch final : public March<T> {
           static_cast<int>(round_up(tile.i0 % strip.step + width(tile), strip.step));
       pitch = std::max(pitch, columns + 2 * strip.apron);
     }
-    apron_ = strip.apron;
-    pitches_[static_cast<std::size_t>(first_axis)] = pitch;
+    // A state that fits the caches is best left in them.
+    constexpr Index cache_per_unit = 8 << 20;
+    const Index state_bytes = area(cells) * Index{(field_count + fused_work_arrays) * sizeof(T)};
+    plans_[static_cast<std::size_t>(first_axis)] = {
+        strip.apron, pitch, state_bytes > cache_per_unit * device_.shape().units ? 1 : 0};
     const Index bytes = std::max(Index{pitch} * rows * Index{sizeof(T)}, strip.sliding_bytes);
     this->set_range(device_, first_axis,
                     Range::of_tiles(device_, tiles, strip.lanes, divide_up(bytes, 8)));
@@ -85,20 +88,19 @@ class RingMarch final : public March<T> {
 
   void march(const Range& range, int first_axis, const Factors& factors, Fields<T>& state,
              Fields<T>& next, Buffer<double>& team_rates) override {
-    const int pitch = pitches_[static_cast<std::size_t>(first_axis)];
+    const RingPlan plan = plans_[static_cast<std::size_t>(first_axis)];
     const auto from = arrays_of<OldStateOf<T>>(state);
     const auto to = arrays_of<NewStateOf<T>>(next);
     if (first_axis == AXIS_X) {
-      launch<step_xy, T>(device_, range, grid_, apron_, pitch, factors, from, to, team_rates);
+      launch<step_xy, T>(device_, range, grid_, plan, factors, from, to, team_rates);
     } else {
-      launch<step_yx, T>(device_, range, grid_, apron_, pitch, factors, from, to, team_rates);
+      launch<step_yx, T>(device_, range, grid_, plan, factors, from, to, team_rates);
     }
   }
 
   Device& device_;
   Grid grid_;
-  int apron_ = 0;
-  std::array<int, 2> pitches_{};
+  std::array<RingPlan, 2> plans_{};
 };
 
 }  // namespace

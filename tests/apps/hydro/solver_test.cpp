@@ -144,6 +144,16 @@ TEST_P(HeavyHydroSolver, GivesOneSetOfBitsInSingle) {
   }
 }
 
+// A state of over 8 MiB for each core is stored past the caches.
+TEST_P(HeavyHydroSolver, GivesOneSetOfBitsPastTheCaches) {
+  if (device().shape().many_lanes) GTEST_SKIP() << "only one lane streams its stores";
+  Problem problem = shipped_problem("through_walls");
+  problem.end_step = 2;
+  problem.x_cells = 501;
+  problem.y_cells = 220 * device().shape().units;
+  expect_same_bits_as_cpu(problem);
+}
+
 // Tiles so narrow that a team's last strip is one column or none. Lanes are rounded up to warps.
 TEST_P(HydroSolver, GivesOneSetOfBitsWithTeamsOfSeveralWarps) {
   const int warp = device().shape().shuffle_width;
