@@ -176,7 +176,7 @@ TEST_F(SimulatedCuda, LoadsHydrosStateThroughTheReadOnlyCache) {
       trace_of("TERCET_EXECUTOR_TRACE_LOADS=1 " + hydro("sod_x") + "--set end_step=2");
   for (const char* kernel : {"step_xy", "step_yx", "step_limit"})
     EXPECT_THAT(calls, ::testing::HasSubstr(fmt::format("of={} not_read_only=0\n", kernel)));
-  EXPECT_THAT(calls, ::testing::ContainsRegex("of=paint_state not_read_only=[1-9]"));
+  EXPECT_THAT(calls, ::testing::ContainsRegex("of=reflect_walls not_read_only=[1-9]"));
 }
 
 TEST_F(SimulatedCuda, MakesAGraphAnewIfItCannotBeUpdated) {

@@ -65,7 +65,7 @@ TEST_F(HydroCommand, RefusesBadInputAndLosesNothing) {
   expect_failure(hydro() + "absent.in", 2, "cannot read absent.in: No such file");
   expect_failure(hydro() + "huge.in", 2,
                  "huge.in:2: 2000000 x 1000000 cells with fused kernels "
-                 "need 121.9 TiB of memory");
+                 "need 151.0 TiB of memory");
   expect_failure(hydro("thin") + "--reference absent.json", 2, "cannot read absent.json");
   expect_failure(hydro("thin") + "--team-size step_xz=8", 2, "did you mean 'step_xy'?");
   expect_failure(hydro("thin") + "--device 9", 2, "no cpu device matches");
