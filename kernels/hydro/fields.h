@@ -79,7 +79,7 @@ TERCET_KERNEL reflect_walls(Team team, TERCET_IN(Box) tiles, Grid grid, int kind
 // The viscosity of a state that no step has made, and each team's largest squared_step_rate().
 TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k,
                          TERCET_IN(Real) density, TERCET_IN(Real) energy, TERCET_IN(Real) xvel,
-                         TERCET_IN(Real) yvel, TERCET_OUT(Real) viscosities,
+                         TERCET_IN(Real) yvel, TERCET_OUT(Real) viscosities, Index first_slot,
                          TERCET_PARTIALS(double) team_rates) {
   const Box tile = tiles[team_index(team)];
   const Array rho = array_of(grid, density), e = array_of(grid, energy);
@@ -94,7 +94,7 @@ TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k,
     largest = running_max(largest, rate, tile, i);
     put(grid, viscosities, i, j, viscosity);
   }
-  store_team_max(team, largest, team_rates, 0);
+  store_team_max(team, largest, team_rates, first_slot);
 }
 TERCET_FLOPS(step_limit, SURVEY_FLOPS)
 

@@ -312,18 +312,18 @@ TERCET_INLINE Pack march(Team team, Grid grid, Box tile, int first_axis, Factors
 // An odd step: the x sweep comes first.
 TERCET_KERNEL_AT(RESIDENT_LANES)
 step_xy(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, OldState old, NewState next,
-        TERCET_PARTIALS(double) team_rates) {
+        Index first_slot, TERCET_PARTIALS(double) team_rates) {
   const Pack rate = march(team, grid, tiles[team_index(team)], AXIS_X, k, old, next);
-  store_team_max(team, rate, team_rates, 0);
+  store_team_max(team, rate, team_rates, first_slot);
 }
 TERCET_FLOPS(step_xy, STEP_FLOPS + 4 * SIGN_FLOPS)
 
 // An even step: the y sweep comes first.
 TERCET_KERNEL_AT(RESIDENT_LANES)
 step_yx(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, OldState old, NewState next,
-        TERCET_PARTIALS(double) team_rates) {
+        Index first_slot, TERCET_PARTIALS(double) team_rates) {
   const Pack rate = march(team, grid, tiles[team_index(team)], AXIS_Y, k, old, next);
-  store_team_max(team, rate, team_rates, 0);
+  store_team_max(team, rate, team_rates, first_slot);
 }
 TERCET_FLOPS(step_yx, STEP_FLOPS + 4 * SIGN_FLOPS)
 

@@ -58,8 +58,8 @@ TERCET_INLINE Margin margin_of(int low, int high) {
 }
 
 // How many rows behind the first stage a march runs a stage. In a y sweep each waits for the rows
-// above that its stencil reads. An x sweep waits only for row 1 of its mass flux, which ghost row
-// -1 copies.
+// above that its stencil reads. An x sweep waits only for row 1 of its mass flux, which the first
+// ghost row copies.
 enum { CELL_LAG = 3, VERTEX_LAG = 4, SURVEY_LAG = 5 };
 
 TERCET_INLINE int stage_lag(int stage, Sweep sweep) {

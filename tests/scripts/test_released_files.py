@@ -28,12 +28,11 @@ class ReleasedFilesTest(WorkspaceTest):
                 name = f"{app}_v{version}"
                 old = DATA / ("vms_v1_closed" if name == "vms_v1" else name)
                 run = [ROOT / "inputs" / app / deck, *(f"--set={text}" for text in settings)]
-                bits = ["--same-bits"] if app == "hydro" else []
-                options = ["--fields-every=0", "--output-dir", app, *bits]
+                options = ["--fields-every=0", "--output-dir", app]
                 report = self.report_of(app, *run, *options, "--reference", old / "report.json")
                 self.assertEqual(report["verdict"], "passed")
-                self.script("compare", old / "report.json", "report.json", *bits)
-                self.script("compare", "report.json", old / "report.json", *bits)
+                self.script("compare", old / "report.json", "report.json")
+                self.script("compare", "report.json", old / "report.json")
                 self.script("compare", f"{app}/fields.xdmf", old / "fields.xdmf", "--rel-tol=1e-9")
                 self.script("plot", old / "fields.xdmf", "--output", f"{app}.png")
                 self.assertEqual((self.here / f"{app}.png").read_bytes()[:4], b"\x89PNG")

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "apps/hydro/solver/schedule.h"
+#include "apps/hydro/solver/march.h"
 #include "common/base/arithmetic.h"
 #include "common/device/launch.h"
 #include "common/device/warm_up.h"
@@ -67,13 +67,15 @@ class FlowOf final : public Flow {
         halo_(device, world, block_.halo_links(), field_count),
         ghosts_(device, block_.ghosts_of(CELL_FIELD, intersect(grow(block_.cells(), HALO_DEPTH),
                                                                block_.mesh()))),
-        surveyed_(device, surveyed_cells(block_)),
+        interior_(device, grow(block_.cells(), -1)),
+        rim_(device, subtract(surveyed_cells(block_), grow(block_.cells(), -1))),
         summed_(device, block_.cells(), SUM_ROWS),
-        team_rates_(device, surveyed_.teams().count),
+        team_rates_(device, interior_.teams().count + rim_.teams().count),
         column_sums_(device, sum_count(block_.cells())) {
     if (!device.is_synchronous()) {  // a step of each parity, on a state that is then painted over
       warm_up(device, [&] {
-        for (const int axis : {AXIS_X, AXIS_Y}) schedule_->advance(state_, block_.factors(0), axis);
+        for (const int axis : {AXIS_X, AXIS_Y})
+          schedule_->advance(state_, block_.factors(0), axis, [](Fields<T>&) {});
       });
     }
     paint(problem);
@@ -104,17 +106,27 @@ class FlowOf final : public Flow {
   }
 
   double survey() override {
-    settle(team_rates_);
-    launch<reflect_walls, T>(device_, ghosts_, grid_, CELL_FIELD, state_[energy]);
-    launch<step_limit, T>(device_, surveyed_, grid_, block_.factors(0), state_[density],
-                          state_[energy], state_[xvel], state_[yvel], state_[viscosity_per_density],
-                          team_rates_);
-    return step_allowed_by(reducer_.max(team_rates_));
+    const auto limit = [&](const Range& range, Index first_slot) {
+      launch<step_limit, T>(device_, range, grid_, block_.factors(0), state_[density],
+                            state_[energy], state_[xvel], state_[yvel],
+                            state_[viscosity_per_density], first_slot, team_rates_);
+    };
+    halo_.start(state_);
+    limit(interior_, 0);
+    halo_.finish(state_);
+    reflect(density);
+    reflect(energy);
+    limit(rim_, interior_.teams().count);
+    return step_allowed_by(team_rates_);
   }
 
   double advance(double dt, int first_axis) override {
-    return settle(schedule_->advance(state_, block_.factors(dt / frame_.time_unit()),
-                                     frame_.turned_axis(first_axis)));
+    const Buffer<double>& team_rates = schedule_->advance(
+        state_, block_.factors(dt / frame_.time_unit()), frame_.turned_axis(first_axis),
+        [&](Fields<T>& next) { halo_.start(next); });
+    halo_.finish(state_);
+    reflect(density);
+    return step_allowed_by(team_rates);
   }
 
   CellSums sums() override {
@@ -144,17 +156,12 @@ class FlowOf final : public Flow {
                          problem.noise_cells, frame_.is_turned, state_[density], state_[energy]);
   }
 
-  // Brings the halo and the density's ghosts up to date, and meanwhile finds the step's limit.
-  double settle(const Buffer<double>& team_rates) {
-    halo_.start(state_);
-    reducer_.start_max(team_rates);
-    halo_.finish(state_);
-    launch<reflect_walls, T>(device_, ghosts_, grid_, CELL_FIELD, state_[density]);
-    return step_allowed_by(reducer_.finish_max());
+  void reflect(Field field) {
+    launch<reflect_walls, T>(device_, ghosts_, grid_, CELL_FIELD, state_[field]);
   }
 
-  [[nodiscard]] double step_allowed_by(double squared_rate) const {
-    return 0.5 / std::sqrt(squared_rate) * frame_.time_unit();
+  double step_allowed_by(const Buffer<double>& team_rates) {
+    return 0.5 / std::sqrt(reducer_.max(team_rates)) * frame_.time_unit();
   }
 
   Device& device_;
@@ -165,7 +172,9 @@ class FlowOf final : public Flow {
   Fields<T> state_;
   std::unique_ptr<Schedule<T>> schedule_;
   HaloExchangeOf<T> halo_;
-  Range ghosts_, surveyed_, summed_;
+  Range ghosts_;
+  Range interior_, rim_;  // of a survey, which reads neither halo nor ghosts in the first
+  Range summed_;
   Buffer<double> team_rates_, column_sums_;
 };
 

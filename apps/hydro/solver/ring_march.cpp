@@ -55,52 +55,63 @@ std::vector<Box> ring_tiles(Box cells, const StripShape& strip, int units) {
   return tiles;
 }
 
+// How a step with one order of sweeps is launched.
+struct RingLaunch {
+  RingLaunch(Device& device, const Block& block, int first_axis, KernelId kernel) {
+    const Box cells = block.cells();
+    if (is_empty(cells)) return;
+    const int rows = ring_rows({}, first_axis), value_bytes = block.frame().value_bytes();
+    const StripShape strip = strip_shape(device, kernel, rows, value_bytes);
+    const std::vector<Box> tiles = ring_tiles(cells, strip, device.shape().units);
+    plan.apron = strip.apron;
+    for (const Box tile : tiles) {
+      const Index columns = round_up(tile.i0 % strip.step + width(tile), strip.step);
+      plan.pitch = std::max(plan.pitch, static_cast<int>(columns) + 2 * strip.apron);
+    }
+    // A state that fits the caches is best left in them.
+    constexpr Index cache_per_unit = 8 << 20, arrays = field_count + fused_work_arrays;
+    plan.streams =
+        arrays * area(cells) * value_bytes > cache_per_unit * device.shape().units ? 1 : 0;
+    const Index bytes = std::max(Index{plan.pitch} * rows * value_bytes, strip.sliding_bytes);
+    range = Range::of_tiles(device, tiles, strip.lanes, divide_up(bytes, 8));
+    team_rates = Buffer<double>(device, range.teams().count);
+  }
+
+  RingPlan plan{};
+  Range range;
+  Buffer<double> team_rates;
+};
+
 template <class T>
-class RingMarch final : public March<T> {
+class RingMarch final : public Schedule<T> {
  public:
   RingMarch(Device& device, const Block& block)
-      : March<T>(device, block), device_(device), grid_(block.grid()) {
-    if (is_empty(block.cells())) return;
-    prepare(block.cells(), AXIS_X, kernel_id<step_xy, T>());
-    prepare(block.cells(), AXIS_Y, kernel_id<step_yx, T>());
+      : device_(device),
+        grid_(block.grid()),
+        next_(make_fields<T>(device, block)),
+        x_first_(device, block, AXIS_X, kernel_id<step_xy, T>()),
+        y_first_(device, block, AXIS_Y, kernel_id<step_yx, T>()) {}
+
+  const Buffer<double>& advance(Fields<T>& state, const Factors& factors, int first_axis,
+                                const typename Schedule<T>::Send& send) override {
+    RingLaunch& how = first_axis == AXIS_X ? x_first_ : y_first_;
+    const auto from = arrays_of<OldStateOf<T>>(state);
+    const auto to = arrays_of<NewStateOf<T>>(next_);
+    if (first_axis == AXIS_X) {
+      launch<step_xy, T>(device_, how.range, grid_, how.plan, factors, from, to, how.team_rates);
+    } else {
+      launch<step_yx, T>(device_, how.range, grid_, how.plan, factors, from, to, how.team_rates);
+    }
+    std::swap(state, next_);
+    send(state);
+    return how.team_rates;
   }
 
  private:
-  void prepare(Box cells, int first_axis, KernelId kernel) {
-    const int rows = ring_rows({}, first_axis);
-    const StripShape strip = strip_shape(device_, kernel, rows, sizeof(T));
-    const std::vector<Box> tiles = ring_tiles(cells, strip, device_.shape().units);
-    int pitch = 0;
-    for (const Box tile : tiles) {
-      const auto columns =
-          static_cast<int>(round_up(tile.i0 % strip.step + width(tile), strip.step));
-      pitch = std::max(pitch, columns + 2 * strip.apron);
-    }
-    // A state that fits the caches is best left in them.
-    constexpr Index cache_per_unit = 8 << 20;
-    const Index state_bytes = area(cells) * Index{(field_count + fused_work_arrays) * sizeof(T)};
-    plans_[static_cast<std::size_t>(first_axis)] = {
-        strip.apron, pitch, state_bytes > cache_per_unit * device_.shape().units ? 1 : 0};
-    const Index bytes = std::max(Index{pitch} * rows * Index{sizeof(T)}, strip.sliding_bytes);
-    this->set_range(device_, first_axis,
-                    Range::of_tiles(device_, tiles, strip.lanes, divide_up(bytes, 8)));
-  }
-
-  void march(const Range& range, int first_axis, const Factors& factors, Fields<T>& state,
-             Fields<T>& next, Buffer<double>& team_rates) override {
-    const RingPlan plan = plans_[static_cast<std::size_t>(first_axis)];
-    const auto from = arrays_of<OldStateOf<T>>(state);
-    const auto to = arrays_of<NewStateOf<T>>(next);
-    if (first_axis == AXIS_X) {
-      launch<step_xy, T>(device_, range, grid_, plan, factors, from, to, team_rates);
-    } else {
-      launch<step_yx, T>(device_, range, grid_, plan, factors, from, to, team_rates);
-    }
-  }
-
   Device& device_;
   Grid grid_;
-  std::array<RingPlan, 2> plans_{};
+  Fields<T> next_;
+  RingLaunch x_first_, y_first_;
 };
 
 }  // namespace

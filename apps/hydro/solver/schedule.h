@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 
 #include "apps/hydro/solver/block.h"
@@ -30,23 +31,18 @@ class Schedule {
  public:
   virtual ~Schedule() = default;
 
+  // Is given the new state once the points that other ranks need are queued.
+  using Send = std::function<void(Fields<T>&)>;
+
   // Steps a state, whose halo and the ghosts of whose density are then out of date. Returns the new
   // state's largest squared_step_rate(), for each team.
-  virtual const Buffer<double>& advance(Fields<T>& state, const Factors& factors,
-                                        int first_axis) = 0;
+  virtual const Buffer<double>& advance(Fields<T>& state, const Factors& factors, int first_axis,
+                                        const Send& send) = 0;
 };
 
 // How many arrays each holds beside the state.
 constexpr int fused_work_arrays = field_count;
 constexpr int staged_work_arrays = 7;
-
-// Keeps its rows in rings in scratch. For a device without shuffles, with any team.
-template <class T>
-std::unique_ptr<Schedule<T>> make_ring_march(Device& device, const Block& block);
-
-// Keeps its rows in registers. For a device with shuffles; a team is rounded up to whole warps.
-template <class T>
-std::unique_ptr<Schedule<T>> make_warp_march(Device& device, const Block& block);
 
 template <class T>
 std::unique_ptr<Schedule<T>> make_staged_schedule(Device& device, const Block& block);

@@ -33,7 +33,8 @@ class StagedSchedule final : public Schedule<T> {
     }
   }
 
-  const Buffer<double>& advance(Fields<T>& state, const Factors& factors, int first_axis) override {
+  const Buffer<double>& advance(Fields<T>& state, const Factors& factors, int first_axis,
+                                const typename Schedule<T>::Send& send) override {
     move_with_the_flow(state, factors);
     for (const Sweep sweep : {Sweep{first_axis, true}, Sweep{1 - first_axis, false}}) {
       remap_cells(state, sweep);
@@ -42,6 +43,7 @@ class StagedSchedule final : public Schedule<T> {
     launch<ideal_gas, T>(device_, with_neighbours_, grid_, state[density], state[energy], heat());
     launch<viscosity, T>(device_, cells_, grid_, factors, heat(), state[xvel], state[yvel],
                          state[viscosity_per_density]);
+    send(state);
     launch<calc_dt, T>(device_, cells_, grid_, factors, arrays_of<OldStateOf<T>>(state),
                        team_rates_);
     return team_rates_;

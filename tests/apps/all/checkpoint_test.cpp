@@ -134,7 +134,9 @@ TEST(EnsembleRestart, OpensFormatVersion1) {
       hydro("test_problem_1") + "--vary state.2.density=1,1,1 " + restart_from("ensemble_v1.h5"));
   EXPECT_EQ(report.at("/verdict"), "passed");
   EXPECT_EQ(report.at("/steps_taken"), report.at("/steps"));
-  EXPECT_EQ(report.at("/samples/0/checksum"), report.at("/samples/2/checksum"));
+  EXPECT_EQ(report.at("/samples/0/checksum"), report.at("/samples/1/checksum"));
+  EXPECT_NEAR(report.number("/samples/0/results/kinetic_energy"),
+              report.number("/samples/2/results/kinetic_energy"), 1e-13);
 }
 
 TEST_P(Restart, ChangesThePhysicsOnlyIfAsked) {

@@ -70,8 +70,8 @@ TEST(Sizing, NeedsNeitherTheDevicesNorTheirMemory) {
   const std::string said = here.run(command).out;
   std::smatch host;
   ASSERT_TRUE(std::regex_search(said, host, std::regex("([0-9.]+) GiB on its host"))) << said;
-  EXPECT_NEAR(std::stod(host[1]), 16, 1);
-  here.expect_no_warning(command + "--host-memory 20");
+  EXPECT_NEAR(std::stod(host[1]), 21, 1);
+  here.expect_no_warning(command + "--host-memory 25");
   here.expect_failure(command + "--host-memory 10", 2, "on the host for each rank");
 }
 

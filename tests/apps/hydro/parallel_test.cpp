@@ -79,6 +79,16 @@ TEST_P(HeavyHydroDevices, GiveTheSameBitsOnTwoRanks) {
   expect_same_answer(GetParam().report_of(mpirun(2) + command), reference_of(command));
 }
 
+// With shuffles, a block's rim is stepped before its interior. Here that is one column wide in two
+// blocks, and one row high in two.
+TEST_P(HeavyHydroDevices, GiveTheSameBitsOnFourRanksWithThinInteriors) {
+  if (mpirun(4).empty() || device().shape().shuffle_width == 0)
+    GTEST_SKIP() << "needs MPI and shuffles";
+  const std::string command =
+      hydro("through_walls") + "--set x_cells=47 --set y_cells=25 --set end_step=4 ";
+  expect_same_answer(GetParam().report_of(mpirun(4) + command), reference_of(command));
+}
+
 TEST_P(HeavyHydroDevices, RefuseTooManyLanesWithOneMessage) {
   if (device().info().is_host) GTEST_SKIP() << "a host device has no lanes";
   const Outcome outcome = Workspace().run(GetParam().command_line(mpirun(2) + hydro("sod_x")) +
