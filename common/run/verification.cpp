@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iterator>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "common/base/error.h"
 #include "common/base/files.h"
@@ -147,6 +148,25 @@ struct ReferenceFile {
   std::optional<json> single;
 };
 
+// Between precisions, a result is as exact as the largest of its kind, and a share as 1.
+void size_by_kind(std::vector<Check>& checks) {
+  const std::regex other(rules["not_in_a_kind"].get<std::string>());
+  const std::regex share(rules["kinds_that_are_shares"].get<std::string>());
+  const auto kind_of = [&](const Check& check) {
+    return std::regex_replace(check.name, other, "");
+  };
+  std::map<std::string, double> sizes;
+  for (const Check& check : checks) {
+    const std::string kind = kind_of(check);
+    sizes[kind] = std::max(
+        {sizes[kind], std::abs(check.expected), std::regex_search(kind, share) ? 1.0 : 0.0});
+  }
+  for (Check& check : checks) {
+    check.tolerance += rules["single_between_runs"]["rel_tol"].get<double>() *
+                       (sizes[kind_of(check)] - std::abs(check.expected));
+  }
+}
+
 }  // namespace
 
 bool Check::passed() const {
@@ -188,6 +208,7 @@ Reference::Reference(const std::filesystem::path& path, std::span<const std::str
     const json source = entry.value("source", content.value("source", json()));
     expected_.back().is_regression = lower_case(source.dump()).starts_with("\"regression");
   }
+  if (file.is_report && file.needs_single && !content.contains("single")) size_by_kind(expected_);
   if (same_bits && file.precision != precision) {
     file.refuse(
         fmt::format("the bits cannot be the same: it is of {} precision, and this run of {}",

@@ -68,8 +68,8 @@ TERCET_KERNEL batch_element_step(Team team, FanArrays arrays, TileLists lists, M
     const int partial = tile.first_partial + slot;
     const Index later = lists.partial_nodes[partial + FETCH_SLOTS];
     for (int m = 0; m < count; ++m)
-      fetch_ahead(arrays.flows, ((tile.member + m) * arrays.nodes + later) * FLOW_SIZE);
-    fetch_ahead(arrays.places, later * PLACE_SIZE);
+      fetch_near(arrays.flows, ((tile.member + m) * arrays.nodes + later) * FLOW_SIZE);
+    fetch_near(arrays.places, later * PLACE_SIZE);
     Pack flow[FLOW_SIZE];
     gather_rows(array_from(arrays.flows, (Index)lists.partial_nodes[partial] * FLOW_SIZE),
                 array_from(members.first_nodes, tile.member), FLOW_SIZE, flow);
@@ -95,7 +95,7 @@ TERCET_KERNEL batch_element_step(Team team, FanArrays arrays, TileLists lists, M
     VMS_FOR(m, TERCET_PACK_WIDTH) {
       if (m >= count) break;
       const Index partial = (tile.member + m) * arrays.partials + tile.first_partial + slot;
-      if (slot + FETCH_SLOTS < slots) fetch_ahead(partials, (partial + FETCH_SLOTS) * SUM_SIZE);
+      if (slot + FETCH_SLOTS < slots) fetch_near(partials, (partial + FETCH_SLOTS) * SUM_SIZE);
       clear_row(array_from(partials, partial * SUM_SIZE));
       add_row(array_from(partials, partial * SUM_SIZE), sums, m);
     }

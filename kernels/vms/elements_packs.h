@@ -13,7 +13,7 @@ TERCET_INLINE void step_fans(Fans fans, Pack viscosity, Pack dt, Vertex* fan) {
   VMS_FOR(k, 2) read_vertex(fans, k, dt, fan, k);
   VMS_ROLLED(k, 2, vertices) read_vertex(fans, k, dt, fan, k);
   for (int k = 8; k < vertices * TERCET_PACK_WIDTH; k += 16)
-    fetch_ahead(fans.nodes, FETCH_ENTRIES + k);
+    fetch_near(fans.nodes, FETCH_ENTRIES + k);
   for (int k = 0; is_forced && k < vertices; ++k) put_vector(&force[k], force_at(fans, k));
   run_stages(fan, fans.length, fans.subscales, is_forced, force, viscosity, dt);
   VMS_ROLLED(k, 0, vertices) turn_sums(fan[k].sums);
@@ -49,8 +49,8 @@ TERCET_KERNEL element_step(Team team, FanArrays arrays, TileLists lists, double 
     Vertex fan[FAN_VERTICES];
     step_fans(fans_at(arrays, subscales, tile.member, group, 0), viscosity_of(arrays, tile),
               splat(dt), fan);
-    fetch_ahead(lists.partial_nodes, fetched + FETCH_ENTRIES / 4);
-    fetch_ahead(lists.vertices, entry + FETCH_ENTRIES);
+    fetch_near(lists.partial_nodes, fetched + FETCH_ENTRIES / 4);
+    fetch_near(lists.vertices, entry + FETCH_ENTRIES);
     const int end = smaller(fetched + share, next.end_partial);
     for (; fetched < end; ++fetched) fetch_node(arrays, lists, next.member, fetched, partials);
     entry += add_fans(fan, array_from(lists.vertices, entry), array_from(partials, first_partial));

@@ -10,7 +10,7 @@ TERCET_INLINE void fetch_partials(NodeSums sums, Index node, Index member) {
   const int last = sums.first_partial[sums.nodes] - 1;
   for (int k = sums.first_partial[node]; k < sums.first_partial[node + 1]; ++k) {
     const int partial = sums.node_partials[smaller(k + FETCH_PARTIALS, last)];
-    fetch_ahead(sums.partials, (member * sums.partial_count + partial) * SUM_SIZE);
+    fetch_near(sums.partials, (member * sums.partial_count + partial) * SUM_SIZE);
   }
 }
 

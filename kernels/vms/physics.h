@@ -33,7 +33,7 @@ typedef struct {
 // What one stage hands to the next.
 typedef struct {
   Vector gradient[4];  // the rows of G', and g'
-  Vector normal[2];    // c_0 and c_1
+  Vector normal[2];    // -c_0 and c_1
   Pack inverse;        // 1/D
   Pack stiffness;      // sum |c_a|^2
   Pack damping;        // 1/(1 + dt/tau)
@@ -116,8 +116,8 @@ TERCET_INLINE void find_gradients(const Vertex* fan, int k, Element* e) {
   }
 }
 
-// s_a += dt (pi_a + f_a - G w_a), and 1/tau = 4 nu/h^2 + 2 max |w_a|/h with 4/h^2 = sum
-// |c_a|^2/D^2.
+// s_a += dt (pi_a + f_a - G w_a). The damping has 1/tau = 4 nu/h^2 + 2 max |w_a|/h, where
+// 4/h^2 = sum |c_a|^2/D^2.
 TERCET_INLINE void convect(const Vertex* fan, int k, Element* e, TERCET_INOUT(Real) s,
                            Pack viscosity, Pack dt) {
   const Pack factor = held(dt * e->inverse);
@@ -194,8 +194,7 @@ TERCET_INLINE void find_residuals(Vertex* fan, int k, const Element* e, TERCET_I
   }
 }
 
-// A force's part, after the other stages: B'_a -= D (f_a + sum f_b). `force` is by vertex of the
-// fan.
+// B'_a -= D (f_a + sum f_b), after the element's other stages. `force` is by vertex of the fan.
 TERCET_INLINE void add_force(Vertex* fan, int k, const Element* e, const Vector* force) {
   const Pack determinant = inner(fan[1].x, e->normal[1]);
   Vector total = plus(plus(force[0], force[1]), plus(force[k + 2], force[k + 3]));

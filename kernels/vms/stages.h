@@ -10,14 +10,13 @@ TERCET_KERNELS_BEGIN(tercet::vms::packs)
   TERCET_ROLLED                   \
   for (int k = (first); (k) < (end); ++(k))
 
-// A CPU's own prefetcher falls behind, and many requests at once would stall it. So each stage
-// fetches a quarter of a later row of subscales.
-TERCET_INLINE void begin_stage(TERCET_INOUT(Real) subscales, int k, int stage) {
-  enum { LINE = 64 / sizeof(Real), LINES = SUBSCALE_SIZE * TERCET_PACK_WIDTH / LINE };
+// A CPU's own prefetcher falls behind, and many requests at once would stall it. So each turn of
+// each stage fetches the next quarter of a later row of subscales.
+TERCET_INLINE void begin_turn(TERCET_INOUT(Real) subscales, int turn) {
+  enum { LINE = 64 / sizeof(Real), QUARTER = SUBSCALE_SIZE * TERCET_PACK_WIDTH / 4 };
   keep_order();
-  VMS_FOR(line, LINES) {
-    if (line % 4 == stage) fetch_ahead(row_of(subscales, k + FETCH_ROWS), line * LINE);
-  }
+  VMS_FOR(line, (QUARTER + LINE - 1) / LINE)
+  fetch_near(row_of(subscales, FETCH_ROWS), (Index)turn * QUARTER + line * LINE);
 }
 
 // Steps the n elements of fans whose vertices have been read, and leaves the sums there. `force` is
@@ -28,19 +27,19 @@ TERCET_INLINE void run_stages(Vertex* fan, int n, TERCET_INOUT(Real) subscales, 
   clear_sums(fan);
   for (int k = 0; is_forced && k < n + 3; ++k) add_push(&fan[k], force[k], dt);
   VMS_ROLLED(k, 0, n) {
-    begin_stage(subscales, k, 0);
+    begin_turn(subscales, k);
     find_gradients(fan, k, &e[k]);
   }
   VMS_ROLLED(k, 0, n) {
-    begin_stage(subscales, k, 1);
+    begin_turn(subscales, n + k);
     convect(fan, k, &e[k], row_of(subscales, k), viscosity, dt);
   }
   VMS_ROLLED(k, 0, n) {
-    begin_stage(subscales, k, 2);
+    begin_turn(subscales, 2 * n + k);
     damp(fan, k, &e[k], row_of(subscales, k), dt);
   }
   VMS_ROLLED(k, 0, n) {
-    begin_stage(subscales, k, 3);
+    begin_turn(subscales, 3 * n + k);
     find_residuals(fan, k, &e[k], row_of(subscales, k), viscosity);
     keep_order();
     if (is_forced) add_force(fan, k, &e[k], force);

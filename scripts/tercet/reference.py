@@ -160,6 +160,18 @@ def quantity_of(path: Path, entry: Entry, content: Json) -> Quantity:
     return Quantity(name, float(value), *limits)
 
 
+def sized_by_kind(quantities: list[Quantity]) -> list[Quantity]:
+    """Between precisions, a result is as exact as the largest of its kind, and a share as 1."""
+    kinds = [re.sub(RULES["not_in_a_kind"], "", quantity.name) for quantity in quantities]
+    sizes = {kind: float(bool(re.search(RULES["kinds_that_are_shares"], kind))) for kind in kinds}
+    for kind, quantity in zip(kinds, quantities):
+        sizes[kind] = max(sizes[kind], abs(quantity.value))
+    return [
+        replace(own, single_absolute=own.single_relative * (sizes[kind] - abs(own.value)))
+        for kind, own in zip(kinds, quantities)
+    ]
+
+
 def read_values(path: Path) -> Values:
     content = read_json(path)
     is_report = "schema" in content
@@ -171,9 +183,10 @@ def read_values(path: Path) -> Values:
     with blaming(path, "'samples' is not the list of an ensemble"):
         for index, sample in enumerate(content.get("samples", []) if is_report else []):
             results += entries_in(sample["results"], f"samples.{index}.")
+    measured = [quantity_of(path, entry, content) for entry in clock + results]
     return Values(
         path,
-        [quantity_of(path, entry, content) for entry in clock + results],
+        sized_by_kind(measured) if is_report and "single" not in content else measured,
         [quantity_of(path, entry, content) for entry in beside if entry not in clock],
         content.get("checksum"),
         has_checksum="checksum" in content,

@@ -46,6 +46,12 @@ class Precision(WorkspaceTest):
             self.assertEqual((report["precision"], "mixed_precision" in report), stated)
         self.assertEqual(self.precision_of("fields/step_00000000.h5"), ("single", False))
 
+    def test_a_run_agrees_with_its_report_in_double(self):
+        self.hydro()
+        shutil.copy(self.here / "report.json", self.here / "double.json")
+        self.hydro(SINGLE, "--reference=double.json")
+        self.script("compare", "report.json", "double.json")
+
     def test_compare_knows_the_precision_of_fields(self):
         for folder, flags in [("a", []), ("b", [SINGLE])]:
             self.hydro("--fields-every=0", "--set=end_step=2", f"--output-dir={folder}", *flags)

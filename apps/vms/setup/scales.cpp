@@ -29,14 +29,14 @@ double largest_boundary_speed(const Config& config, const Domain& domain,
   const bool unsteady = std::ranges::any_of(problem.faces, [](const Face& face) {
     return face.velocity.varies_in_time() || face.flow_rate.varies_in_time();
   });
-  if (unsteady && !problem.end_time() && !problem.fluid.reference_speed) {
+  if (unsteady && !problem.end_time() && !problem.time.period && !problem.fluid.reference_speed) {
     refuse(config, "a boundary velocity depends on t, so give time.end or fluid.reference_speed");
   }
   double largest = 0;
   world.together([&] {
-    largest = domain.boundary.largest_speed(!unsteady             ? 0
-                                            : problem.time.cycles ? problem.period
-                                                                  : problem.time.end.value_or(0));
+    const double span =
+        problem.time.cycles ? problem.period : problem.time.end.value_or(problem.period);
+    largest = domain.boundary.largest_speed(unsteady ? span : 0);
   });
   return world.max(largest);
 }

@@ -185,6 +185,12 @@ TERCET_INLINE void fetch_ahead(View<T> view, Index index) {
   __builtin_prefetch(&view[index], 0, 2);
 }
 
+// The same, into the nearest cache.
+template <class T>
+TERCET_INLINE void fetch_near(View<T> view, Index index) {
+  __builtin_prefetch(&view[index], 0, 3);
+}
+
 // The same for an element that will be written: a CPU must read a cache line before it stores to
 // it.
 TERCET_INLINE void fetch_for_store(View<Real> view, Index index) { fetch_ahead(view, index); }

@@ -91,6 +91,8 @@ TERCET_INLINE void fetch_ahead(Array array, Index index) {
   intrinsics::prefetch(&array[index]);
 }
 
+#define fetch_near fetch_ahead
+
 template <class Array>
 TERCET_INLINE void fetch_for_store(Array /*array*/, Index /*index*/) {}
 

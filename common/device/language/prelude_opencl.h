@@ -125,11 +125,16 @@ TERCET_INLINE Real pack_element(Pack pack, int k) {
 
 #ifdef __x86_64__  // PoCL's prefetch() does nothing
 #define fetch_ahead(view, index) __builtin_prefetch((const void*)(size_t)((view) + (index)), 0, 2)
+#define fetch_near(view, index) __builtin_prefetch((const void*)(size_t)((view) + (index)), 0, 3)
 #else
 #define fetch_ahead(view, index) prefetch((__global const char*)((view) + (index)), 1)
 #endif
 #define fetch_for_store(view, index) fetch_ahead(view, index)
 
+#endif
+
+#ifndef fetch_near
+#define fetch_near fetch_ahead
 #endif
 
 #define pack_of(elements) load_pack(elements, 0)

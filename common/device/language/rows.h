@@ -8,8 +8,7 @@
 //
 // For a team of one lane:
 //   turn_to_rows(packs)                      rearranges ROW_SIZE Packs for add_row()
-//   add_row(row, packs, m)                   adds element m of each of them to the start of an
-//   array
+//   add_row(row, packs, m)                   adds element m of each to the array `row`
 #pragma once
 
 #include "common/device/language/records.h"
@@ -78,8 +77,7 @@ TERCET_INLINE void store_row(TERCET_INOUT(Real) array, Index first, const Real* 
 #define TERCET_PICK(a, b, f, s) __builtin_shuffle(a, b, Mask{TERCET_LIST(f, s)})
 #endif
 
-// Of two Packs that are cut into runs of s elements: the even runs of both in turn, and the odd
-// ones.
+// Of two Packs cut into runs of s elements: the even runs of both in turn, or the odd runs.
 #define TERCET_EVEN_RUNS(k, s) ((k) / (s) % 2 == 0 ? (k) : (k) - (s) + TERCET_PACK_WIDTH)
 #define TERCET_ODD_RUNS(k, s) (TERCET_EVEN_RUNS(k, s) + (s))
 

@@ -313,5 +313,16 @@ TEST(HeavyOclgrind, FindsNothingInThePulsatileKernels) {
   expect_same_answer(here.report_under_oclgrind(command), here.report_of(command));
 }
 
+TEST(VmsPeriod, IsEnoughToFindTheSpeedOfARunOfSoManySteps) {
+  const Workspace here;
+  here.write("deck.toml", duct_deck("type = 'inflow', flow_rate = '1 + 0.5*sin(2*pi*t)'",
+                                    "type = 'outflow'", "time = {period = 1, steps = 3}"));
+  const auto speeds = [&](const std::string& options) {
+    const std::string said = here.run(vms() + "deck.toml --check " + options).out;
+    return said.substr(said.find("reference speed"), 21);
+  };
+  EXPECT_EQ(speeds(""), speeds("--set time.cycles=1"));
+}
+
 }  // namespace
 }  // namespace tercet::testing

@@ -104,6 +104,16 @@ TEST_F(VmsSingleFiles, RestartWithTheSameBitsOrInTheOtherPrecision) {
   EXPECT_NEAR(here.report_of(run + in_single + rest).result("kinetic_energy") / energy, 1, 1e-6);
 }
 
+// Some of its results are 0 but for rounding.
+TEST_F(VmsSingle, PassesAgainstItsOwnReportInDoubleButNotAnother) {
+  const std::string run = vms("duct") + cube(4);
+  (void)here.report_of(run + "--output-dir a");
+  here.write("exact.json", here.read("report.json"));
+  const std::string check = run + in_single + "--reference exact.json ";
+  EXPECT_EQ(here.report_of(check).at("/verdict"), "passed");
+  EXPECT_EQ(here.run(check + "--set fluid.density=1.001").status, 1);
+}
+
 TEST_F(VmsSingle, VerifiesTheShippedDecks) {
   for (const char* deck : {"duct", "shear", "hydrostatic", "ethier_decaying", "pipe"})
     EXPECT_EQ(here.report_of(vms(deck) + in_single).at("/verdict"), "passed") << deck;
