@@ -56,7 +56,7 @@ FieldMesh mesh_with_copies(const TetPart& part) {
   return mesh;
 }
 
-// The arrays by element are fetched a block at a time, so that a stop signal's checkpoint fits.
+// The arrays by element are fetched in pieces, so that a stop signal's checkpoint fits.
 void save_arrays(ArrayWriter& checkpoint, const Stepper& stepper) {
   const TetPart& part = stepper.part;
   const FieldMesh mesh = points_with_copies(part);

@@ -45,7 +45,7 @@ class BoxTetMesh final : public TetMesh {
   [[nodiscard]] std::optional<std::array<Region, 2>> halves_of(Region region) const;
   [[nodiscard]] std::vector<Region> tiles_of(int rank) const;
   [[nodiscard]] int rank_at(Index element) const {
-    return static_cast<int>(element * ranks_ / element_count());
+    return static_cast<int>(__int128_t{element} * ranks_ / element_count());
   }
 
   Counts cells_;

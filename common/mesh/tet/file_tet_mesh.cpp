@@ -63,9 +63,9 @@ Index FileTetMesh::first_block_of(Index tile) const {
   return first;
 }
 
-// METIS may exceed this by a hundredth.
+// For tiles of the mean size. METIS may exceed it by a hundredth.
 Index FileTetMesh::largest_part(int ranks) const {
-  return first_element(divide_up(tile_count(), ranks) * divide_up(block_count(), tile_count()));
+  return first_element(divide_up(divide_up(tile_count(), ranks) * block_count(), tile_count()));
 }
 
 }  // namespace tercet
