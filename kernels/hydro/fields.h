@@ -90,7 +90,7 @@ TERCET_KERNEL step_limit(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k,
                          heat_at(rho, e, i, j + 1) - heat_at(rho, e, i, j - 1)};
     const Pack viscosity = specific_viscosity(k, heat_at(rho, e, i, j), jump, strain_of(u, v));
     const Pack rate =
-        squared_step_rate(k, checked_energy(thermal_at(rho, e, i, j)), viscosity, u, v);
+        squared_step_rate(k, checked_energy(k, thermal_at(rho, e, i, j)), viscosity, u, v);
     largest = running_max(largest, rate, tile, i);
     put(grid, viscosities, i, j, viscosity);
   }

@@ -107,10 +107,9 @@ TERCET_INLINE void sweep_stage(const Turn* turn, int stage, Sweep sweep, StateRi
       set(turn->rings.heat, i, j, cell.density * cell.energy);
     }
   } else if (stage == NODE_MASS) {
-    const Pack mass =
-        choose(inner_vertices(nx, ny, i, j), get(in.node_mass, i, j),
-               wall_node_mass_at(sweep, fluxes.across, own->out.density, own->mass_flux, i, j));
-    set(in.node_mass, i, j, mass);
+    set(in.node_mass, i, j,
+        with_wall_masses(sweep, fluxes.across, own->out.density, own->mass_flux,
+                         get(in.node_mass, i, j), nx, ny, i, j, i, j));
   } else if (stage == MOMENTUM_FLUX) {
     const Link link = momentum_flux_at(sweep, own->mass_flux, in.node_mass, in.xvel, in.yvel, i, j);
     set(own->node_flux, i, j, link.mass);
@@ -256,7 +255,9 @@ TERCET_INLINE Pack survey(Team team, const Turn* turn, Pack largest) {
     keep(turn, next.yvel, start, v.lower_left);
     keep(turn, next.viscosity, start, viscosity);
     largest = running_max(
-        largest, squared_step_rate(turn->factors, checked_energy(cell), viscosity, u, v), cells, i);
+        largest,
+        squared_step_rate(turn->factors, checked_energy(turn->factors, cell), viscosity, u, v),
+        cells, i);
   }
   team_barrier(team);
   return largest;

@@ -165,9 +165,9 @@ TERCET_INLINE void momentum_turn(Place place, Sweep sweep, Plane across_flux, St
   if (place.near_x_wall || place.near_y_wall) {
     const int row = -stage_lag(NODE_MASS, sweep);
     set(&in->node_mass, row,
-        choose(inner_vertices(place.nx, place.ny, place.column, place.turn + row),
-               get(&in->node_mass, 0, row),
-               wall_node_mass_at(sweep, across_flux, &w->out.density, &w->mass_flux, 0, row)));
+        with_wall_masses(sweep, across_flux, &w->out.density, &w->mass_flux,
+                         get(&in->node_mass, 0, row), place.nx, place.ny, place.column,
+                         place.turn + row, 0, row));
   }
   link_nodes(sweep, in, w, j);
   // The flux from below the low wall needs ghosts of row 2, which did not exist in its own turn.
@@ -177,7 +177,7 @@ TERCET_INLINE void momentum_turn(Place place, Sweep sweep, Plane across_flux, St
     mirror_row(&in->yvel, Y_VELOCITY, j);
     mirror_row(across_flux, X_FLUX, j);
     set(&in->node_mass, j - 1,
-        wall_node_mass_at(sweep, across_flux, &w->out.density, &w->mass_flux, 0, j - 1));
+        weighed_before(sweep, across_flux, &w->out.density, &w->mass_flux, 0, j - 1));
     link_nodes(sweep, in, w, j - 1);
   }
   set_node(&w->out, j,
@@ -207,7 +207,7 @@ TERCET_INLINE void survey_turn(Place place, Grid grid, Factors k, Box cells, Box
     put(grid, next.xvel, place.column, place.turn - VERTEX_LAG, get(&out->xvel, 0, -VERTEX_LAG));
     put(grid, next.yvel, place.column, place.turn - VERTEX_LAG, get(&out->yvel, 0, -VERTEX_LAG));
   }
-  set(&out->energy, -CELL_LAG, checked_energy(cell));
+  set(&out->energy, -CELL_LAG, checked_energy(k, cell));
   set(&w->heat, -CELL_LAG, cell.mass * cell.energy);
   const Ghosts ghosts = {1, 1};
   reflect_window(&w->heat, CELL_FIELD, ghosts, place, -CELL_LAG);

@@ -96,9 +96,10 @@ TERCET_INLINE Pack specific_viscosity(Factors k, Pack heat, Vector jump, Strain 
   return choose(compressed, (splat(0.5) * square) * (rate * rate), zero);
 }
 
-// A cell's energy, or NaN if its density is not positive and finite.
-TERCET_INLINE Pack checked_energy(Thermal cell) {
-  return choose(cell.mass > splat(0.0), fma(cell.mass, splat(0.0), cell.energy), splat(NAN));
+// A cell's energy, or NaN if its density is too small or not finite.
+TERCET_INLINE Pack checked_energy(Factors k, Thermal cell) {
+  return choose(cell.mass > splat(k.least_density), fma(cell.mass, splat(0.0), cell.energy),
+                splat(NAN));
 }
 
 // 1/(2 dt)^2 for the smallest of a cell's sound, velocity and divergence limits. Working with that
@@ -153,8 +154,8 @@ TERCET_INLINE Cell whole_cell_of(Pack mass, Pack energy, Pack gain) {
 }
 
 // `reach` times van Leer's slope for the Courant number `sigma`, plus `base`. The slope follows
-// from the differences across an interface and upwind of it: ((2 - sigma) across + (1 + sigma)
-// upwind)/6, kept between 0 and the smaller one.
+// from the differences across an interface and upwind of it. It is kept between 0 and the smaller
+// one, and is otherwise ((2 - sigma) across + (1 + sigma) upwind)/6.
 TERCET_INLINE Pack add_slope(Pack base, Pack reach, Pack across, Pack upwind, Pack sigma) {
   const Pack sixth = splat(1.0 / 6.0), zero = splat(0.0);
   const Pack of_upwind = fma(sigma, sixth, sixth), of_across = fnma(sigma, sixth, splat(1.0 / 3.0));

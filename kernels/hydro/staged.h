@@ -112,9 +112,9 @@ TERCET_KERNEL advec_mom_mass(Team team, TERCET_IN(Box) tiles, Grid grid, int axi
         !meets_walls(AXIS_Y, grid.nx, grid.ny, i, j))
       continue;
     put(grid, node_mass, i, j,
-        choose(inner_vertices(grid.nx, grid.ny, i, j), at(array_of(grid, node_mass), i, j),
-               wall_node_mass_at(sweep_of(axis, first != 0), array_of(grid, across_flux),
-                                 array_of(grid, density), array_of(grid, mass_flux), i, j)));
+        with_wall_masses(sweep_of(axis, first != 0), array_of(grid, across_flux),
+                         array_of(grid, density), array_of(grid, mass_flux),
+                         at(array_of(grid, node_mass), i, j), grid.nx, grid.ny, i, j, i, j));
   }
 }
 
@@ -180,8 +180,8 @@ TERCET_KERNEL calc_dt(Team team, TERCET_IN(Box) tiles, Grid grid, Factors k, Old
   Pack largest = splat(0.0);
   TERCET_FOR_BOX_PACKS(team, tile, i, j) {
     const Pack rate = squared_step_rate(
-        k, checked_energy(thermal_at(state.density, state.energy, i, j)), at(state.viscosity, i, j),
-        quad_at(state.xvel, i, j), quad_at(state.yvel, i, j));
+        k, checked_energy(k, thermal_at(state.density, state.energy, i, j)),
+        at(state.viscosity, i, j), quad_at(state.xvel, i, j), quad_at(state.yvel, i, j));
     largest = running_max(largest, rate, tile, i);
   }
   store_team_max(team, largest, team_rates, 0);

@@ -107,11 +107,6 @@ TERCET_INLINE bool meets_walls(int axis, int nx, int ny, int i, int j) {
 
 TERCET_INLINE Mask everywhere_if(bool is_so) { return among(0, 0, is_so ? TERCET_PACK_WIDTH : 0); }
 
-// Which of the Pack of vertices at (i, j) lie between all walls.
-TERCET_INLINE Mask inner_vertices(int nx, int ny, int i, int j) {
-  return among(i, 1, j > 0 && j < ny ? nx : 0);
-}
-
 // The masses of the cells on either side of the faces (i, j), with those of ghosts put right. In
 // the mesh the faces lie at (column, row).
 TERCET_INLINE Pair with_ghost_masses(Sweep sweep, VolumeFluxes fluxes, Plane density, Pair masses,
@@ -159,13 +154,32 @@ TERCET_INLINE Pack face_pair_flux(Sweep sweep, Plane mass_flux, int i, int j, in
   return beside(mass_flux, sweep, i, j, along, -1) + beside(mass_flux, sweep, i, j, along, 0);
 }
 
-// The mass before the sweep of a vertex on or past a wall. `density` is the sweep's new density.
-TERCET_INLINE Pack wall_node_mass_at(Sweep sweep, Plane across_flux, Plane density, Plane mass_flux,
-                                     int i, int j) {
-  const Pack after = cell_pair_mass(sweep, across_flux, density, i, j, -1) +
-                     cell_pair_mass(sweep, across_flux, density, i, j, 0);
-  return after +
+// A vertex's mass after the sweep, from the sweep's new densities.
+TERCET_INLINE Pack weighed_after(Sweep sweep, Plane across_flux, Plane density, int i, int j) {
+  return cell_pair_mass(sweep, across_flux, density, i, j, -1) +
+         cell_pair_mass(sweep, across_flux, density, i, j, 0);
+}
+
+TERCET_INLINE Pack weighed_before(Sweep sweep, Plane across_flux, Plane density, Plane mass_flux,
+                                  int i, int j) {
+  return weighed_after(sweep, across_flux, density, i, j) +
          (face_pair_flux(sweep, mass_flux, i, j, 1) - face_pair_flux(sweep, mass_flux, i, j, -1));
+}
+
+// The masses that were carried to the vertices (i, j), with those on and past a wall put right. In
+// the mesh the vertices lie at (column, row). One on a wall keeps its mass if weighing would only
+// round it otherwise. A flow that is uniform across the mesh then stays so to the bit, as it must:
+// between thin cells the viscosity amplifies any difference.
+TERCET_INLINE Pack with_wall_masses(Sweep sweep, Plane across_flux, Plane density, Plane mass_flux,
+                                    Pack mass, int nx, int ny, int column, int row, int i, int j) {
+  const Pack weighed = weighed_before(sweep, across_flux, density, mass_flux, i, j);
+  const Pack rounding = splat(TERCET_BY_PRECISION(0x1p-47, 0x1p-18)) *
+                        (mass + weighed_after(sweep, across_flux, density, i, j));
+  const Mask is_inner = among(column, 1, row > 0 && row < ny ? nx : 0);
+  // Vertices past a wall are read only along the sweep.
+  const Mask is_real =
+      sweep.axis == AXIS_X ? among(column, 0, nx + 1) : everywhere_if(row >= 0 && row <= ny);
+  return choose(is_inner | (is_real & (fabs(weighed - mass) <= rounding)), mass, weighed);
 }
 
 TERCET_INLINE Link momentum_flux_at(Sweep sweep, Plane mass_flux, Plane node_mass, Plane xvel,

@@ -42,6 +42,7 @@ typedef struct {
   double push_x, push_y;    // -2 dt/dx
   double per_sound;         // a cell's sound limit on 1/(2 dt)^2, over c^2 + 2 q/rho
   double least_signal;      // a c^2 + 2 q/rho below this is a failure, not the noise of a cold gas
+  double least_density;     // and so is a density up to this, which is 0 in double
   double noise;             // in floats, a gradient of p below this times rho e is rounding
 } Factors;
 

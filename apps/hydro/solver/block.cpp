@@ -22,8 +22,10 @@ Block::Block(const Problem& problem, int rank, int ranks, const Frame& frame)
     std::swap(grid_.dx, grid_.dy);
     std::swap(grid_.nx, grid_.ny);
   }
-  for (const auto& [number, state] : problem.states)
+  for (const auto& [number, state] : problem.states) {
     hottest_ = std::max(hottest_, state.energy / frame.unit_of(energy));
+    densest_ = std::max(densest_, state.density / frame.unit_of(density));
+  }
   if (is_empty(cells_)) return;
   // Packs start on cache lines. An odd number of lines per row spreads a column over all cache
   // sets.
@@ -41,6 +43,8 @@ Factors Block::factors(double dt) const {
   constexpr double energy_noise = 1e-8;
   // The jump across a cell that rounding may leave in a uniform pressure of floats, as its share.
   constexpr double pressure_noise = 0x1p-20;
+  // In floats, the share of the densest state below which a mass's reciprocal nears overflow.
+  const double vacuum = frame_.precision == Precision::in_single ? 1e-35 : 0;
   const double half_x = 0.5 / grid_.dx, half_y = 0.5 / grid_.dy, finest = std::max(half_x, half_y);
   return {.dx = grid_.dx,
           .dy = grid_.dy,
@@ -54,6 +58,7 @@ Factors Block::factors(double dt) const {
           .push_y = -4 * dt * half_y,
           .per_sound = (finest / HYDRO_SOUND_SAFETY) * (finest / HYDRO_SOUND_SAFETY),
           .least_signal = -energy_noise * hottest_,
+          .least_density = vacuum * densest_,
           .noise = pressure_noise * (HYDRO_GAMMA - 1) * finest};
 }
 

@@ -52,7 +52,7 @@ class Block {
   int rank_;
   Box cells_;
   Grid grid_{};
-  double hottest_ = 0;  // the largest energy of a state
+  double hottest_ = 0, densest_ = 0;  // the largest energy and density of a state
 };
 
 }  // namespace tercet::hydro

@@ -93,7 +93,7 @@ class RingMarch final : public Schedule<T> {
         y_first_(device, block, AXIS_Y, kernel_id<step_yx, T>()) {}
 
   const Buffer<double>& advance(Fields<T>& state, const Factors& factors, int first_axis,
-                                const typename Schedule<T>::Send& send) override {
+                                const Send<T>& send) override {
     RingLaunch& how = first_axis == AXIS_X ? x_first_ : y_first_;
     const auto from = arrays_of<OldStateOf<T>>(state);
     const auto to = arrays_of<NewStateOf<T>>(next_);

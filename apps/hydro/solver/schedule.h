@@ -26,18 +26,19 @@ Arrays arrays_of(Fields<T>& state) {
   return {state[density], state[energy], state[xvel], state[yvel], state[viscosity_per_density]};
 }
 
+// Is given the new state once the points that other ranks need are queued.
+template <class T>
+using Send = std::function<void(Fields<T>&)>;
+
 template <class T>
 class Schedule {
  public:
   virtual ~Schedule() = default;
 
-  // Is given the new state once the points that other ranks need are queued.
-  using Send = std::function<void(Fields<T>&)>;
-
   // Steps a state, whose halo and the ghosts of whose density are then out of date. Returns the new
   // state's largest squared_step_rate(), for each team.
   virtual const Buffer<double>& advance(Fields<T>& state, const Factors& factors, int first_axis,
-                                        const Send& send) = 0;
+                                        const Send<T>& send) = 0;
 };
 
 // How many arrays each holds beside the state.

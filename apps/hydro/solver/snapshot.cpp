@@ -35,14 +35,17 @@ double Snapshot::viscosity(int i, int j) const {
 
 double Snapshot::squared_rate(int i, int j) const {
   return pack_element(
-      squared_step_rate(factors_, checked_energy({splat(value(density, i, j)), splat(value(energy, i, j))}),
-                        splat(value(viscosity_per_density, i, j)), corners(xvel, i, j),
-                        corners(yvel, i, j)),
+      squared_step_rate(
+          factors_,
+          checked_energy(factors_, {splat(value(density, i, j)), splat(value(energy, i, j))}),
+          splat(value(viscosity_per_density, i, j)), corners(xvel, i, j), corners(yvel, i, j)),
       0);
 }
 
 std::string Snapshot::fault(int i, int j) const {
   if (value(density, i, j) <= 0) return "negative density";
+  if (value(density, i, j) <= factors_.least_density)
+    return "a vacuum that floats cannot hold, which needs --precision double,";
   if (value(energy, i, j) < 0) return "negative energy, whose sound speed is NaN,";
   return "NaN or overflow";
 }

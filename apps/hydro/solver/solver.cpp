@@ -16,7 +16,7 @@ Solver::Solver(Problem problem, Method method, Device& device, const Communicato
                const ArrayReader* restart)
     : problem_(std::move(problem)),
       world_(world),
-      block_(problem_, world.rank(), world.size()),
+      block_(problem_, world.rank(), world.size(), {.precision = method.precision}),
       dt_(problem_.initial_timestep) {
   world.together([&] { flow_ = make_flow(problem_, method, device, world); });
   set_stable_dt(flow_->survey());

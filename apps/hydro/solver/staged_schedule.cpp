@@ -34,7 +34,7 @@ class StagedSchedule final : public Schedule<T> {
   }
 
   const Buffer<double>& advance(Fields<T>& state, const Factors& factors, int first_axis,
-                                const typename Schedule<T>::Send& send) override {
+                                const Send<T>& send) override {
     move_with_the_flow(state, factors);
     for (const Sweep sweep : {Sweep{first_axis, true}, Sweep{1 - first_axis, false}}) {
       remap_cells(state, sweep);

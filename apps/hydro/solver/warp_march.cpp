@@ -60,7 +60,7 @@ class WarpMarch final : public Schedule<T> {
         y_first_(device, block.cells(), interior_, kernel_id<step_yx, T>()) {}
 
   const Buffer<double>& advance(Fields<T>& state, const Factors& factors, int first_axis,
-                                const typename Schedule<T>::Send& send) override {
+                                const Send<T>& send) override {
     WarpLaunch& how = first_axis == AXIS_X ? x_first_ : y_first_;
     const auto from = arrays_of<OldStateOf<T>>(state);
     const auto to = arrays_of<NewStateOf<T>>(next_);

@@ -307,6 +307,24 @@ TEST(HydroFrame, KeepsTheNoiseOfEachCell) {
   EXPECT_EQ(first_cells(40), first_cells(8));
 }
 
+// The vertices on the tube's sides are weighed by other formulas than those between them.
+TEST(HydroTube, StaysUniformAcrossToTheBit) {
+  const auto device = open_cpu();
+  for (const Method method : {fused, in_single}) {
+    for (const double light : {0.125, 1e-4}) {
+      Problem problem = shipped_problem("sod_x");
+      problem.x_cells = 40;
+      problem.states.at(1).density = light;
+      problem.end_time = 1;
+      Solver solver(problem, method, *device, world());
+      run_to_end(solver);
+      EXPECT_THAT(values_of(solver.state(), yvel, solver.block().vertices()), ::testing::Each(0));
+      EXPECT_EQ(values_of(solver.state(), xvel, {0, 41, 0, 1}),
+                values_of(solver.state(), xvel, {0, 41, 2, 3}));
+    }
+  }
+}
+
 Problem in_units(Problem problem, double length, double mass, double speed) {
   for (double* value : {&problem.xmin, &problem.xmax, &problem.ymin, &problem.ymax})
     *value *= length;
@@ -345,6 +363,19 @@ TEST(HydroSingle, GivesOneAnswerInAnyUnits) {
     const auto rounded = energy_and_time(1.3 * length, 1.7 * mass, 1.1 * speed);
     for (const std::size_t k : {0U, 1U}) EXPECT_NEAR(rounded[k] / expected[k], 1, 1e-6);
   }
+}
+
+// The two halves part, each at eight times its sound speed.
+TEST(HydroSingle, StopsAtAVacuumThatDoubleHolds) {
+  const Config config = parse_deck(
+      "x_cells=200 y_cells=2 xmax=1 ymax=0.01 initial_timestep=1e-6 end_step=200\n"
+      "state 1 density=1 energy=1 xvel=6\n"
+      "state 2 density=1 energy=1 xvel=-6 geometry=rectangle xmin=0 xmax=0.5 ymin=0 ymax=1",
+      "deck");
+  const auto device = open_cpu();
+  EXPECT_NO_THROW(fingerprint(config.problem, fused, *device));
+  EXPECT_THAT([&] { fingerprint(config.problem, in_single, *device); },
+              ThrowsMessage<SharedError>(HasSubstr("a vacuum that floats cannot hold")));
 }
 
 // Gas of one pressure runs into gas of another density. Its floats leave a jump in the pressure of
