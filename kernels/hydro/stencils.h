@@ -173,7 +173,7 @@ TERCET_INLINE Pack weighed_before(Sweep sweep, Plane across_flux, Plane density,
 TERCET_INLINE Pack with_wall_masses(Sweep sweep, Plane across_flux, Plane density, Plane mass_flux,
                                     Pack mass, int nx, int ny, int column, int row, int i, int j) {
   const Pack weighed = weighed_before(sweep, across_flux, density, mass_flux, i, j);
-  const Pack rounding = splat(TERCET_BY_PRECISION(0x1p-47, 0x1p-18)) *
+  const Pack rounding = splat(TERCET_BY_PRECISION(0x1p-46, 0x1p-18)) *
                         (mass + weighed_after(sweep, across_flux, density, i, j));
   const Mask is_inner = among(column, 1, row > 0 && row < ny ? nx : 0);
   // Vertices past a wall are read only along the sweep.

@@ -159,7 +159,7 @@ class Benchmark(WorkspaceTest):
         box = ["output.history_every=0", "mesh.elements=[1,1,1]"]
         runs = [
             ("hydro", "end_step=2", "kernels=staged", "x_cells=48", "y_cells=32"),
-            ("hydro", "end_step=2", "x_cells=48", "y_cells=48", "summary_frequency=1"),
+            ("hydro", "end_step=2", "x_cells=22", "y_cells=84", "summary_frequency=1"),
             ("bdf", "time.steps=3", "time.start=ramp", *box),
             (
                 "bdf",
