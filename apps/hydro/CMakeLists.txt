@@ -1,7 +1,7 @@
 add_library(tercet_hydro STATIC)
 tercet_use_precompiled_headers(tercet_hydro)
 tercet_add_batch(tercet_hydro deck cold
-  deck/deck.cpp deck/deck_words.cpp deck/keywords.cpp findings.cpp hydro_case.cpp output/clover_out.cpp
+  deck/deck.cpp deck/deck_words.cpp deck/keywords.cpp solver/findings.cpp hydro_case.cpp output/clover_out.cpp
   output/fortran_format.cpp output/problem_3.cpp output/simulation.cpp)
 tercet_add_batch(tercet_hydro solver hot
   output/dump.cpp output/fields.cpp output/visit_output.cpp solver/block.cpp solver/checkpoint.cpp

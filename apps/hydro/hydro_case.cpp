@@ -6,8 +6,8 @@
 
 #include "apps/hydro/deck/deck.h"
 #include "apps/hydro/deck/test_problems.h"
-#include "apps/hydro/findings.h"
 #include "apps/hydro/output/simulation.h"
+#include "apps/hydro/solver/findings.h"
 #include "apps/hydro/solver/snapshot.h"
 #include "apps/hydro/solver/solver.h"
 #include "common/io/draft.h"

@@ -11,6 +11,7 @@
 #include "apps/hydro/output/fields.h"
 #include "apps/hydro/output/problem_3.h"
 #include "apps/hydro/output/visit_output.h"
+#include "apps/hydro/solver/findings.h"
 #include "apps/hydro/solver/snapshot.h"
 #include "common/base/stopwatch.h"
 #include "common/base/text.h"
@@ -133,6 +134,10 @@ class HydroSimulation final : public Simulation {
                             solver_.mass_drift(totals_),
                             solver_.energy_drift(totals_)};
     if (report.checks.empty() && !run_.has_reference) judge_drift();
+    if (report.precision == Precision::in_single) {
+      if (const auto finding = drowned_flow(config_.problem, solver_, run_.world))
+        run_.console.note(*finding);
+    }
     if (const double end = config_.problem.end_time; solver_.time() > 1.05 * end) {
       run_.console.note(warning(
           "past-end", fmt::format("the last step is not shortened, so the results are those of "

@@ -210,4 +210,48 @@ bool paints_anything(const Problem& problem, int number) {
   return false;
 }
 
+Picture picture_of(const Problem& problem) {
+  constexpr std::size_t most_states = 32;
+  if (problem.states.size() > most_states) {
+    Picture all{.varies_in_x = true, .varies_in_y = true};
+    for (const auto& [number, state] : problem.states) all.states.insert(number);
+    return all;
+  }
+  const Grid grid = Block(problem, 0, 1).grid();
+  std::map<int, Paint, std::greater<>> paints;  // the uppermost first
+  std::set<int> columns, rows;
+  const auto look_at = [&](double x, double y) {
+    for (const int step : {-1, 0, 1}) {
+      columns.insert(
+          static_cast<int>(std::clamp<double>((x - grid.xmin) / grid.dx + step, 0, grid.nx - 1)));
+      rows.insert(
+          static_cast<int>(std::clamp<double>((y - grid.ymin) / grid.dy + step, 0, grid.ny - 1)));
+    }
+  };
+  for (const auto& [number, state] : problem.states) {
+    const Paint& paint = paints[number] = paint_of({}, problem, number);
+    look_at(paint.xmax, paint.ymax);
+    for (const double reach : {-paint.radius, 0.0, paint.radius})
+      look_at(paint.xmin + reach, paint.ymin + reach);
+  }
+  for (int k = 0; k <= 16; ++k)
+    look_at(grid.xmin + grid.dx * grid.nx * k / 16, grid.ymin + grid.dy * grid.ny * k / 16);
+
+  const auto state_at = [&](int i, int j) {
+    return std::ranges::find_if(paints,
+                                [&](const auto& own) { return selects(grid, own.second, i, j); })
+        ->first;
+  };
+  Picture picture;
+  for (const int j : rows) {
+    for (const int i : columns) {
+      const int state = state_at(i, j);
+      picture.states.insert(state);
+      picture.varies_in_x = picture.varies_in_x || state != state_at(0, j);
+      picture.varies_in_y = picture.varies_in_y || state != state_at(i, 0);
+    }
+  }
+  return picture;
+}
+
 }  // namespace tercet::hydro

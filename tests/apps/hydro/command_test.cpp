@@ -218,10 +218,17 @@ TEST(HydroUnits, AreRefusedIfTheyWouldSwitchOffTheViscosity) {
 TEST_F(HydroCommand, RefusesInSingleWhatFloatsCannotHold) {
   const std::string tube = hydro("sod_x") + "--check ";
   const std::string level = "--set state.1.density=1 --set state.1.energy=2.5 ";
+  const std::string contact =
+      "--set state.1.density=0.1 --set state.1.energy=25 --set open_walls=1 ";
+  const auto moving_at = [](const std::string& speed) {
+    return "--set state.1.xvel=" + speed + " --set state.2.xvel=" + speed + " ";
+  };
   const std::vector<std::array<std::string, 3>> cases{
       {"weak-waves", level + "--set state.2.energy=2.501", level + "--set state.2.energy=2.52"},
       {"weak-waves", level + "--set state.2.xvel=1e-4", level + "--set state.2.xvel=1e-2"},
       {"weak-waves", level + "--set noise=1e-4", level},
+      {"weak-waves", contact + moving_at("1e-4"), contact + moving_at("1e-2")},
+      {"short-steps", contact + moving_at("1e-2") + "--set max_timestep=1e-7", contact},
       {"density-contrast", "--set state.1.density=1e-6", "--set state.1.density=1e-4"},
       {"short-steps", "--set max_timestep=1e-8", "--set max_timestep=1e-6"},
       {"short-steps", "--set ymax=1e-7", "--set ymax=1e-5"}};
@@ -230,6 +237,30 @@ TEST_F(HydroCommand, RefusesInSingleWhatFloatsCannotHold) {
     here.expect_no_warning(tube + beyond);
     here.expect_no_warning(tube + within + " --precision single");
   }
+}
+
+TEST_F(HydroCommand, JudgesInSingleOnlyTheStatesAndDirectionsThatCount) {
+  const auto halves = [&](const std::string& right, const std::string& more) {
+    here.write("deck.in",
+               "state 1 density=1e-9 energy=1\n"
+               "state 2 density=1 energy=2.5 geometry=rectangle xmin=0 xmax=.5 ymin=0 ymax=1\n"
+               "state 3 density=1 energy=" +
+                   right + " geometry=rectangle xmin=.5 xmax=1 ymin=0 ymax=1\nxmax=1 ymax=1 " +
+                   more);
+    return hydro() + "deck.in --check --precision single";
+  };
+  here.expect_failure(halves("2.5000001", ""), 2, "[weak-waves]");
+  here.expect_no_warning(halves("2.525", "x_cells=1000 y_cells=2"));
+}
+
+TEST_F(HydroCommand, FailsInSingleOnceAWaveHasSpreadIntoTheRounding) {
+  here.write("deck.in",
+             "state 1 density=1 energy=2.5\n"
+             "state 2 density=1 energy=2.51 geometry=rectangle xmin=0 xmax=.01 ymin=0 ymax=.01\n"
+             "x_cells=100 y_cells=100 xmax=1 ymax=1 initial_timestep=1e-3 end_time=0.7");
+  const std::string run = hydro() + "deck.in --precision single ";
+  EXPECT_EQ(here.run(run + "--set end_step=3").status, 0);
+  here.expect_failure(run, 1, "[weak-waves]");
 }
 
 // On a mesh that the device holds as it is, and on one that it turns.
