@@ -37,15 +37,18 @@ TERCET_INLINE void step_fan(Team team, FanArrays arrays, int count, TERCET_IN(Sh
   const bool is_forced = is_given(arrays.forces);
   Vertex fan[FAN_VERTICES];
   Vector force[FAN_VERTICES];
-  VMS_FOR(k, 2) read_slot(team, arrays, slots[k], nodes[slots[k]], dt, fan, k);
-  VMS_ROLLED(k, 2, count) read_slot(team, arrays, slots[k], nodes[slots[k]], dt, fan, k);
+  VMS_FOR(k, 2)
+  read_slot(team, arrays, slots[k] / LIST_SCALE, nodes[slots[k] / LIST_SCALE], dt, fan, k);
+  VMS_ROLLED(k, 2, count)
+  read_slot(team, arrays, slots[k] / LIST_SCALE, nodes[slots[k] / LIST_SCALE], dt, fan, k);
   for (int k = 0; is_forced && k < count; ++k) {
     put_vector(&force[k],
-               gathered_vector(array_from(arrays.forces, (Index)nodes[slots[k]] * 4), first_nodes));
+               gathered_vector(array_from(arrays.forces, (Index)nodes[slots[k] / LIST_SCALE] * 4),
+                               first_nodes, 4));
   }
   run_stages(fan, count - 3, subscales, is_forced, force, viscosity, dt);
   VMS_ROLLED(k, 0, count) {
-    const Index sums = in_slot(slots[k], SUM_VALUES);
+    const Index sums = in_slot(slots[k] / LIST_SCALE, SUM_VALUES);
     VMS_FOR(v, SUM_VALUES) {
       const Index sum = sums + v * TERCET_PACK_WIDTH;
       store_pack(team_scratch(team), sum, load_pack(team_scratch(team), sum) + fan[k].sums[v]);
@@ -72,7 +75,7 @@ TERCET_KERNEL batch_element_step(Team team, FanArrays arrays, TileLists lists, M
     fetch_near(arrays.places, later * PLACE_SIZE);
     Pack flow[FLOW_SIZE];
     gather_rows(array_from(arrays.flows, (Index)lists.partial_nodes[partial] * FLOW_SIZE),
-                array_from(members.first_nodes, tile.member), FLOW_SIZE, flow);
+                array_from(members.first_nodes, tile.member), FLOW_SIZE, FLOW_SIZE, flow);
     VMS_FOR(v, SLOT_PACKS)
     store_pack(team_scratch(team), in_slot(slot, v), v < SUM_VALUES ? flow[v] : splat(0));
   }

@@ -27,7 +27,8 @@ TERCET_INLINE int add_fans(const Vertex* fan, TERCET_IN(ShortIndex) vertices,
     const int count = vertices[next++];  // 0 for a fan that pads the group, and otherwise 4 or more
     VMS_FOR(k, FAN_VERTICES) {
       if (k > 3 ? k >= count : k == 0 && count == 0) break;
-      add_row(array_from(partials, (Index)vertices[next + k] * SUM_SIZE), fan[k].sums, m);
+      add_row(array_from(partials, (Index)vertices[next + k] * (SUM_SIZE / LIST_SCALE)),
+              fan[k].sums, m);
     }
     next += count;
   }

@@ -3,7 +3,7 @@
 // A tile's fans lie in groups of VMS_GROUP_FANS, each padded to the length of its first. A row is
 // one element of each fan in a group, and group g has the rows first_row[g] to first_row[g + 1]
 // - 1.
-//   fan_nodes  [group][vertex][fan]
+//   fan_nodes  [group][vertex][fan]  each times LIST_SCALE
 //   subscales  [member][row][vertex][component][fan]
 #pragma once
 
@@ -52,23 +52,26 @@ TERCET_INLINE Fans fans_at(FanArrays arrays, TERCET_INOUT(Real) subscales, int m
 #define row_of(subscales, k) array_from(subscales, (Index)(k) * SUBSCALE_SIZE * VMS_GROUP_FANS)
 
 // From rows of four values.
-TERCET_INLINE Vector gathered_vector(TERCET_IN(Real) array, TERCET_IN(int) rows) {
+TERCET_INLINE Vector gathered_vector(TERCET_IN(Real) array, TERCET_IN(int) list, int stride) {
   Pack values[4];
-  gather_rows(array, rows, 4, values);
+  gather_rows(array, list, stride, 4, values);
   return vector_of(values[0], values[1], values[2]);
 }
 
 TERCET_INLINE Vector force_at(Fans fans, int k) {
-  return gathered_vector(fans.forces, array_from(fans.nodes, k * VMS_GROUP_FANS));
+  return gathered_vector(fans.forces, array_from(fans.nodes, k * VMS_GROUP_FANS), 4 / LIST_SCALE);
 }
 
 // Reads vertex k of the fans into fan[place].
 TERCET_INLINE void read_vertex(Fans fans, int k, Pack dt, Vertex* fan, int place) {
   Pack flow[FLOW_SIZE];
-  gather_rows(fans.flows, array_from(fans.nodes, k * VMS_GROUP_FANS), FLOW_SIZE, flow);
+  gather_rows(fans.flows, array_from(fans.nodes, k * VMS_GROUP_FANS), FLOW_SIZE / LIST_SCALE,
+              FLOW_SIZE, flow);
   set_flow(&fan[place], flow, dt);
   keep_order();
-  set_place(fan, place, gathered_vector(fans.places, array_from(fans.nodes, k * VMS_GROUP_FANS)));
+  set_place(fan, place,
+            gathered_vector(fans.places, array_from(fans.nodes, k * VMS_GROUP_FANS),
+                            PLACE_SIZE / LIST_SCALE));
 }
 
 // After read_vertex(), if there is a force.

@@ -57,7 +57,7 @@ TERCET_INLINE void turn_sums(Pack* sums) {
 }
 
 // From a tile's first_sum on, `vertices` has for each fan the number of its vertices, and then
-// their places among the tile's nodes. Both lists are longer by FETCH_ENTRIES.
+// their places among the tile's nodes, times LIST_SCALE. Both lists are longer by FETCH_ENTRIES.
 typedef struct {
   TERCET_IN(ShortIndex) vertices;
   TERCET_IN(int) partial_nodes;

@@ -36,6 +36,9 @@ enum { FLUID_VISCOSITY, FLUID_SOUND_SPEED_SQUARED, FLUID_SPEED_SCALE, FLUID_SIZE
 // A fan of n elements has n + 3 vertices. On a GPU the fans of a group are a warp's.
 enum { FAN_ELEMENTS = 6, FAN_VERTICES = FAN_ELEMENTS + 3, GPU_GROUP_FANS = 32 };
 
+// Lists of nodes hold their numbers times this, which saves a CPU a shift for each address.
+enum { LIST_SCALE = 4 };
+
 // Where a Pack is of members, each node of a tile has so many in scratch.
 enum { SLOT_PACKS = 2 * SUM_VALUES };
 

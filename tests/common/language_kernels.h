@@ -43,7 +43,7 @@ TERCET_KERNEL gather_columns(Team team, int count, TERCET_IN(int) order, TERCET_
   Pack most = splat(-INFINITY);
   TERCET_FOR_PACKS(team, k, 0, count) {
     Pack values[ROW_SIZE];
-    gather_rows(rows, array_from(order, k), ROW_SIZE, values);
+    gather_rows(rows, array_from(order, k), ROW_SIZE, ROW_SIZE, values);
     for (int v = 0; v < ROW_SIZE; ++v) store_pack(columns, v * count + k, values[v]);
     most = greater(most, values[0]);
   }

@@ -56,16 +56,18 @@ struct Lists {
   void add_nodes(const TetTile& tile, FanRun group, int width) {
     for (std::size_t k = 0; k < vertices_of(group.front()).size(); ++k) {
       for (const Fan& fan : group)
-        fan_nodes.push_back(tile.nodes[fan.nodes[k < vertices_of(fan).size() ? k : 0]]);
+        fan_nodes.push_back(LIST_SCALE *
+                            tile.nodes[fan.nodes[k < vertices_of(fan).size() ? k : 0]]);
       fan_nodes.insert(fan_nodes.end(), static_cast<std::size_t>(width) - group.size(),
-                       tile.nodes.front());
+                       LIST_SCALE * tile.nodes.front());
     }
   }
 
   void add_vertices(FanRun group, int width) {
     for (const Fan& fan : group) {
       vertices.push_back(static_cast<ShortIndex>(vertices_of(fan).size()));
-      vertices.insert(vertices.end(), vertices_of(fan).begin(), vertices_of(fan).end());
+      for (const TileIndex node : vertices_of(fan))
+        vertices.push_back(static_cast<ShortIndex>(LIST_SCALE * node));
     }
     vertices.insert(vertices.end(), static_cast<std::size_t>(width) - group.size(), 0);
   }

@@ -1,9 +1,9 @@
 // Rows: the few Reals of one node, which lie side by side in memory. An unstructured kernel gathers
 // a row for each element of a Pack, computes on Packs, and adds the results back as rows.
 //
-//   gather_rows(array, rows, size, packs)    element m of packs[v] = array[rows[m] size + v], for
-//                                            v < size, which is 4 or ROW_SIZE. The array needs
-//                                            ROW_OVERHANG more values
+//   gather_rows(array, list, stride, size, packs)
+//       element m of packs[v] = array[list[m] stride + v], for v < size, which is 4 or ROW_SIZE.
+//       Rows begin at multiples of their size, and the array needs ROW_OVERHANG more values
 //   load_row, store_row(array, first, row)   ROW_SIZE values, to or from a lane's own
 //
 // For a team of one lane:
@@ -15,7 +15,7 @@
 
 TERCET_TYPES_BEGIN(tercet)
 
-enum { ROW_SIZE = 8, ROW_OVERHANG = 16 };
+enum { ROW_SIZE = 8, ROW_OVERHANG = 4 };
 
 TERCET_TYPES_END
 
@@ -33,10 +33,11 @@ TERCET_KERNELS_BEGIN(tercet)
 #define TERCET_VALUES_OF(four) (four)[0], (four)[1], (four)[2], (four)[3]
 #endif
 
-TERCET_INLINE void gather_rows(TERCET_IN(Real) array, TERCET_IN(int) rows, int size, Pack* packs) {
+TERCET_INLINE void gather_rows(TERCET_IN(Real) array, TERCET_IN(int) list, int stride, int size,
+                               Pack* packs) {
   TERCET_UNROLL
   for (int v = 0; v < size; v += 4) {
-    const RealRecord four = TERCET_FOUR_AT(array, (Index)rows[0] * size + v);
+    const RealRecord four = TERCET_FOUR_AT(array, (Index)list[0] * stride + v);
     const Real values[4] = {TERCET_VALUES_OF(four)};
     TERCET_UNROLL
     for (int k = 0; k < 4; ++k) packs[v + k] = values[k];
@@ -56,6 +57,16 @@ TERCET_INLINE void store_row(TERCET_INOUT(Real) array, Index first, const Real* 
 }
 
 #else
+
+enum { SQUARE_SIDE = TERCET_PACK_WIDTH < ROW_SIZE ? TERCET_PACK_WIDTH : ROW_SIZE };
+
+#ifdef __OPENCL_VERSION__
+typedef TERCET_BY_PRECISION(double8, float8) __attribute__((aligned(sizeof(Real)))) Row;
+#define TERCET_ROW_AT(array, index) (*(__global Row*)((array) + (index)))
+#else
+typedef Real Row __attribute__((vector_size(ROW_SIZE * sizeof(Real)), aligned(sizeof(Real))));
+#define TERCET_ROW_AT(array, index) (*(Row*)address_of(array, index, ROW_SIZE))
+#endif
 
 // The list f(0), f(1), ..., with a term for each element of a Pack.
 #define TERCET_LIST_2(f, k, s) f(k, s), f((k) + 1, s)
@@ -77,45 +88,72 @@ TERCET_INLINE void store_row(TERCET_INOUT(Real) array, Index first, const Real* 
 #define TERCET_PICK(a, b, f, s) __builtin_shuffle(a, b, Mask{TERCET_LIST(f, s)})
 #endif
 
+#define TERCET_SAME(k, s) (k)
+
 // Of two Packs cut into runs of s elements: the even runs of both in turn, or the odd runs.
 #define TERCET_EVEN_RUNS(k, s) ((k) / (s) % 2 == 0 ? (k) : (k) - (s) + TERCET_PACK_WIDTH)
 #define TERCET_ODD_RUNS(k, s) (TERCET_EVEN_RUNS(k, s) + (s))
 
-// One step of a transpose. It swaps the bit s of a Pack's number with that of an element's.
-#define TERCET_SWAP_RUNS(packs, count, s)                          \
-  TERCET_UNROLL                                                    \
-  for (int m = 0; m < (count); ++m) {                              \
-    if ((m & (s)) != 0) continue;                                  \
-    const Pack low = (packs)[m], high = (packs)[m + (s)];          \
-    (packs)[m] = TERCET_PICK(low, high, TERCET_EVEN_RUNS, s);      \
-    (packs)[m + (s)] = TERCET_PICK(low, high, TERCET_ODD_RUNS, s); \
+// In each run of four: (a0, a2, b0, b2), or (a1, a3, b1, b3). For floats that is one instruction.
+#define TERCET_EVEN_FOURS(k, s) ((k) / 4 * 4 + (k) % 2 * 2 + (k) / 2 % 2 * TERCET_PACK_WIDTH)
+#define TERCET_ODD_FOURS(k, s) (TERCET_EVEN_FOURS(k, s) + 1)
+
+// One step of a transpose, on each two Packs that lie s apart. `kind` is RUNS or FOURS.
+#define TERCET_SHUFFLE_PAIRS(packs, s, kind)                         \
+  TERCET_UNROLL                                                      \
+  for (int m = 0; m < SQUARE_SIDE; ++m) {                            \
+    if ((m & (s)) != 0) continue;                                    \
+    const Pack low = (packs)[m], high = (packs)[m + (s)];            \
+    (packs)[m] = TERCET_PICK(low, high, TERCET_EVEN_##kind, s);      \
+    (packs)[m + (s)] = TERCET_PICK(low, high, TERCET_ODD_##kind, s); \
   }
 
-// Transposes each square of `count` Packs by `count` elements. The long runs go first, so that
+// Transposes SQUARE_SIDE Packs, in squares. The long runs go first, so that
 // results which nobody reads cost little.
-TERCET_INLINE void transpose(Pack* packs, int count) {
-#if TERCET_PACK_WIDTH > 8
-  if (count > 8) TERCET_SWAP_RUNS(packs, count, 8)
-#endif
+TERCET_INLINE void transpose(Pack* packs){
 #if TERCET_PACK_WIDTH > 4
-  TERCET_SWAP_RUNS(packs, count, 4)
+    TERCET_SHUFFLE_PAIRS(packs, 4, RUNS)
 #endif
+#if defined(TERCET_SINGLE) && TERCET_PACK_WIDTH > 2
+        TERCET_SHUFFLE_PAIRS(packs, 1, FOURS) TERCET_SHUFFLE_PAIRS(packs, 2, FOURS)
+#else
 #if TERCET_PACK_WIDTH > 2
-  TERCET_SWAP_RUNS(packs, count, 2)
+    TERCET_SHUFFLE_PAIRS(packs, 2, RUNS)
 #endif
-  TERCET_SWAP_RUNS(packs, count, 1)
+        TERCET_SHUFFLE_PAIRS(packs, 1, RUNS)
+#endif
 }
 
-TERCET_INLINE void gather_rows(TERCET_IN(Real) array, TERCET_IN(int) rows, int size, Pack* packs) {
+// A Pack from a row. One of sixteen floats holds the rows m and m + 8.
+TERCET_INLINE Pack load_rows(TERCET_IN(Real) array, TERCET_IN(int) list, int stride, int m) {
+  const Index first = (Index)list[m] * stride;
+#if TERCET_PACK_WIDTH <= 8
+  return load_pack(array, first);
+#else
+  const Row low = TERCET_ROW_AT(array, first),
+            high = TERCET_ROW_AT(array, (Index)list[m + 8] * stride);
+#if defined(__clang__)
+  return TERCET_PICK(low, high, TERCET_SAME, 0);
+#elif defined(__AVX512DQ__)
+  return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
+#else
+  const Row both[2] = {low, high};
+  return std::bit_cast<Pack>(both);
+#endif
+#endif
+}
+
+TERCET_INLINE void gather_rows(TERCET_IN(Real) array, TERCET_IN(int) list, int stride, int size,
+                               Pack* packs) {
   TERCET_UNROLL
-  for (int v = 0; v < size; v += TERCET_PACK_WIDTH) {
-    Pack square[TERCET_PACK_WIDTH];
+  for (int v = 0; v < size; v += SQUARE_SIDE) {
+    Pack square[SQUARE_SIDE];
     TERCET_UNROLL
-    for (int m = 0; m < TERCET_PACK_WIDTH; ++m)
-      square[m] = load_pack(array, (Index)rows[m] * size + v);
-    transpose(square, TERCET_PACK_WIDTH);
+    for (int m = 0; m < SQUARE_SIDE; ++m)
+      square[m] = load_rows(array_from(array, v), list, stride, m);
+    transpose(square);
     TERCET_UNROLL
-    for (int m = 0; m < smaller(TERCET_PACK_WIDTH, size); ++m) packs[v + m] = square[m];
+    for (int m = 0; m < smaller(SQUARE_SIDE, size); ++m) packs[v + m] = square[m];
   }
 }
 
@@ -129,8 +167,7 @@ TERCET_INLINE void store_row(TERCET_INOUT(Real) array, Index first, const Real* 
 
 TERCET_INLINE void turn_to_rows(Pack* packs) {
   TERCET_UNROLL
-  for (int v = 0; v < ROW_SIZE; v += TERCET_PACK_WIDTH)
-    transpose(packs + v, smaller(TERCET_PACK_WIDTH, ROW_SIZE));
+  for (int v = 0; v < ROW_SIZE; v += SQUARE_SIDE) transpose(packs + v);
 }
 
 TERCET_INLINE void add_row(TERCET_INOUT(Real) row, const Pack* packs, int m) {
@@ -138,12 +175,8 @@ TERCET_INLINE void add_row(TERCET_INOUT(Real) row, const Pack* packs, int m) {
   TERCET_UNROLL
   for (int v = 0; v < ROW_SIZE; v += TERCET_PACK_WIDTH)
     store_pack(row, v, load_pack(row, v) + packs[v + m]);
-#elif defined(__OPENCL_VERSION__)  // a Pack holds the rows m and m + 8
-  *(__global float8*)row += ((const float8*)(packs + m % 8))[m / 8];
 #else
-  typedef Real Row __attribute__((vector_size(ROW_SIZE * sizeof(Real)), aligned(sizeof(Real))));
-  *reinterpret_cast<Row*>(address_of(row, 0, ROW_SIZE)) +=
-      reinterpret_cast<const Row*>(packs + m % 8)[m / 8];
+  TERCET_ROW_AT(row, 0) += ((const Row*)(packs + m % 8))[m / 8];
 #endif
 }
 

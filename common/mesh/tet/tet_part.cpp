@@ -59,18 +59,34 @@ void TetPart::make_tiles(const TetMesh& mesh) {
     nodes[k] = std::move(seen.keys);
   }
 
+  number_nodes(mesh, nodes);
+}
+
+// The new nodes of a tile are sorted by how many tiles use them, which puts sums of like length
+// side by side. Until a node has its number, local_node holds minus that count.
+void TetPart::number_nodes(const TetMesh& mesh, const std::vector<std::vector<Index>>& of_tiles) {
+  using Entry = std::pair<const Index, int>*;
+  std::vector<Entry> entries;  // by partial
+  for (const std::vector<Index>& nodes : of_tiles) {
+    for (const Index node : nodes)
+      --entries.emplace_back(&*local_node.try_emplace(node).first)->second;
+  }
   for (std::size_t k = 0; k < tiles.size(); ++k) {
+    const std::span own(entries.begin() + partial_count, of_tiles[k].size());
     tiles[k].first_partial = static_cast<int>(partial_count);
-    partial_count += std::ssize(nodes[k]);
-    tiles[k].nodes.reserve(nodes[k].size());
-    for (const Index node : nodes[k]) {
-      const auto [entry, is_new] = local_node.try_emplace(node, static_cast<int>(node_count()));
-      tiles[k].nodes.push_back(entry->second);
-      if (!is_new) continue;
-      positions.push_back(mesh.position(node));
-      mesh_nodes.push_back(node);
-      node_numbers.push_back(mesh.node_number(node));
+    partial_count += std::ssize(own);
+    std::vector<Entry> fresh;
+    std::ranges::copy_if(own, std::back_inserter(fresh),
+                         [](Entry entry) { return entry->second < 0; });
+    std::ranges::stable_sort(fresh, std::greater(), [](Entry entry) { return entry->second; });
+    for (Entry entry : fresh) {
+      entry->second = static_cast<int>(node_count());
+      positions.push_back(mesh.position(entry->first));
+      mesh_nodes.push_back(entry->first);
+      node_numbers.push_back(mesh.node_number(entry->first));
     }
+    tiles[k].nodes.reserve(own.size());
+    for (Entry entry : own) tiles[k].nodes.push_back(entry->second);
   }
 }
 

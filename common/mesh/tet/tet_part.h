@@ -90,6 +90,7 @@ struct TetPart {
 
  private:
   void make_tiles(const TetMesh& mesh);
+  void number_nodes(const TetMesh& mesh, const std::vector<std::vector<Index>>& of_tiles);
   void require_positive_volumes() const;
   void connect(const TetMesh& mesh, int rank);
 };
