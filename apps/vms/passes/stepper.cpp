@@ -210,7 +210,7 @@ class StepperOf final : public Stepper {
     const Teams teams{
         .count = tiles.work.size(),
         .size = lists_.round_fans,
-        .scratch = divide_up(lists_.scratch, sizeof(double) / sizeof(Real)),
+        .scratch = divide_up(lists_.scratch * Index{sizeof(Real)}, sizeof(double)),
         .points = tiles.elements,
         .array_share = static_cast<double>(tiles.elements) /
                        static_cast<double>(lists_.shared.elements + lists_.inner.elements)};

@@ -78,7 +78,8 @@ void TetPart::number_nodes(const TetMesh& mesh, const std::vector<std::vector<In
     std::vector<Entry> fresh;
     std::ranges::copy_if(own, std::back_inserter(fresh),
                          [](Entry entry) { return entry->second < 0; });
-    std::ranges::stable_sort(fresh, std::greater(), [](Entry entry) { return entry->second; });
+    std::ranges::sort(fresh, {},
+                      [](Entry entry) { return std::pair(-entry->second, entry->first); });
     for (Entry entry : fresh) {
       entry->second = static_cast<int>(node_count());
       positions.push_back(mesh.position(entry->first));

@@ -55,7 +55,7 @@ class SimulatedCuda : public ::testing::Test {
   }
 
   const std::string on_cuda = " --backend cuda";
-  const std::string duct = vms("duct") + "--set mesh.cells=[4,4,16] --set output.history_every=0 ";
+  const std::string duct = vms("duct") + "--set mesh.cells=[3,3,64] --set output.history_every=0 ";
   const std::string vortex = bdf("tgv_walls") +
                              "--set mesh.degree=3 --set mesh.elements=[2,2,2] --set "
                              "solver.projection=3 --set output.history_every=0 ";
