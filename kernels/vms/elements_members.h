@@ -48,6 +48,9 @@ TERCET_INLINE void step_fan(Team team, FanArrays arrays, int count, TERCET_IN(Sh
   }
   run_stages(fan, count - 3, subscales, is_forced, force, viscosity, dt);
   VMS_ROLLED(k, 0, count) {
+    const int next =
+        slots[count + 1 + smaller(k, slots[count] - 1)] / LIST_SCALE;  // of the next fan
+    VMS_FOR(v, SUM_VALUES) fetch_near(team_scratch(team), in_slot(next, v));
     const Index sums = in_slot(slots[k] / LIST_SCALE, SUM_VALUES);
     VMS_FOR(v, SUM_VALUES) {
       const Index sum = sums + v * TERCET_PACK_WIDTH;
