@@ -120,9 +120,9 @@ class VmsCase final : public Case {
     is_sample_ ? domain_.reset() : mesh_->shrink();
   }
 
-  void try_device(const RunContext& run, Device& device) const override {
+  void try_device(const RunContext& run, Device& /*device*/) const override {
     if (!domain_ || run.options.burn_in) return;  // only a single run's step is known by now
-    const Masses masses(domain_->part, device, run.world);
+    const Masses masses(domain_->part, run.world);
     announce_steps({config_, domain_, scales_},
                    choose_timeline(config_, scales_, masses.eigenvalue_bound), masses, run);
   }
@@ -164,12 +164,12 @@ class VmsCase final : public Case {
 class VmsSamples final : public SampleSet {
  public:
   // All take the smallest step that any needs, and leave out the same walls' shear.
-  void align(const RunContext& run, Device& device) override {
+  void align(const RunContext& run, Device& /*device*/) override {
     std::set<std::size_t> coarse;
     for (std::size_t k = 0; k < cases.size(); ++k) coarse.merge(sample(k).config_.coarse_walls);
     for (std::size_t k = 0; k < cases.size(); ++k) sample(k).config_.coarse_walls = coarse;
     if (sample(0).config_.problem.time.dt) return;
-    const double bound = Masses(*sample(0).mesh_->part, device, run.world).eigenvalue_bound;
+    const double bound = Masses(*sample(0).mesh_->part, run.world).eigenvalue_bound;
     double dt = INFINITY;
     for (std::size_t k = 0; k < cases.size(); ++k)
       dt = std::min(dt, choose_timeline(sample(k).config_, sample(k).scales_, bound).dt);

@@ -18,26 +18,30 @@ void add_element(const std::array<Point, 4>& x, const TileElement& element, doub
   }
 }
 
-}  // namespace
-
-std::vector<HaloLink> links_of_values(const TetPart& part, Index used, Index size, Index members) {
-  std::vector<HaloLink> links = part.links;
-  for (HaloLink& link : links) {
-    for (std::vector<Index>* list : {&link.send, &link.receive}) {
-      std::vector<Index> values;
-      for (Index member = 0; member < members; ++member) {
-        for (const Index partial : *list) {
-          for (Index k = 0; k < used; ++k)
-            values.push_back((member * part.partial_count + partial) * size + k);
-        }
-      }
-      *list = std::move(values);
-    }
+// Of two values to a partial.
+void exchange(const std::vector<HaloLink>& links, std::vector<double>& partials,
+              const Communicator& world) {
+  std::vector<std::vector<double>> sent(links.size()), received(links.size());
+  std::vector<Transfers::Message> sends, receives;
+  for (std::size_t k = 0; k < links.size(); ++k) {
+    for (const Index partial : links[k].send)
+      std::copy_n(partials.begin() + 2 * partial, 2, std::back_inserter(sent[k]));
+    received[k].resize(2 * links[k].receive.size());
+    sends.emplace_back(links[k].rank, std::span(sent[k]));
+    receives.emplace_back(links[k].rank, std::span(received[k]));
   }
-  return links;
+  Transfers transfers(world);
+  transfers.start(receives, sends);
+  transfers.finish();
+  for (std::size_t k = 0; k < links.size(); ++k) {
+    for (Index next = 0; const Index partial : links[k].receive)
+      std::copy_n(received[k].begin() + 2 * next++, 2, partials.begin() + 2 * partial);
+  }
 }
 
-Masses::Masses(const TetPart& part, Device& device, const Communicator& world)
+}  // namespace
+
+Masses::Masses(const TetPart& part, const Communicator& world)
     : lumped(part.node_count()), bounds(part.node_count()) {
   std::vector<double> partials(2 * static_cast<std::size_t>(part.partial_count));
 #pragma omp parallel for if (part.block_count() > 100)
@@ -47,11 +51,7 @@ Masses::Masses(const TetPart& part, Device& device, const Communicator& world)
                   partials.data() + Index{2} * tile.first_partial);
     }
   }
-  Buffer<double> shared(device, partials);
-  HaloExchange halo(device, world, links_of_values(part, 2, 2, 1), 1);
-  halo.start({&shared, 1});
-  halo.finish({&shared, 1});
-  shared.read(partials);
+  exchange(part.links, partials, world);
 
   for (std::size_t node = 0; node < part.node_count(); ++node) {
     for (const int partial : part.node_partials[node]) {

@@ -6,12 +6,9 @@
 
 namespace tercet::vms {
 
-// The links of a part, for the first `used` of each partial's `size` values, in each member.
-std::vector<HaloLink> links_of_values(const TetPart& part, Index used, Index size, Index members);
-
 struct Masses {
   // Collective.
-  Masses(const TetPart& part, Device& device, const Communicator& world);
+  Masses(const TetPart& part, const Communicator& world);
 
   std::vector<double> lumped;   // by node
   std::vector<double> bounds;   // each node's Gershgorin bound

@@ -26,6 +26,24 @@ Teams teams_for_nodes(const DeviceShape& shape, Index nodes, int members) {
           .array_share = 1};
 }
 
+// From partials to the values that all members hold in them.
+std::vector<HaloLink> links_of_values(const TetPart& part, Index members) {
+  std::vector<HaloLink> links = part.links;
+  for (HaloLink& link : links) {
+    for (std::vector<Index>* list : {&link.send, &link.receive}) {
+      std::vector<Index> values;
+      for (Index member = 0; member < members; ++member) {
+        for (const Index partial : *list) {
+          for (Index k = 0; k < SUM_VALUES; ++k)
+            values.push_back((member * part.partial_count + partial) * SUM_SIZE + k);
+        }
+      }
+      *list = std::move(values);
+    }
+  }
+  return links;
+}
+
 template <class To, class Values>
 std::vector<To> converted(const Values& values) {
   return {values.begin(), values.end()};
@@ -54,7 +72,7 @@ class StepperOf final : public Stepper {
         partials_(device, members * part.partial_count * SUM_SIZE),
         node_teams_(teams_for_nodes(device.shape(), nodes_, members)),
         team_speeds_(device, node_teams_.count),
-        halo_(device, world, links_of_values(part, SUM_VALUES, SUM_SIZE, members), 1),
+        halo_(device, world, links_of_values(part, members), 1),
         reducer_(device, world) {}
 
   void set_force(int member, std::span<const double> records) override {
@@ -267,7 +285,7 @@ class StepperOf final : public Stepper {
 Stepper::Stepper(const TetPart& its_part, const BoundaryTerms& terms, const Config& config,
                  int member_count, Device& device, const Communicator& world)
     : part(its_part),
-      masses(part, device, world),
+      masses(part, world),
       members(member_count),
       states(device, members * std::ssize(part.positions) * STATE_SIZE),
       faces(device, members * std::ssize(config.problem.faces) * FACE_SIZE),
