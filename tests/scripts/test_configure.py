@@ -57,7 +57,8 @@ class Cuda(ConfigureTest):
     def test_only_a_plain_build_serves_every_gpu(self):
         self.assertRegex(self.configure(), r"architectures: \d\d-virtual 80-real 90")
         self.assertEqual(len(self.degrees()), 13)
-        self.assertEqual(self.compiled(r"hydro_(fused\w*)_cuda"), {"fused_warps", "fused_warps_single"})
+        marches = self.compiled(r"hydro_(fused\w*)_cuda")
+        self.assertEqual(marches, {"fused_warps", "fused_warps_single"})
 
         self.stand_in("nvidia-smi", "echo 'NVIDIA-SMI has failed 1.0'; exit 9")
         said = self.configure("-DTERCET_BUILD_FOR=here")
