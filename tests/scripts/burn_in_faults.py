@@ -1,5 +1,6 @@
 """Faults that are planted in a running burn-in from outside, as failing hardware would."""
 
+import contextlib
 import json
 import os
 import signal
@@ -79,6 +80,20 @@ def flip_newest(process, history):
     return True
 
 
+def flip_while_it_runs(process, history):
+    """Tries until a flip lands. False if the process ends first."""
+    with contextlib.suppress(OSError):
+        while True:
+            time.sleep(0.03)
+            stop(process)
+            try:
+                if flip_newest(process, history):
+                    return True
+            finally:
+                os.kill(process, signal.SIGCONT)
+    return False
+
+
 class BurnInTest(WorkspaceTest):
     def history_of(self, app):
         """The bits, at each step, of a value that appears once in its field and always changes."""
@@ -114,16 +129,16 @@ class BurnInTest(WorkspaceTest):
         self.assertEqual(job.returncode, status, messages)
         return json.loads((self.here / "burnt.json").read_text())["burn_in"], messages
 
+    def flipped_job(self, app, history, rank):
+        """A burn-in with a bit flipped in one rank. One that ends before that is run for longer."""
+        for seconds in (3, 6, 12, 24, 48, 96):
+            job = self.start(app, 3, seconds)
+            if flip_while_it_runs(self.rank_in(job, rank), history):
+                return job
+            self.assertEqual(self.finish(job, 0)[0]["mismatches"], [])
+        raise AssertionError("the rank was never stopped in the first half of a round")
+
     def assert_flip_is_caught(self, app, history, rank):
-        job = self.start(app, 3, 3)
-        process, is_flipped = self.rank_in(job, rank), False
-        while not is_flipped:
-            time.sleep(0.03)
-            stop(process)
-            try:
-                is_flipped = flip_newest(process, history)
-            finally:
-                os.kill(process, signal.SIGCONT)
-        findings, messages = self.finish(job, 1)
+        findings, messages = self.finish(self.flipped_job(app, history, rank), 1)
         self.assertEqual([odd["rank"] for odd in findings["mismatches"]], [rank])
         self.assertIn(f"mismatch: rank {rank} (", messages)
