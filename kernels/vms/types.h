@@ -45,6 +45,8 @@ enum { SLOT_PACKS = 2 * SUM_VALUES };
 // How far ahead a CPU fetches. The subscales, and the lists, are longer by as much.
 enum { FETCH_ROWS = 8, FETCH_ENTRIES = 256, FETCH_PARTIALS = 96, FETCH_SLOTS = 8 };
 
+enum { SECTOR_BYTES = 32 };  // what one prefetch brings on a GPU
+
 // The lanes that a multiprocessor should hold: the most that need no spills.
 enum { NODE_LANES = 640 };
 #define ELEMENT_LANES TERCET_BY_PRECISION(256, 512)
@@ -56,6 +58,11 @@ typedef struct {
   int first_partial, end_partial;
   int first_sum;  // where its lists of sums begin
 } TileWork;
+
+// Where a round's parts of the lists begin.
+typedef struct {
+  int fan_node, sum, corner;
+} RoundStart;
 
 // A boundary term is a face's number and a vector: at a Dirichlet node the velocity, at an outlet
 // node the area vector n_A and 1/|n_A|^2, and on a slip face a unit normal. A face's record holds

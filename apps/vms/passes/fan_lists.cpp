@@ -95,10 +95,12 @@ struct Lists {
         corners.push_back(static_cast<ShortIndex>(corner));
       first_corner.push_back(static_cast<int>(corners.size()));
     }
-    first_sum.push_back(static_cast<int>(targets.size()));
+    round_starts.push_back({static_cast<int>(fan_nodes.size()), static_cast<int>(targets.size()),
+                            static_cast<int>(corners.size())});
   }
 
-  std::vector<int> first_row{0}, fan_nodes, first_sum{0}, first_corner{0}, partial_nodes;
+  std::vector<int> first_row{0}, fan_nodes, first_corner{0}, partial_nodes;
+  std::vector<RoundStart> round_starts{{}};
   std::vector<char> is_begun;  // by node of the tile in hand
   std::vector<ShortIndex> targets, corners, vertices;
 };
@@ -124,19 +126,23 @@ FanLists::FanLists(const TetPart& part, Device& device, const Config& config, in
     TileWork work{.first_group = static_cast<int>(lists.first_row.size() - 1),
                   .first_partial = tile.first_partial,
                   .end_partial = tile.first_partial + static_cast<int>(tile.nodes.size()),
-                  .first_sum = static_cast<int>(round_fans > 0 ? lists.first_sum.size() - 1
+                  .first_sum = static_cast<int>(round_fans > 0 ? lists.round_starts.size() - 1
                                                                : lists.vertices.size())};
-    for_each_run(tile.fans, group_fans, [&](FanRun group) {
+    const auto add_group = [&](FanRun group) {
       lists.first_row.push_back(lists.first_row.back() + group.front().length);
       if (kernel != ElementKernel::members) lists.add_nodes(tile, group, group_fans);
-      if (round_fans == 0) lists.add_vertices(group, group_fans);
-    });
-    if (round_fans > 0) {
+      if (kernel != ElementKernel::plain) lists.add_vertices(group, group_fans);
+    };
+    if (kernel == ElementKernel::plain) {
       lists.is_begun.assign(tile.nodes.size(), 0);
-      for_each_run(tile.fans, round_fans,
-                   [&](FanRun round) { lists.add_round(tile, round, round_fans); });
+      for_each_run(tile.fans, round_fans, [&](FanRun round) {
+        for_each_run(round, group_fans, add_group);
+        lists.add_round(tile, round, round_fans);
+      });
+    } else {
+      for_each_run(tile.fans, group_fans, add_group);
+      lists.partial_nodes.insert(lists.partial_nodes.end(), tile.nodes.begin(), tile.nodes.end());
     }
-    lists.partial_nodes.insert(lists.partial_nodes.end(), tile.nodes.begin(), tile.nodes.end());
     tile_rows.push_back(lists.first_row.back());
     work.end_group = static_cast<int>(lists.first_row.size() - 1);
     for (; work.member < members; work.member += team_members)
@@ -156,12 +162,12 @@ FanLists::FanLists(const TetPart& part, Device& device, const Config& config, in
   inner.work = {device, inner_work};
   first_row = {device, lists.first_row};
   fan_nodes = padded(lists.fan_nodes);
-  first_sum = {device, lists.first_sum};
+  round_starts = {device, lists.round_starts};
   first_corner = {device, lists.first_corner};
   partial_nodes = padded(lists.partial_nodes);
   first_nodes = {device, member_nodes};
   targets = {device, lists.targets};
-  corners = {device, lists.corners};
+  corners = padded(lists.corners);
   vertices = padded(lists.vertices);
 }
 

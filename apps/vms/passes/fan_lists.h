@@ -38,7 +38,8 @@ struct FanLists {
   Tiles shared, inner;  // those with a node that another rank uses, and the others
 
   // Those that the kernel will not read are empty. See FanArrays, Rounds, TileLists and Members.
-  Buffer<int> first_row, fan_nodes, first_sum, first_corner, partial_nodes, first_nodes;
+  Buffer<int> first_row, fan_nodes, first_corner, partial_nodes, first_nodes;
+  Buffer<RoundStart> round_starts;
   Buffer<ShortIndex> targets, corners, vertices;
 };
 

@@ -217,7 +217,7 @@ class StepperOf final : public Stepper {
 
   [[nodiscard]] RoundsOf<Real> rounds() const {
     return {.groups = lists_.round_fans / lists_.group_fans,
-            .first_sum = lists_.first_sum,
+            .starts = lists_.round_starts,
             .targets = lists_.targets,
             .first_corner = lists_.first_corner,
             .corners = lists_.corners};
