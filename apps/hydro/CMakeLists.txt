@@ -5,7 +5,7 @@ tercet_add_batch(tercet_hydro deck cold
   output/fortran_format.cpp output/problem_3.cpp output/simulation.cpp)
 tercet_add_batch(tercet_hydro solver hot
   output/dump.cpp output/fields.cpp output/visit_output.cpp solver/block.cpp solver/checkpoint.cpp
-  solver/flow.cpp solver/frame.cpp solver/march.cpp solver/snapshot.cpp solver/solver.cpp)
+  solver/flow.cpp solver/frame.cpp solver/march.cpp solver/picture.cpp solver/snapshot.cpp solver/solver.cpp)
 tercet_add_batch(tercet_hydro staged hot
   solver/staged_schedule.cpp)
 tercet_add_batch(tercet_hydro fused hot

@@ -50,13 +50,13 @@ class VmsCase final : public Case {
             .result_names = result_names(config_.problem),
             .findings = config_.findings,
             .input_files = config_.input_files,
-            .modules = modules_of(config_, false),
+            .modules = modules_of(config_),
             .wants_fields = config_.frame_interval > 0,
             .ends_when_settled = config_.problem.time.ends_when_settled(),
             .ensemble = config_.problem.ensemble,
             // Samples that stop by themselves cannot step together.
             .batch_width = config_.problem.time.ends_when_settled() ? 1 : batch_width(config_),
-            .batch_modules = modules_of(config_, true)};
+            .batch_modules = {batch_module_of(config_)}};
   }
 
   [[nodiscard]] double memory_bytes(int /*rank*/, int ranks) const override {

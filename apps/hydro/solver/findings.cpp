@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/hydro/solver/picture.h"
 #include "apps/hydro/solver/snapshot.h"
 #include "kernels/hydro/physics.h"
 

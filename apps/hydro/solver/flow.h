@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <set>
 #include <span>
 
 #include "apps/hydro/solver/block.h"
@@ -46,17 +45,5 @@ std::unique_ptr<Flow> make_flow(const Problem& problem, Method method, Device& d
 
 // The device memory that it takes.
 double flow_bytes(const Problem& problem, Method method, int rank, int ranks);
-
-// Whether a state selects any cell of the mesh, or of the ring of cells round it.
-bool paints_anything(const Problem& problem, int number);
-
-// What is left once all states are painted.
-struct Picture {
-  std::set<int> states;
-  bool varies_in_x = false, varies_in_y = false;
-};
-
-// It is quick, since it looks only at the cells beside the states' bounds and on a coarse grid.
-Picture picture_of(const Problem& problem);
 
 }  // namespace tercet::hydro

@@ -44,6 +44,11 @@ std::vector<HaloLink> links_of_values(const TetPart& part, Index members) {
   return links;
 }
 
+const KernelModule* module_for(const Config& config, ModuleGetter in_double,
+                               ModuleGetter in_single) {
+  return &(config.precision == Precision::in_single ? in_single : in_double)();
+}
+
 template <class To, class Values>
 std::vector<To> converted(const Values& values) {
   return {values.begin(), values.end()};
@@ -177,9 +182,11 @@ class StepperOf final : public Stepper {
  private:
   // Floats measure x from the centre of the mesh, so that a distant origin costs no digits.
   [[nodiscard]] std::vector<Real> places_of(const Communicator& world) const {
-    const Bounds bounds = part.bounds(world);
-    const Point origin =
-        std::is_same_v<Real, float> ? 0.5 * (bounds.lower + bounds.upper) : Point{};
+    Point origin{};
+    if constexpr (std::is_same_v<Real, float>) {
+      const Bounds bounds = part.bounds(world);
+      origin = 0.5 * (bounds.lower + bounds.upper);
+    }
     std::vector<Real> places;
     places.reserve(PLACE_SIZE * part.node_count() + ROW_OVERHANG);
     for (std::size_t node = 0; node < part.node_count(); ++node) {
@@ -325,18 +332,20 @@ double stepper_bytes_per_element(Precision precision, int members) {
   return members * own + real * values(0, 0, PLACE_SIZE) + lists;
 }
 
-std::vector<const KernelModule*> modules_of(const Config& config, bool is_for_batches) {
-  const auto choose = [&](ModuleGetter in_double, ModuleGetter in_single) {
-    return &(config.precision == Precision::in_single ? in_single : in_double)();
-  };
-  using namespace packs;
-  if (is_for_batches)
-    return {choose(vms_elements_members_module, vms_elements_members_single_module)};
-  std::vector modules{choose(vms_nodes_module, vms_nodes_single_module), &vms_openings_module()};
-  modules.push_back(choose(vms_plain_module, vms_plain_single_module));
-  if (config.schedule == Schedule::tuned)
-    modules.push_back(choose(vms_elements_packs_module, vms_elements_packs_single_module));
+std::vector<const KernelModule*> modules_of(const Config& config) {
+  std::vector modules{module_for(config, vms_nodes_module, vms_nodes_single_module),
+                      &vms_openings_module(),
+                      module_for(config, vms_plain_module, vms_plain_single_module)};
+  if (config.schedule == Schedule::tuned) {
+    modules.push_back(module_for(config, packs::vms_elements_packs_module,
+                                 packs::vms_elements_packs_single_module));
+  }
   return modules;
+}
+
+const KernelModule* batch_module_of(const Config& config) {
+  return module_for(config, packs::vms_elements_members_module,
+                    packs::vms_elements_members_single_module);
 }
 
 }  // namespace tercet::vms

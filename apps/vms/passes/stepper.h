@@ -84,7 +84,7 @@ std::unique_ptr<Stepper> make_stepper(const TetPart& part, const BoundaryTerms& 
 // The device memory of a stepper, on a usual mesh.
 double stepper_bytes_per_element(Precision precision, int members);
 
-// Those of every run, or the further ones of a batch.
-std::vector<const KernelModule*> modules_of(const Config& config, bool is_for_batches);
+std::vector<const KernelModule*> modules_of(const Config& config);
+const KernelModule* batch_module_of(const Config& config);  // which a batch needs as well
 
 }  // namespace tercet::vms
