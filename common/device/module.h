@@ -51,6 +51,11 @@ struct KernelModule {
 
 using ModuleGetter = const KernelModule& (*)();
 
+inline const KernelModule* module_for(Precision precision, ModuleGetter in_double,
+                                      ModuleGetter in_single) {
+  return &(precision == Precision::in_single ? in_single : in_double)();
+}
+
 struct KernelId {
   ModuleGetter module;
   int index;

@@ -1,6 +1,7 @@
 // One exchange plan for every kind of mesh: lists of array elements to send and to receive.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,14 @@ struct HaloLink {
   std::vector<Index> send;
   std::vector<Index> receive;
 };
+
+// From links by rank, which need not have their `rank` set.
+inline std::vector<HaloLink> list_of(const std::map<int, HaloLink>& by_rank) {
+  std::vector<HaloLink> links;
+  links.reserve(by_rank.size());
+  for (const auto& [rank, link] : by_rank) links.emplace_back(link).rank = rank;
+  return links;
+}
 
 template <class Real>
 class HaloExchangeOf {

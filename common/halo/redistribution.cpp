@@ -26,22 +26,20 @@ std::vector<int> Redistribution::local_pairs_of(const Moves& moves) {
   return addresses;
 }
 
-std::vector<HaloLink> Redistribution::links_of(const Moves& moves) {
-  std::vector<HaloLink> links;
-  for (const auto& [rank, link] : moves.links_) links.emplace_back(link).rank = rank;
-  return links;
-}
-
-Redistribution::Redistribution(Device& device, const Communicator& world, const Moves& moves)
+Redistribution::Redistribution(Device& device, const Communicator& world, Precision precision,
+                               const Moves& moves)
     : device_(device),
       local_(device, local_pairs_of(moves)),
-      halo_(device, world, links_of(moves), 1) {}
+      halo_(make_either<HaloExchangeOf>(precision, device, world, list_of(moves.links_), 1)) {}
 
-void Redistribution::run(Buffer<double>& from, Buffer<double>& to, const Halt& halt) {
+void Redistribution::run(Reals& from, Reals& to, const Halt& halt) {
   const Index count = local_.size() / 2;
-  halo_.start({&from, 1});
-  launch<move_values>(device_, teams_sharing(device_, count), count, halt, local_, from, to);
-  halo_.finish({&to, 1});
+  const auto run_with = [&]<class T>(HaloExchangeOf<T>& halo) {
+    halo.start({&from.as<T>(), 1});
+    launch<move_values>(device_, teams_sharing(device_, count), count, halt, local_, from, to);
+    halo.finish({&to.as<T>(), 1});
+  };
+  std::visit(run_with, halo_);
 }
 
 }  // namespace tercet

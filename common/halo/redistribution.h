@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/device/reals.h"
 #include "common/halo/halo_exchange.h"
 
 namespace tercet {
@@ -34,18 +35,18 @@ class Moves {
 
 class Redistribution {
  public:
-  Redistribution(Device& device, const Communicator& world, const Moves& moves);
+  Redistribution(Device& device, const Communicator& world, Precision precision,
+                 const Moves& moves);
 
   // Collective. The copies within a rank overlap the messages.
-  void run(Buffer<double>& from, Buffer<double>& to, const Halt& halt = {});
+  void run(Reals& from, Reals& to, const Halt& halt = {});
 
  private:
   static std::vector<int> local_pairs_of(const Moves& moves);
-  static std::vector<HaloLink> links_of(const Moves& moves);
 
   Device& device_;
   Buffer<int> local_;
-  HaloExchange halo_;
+  Either<HaloExchangeOf> halo_;
 };
 
 }  // namespace tercet

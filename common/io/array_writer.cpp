@@ -75,7 +75,7 @@ void ArrayWriter::write(const std::string& name, const ArrayLayout& layout,
 void ArrayWriter::write_from(const std::string& name, const ArrayLayout& layout,
                              const ArrayLayout::Source& source, Index width, Stored type) {
   const ArrayShape shape = layout.shape(width);
-  reserve(size_of(shape) * (type == Stored::int32 ? 4 : 8));
+  reserve(size_of(shape) * (type == Stored::int32 || type == Stored::float32 ? 4 : 8));
   file_.add_array(name, shape, type);
   layout.to_slabs(world_, width, source, [&](Slab slab, std::span<double> slab_values) {
     checksum_.add(name, shape, slab, slab_values);

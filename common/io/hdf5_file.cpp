@@ -176,9 +176,10 @@ void Hdf5File::add_array(const std::string& name, const ArrayShape& shape, Store
   checked(H5Pset_obj_track_times(creation, false));
   checked(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
   checked(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
-  const hid_t stored = type == Stored::float64 ? H5T_IEEE_F64LE
-                       : type == Stored::int32 ? H5T_STD_I32LE
-                                               : H5T_STD_I64LE;
+  const hid_t stored = type == Stored::float64   ? H5T_IEEE_F64LE
+                       : type == Stored::float32 ? H5T_IEEE_F32LE
+                       : type == Stored::int32   ? H5T_STD_I32LE
+                                                 : H5T_STD_I64LE;
   handles_->last_array = checked(
       H5Dcreate2(handles_->file, name.c_str(), stored, space, H5P_DEFAULT, creation, H5P_DEFAULT));
 }

@@ -17,7 +17,7 @@ using Attribute = std::variant<std::string, Index, double>;
 using Attributes = std::map<std::string, Attribute>;
 
 // How a file stores numbers. In memory they are always doubles.
-enum class Stored { float64, int32, int64 };
+enum class Stored { float64, float32, int32, int64 };
 
 // Holds only the cause. The caller knows what the failure means.
 class Hdf5Error : public std::runtime_error {

@@ -9,44 +9,44 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 // Writes values into a field, or adds them to it. Here and in the next two an address includes its
 // component's offset. In the later kernels it is a place in component 0.
 TERCET_KERNEL put_values(Team team, Index count, int add, TERCET_IN(Index) addresses,
-                         TERCET_IN(double) values, TERCET_OUT(double) field) {
+                         TERCET_IN(double) values, TERCET_OUT(Real) field) {
   TERCET_FOR_SHARE(team, k, count) {
-    field[addresses[k]] = add != 0 ? field[addresses[k]] + values[k] : values[k];
+    field[addresses[k]] = (Real)(add != 0 ? field[addresses[k]] + values[k] : values[k]);
   }
 }
 
 TERCET_KERNEL clear_values(Team team, Index count, TERCET_IN(Index) addresses,
-                           TERCET_OUT(double) field) {
+                           TERCET_OUT(Real) field) {
   TERCET_FOR_SHARE(team, k, count) field[addresses[k]] = 0;
 }
 
-TERCET_KERNEL take_values(Team team, Index count, TERCET_IN(Index) addresses,
-                          TERCET_IN(double) field, TERCET_OUT(double) values) {
+TERCET_KERNEL take_values(Team team, Index count, TERCET_IN(Index) addresses, TERCET_IN(Real) field,
+                          TERCET_OUT(double) values) {
   TERCET_FOR_SHARE(team, k, count) values[k] = field[addresses[k]];
 }
 
 // nA . field, where nA in `areas` is the outward normal times the area of point k.
 TERCET_INLINE double flux_at(Layout layout, Index k, TERCET_IN(int) addresses,
-                             TERCET_IN(double) areas, TERCET_IN(double) field) {
+                             TERCET_IN(Real) areas, TERCET_IN(Real) field) {
   double flux = 0;
   TERCET_UNROLL
-  for (int c = 0; c < 3; ++c) flux += areas[3 * k + c] * field[c * layout.stride + addresses[k]];
+  for (int c = 0; c < 3; ++c)
+    flux += (double)areas[3 * k + c] * field[c * layout.stride + addresses[k]];
   return flux;
 }
 
 // source -= factor nA . field
 TERCET_KERNEL subtract_wall_flux(Team team, Layout layout, Index count, double factor,
-                                 TERCET_IN(int) addresses, TERCET_IN(double) areas,
-                                 TERCET_IN(double) field, TERCET_INOUT(double) source) {
+                                 TERCET_IN(int) addresses, TERCET_IN(Real) areas,
+                                 TERCET_IN(Real) field, TERCET_INOUT(Real) source) {
   TERCET_FOR_SHARE(team, k, count) {
-    source[addresses[k]] -= factor * flux_at(layout, k, addresses, areas, field);
+    source[addresses[k]] -= (Real)(factor * flux_at(layout, k, addresses, areas, field));
   }
 }
 
 // nA . field at each point, and then its magnitude at each.
 TERCET_KERNEL measure_flux(Team team, Layout layout, Index count, TERCET_IN(int) addresses,
-                           TERCET_IN(double) areas, TERCET_IN(double) field,
-                           TERCET_OUT(double) terms) {
+                           TERCET_IN(Real) areas, TERCET_IN(Real) field, TERCET_OUT(double) terms) {
   TERCET_FOR_SHARE(team, k, count) {
     const double flux = flux_at(layout, k, addresses, areas, field);
     terms[k] = flux;
@@ -73,9 +73,9 @@ typedef struct {
   TERCET_IN(int) addresses;   // [count]
   TERCET_IN(int) given;       // [count]
   TERCET_IN(double) normals;  // [count][3]
-  TERCET_IN(double) velocity;
-  TERCET_IN(double) last_velocity;
-  TERCET_INOUT(double) pressure;
+  TERCET_IN(Real) velocity;
+  TERCET_IN(Real) last_velocity;
+  TERCET_INOUT(Real) pressure;
 } Backflow;
 
 TERCET_KERNEL subtract_backflow(Team team, Layout layout, Index count, Backflow op) {
@@ -92,9 +92,9 @@ TERCET_KERNEL subtract_backflow(Team team, Layout layout, Index count, Backflow 
     if (op.speed > 0) {
       share = one_less_tanh(outward / op.speed) / 2;
     } else if (outward < 0 && square > 0) {
-      share = 1 - one_less_tanh(-10 * outward / pack_element(sqrt(splat(square)), 0));
+      share = 1 - one_less_tanh(-10 * outward / sqrt(square));
     }
-    op.pressure[op.addresses[k]] -= op.density / 2 * square * share;
+    op.pressure[op.addresses[k]] -= (Real)(op.density / 2 * square * share);
   }
 }
 

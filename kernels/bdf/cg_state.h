@@ -10,18 +10,28 @@ TERCET_TYPES_BEGIN(tercet::bdf)
 // direction d.
 enum { CG_FIRST_NORMS, CG_NORMS, CG_PRODUCT, CG_ENERGY };
 
+// The first norms may bring so many sums of the caller's, which then need no reduction of their
+// own.
+enum { CG_PASSENGERS = 4, CG_MOST_SUMS = 2 + CG_PASSENGERS };
+
 typedef struct {
   double tolerance, volume;
+  double most_norm;  // the solve ends at one that is not below this
   int most_iterations;
   int is_jacobi;  // then r . z is summed along with the norms, and CG_PRODUCT is skipped
+  // The solution starts from 0, whatever its array holds, and the solve ends once the residual has
+  // fallen as far as floats can be trusted.
+  int is_correction;
+  int resumes;  // the last solve's direction is kept, if the residual is near its last
 } CgGoal;
 
 // An iteration's solution += alpha direction is put off until the next one, which reads the
 // direction anyway (see turn_direction). The host adds the last.
 typedef struct {
   double norm, product, alpha, beta;
+  double first_norm, passengers[CG_PASSENGERS];
   int iterations, is_done;
-  int has_direction;  // set in Jacobi's first iteration, for which cg_norms has stored it
+  int has_solution;  // otherwise its array counts as 0
   int unused;
 } CgState;
 

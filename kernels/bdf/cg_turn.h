@@ -6,21 +6,32 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
+// The first two arrays are Jacobi's, and empty with any other preconditioner.
+typedef struct {
+  TERCET_IN(CgState) state;
+  TERCET_IN(Real) scaling;  // [1]; the others have all components
+  TERCET_IN(Real) residual;
+  TERCET_INOUT(Real) direction;
+  TERCET_INOUT(Real) solution;
+} CgVectors;
+
 // solution += alpha direction, and then direction = z + beta direction, for the components
-// [first, end). z is the preconditioned residual.
-TERCET_INLINE void turn_direction(Team team, Layout layout, CgState state, int first, int end,
-                                  TERCET_IN(double) z, TERCET_INOUT(double) direction,
-                                  TERCET_INOUT(double) solution) {
-  if (state.has_direction != 0) return;
+// [first, end). The preconditioned residual z is scaling residual, or else `preconditioned`.
+TERCET_INLINE void turn_direction(Team team, Layout layout, CgVectors cg, int first, int end,
+                                  TERCET_IN(Real) preconditioned) {
+  const Real alpha = (Real)cg.state[0].alpha, beta = (Real)cg.state[0].beta;
+  const bool has_solution = cg.state[0].has_solution != 0;
   BDF_FOR_POINTS(team, layout, point) {
     for (Index at = point + first * layout.stride; at < end * layout.stride; at += layout.stride) {
-      Pack turned = load_pack(z, at);
-      if (state.iterations > 0) {
-        const Pack last = load_pack(direction, at);
-        store_pack(solution, at, fma(splat(state.alpha), last, load_pack(solution, at)));
-        turned = fma(splat(state.beta), last, turned);
+      Pack turned = is_given(cg.scaling) ? load_pack(cg.scaling, point) * load_pack(cg.residual, at)
+                                         : load_pack(preconditioned, at);
+      if (alpha != 0 || beta != 0) {
+        const Pack last = load_pack(cg.direction, at);
+        const Pack solution = has_solution ? load_pack(cg.solution, at) : splat(0);
+        store_pack(cg.solution, at, fma(splat(alpha), last, solution));
+        turned = fma(splat(beta), last, turned);
       }
-      store_pack(direction, at, turned);
+      store_pack(cg.direction, at, turned);
     }
   }
 }

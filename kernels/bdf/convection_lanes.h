@@ -18,7 +18,7 @@ enum {
 // A lane's values in the four fine arrays: in its registers if it has one line, else in `memory`.
 typedef struct {
   Pack held[4][HOLDS_LINES ? FINE : 1];
-  TERCET_PARTIALS(double) memory;
+  TERCET_PARTIALS(Real) memory;
   Index first;  // of the team's part of `memory`
 } FineLines;
 
@@ -113,9 +113,23 @@ TERCET_INLINE void add_product(Team team, Layout layout, TableView basis, int ax
   }
 }
 
+// The fine array `sum` += factor WORK
+TERCET_INLINE void add_multiple_of_work(Team team, Layout layout, Real factor, int sum,
+                                        FineLines* lines) {
+  for (int k = 0; k < FINE; k += fine_slab(layout)) {
+    BDF_FOR_FINE_LINES(team, layout, k, line) {
+      const int whole = k * FINE + line;
+      Pack y[FINE];
+      BDF_UNROLLED(i, FINE)
+        y[i] = fma(factor, fine_value(lines, WORK, whole, i), fine_value(lines, sum, whole, i));
+      set_fine_line(lines, sum, whole, y);
+    }
+  }
+}
+
 // result = -I^T W_M WORK
 TERCET_INLINE void lower_work(Team team, Layout layout, TableView basis, const FineLines* lines,
-                              TERCET_OUT(double) result, Index start) {
+                              TERCET_OUT(Real) result, Index start) {
   for (int k = 0; k < FINE; k += fine_slab(layout)) {
     BDF_FOR_FINE_LINES(team, layout, k, line) {
       Pack x[FINE];
@@ -131,10 +145,11 @@ TERCET_INLINE void lower_work(Team team, Layout layout, TableView basis, const F
   lower_z(team, basis, result, start);
 }
 
-// Convects each field of the element that begins at `start`: first c_a = (I C_a) . (I u), and then
+// Convects each field of an element: first c_a = (I C_a) . (I u), and then
 // -I^T W_M (sum of c_a D'_a I q) for each.
 TERCET_INLINE void convect_group(Team team, Layout layout, TableView basis, Convection flow,
-                                 Index start, TERCET_PARTIALS(double) memory) {
+                                 Index element, TERCET_PARTIALS(Real) memory) {
+  const Index start = group_start(layout, element);
   const Pack zeros[FINE] = {0};
   FineLines lines;
   lines.memory = memory;
@@ -149,6 +164,10 @@ TERCET_INLINE void convect_group(Team team, Layout layout, TableView basis, Conv
     raise_z(team, basis, flow.velocity, start + d * layout.stride, 0, SKIP);
     raise_into_work(team, layout, basis, &lines);
     BDF_UNROLLED(a, 3) {
+      if (layout.is_affine != 0) {
+        add_multiple_of_work(team, layout, flow.cofactors[9 * element + 3 * a + d], a, &lines);
+        continue;
+      }
       raise_z(team, basis, flow.cofactors, start + (3 * a + d) * layout.stride, 0, SKIP);
       add_product(team, layout, basis, NO_AXIS, WORK, a, &lines);
     }

@@ -54,7 +54,7 @@ TERCET_INLINE Lines x_lines(int line, int first) {
 // SKIP leaves that output out.
 enum { SKIP = -1 };
 
-TERCET_OUTLINE void raise_z(Team team, TableView basis, TERCET_IN(double) field, Index start,
+TERCET_OUTLINE void raise_z(Team team, TableView basis, TERCET_IN(Real) field, Index start,
                             int values, int slopes) {
   BDF_FOR_LINES(team, line, FACE) {
     Folded x;
@@ -83,7 +83,7 @@ TERCET_OUTLINE void lower_y(Team team, TableView basis, int planes, int from, in
 }
 
 // Lowers the field at the start of scratch along z, and stores minus that in `result`.
-TERCET_OUTLINE void lower_z(Team team, TableView basis, TERCET_OUT(double) result, Index start) {
+TERCET_OUTLINE void lower_z(Team team, TableView basis, TERCET_OUT(Real) result, Index start) {
   BDF_FOR_LINES(team, line, FACE) {
     Folded x;
     fold_scratch(team, z_lines(line, 0, PLANE), FINE, &x);

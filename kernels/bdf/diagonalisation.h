@@ -14,8 +14,8 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 // C = A B for each matrix of the product. Every sum runs in index order, so no tiling or partition
 // changes its bits.
 TERCET_KERNEL_AT(640)
-transform_lines(Team team, Product product, TERCET_IN(int) halt, TERCET_IN(double) a,
-                TERCET_IN(double) b, TERCET_OUT(double) c) {
+transform_lines(Team team, Product product, TERCET_IN(int) halt, TERCET_IN(Real) a,
+                TERCET_IN(Real) b, TERCET_OUT(Real) c) {
   if (is_halted(halt)) return;
   multiply(team, product, a, b, c);
 }
@@ -28,13 +28,13 @@ typedef struct {
   int first_row;  // of each plane that this rank has
   int rows;
   int planes;
-  TERCET_IN(double) along_x;
-  TERCET_IN(double) along_y;
-  TERCET_IN(double) along_z;
+  TERCET_IN(Real) along_x;
+  TERCET_IN(Real) along_y;
+  TERCET_IN(Real) along_z;
 } Eigenvalues;
 
 TERCET_KERNEL scale_modes(Team team, Eigenvalues op, TERCET_IN(int) halt,
-                          TERCET_INOUT(double) modes) {
+                          TERCET_INOUT(Real) modes) {
   if (is_halted(halt)) return;
   TERCET_FOR_SHARE(team, pack, (Index)op.packs * op.rows * op.planes) {
     const int row = (int)pack / op.packs;

@@ -1,6 +1,6 @@
 // The two steps of the tuned Helmholtz operator at one point, in either precision.
 // operators_lanes.h and operators_packs.h arrange them, as
-//   apply_helmholtz  stores or adds H q for component c of the group that begins at `start`, and
+//   apply_helmholtz  stores or adds H q for component c of a group, and
 //                    returns this lane's part of q . H q
 //   components_of    the team's part of a field
 #pragma once
@@ -18,8 +18,9 @@ typedef struct {
 } Components;
 
 // Replaces the derivatives in a slot by their flux, and returns the product of the two.
-TERCET_INLINE Pack turn_into_flux(Team team, Layout layout, HelmholtzTerms h, Index at, Slot here) {
-  const Vector d = read_slot(team, here), flux = helmholtz_flux(layout, h, at, d);
+TERCET_INLINE Pack turn_into_flux(Team team, Layout layout, HelmholtzTerms h, Site site,
+                                  Slot here) {
+  const Vector d = read_slot(team, here), flux = helmholtz_flux(layout, h, site, d);
   write_slot(team, here, flux);
   return inner(d, flux);
 }

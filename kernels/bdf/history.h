@@ -11,34 +11,38 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 //   load   = rho (ab1 F + ab2 F1 + ab3 F2) + (rho/dt) B (bd2 q + bd3 q1 + bd4 q2)
 //   terms2 = F
 //   q2     = q, q1 and q2 extrapolated to the new time
-// The new values overwrite the oldest levels, and the host then swaps the arrays into order.
+// The new values overwrite the oldest levels, and the host then swaps the arrays into order. Both
+// sums of q are taken in differences from the newest, so that rounding the coefficients leaves a
+// constant as it is. In floats it would otherwise drift by 1e-7 a step.
 typedef struct {
-  TERCET_IN(double) mass;  // [1]; the others have `components`
-  TERCET_IN(double) q;
-  TERCET_IN(double) q1;
-  TERCET_IN(double) terms1;
-  TERCET_INOUT(double) q2;
-  TERCET_INOUT(double) terms2;
-  TERCET_INOUT(double) load;
+  TERCET_IN(Real) mass;  // [1]; the others have `components`
+  TERCET_IN(Real) q;
+  TERCET_IN(Real) q1;
+  TERCET_IN(Real) terms1;
+  TERCET_INOUT(Real) q2;
+  TERCET_INOUT(Real) terms2;
+  TERCET_INOUT(Real) load;
 } TimeLevels;
 
-TERCET_KERNEL advance_history(Team team, Layout layout, int components, int order, HistoryStep step,
+TERCET_KERNEL advance_history(Team team, Layout layout, int components, HistoryStep step,
                               TimeLevels levels) {
   BDF_FOR_POINTS(team, layout, point) {
     const Pack b = load_pack(levels.mass, point);
     for (Index at = point; at < components * layout.stride; at += layout.stride) {
-      const Pack newest = load_pack(levels.q, at), older = load_pack(levels.q1, at),
-                 oldest = load_pack(levels.q2, at);
+      const Pack newest = load_pack(levels.q, at);
+      const Pack older = load_pack(levels.q1, at) - newest,
+                 oldest = load_pack(levels.q2, at) - newest;
       const Pack term = load_pack(levels.load, at);
       const Pack terms = extrapolated(step.terms, term, load_pack(levels.terms1, at),
                                       load_pack(levels.terms2, at));
-      const Pack lags = lagged(order, step.lags, b, newest, older, oldest);
-      store_pack(levels.load, at, step.density * terms + lags * step.scale);
+      const Pack lags = splat(step.lags.older) * older + splat(step.lags.oldest) * oldest;
+      store_pack(levels.load, at,
+                 splat(step.density) * terms + b * lags + splat(step.lags.newest) * b * newest);
       store_pack(levels.terms2, at, term);
       store_pack(levels.q2, at, extrapolated(step.guess, newest, older, oldest));
     }
   }
 }
-TERCET_FLOPS(advance_history, 21)
+TERCET_FLOPS(advance_history, 22)
 
 TERCET_KERNELS_END

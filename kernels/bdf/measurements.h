@@ -7,7 +7,7 @@
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
 // The three components at one point, each repeated to fill a Pack.
-TERCET_INLINE Vector vector_at(TERCET_IN(double) field, Index at, Index stride) {
+TERCET_INLINE Vector vector_at(TERCET_IN(Real) field, Index at, Index stride) {
   return vector_of(splat(field[at]), splat(field[at + stride]), splat(field[at + 2 * stride]));
 }
 
@@ -15,19 +15,19 @@ TERCET_INLINE Vector vector_at(TERCET_IN(double) field, Index at, Index stride) 
 typedef struct {
   Index count;
   int n;
-  TERCET_IN(int) addresses;            // [count] places in component 0 of a field
-  TERCET_IN(double) areas;             // [count][3] nA, the outward normal times the area
-  TERCET_IN(double) derivative;        // [n][n] D
-  TERCET_IN(double) cofactors;         // a field of [9]
-  TERCET_IN(double) inverse_jacobian;  // a field
+  TERCET_IN(int) addresses;          // [count] places in component 0 of a field
+  TERCET_IN(Real) areas;             // [count][3] nA, the outward normal times the area
+  TERCET_IN(double) derivative;      // [n][n] D
+  TERCET_IN(Real) cofactors;         // [9]
+  TERCET_IN(Real) inverse_jacobian;  // [1]
 } FaceMetrics;
 
 // The gradient of one component of a field, at the point whose place is `address`.
 TERCET_INLINE Vector gradient_at(Layout layout, FaceMetrics face, int address,
-                                 TERCET_IN(double) field, int component) {
+                                 TERCET_IN(Real) field, int component) {
   const int n = face.n, point = address / TERCET_PACK_WIDTH % layout.points;
   const int i = point % n, j = point / n % n, k = point / (n * n);
-  const Index step = TERCET_PACK_WIDTH, stride = layout.stride, at = address + component * stride;
+  const Index step = TERCET_PACK_WIDTH, at = address + component * layout.stride;
   double r = 0, s = 0, t = 0;
   TERCET_IN_ORDER
   for (int m = 0; m < n; ++m) {
@@ -35,21 +35,24 @@ TERCET_INLINE Vector gradient_at(Layout layout, FaceMetrics face, int address,
     s += face.derivative[j * n + m] * field[at + (m - j) * step * n];
     t += face.derivative[k * n + m] * field[at + (m - k) * step * n * n];
   }
-  const Cofactors c = {vector_at(face.cofactors, address, stride),
-                       vector_at(face.cofactors, address + 3 * stride, stride),
-                       vector_at(face.cofactors, address + 6 * stride, stride)};
-  return scaled(splat(face.inverse_jacobian[address]),
+  const Site site = site_of(layout, address / TERCET_PACK_WIDTH / layout.points, point);
+  const Index own = address % TERCET_PACK_WIDTH, first = metric_place(layout, site, 9, 0) + own;
+  const Index pitch = metric_place(layout, site, 9, 1) + own - first;
+  const Cofactors c = {vector_at(face.cofactors, first, pitch),
+                       vector_at(face.cofactors, first + 3 * pitch, pitch),
+                       vector_at(face.cofactors, first + 6 * pitch, pitch)};
+  return scaled(splat(face.inverse_jacobian[metric_place(layout, site, 1, 0) + own]),
                 scaled_gradient(c, vector_of(splat(r), splat(s), splat(t))));
 }
 
 // terms += B (n . u) du/dn where fluid enters, which takes that part out of the convection.
 TERCET_KERNEL cancel_entering_convection(Team team, Layout layout, FaceMetrics face,
-                                         TERCET_IN(double) mass, TERCET_IN(double) velocity,
-                                         TERCET_INOUT(double) terms) {
+                                         TERCET_IN(Real) mass, TERCET_IN(Real) velocity,
+                                         TERCET_INOUT(Real) terms) {
   TERCET_FOR_SHARE(team, k, face.count) {
     const int at = face.addresses[k];
     const Vector area = vector_at(face.areas, 3 * k, 1);
-    const double entering =
+    const Real entering =
         pack_element(inner(area, vector_at(velocity, at, layout.stride)) / inner(area, area), 0);
     if (entering >= 0) continue;
     for (int c = 0; c < 3; ++c) {
@@ -61,11 +64,11 @@ TERCET_KERNEL cancel_entering_convection(Team team, Layout layout, FaceMetrics f
 
 typedef struct {
   double viscosity;
-  double conductivity;
+  Real conductivity;
   double mean_pressure;
-  TERCET_IN(double) velocity;
-  TERCET_IN(double) pressure;
-  TERCET_IN(double) scalar;
+  TERCET_IN(Real) velocity;
+  TERCET_IN(Real) pressure;
+  TERCET_IN(Real) scalar;
 } MeasuredFlow;
 
 // Term m of point k goes to terms[m count + k]. The force is p nA - mu (grad u + grad u^T) nA.
@@ -106,7 +109,7 @@ typedef struct {
   int pitch;
   TERCET_IN(int) addresses;   // [count] of each element's first point, or -1
   TERCET_IN(double) weights;  // [count][3][n], by direction
-  TERCET_IN(double) field;
+  TERCET_IN(Real) field;
   TERCET_OUT(double) values;
 } ProbeReading;
 
@@ -129,24 +132,29 @@ TERCET_KERNEL measure_probes(Team team, Layout layout, Index count, ProbeReading
   }
 }
 
-TERCET_INLINE void add_to_sums(Layout layout, TERCET_INOUT(double) sums, int first, Index at,
-                               double dt, Vector v) {
-  store_vector(layout, sums, at + first * layout.stride,
-               add_scaled(splat(dt), v, load_vector(layout, sums, first, at)));
-}
-
-// Adds dt times each quantity to its sum. A team has one group of elements.
-TERCET_KERNEL add_to_averages(Team team, Layout layout, double dt, double mean_pressure,
-                              TERCET_IN(double) velocity, TERCET_IN(double) pressure,
-                              TERCET_IN(double) scalar, TERCET_INOUT(double) sums) {
+// Adds dt times each quantity to its sum, which is a double in either precision. A team has one
+// group of elements.
+TERCET_KERNEL add_to_averages(Team team, Layout layout, double dt, Real mean_pressure,
+                              TERCET_IN(Real) velocity, TERCET_IN(Real) pressure,
+                              TERCET_IN(Real) scalar, TERCET_INOUT(double) sums) {
   BDF_FOR_POINTS(team, layout, at) {
     const Vector u = load_vector(layout, velocity, 0, at);
-    add_to_sums(layout, sums, SUM_VELOCITY, at, dt, u);
-    add_to_sums(layout, sums, SUM_SQUARES, at, dt, vector_of(u.x * u.x, u.y * u.y, u.z * u.z));
-    add_to_sums(layout, sums, SUM_PRODUCTS, at, dt, vector_of(u.x * u.y, u.x * u.z, u.y * u.z));
-    const Index p = at + SUM_PRESSURE * layout.stride, s = at + SUM_SCALAR * layout.stride;
-    store_pack(sums, p, load_pack(sums, p) + dt * (load_pack(pressure, at) - mean_pressure));
-    if (is_given(scalar)) store_pack(sums, s, load_pack(sums, s) + dt * load_pack(scalar, at));
+    const Pack values[SUM_SCALAR + 1] = {u.x,
+                                         u.y,
+                                         u.z,
+                                         u.x * u.x,
+                                         u.y * u.y,
+                                         u.z * u.z,
+                                         u.x * u.y,
+                                         u.x * u.z,
+                                         u.y * u.z,
+                                         load_pack(pressure, at) - mean_pressure,
+                                         is_given(scalar) ? load_pack(scalar, at) : splat(0)};
+    BDF_UNROLLED(c, SUM_SCALAR + 1) {
+      if (c == SUM_SCALAR && !is_given(scalar)) break;
+      BDF_UNROLLED(k, TERCET_PACK_WIDTH)
+        sums[at + c * layout.stride + k] += dt * pack_element(values[c], k);
+    }
   }
 }
 

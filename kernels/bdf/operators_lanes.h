@@ -13,9 +13,9 @@ TERCET_INLINE Components components_of(Team team, int count) {
 }
 
 TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, TableView basis, HelmholtzTerms h,
-                                   Storing storing, Index start, int c, TERCET_IN(Real) field,
+                                   Storing storing, Index group, int c, TERCET_IN(Real) field,
                                    TERCET_OUT(Real) result) {
-  const Index offset = c * layout.stride;
+  const Index start = group_start(layout, group), offset = c * layout.stride;
   const Slot slot = only_slot(layout);
   Pack energy = splat(0);
   differentiate_z(team, basis, field, start + offset, slot.z);
@@ -23,7 +23,7 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, TableView basis, He
     differentiate_slab(team, layout, basis, field, start + offset, k, slot);
     team_barrier(team);
     BDF_FOR_SLAB(team, layout, k, p) {
-      energy += turn_into_flux(team, layout, h, field_point(start, k, p), slot_point(slot, k, p));
+      energy += turn_into_flux(team, layout, h, slab_site(group, k, p), slot_point(slot, k, p));
     }
     team_barrier(team);
     weaken_slab(team, basis, planes_from(layout, k), slot.x, slot.y);
@@ -53,7 +53,8 @@ TERCET_INLINE void differentiate_z_into_result(Team team, TableView basis, Curl 
   }
 }
 
-TERCET_INLINE void curl_group(Team team, Layout layout, TableView basis, Curl op, Index start) {
+TERCET_INLINE void curl_group(Team team, Layout layout, TableView basis, Curl op) {
+  const Index start = group_start(layout, team_index(team));
   for (int c = 0; c < 3; ++c) {
     if (SPILLS) {
       differentiate_z_into_result(team, basis, op, start + c * layout.stride);
@@ -76,7 +77,7 @@ TERCET_INLINE void curl_group(Team team, Layout layout, TableView basis, Curl op
         d[c] = read_slot(team, here);
         if (SPILLS) d[c].z = load_pack(op.result, at + c * layout.stride);
       }
-      store_curl(layout, op, k * FACE + p, at, d);
+      store_curl(layout, op, slab_site(team_index(team), k, p), d);
     }
     team_barrier(team);
   }

@@ -14,25 +14,26 @@ TERCET_INLINE Components components_of(Team team, int count) {
 // Meanwhile it prefetches the component that the thread takes next, and a share of the next group's
 // geometry, so that memory is busy while it computes.
 TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, TableView basis, HelmholtzTerms h,
-                                   Storing storing, Index start, int c, TERCET_IN(Real) field,
+                                   Storing storing, Index group, int c, TERCET_IN(Real) field,
                                    TERCET_OUT(Real) result) {
-  const Index offset = c * layout.stride, to_next_group = step_to_next_group(layout, start);
+  const Index start = group_start(layout, group), offset = c * layout.stride;
+  const Index to_next_group = step_to_next_group(layout, start);
   const Index to_next = c + 1 < h.components ? offset + layout.stride : to_next_group;
   const Slot slot = only_slot(layout);
   Pack energy = splat(0);
   // With three components, each prefetches two of the six arrays of the next group's stiffness. A
   // lone component prefetches four: more requests would only queue, and the hardware's own
   // prefetcher brings the other two.
-  const Ahead first = {h.stiffness, start + to_next_group + 2 * offset, layout.stride};
+  const Ahead first = {h.stiffness, layout.is_affine != 0 ? -1 : start + to_next_group + 2 * offset,
+                       layout.stride};
   const Ahead third = h.components == 1 ? later(first, 2) : nothing_ahead();
   differentiate_z_fetching(team, basis, field, start + offset, slot.z, first);
   for (int k = 0; k < NODES; ++k) {
     differentiate_plane_fetching(team, basis, field, field_point(start + offset, k, 0), slot.x,
                                  slot.y, from_plane(third, k));
     for (int p = 0; p < FACE; ++p) {
-      const Index at = field_point(start, k, p);
-      fetch_ahead(field, at + to_next);
-      energy += turn_into_flux(team, layout, h, at, slot_point(slot, k, p));
+      fetch_ahead(field, field_point(start, k, p) + to_next);
+      energy += turn_into_flux(team, layout, h, slab_site(group, k, p), slot_point(slot, k, p));
     }
     weaken_slab(team, basis, 1, slot.x, slot.y);
     for (int p = 0; p < FACE; ++p) {
@@ -48,7 +49,8 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, TableView basis, He
 }
 
 // Each component has a slot.
-TERCET_INLINE void curl_group(Team team, Layout layout, TableView basis, Curl op, Index start) {
+TERCET_INLINE void curl_group(Team team, Layout layout, TableView basis, Curl op) {
+  const Index start = group_start(layout, team_index(team));
   enum { TALL = BDF_TALL_PACKS(NODES) };
   for (int c = 0; c < 3; ++c)
     differentiate_z(team, basis, op.field, start + c * layout.stride, slot_of(layout, c, TALL).z);
@@ -60,7 +62,7 @@ TERCET_INLINE void curl_group(Team team, Layout layout, TableView basis, Curl op
     for (int p = 0; p < FACE; ++p) {
       Vector d[3];
       BDF_UNROLLED(c, 3) d[c] = read_slot(team, slot_point(slot_of(layout, c, TALL), k, p));
-      store_curl(layout, op, k * FACE + p, field_point(start, k, p), d);
+      store_curl(layout, op, slab_site(team_index(team), k, p), d);
     }
   }
 }

@@ -14,15 +14,15 @@ typedef struct {
   TERCET_IN(Real) derivative;  // [n][n] D(i, m): the slope at node i of basis function m
 } PlainBasis;
 
-// The place of point p = i + n j + n^2 k of the team's group, in component 0 of a field.
-TERCET_INLINE Index own_place(Team team, Layout layout, int p) {
-  return group_start(layout, team_index(team)) + (Index)p * TERCET_PACK_WIDTH;
+// Point p = i + n j + n^2 k of the team's group.
+TERCET_INLINE Site own_site(Team team, Layout layout, int p) {
+  return site_of(layout, team_index(team), p);
 }
 
 // u(i, j, k), in component c of the field u.
 TERCET_INLINE Pack node_value(Team team, Layout layout, int n, TERCET_IN(Real) u, int c, int i,
                               int j, int k) {
-  return load_pack(u, c * layout.stride + own_place(team, layout, i + n * (j + n * k)));
+  return load_pack(u, c * layout.stride + own_site(team, layout, i + n * (j + n * k)).at);
 }
 
 // D_a u at point p, for component c: the derivatives along the element's three directions.
@@ -61,13 +61,13 @@ TERCET_KERNEL plain_helmholtz(Team team, Layout layout, PlainBasis basis, Helmho
   if (is_halted(halt)) return;
   for (int c = 0; c < h.components; ++c) {
     TERCET_FOR_EACH(team, p, 0, layout.points) {
-      const Index at = own_place(team, layout, p);
+      const Site site = own_site(team, layout, p);
       const Vector d = derivatives(team, layout, basis, u, c, p);
-      store_vector(layout, fluxes, at, helmholtz_flux(layout, h, at, d));
+      store_vector(layout, fluxes, site.at, helmholtz_flux(layout, h, site, d));
     }
     team_array_barrier(team);
     TERCET_FOR_EACH(team, p, 0, layout.points) {
-      const Index at = own_place(team, layout, p), in_c = at + c * layout.stride;
+      const Index at = own_site(team, layout, p).at, in_c = at + c * layout.stride;
       Pack sum = weak_divergence(team, layout, basis, fluxes, p);
       if (h.h2 != 0) sum += helmholtz_inertia(h, at, load_pack(u, in_c));
       if (keep != 0) sum += keep * load_pack(result, in_c);
@@ -92,13 +92,13 @@ TERCET_KERNEL plain_energies(Team team, Layout layout, int components, TERCET_IN
 TERCET_KERNEL plain_pressure_source(Team team, Layout layout, PlainBasis basis, PressureSource op,
                                     TERCET_INOUT(Real) fluxes) {
   TERCET_FOR_EACH(team, p, 0, layout.points) {
-    const Index at = own_place(team, layout, p);
+    const Site site = own_site(team, layout, p);
     const Vector d = derivatives(team, layout, basis, op.pressure, 0, p);
-    store_vector(layout, fluxes, at, source_flux(layout, op, p, at, d));
+    store_vector(layout, fluxes, site.at, source_flux(layout, op, site, d));
   }
   team_array_barrier(team);
   TERCET_FOR_EACH(team, p, 0, layout.points) {
-    store_pack(op.result, own_place(team, layout, p),
+    store_pack(op.result, own_site(team, layout, p).at,
                weak_divergence(team, layout, basis, fluxes, p));
   }
 }
@@ -107,7 +107,7 @@ TERCET_KERNEL plain_pressure_source(Team team, Layout layout, PlainBasis basis, 
 TERCET_KERNEL plain_subtract_gradient(Team team, Layout layout, PlainBasis basis, Gradient op) {
   TERCET_FOR_EACH(team, p, 0, layout.points) {
     const Vector d = derivatives(team, layout, basis, op.pressure, 0, p);
-    subtract_gradient_at(layout, op, p, own_place(team, layout, p), d);
+    subtract_gradient_at(layout, op, own_site(team, layout, p), d);
   }
 }
 
@@ -116,7 +116,7 @@ TERCET_KERNEL plain_curl(Team team, Layout layout, PlainBasis basis, Curl op) {
   TERCET_FOR_EACH(team, p, 0, layout.points) {
     Vector d[3];
     BDF_UNROLLED(c, 3) d[c] = derivatives(team, layout, basis, op.field, c, p);
-    store_curl(layout, op, p, own_place(team, layout, p), d);
+    store_curl(layout, op, own_site(team, layout, p), d);
   }
 }
 
@@ -127,7 +127,7 @@ TERCET_KERNEL plain_convect_at_nodes(Team team, Layout layout, PlainBasis basis,
     TERCET_FOR_EACH(team, p, 0, layout.points) {
       const Vector d =
           derivatives(team, layout, basis, f < 3 ? flow.velocity : flow.scalar, f % 3, p);
-      store_convection(layout, flow, f, p, own_place(team, layout, p), d);
+      store_convection(layout, flow, f, own_site(team, layout, p), d);
     }
   }
 }
@@ -185,11 +185,13 @@ TERCET_INLINE void contract(Team team, FineGrid fine, TERCET_IN(Real) matrix, in
 
 enum { NO_DERIVATIVE = -1 };
 
-// Grid `to` = I q, or I D_a q, for the n^3 values of q that begin at `start`.
-TERCET_INLINE void raise_field(Team team, FineGrid fine, TERCET_IN(Real) q, Index start, int a,
-                               int to) {
+// Grid `to` = I q, or I D_a q, for the n^3 values of q that begin at `start` and lie `step` Packs
+// apart.
+TERCET_INLINE void raise_field(Team team, FineGrid fine, TERCET_IN(Real) q, Index start, int step,
+                               int a, int to) {
   const int n = fine.n, m = fine.m;
-  TERCET_FOR_EACH(team, p, 0, n * n * n) set_grid_value(team, fine, to, p, BDF_GET(q, start, p));
+  TERCET_FOR_EACH(team, p, 0, n * n * n)
+    set_grid_value(team, fine, to, p, BDF_GET(q, start, p * step));
   contract(team, fine, a == 0 ? fine.raise_derivative : fine.raise, m, n, n * n, to, FIRST_GRID);
   contract(team, fine, a == 1 ? fine.raise_derivative : fine.raise, m, n, n * m, FIRST_GRID,
            SECOND_GRID);
@@ -223,17 +225,18 @@ TERCET_KERNEL plain_convect(Team team, Layout layout, FineGrid fine, Convection 
     const Index start = group_start(layout, group), stride = layout.stride;
     store_rates(team, layout, fine.n, group, flow);
     for (int d = 0; d < 3; ++d) {
-      raise_field(team, fine, flow.velocity, start + d * stride, NO_DERIVATIVE, VELOCITY_GRID);
+      raise_field(team, fine, flow.velocity, start + d * stride, 1, NO_DERIVATIVE, VELOCITY_GRID);
       for (int a = 0; a < 3; ++a) {
-        raise_field(team, fine, flow.cofactors, start + (3 * a + d) * stride, NO_DERIVATIVE,
-                    RAISED_GRID);
+        raise_field(team, fine, flow.cofactors,
+                    metric_place(layout, site_of(layout, group, 0), 9, 3 * a + d),
+                    layout.is_affine != 0 ? 0 : 1, NO_DERIVATIVE, RAISED_GRID);
         add_term(team, fine, d, VELOCITY_GRID, SPEED_GRID + a);
       }
     }
     for (int f = 0; f < flow.fields; ++f) {
       const Index component = start + f % 3 * stride;
       for (int a = 0; a < 3; ++a) {
-        raise_field(team, fine, f < 3 ? flow.velocity : flow.scalar, component, a, RAISED_GRID);
+        raise_field(team, fine, f < 3 ? flow.velocity : flow.scalar, component, 1, a, RAISED_GRID);
         add_term(team, fine, a, SPEED_GRID + a, SUM_GRID);
       }
       lower_sum(team, fine, f < 3 ? flow.velocity_terms : flow.scalar_terms, component);

@@ -9,8 +9,8 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 enum { LANE_ENTRIES = 4, LANE_STEP = PRODUCT_SIDE / LANE_ENTRIES, A_PITCH = PRODUCT_DEPTH + 1 };
 
 // Each team computes one square of C, through tiles of A and B in scratch.
-TERCET_INLINE void multiply(Team team, Product product, TERCET_IN(double) a, TERCET_IN(double) b,
-                            TERCET_OUT(double) c) {
+TERCET_INLINE void multiply(Team team, Product product, TERCET_IN(Real) a, TERCET_IN(Real) b,
+                            TERCET_OUT(Real) c) {
   enum { B_TILE = PRODUCT_SIDE * A_PITCH, LOADS = PRODUCT_SIDE * PRODUCT_DEPTH / PRODUCT_LANES };
   const Scratch scratch = team_scratch(team);
   const int row_squares = (product.rows + PRODUCT_SIDE - 1) / PRODUCT_SIDE;
@@ -20,7 +20,7 @@ TERCET_INLINE void multiply(Team team, Product product, TERCET_IN(double) a, TER
   const int top = square / column_squares % row_squares * PRODUCT_SIDE;
   const Index start = square / column_squares / row_squares * product.matrix;
   const int row = lane / LANE_STEP, column = lane % LANE_STEP;
-  double sums[LANE_ENTRIES][LANE_ENTRIES] = {{0}};
+  Real sums[LANE_ENTRIES][LANE_ENTRIES] = {{0}};
   for (int first = 0; first < product.depth; first += PRODUCT_DEPTH) {
     // Reads beyond an edge of a matrix are clamped to it. No stored sum uses those values.
     const int last = smaller(PRODUCT_DEPTH, product.depth - first) - 1;

@@ -6,10 +6,10 @@
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
 // The tile of C that a lane computes at a time. Only AVX-512 has the registers for two Packs a row.
-enum { PRODUCT_ROWS = 8, PRODUCT_PACKS = TERCET_PACK_WIDTH == 8 ? 2 : 1 };
+enum { PRODUCT_ROWS = 8, PRODUCT_PACKS = TERCET_PACK_WIDTH * sizeof(Real) == 64 ? 2 : 1 };
 
-TERCET_INLINE void multiply(Team team, Product product, TERCET_IN(double) a, TERCET_IN(double) b,
-                            TERCET_OUT(double) c) {
+TERCET_INLINE void multiply(Team team, Product product, TERCET_IN(Real) a, TERCET_IN(Real) b,
+                            TERCET_OUT(Real) c) {
   const int row_tiles = (product.rows + PRODUCT_ROWS - 1) / PRODUCT_ROWS;
   const int column_tiles = (product.packs + PRODUCT_PACKS - 1) / PRODUCT_PACKS;
   TERCET_FOR_SHARE(team, tile, (Index)product.matrices * row_tiles * column_tiles) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/bdf/lines.h"
+#include "kernels/bdf/metrics.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -25,6 +26,13 @@ TERCET_INLINE void write_slot(Team team, Slot at, Vector v) {
 // Point p of the slab that begins at plane k, in a field whose group begins at `start`.
 TERCET_INLINE Index field_point(Index start, int k, int p) {
   return start + (Index)(k * FACE + p) * TERCET_PACK_WIDTH;
+}
+
+// The same point as a site.
+TERCET_INLINE Site slab_site(Index group, int k, int p) {
+  const Site site = {group, field_point(group * (NODES * FACE * TERCET_PACK_WIDTH), k, p),
+                     k * FACE + p};
+  return site;
 }
 
 // D, or D^T.

@@ -11,10 +11,10 @@ TERCET_TYPES_BEGIN(tercet::bdf)
 //   c stride + ((e/W) points + point) W + e%W
 typedef struct {
   Index stride;
-  int elements;  // the rest of the last group is padding, with no mass
-  int points;    // of one element
-  int slab;      // how many planes of an element a team with many lanes takes at a time
-  int unused;
+  int elements;   // the rest of the last group is padding, with no mass
+  int points;     // of one element
+  int slab;       // how many planes of an element a team with many lanes takes at a time
+  int is_affine;  // every element of the mesh is a parallelepiped: see metrics.h
 } Layout;
 
 // Coefficients of the three latest levels in time.
@@ -22,15 +22,15 @@ typedef struct {
   double newest, older, oldest;
 } Levels;
 
-// What advance_history takes: the coefficients that extrapolate the explicit term (EXT), those of
-// the old levels in the time derivative (BDF), and those that extrapolate the field for a first
-// guess. `density` is rho, and `scale` is rho/dt.
+// What advance_history takes. `terms` extrapolate the explicit term (EXT). `lags` are those of the
+// old levels in the time derivative (BDF), times rho/dt, and `guess` extrapolate the field. Those
+// two are for q, q1 - q and q2 - q.
 typedef struct {
   Levels terms, lags, guess;
-  double density, scale;
+  double density;
 } HistoryStep;
 
-// Several matrix products C = A B that share A. Strides count doubles.
+// Several matrix products C = A B that share A. Strides count values.
 typedef struct {
   int matrices, rows, depth;
   int packs;          // in a row of B or C

@@ -7,6 +7,12 @@
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
+// q B bd2 + q1 B bd3 + q2 B bd4. Only order 3 uses q2. At order 1, bd3 must be 0 and q1 finite.
+TERCET_INLINE Pack lagged(int order, Levels bd, Pack mass, Pack q, Pack q1, Pack q2) {
+  const Pack sum = q * mass * splat(bd.newest) + q1 * mass * splat(bd.older);
+  return order == 3 ? sum + q2 * mass * splat(bd.oldest) : sum;
+}
+
 // bf += (q B bd2 + q1 B bd3 + q2 B bd4) rho/dt. Components lie `stride` apart, and share the mass.
 typedef struct {
   int order;

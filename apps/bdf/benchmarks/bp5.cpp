@@ -3,8 +3,8 @@
 #include "apps/bdf/benchmarks/walled_mesh.h"
 #include "apps/bdf/cases/mesh_case.h"
 #include "apps/bdf/sem/algebra.h"
-#include "apps/bdf/solvers/conjugate_gradients.h"
-#include "apps/bdf/solvers/helmholtz.h"
+#include "apps/bdf/solvers/mixed_cg.h"
+#include "common/base/stopwatch.h"
 #include "common/device/warm_up.h"
 
 namespace tercet::bdf {
@@ -30,11 +30,11 @@ class Bp5Simulation final : public Simulation {
  public:
   Bp5Simulation(Discretisation& shared, Bp5Counts counts)
       : counts_(counts),
+        shared_(shared),
+        walls_{FaceMask(shared.mesh.topology, every_face(shared.mesh.source))},
         operators_(shared.operators),
         space_(operators_.space()),
-        constraints_(space_, operators_.geometry(),
-                     std::array{FaceMask(shared.mesh.topology, every_face(shared.mesh.source))},
-                     Constraints::Norm::per_mass),
+        constraints_(space_, operators_.geometry(), walls_, Constraints::Norm::per_mass),
         system_(operators_, constraints_, {.h1 = 1}),
         jacobi_(system_),
         iteration_(system_, jacobi_),
@@ -71,12 +71,39 @@ class Bp5Simulation final : public Simulation {
     Checksum checksum;
     add_to_checksum(space_, solution_, 0, 0, checksum);
     report.checksum = checksum.over_all_ranks(space_.world());
+    time_mixed_precision(energy, report);
   }
 
  private:
-  void solve(int iterations) {
-    copy_scaled(space_, 0, load_, solution_);
+  // The same iterations as a flow takes them: in floats, with the residual in double. Rounding
+  // delays an unfinished solve a little, so the energies agree only roughly.
+  void time_mixed_precision(double energy, Report& report) {
+    MixedCg mixed(system_, iteration_, shared_.singles(), shared_.bound(), walls_);
+    const double tolerance = 1e-12 * norm_of(load_);
+    const auto solve = [&](int iterations) {
+      start_from_zero();
+      const int taken = mixed.solve(tolerance, iterations, solution_, residual_).iterations;
+      space_.device().synchronize();
+      return taken;
+    };
+    solve(2);  // builds the kernels
+    const Stopwatch clock;
+    double iterations = 0;
+    for (Index k = 0; k < std::min<Index>(done_, 5); ++k) iterations += solve(counts_.iterations);
+    report.rates.push_back(
+        {"mixed_dof_iterations_per_second", static_cast<double>(space_.node_count()) * iterations /
+                                                space_.world().max(clock.seconds())});
+    report.checks.push_back(
+        {"mixed_energy", energy_of(solution_), energy, 0.02 * energy, "the solve in double"});
+  }
+
+  void start_from_zero() {
+    clear_field(space_, solution_);
     copy_scaled(space_, 1, load_, residual_);
+  }
+
+  void solve(int iterations) {
+    start_from_zero();
     last_ = iteration_.solve(0, iterations, solution_, residual_);
   }
 
@@ -103,6 +130,8 @@ class Bp5Simulation final : public Simulation {
   }
 
   Bp5Counts counts_;
+  Discretisation& shared_;
+  std::array<FaceMask, 1> walls_;
   Operators& operators_;
   Space& space_;
   Constraints constraints_;
@@ -131,13 +160,14 @@ class Bp5Case final : public MeshCase {
 
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
-    return std::make_unique<Bp5Simulation>(mesh()->on_device(device, run.world), counts_);
+    return std::make_unique<Bp5Simulation>(mesh()->on_device(device, run.world, config().method),
+                                           counts_);
   }
 
  private:
   // The geometry is on the host too while it is made.
   [[nodiscard]] double bytes_per_point() const override {
-    return 8.0 * (2 * Geometry::components + 12);
+    return 8.0 * (2 * Geometry::components(Geometry::Use::flow, false) + 12);
   }
 
   Bp5Counts counts_;

@@ -68,6 +68,12 @@ class Bps5Simulation final : public Simulation {
     const auto nodes = static_cast<double>(space_.node_count() * done_);
     report.rates = {{"dofs_per_second", nodes / report.step_seconds},
                     {"dof_iterations_per_second", nodes * last_.iterations / report.step_seconds}};
+    // nekRS counts N^3 unknowns for each element, and gives its rates for one rank.
+    const double its_dofs = static_cast<double>(space_.nodes().all_elements() * done_) *
+                            std::pow(space_.nodes().degree(), 3) / space_.world().size();
+    report.rates.push_back({"nekrs.dofs_per_second_per_rank", its_dofs / report.step_seconds});
+    report.rates.push_back({"nekrs.dof_iterations_per_second_per_rank",
+                            its_dofs * last_.iterations / report.step_seconds});
     Checksum checksum;
     add_to_checksum(space_, solution_, 0, 0, checksum);
     report.checksum = checksum.over_all_ranks(space_.world());
@@ -131,13 +137,15 @@ class Bps5Case final : public MeshCase {
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
     return std::make_unique<Bps5Simulation>(config().flow, solves_,
-                                            mesh()->on_device(device, run.world));
+                                            mesh()->on_device(device, run.world, config().method));
   }
 
  private:
   [[nodiscard]] double bytes_per_point() const override {
     constexpr int vectors_positions_and_lists = 12;
-    return 8.0 * (Geometry::components + Gmres::fields + vectors_positions_and_lists) +
+    return 8.0 * (Geometry::components(Geometry::Use::flow, false) + Gmres::fields +
+                  vectors_positions_and_lists) +
+           sizeof(float) * Geometry::components(Geometry::Use::matrices, false) +
            Multigrid::bytes_per_point(config().flow.mesh.degree);
   }
 

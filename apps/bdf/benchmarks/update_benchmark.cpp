@@ -5,12 +5,14 @@
 #include "apps/bdf/benchmarks/update_trial.h"
 #include "common/base/stopwatch.h"
 #include "common/device/warm_up.h"
+#include "modules/bdf_history_module.h"
 #include "modules/bdf_updates_module.h"
 
 namespace tercet::bdf {
 namespace {
 
 constexpr std::array<std::string_view, 3> trial_names{"double", "single", "both"};
+constexpr std::array<std::string_view, 3> update_names{"bdf", "ext", "fused"};
 
 // A result passes through at most 13 roundings of half an epsilon, its coefficient's included.
 constexpr double allowed_epsilons = 6.5;
@@ -34,13 +36,14 @@ struct Row {
 // Neighbouring rows use different arrays, so that none finds its data in cache.
 std::vector<Row> rows_of(const UpdateSettings& settings) {
   std::vector<Row> rows;
-  for (const Update update : {Update::bdf, Update::ext}) {
+  for (const Update update : {Update::bdf, Update::ext, Update::fused}) {
     for (const int order : settings.orders) {
       std::size_t trial = 0;
       for (const std::size_t precision : settings.precisions) {
         for (const char* field : {"velocity", "scalar"}) {
-          const std::string name = fmt::format("{}{}_{}_{}", update == Update::bdf ? "bdf" : "ext",
-                                               order, field, trial_names[precision]);
+          const std::string name =
+              fmt::format("{}{}_{}_{}", update_names[static_cast<std::size_t>(update)], order,
+                          field, trial_names[precision]);
           rows.push_back({name, trial++, update, order});
         }
       }
@@ -89,14 +92,13 @@ class UpdateSimulation final : public Simulation {
       UpdateTrial& trial = *trials_[row.trial];
       const double error =
           run_.world.max(trial.largest_error(row.update, row.order, label++, checksum));
-      const double bytes =
-          trial.bytes_per_point(row.update, row.order) * static_cast<double>(settings_.points);
-      const auto rate = [&](std::vector<double>& seconds) {
+      const auto rate = [&](bool stream) {
+        std::vector<double>& seconds = row.seconds[stream ? 1 : 0];
         std::ranges::sort(seconds);
-        return 1e-9 * bytes / seconds[seconds.size() / 2];
+        return 1e-9 * trial.bytes_per_point(row.update, row.order, stream) *
+               static_cast<double>(settings_.points) / seconds[seconds.size() / 2];
       };
-      const double own = rate(row.seconds[0]);
-      const double stream = rate(row.seconds[1]);
+      const double own = rate(false), stream = rate(true);
       report.results.push_back({result_name(row, "error"), error});
       report.rates.push_back({result_name(row, "gb_per_second"), own});
       report.rates.push_back({result_name(row, "stream_gb_per_second"), stream});
@@ -155,7 +157,8 @@ class UpdateCase final : public Case {
             .work_unit = "point",
             .size_origin = size_origin_,
             .result_names = names,
-            .modules = {&bdf_updates_module(), &bdf_updates_single_module()},
+            .modules = {&bdf_updates_module(), &bdf_updates_single_module(), &bdf_history_module(),
+                        &bdf_history_single_module()},
             .has_state = false};
   }
 

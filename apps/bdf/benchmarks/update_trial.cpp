@@ -29,37 +29,40 @@ class Trial final : public UpdateTrial {
   Trial(Device& device, int components, Index first, Index count)
       : first_(first),
         count_(count),
-        stride_(round_up(padded_stride(count), Index{64 / sizeof(Real)})),  // whole cache lines
-        updates_(device, count, stride_),
-        history_(device, components, stride_),
-        mass_(device, stride_),
-        load_(device, components * stride_) {
+        stride_(round_up(padded_stride(round_up(count, Updates::team_values)),
+                         Index{64 / sizeof(Real)})),  // whole cache lines
+        updates_(device, precision_of<Real>, count, stride_),
+        history_(device, precision_of<Real>, components, stride_),
+        mass_(device, precision_of<Real>, stride_),
+        load_(device, precision_of<Real>, components * stride_) {
     for (const Array array : {mass, q, q1, q2, terms1, terms2, load}) fill(array);
   }
 
   void run(Update update, int order, bool stream) override {
     const Coefficients step(order, trial_steps);
-    if (update == Update::ext) {
-      stream ? updates_.ext_traffic(history_, load_)
-             : updates_.ext(step, trial_density, history_, load_);
+    if (stream) {
+      if (update != Update::bdf) updates_.ext_traffic(history_, load_);
+      if (update != Update::ext) updates_.bdf_traffic(order, mass_, history_, load_);
+    } else if (update == Update::fused) {
+      updates_.fused(step, trial_density, mass_, history_, load_);
+    } else if (update == Update::ext) {
+      updates_.ext(step, trial_density, history_, load_);
     } else {
-      stream ? updates_.bdf_traffic(order, mass_, history_, load_)
-             : updates_.bdf(step, trial_density, mass_, history_, load_);
+      updates_.bdf(step, trial_density, mass_, history_, load_);
     }
   }
 
-  [[nodiscard]] double bytes_per_point(Update update, int order) const override {
-    const int words = update == Update::ext ? 6 * history_.components
-                                            : 1 + (order == 3 ? 5 : 4) * history_.components;
+  [[nodiscard]] double bytes_per_point(Update update, int order, bool stream) const override {
+    const int count = history_.components, ext = 6 * count, bdf = 1 + (order == 3 ? 5 : 4) * count;
+    const int words = update == Update::ext   ? ext
+                      : update == Update::bdf ? bdf
+                      : stream                ? ext + bdf
+                                              : 1 + 9 * count;
     return static_cast<double>(sizeof(Real)) * words;
   }
 
   double largest_error(Update update, int order, int label, Checksum& checksum) override {
-    fill(load);
-    if (update == Update::ext) {
-      fill(terms1);
-      fill(terms2);
-    }
+    for (const Array array : {q2, terms1, terms2, load}) fill(array);
     run(update, order, false);
     Exact largest = 0;
     for (int c = 0; c < history_.components; ++c) {
@@ -92,23 +95,28 @@ class Trial final : public UpdateTrial {
     return static_cast<Real>(static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-63);
   }
 
-  [[nodiscard]] std::array<Exact, 4> terms_of(Update update, int order, int c, Index k) const {
-    const auto row = static_cast<std::size_t>(order - 1);
-    if (update == Update::ext) {
-      const Three& ab = exact_ab[row];
-      return {trial_density * ab[0] * datum(load, c, k),
-              trial_density * ab[1] * datum(terms1, c, k),
-              trial_density * ab[2] * datum(terms2, c, k), 0};
-    }
-    const Three& bd = exact_bd[row];
-    const Exact scale = Exact{trial_density} / trial_steps[0] * datum(mass, 0, k);
-    return {datum(load, c, k), scale * bd[0] * datum(q, c, k), scale * bd[1] * datum(q1, c, k),
-            scale * bd[2] * datum(q2, c, k)};
+  // The fused kernel takes differences from q, so it has those terms twice, with both signs.
+  [[nodiscard]] std::array<Exact, 8> terms_of(Update update, int order, int c, Index k) const {
+    const Three &ab = exact_ab[static_cast<std::size_t>(order - 1)],
+                &bd = exact_bd[static_cast<std::size_t>(order - 1)];
+    const Exact scale =
+        update == Update::ext ? 0 : Exact{trial_density} / trial_steps[0] * datum(mass, 0, k);
+    const Exact density = update == Update::bdf ? 0 : trial_density;
+    const Exact moved = update == Update::fused ? scale * (bd[1] + bd[2]) * datum(q, c, k) : 0;
+    return {(update == Update::bdf ? 1 : density * ab[0]) * datum(load, c, k),
+            density * ab[1] * datum(terms1, c, k),
+            density * ab[2] * datum(terms2, c, k),
+            scale * bd[0] * datum(q, c, k),
+            scale * bd[1] * datum(q1, c, k),
+            scale * bd[2] * datum(q2, c, k),
+            moved,
+            -moved};
   }
 
   Buffer<Real>& buffer(Array array) {
-    return *std::array{&mass_,           &history_.q,      &history_.q1, &history_.q2,
-                       &history_.terms1, &history_.terms2, &load_}[array];
+    return std::array{&mass_,           &history_.q,      &history_.q1, &history_.q2,
+                      &history_.terms1, &history_.terms2, &load_}[array]
+        ->template as<Real>();
   }
 
   [[nodiscard]] std::vector<Real> data(Array array, int component) const {
@@ -132,10 +140,9 @@ class Trial final : public UpdateTrial {
   Index first_;
   Index count_;
   Index stride_;
-  Updates<Real> updates_;
-  History<Real> history_;
-  Buffer<Real> mass_;
-  Buffer<Real> load_;
+  Updates updates_;
+  History history_;
+  Reals mass_, load_;
 };
 
 }  // namespace

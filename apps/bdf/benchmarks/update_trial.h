@@ -8,7 +8,8 @@
 
 namespace tercet::bdf {
 
-enum class Update { bdf, ext };
+// The last is both together with the field's extrapolation, as the solver runs them.
+enum class Update { bdf, ext, fused };
 
 class UpdateTrial {
  public:
@@ -18,7 +19,7 @@ class UpdateTrial {
   virtual void run(Update update, int order, bool stream) = 0;
 
   // The compulsory traffic of a point.
-  [[nodiscard]] virtual double bytes_per_point(Update update, int order) const = 0;
+  [[nodiscard]] virtual double bytes_per_point(Update update, int order, bool stream) const = 0;
 
   // Runs the update on fresh data, and returns its largest difference from an evaluation in long
   // double, in units of the precision's epsilon times the sum of the terms' magnitudes.

@@ -7,66 +7,64 @@
 namespace tercet::bdf {
 namespace {
 
-template <class Real>
-ExtUpdateOf<Real> ext_arrays(History<Real>& history, Buffer<Real>& load) {
+ExtUpdateOf<AnyReal> ext_arrays(History& history, Reals& load) {
   return {.components = history.components, .f1 = history.terms1, .f2 = history.terms2, .bf = load};
 }
 
-template <class Real>
-BdfUpdateOf<Real> bdf_arrays(int order, const Buffer<Real>& mass, const History<Real>& history,
-                             Buffer<Real>& load) {
-  BdfUpdateOf<Real> op{.order = order, .mass = mass, .q = history.q, .q1 = history.q1, .bf = load};
+BdfUpdateOf<AnyReal> bdf_arrays(int order, const Reals& mass, const History& history, Reals& load) {
+  BdfUpdateOf<AnyReal> op{
+      .order = order, .mass = mass, .q = history.q, .q1 = history.q1, .bf = load};
   if (order == 3) op.q2 = history.q2;  // otherwise it is not read, and must not count as traffic
   return op;
 }
 
 }  // namespace
 
-template <class Real>
-Updates<Real>::Updates(Device& device, Index points, Index stride)
+Updates::Updates(Device& device, Precision precision, Index points, Index stride)
     : device_(device),
-      packs_(divide_up(points, device.shape().pack_width_in(precision_of<Real>))),
+      width_(device.shape().pack_width_in(precision)),
+      packs_(divide_up(points, width_)),
       stride_(stride),
       teams_(teams_sharing(device, packs_)) {
   teams_.points = points;
   teams_.array_share = static_cast<double>(points) / static_cast<double>(stride);
 }
 
-template <class Real>
-void Updates<Real>::ext(const Coefficients& step, double density, History<Real>& history,
-                        Buffer<Real>& load) {
-  launch<ext_update, Real>(device_, with_work(teams_, history.components), packs_, stride_,
-                           levels_of(step.ab), static_cast<Real>(density),
-                           ext_arrays(history, load));
+void Updates::ext(const Coefficients& step, double density, History& history, Reals& load) {
+  launch<ext_update>(device_, with_work(teams_, history.components), packs_, stride_,
+                     levels_of(step.ab), density, ext_arrays(history, load));
 }
 
-template <class Real>
-void Updates<Real>::bdf(const Coefficients& step, double density, const Buffer<Real>& mass,
-                        const History<Real>& history, Buffer<Real>& load) {
-  BdfUpdateOf<Real> op = bdf_arrays(step.order, mass, history, load);
+void Updates::bdf(const Coefficients& step, double density, const Reals& mass,
+                  const History& history, Reals& load) {
+  BdfUpdateOf<AnyReal> op = bdf_arrays(step.order, mass, history, load);
   op.lags = levels_of(step.lags);
-  op.scale = static_cast<Real>(density / step.dt);
+  op.scale = density / step.dt;
   const Index flops = step.order == 3 ? 10 : 7;
   if (history.components == 3) {
-    launch<bdf_velocity, Real>(device_, with_work(teams_, 3 * flops), packs_, stride_, op);
+    launch<bdf_velocity>(device_, with_work(teams_, 3 * flops), packs_, stride_, op);
   } else {
-    launch<bdf_scalar, Real>(device_, with_work(teams_, flops), packs_, op);
+    launch<bdf_scalar>(device_, with_work(teams_, flops), packs_, op);
   }
 }
 
-template <class Real>
-void Updates<Real>::ext_traffic(History<Real>& history, Buffer<Real>& load) {
-  launch<ext_stream, Real>(device_, teams_, packs_, stride_, ext_arrays(history, load));
+void Updates::fused(const Coefficients& step, double density, const Reals& mass, History& history,
+                    Reals& load) {
+  const Teams teams{.count = divide_up(teams_.points, team_values),
+                    .points = teams_.points * history.components,
+                    .array_share = teams_.array_share};
+  const Layout layout{.stride = stride_, .points = team_values / width_};
+  advance_levels(device_, teams, layout, history_step(step, step, step, density), mass, history,
+                 load);
 }
 
-template <class Real>
-void Updates<Real>::bdf_traffic(int order, const Buffer<Real>& mass, const History<Real>& history,
-                                Buffer<Real>& load) {
-  launch<bdf_stream, Real>(device_, teams_, packs_, stride_, history.components,
-                           bdf_arrays(order, mass, history, load));
+void Updates::ext_traffic(History& history, Reals& load) {
+  launch<ext_stream>(device_, teams_, packs_, stride_, ext_arrays(history, load));
 }
 
-template class Updates<double>;
-template class Updates<float>;
+void Updates::bdf_traffic(int order, const Reals& mass, const History& history, Reals& load) {
+  launch<bdf_stream>(device_, teams_, packs_, stride_, history.components,
+                     bdf_arrays(order, mass, history, load));
+}
 
 }  // namespace tercet::bdf

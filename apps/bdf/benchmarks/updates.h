@@ -7,26 +7,30 @@
 namespace tercet::bdf {
 
 // Each component has `points` values, padded to whole Packs, and they lie `stride` apart.
-template <class Real>
 class Updates {
  public:
-  Updates(Device& device, Index points, Index stride);
+  Updates(Device& device, Precision precision, Index points, Index stride);
 
   // On entry `load` is the explicit term. It joins the history, and is replaced by its
   // extrapolation times the density.
-  void ext(const Coefficients& step, double density, History<Real>& history, Buffer<Real>& load);
+  void ext(const Coefficients& step, double density, History& history, Reals& load);
 
   // Adds the old levels' part of the time derivative to `load`.
-  void bdf(const Coefficients& step, double density, const Buffer<Real>& mass,
-           const History<Real>& history, Buffer<Real>& load);
+  void bdf(const Coefficients& step, double density, const Reals& mass, const History& history,
+           Reals& load);
+
+  // The solver's kernel for both. The arrays must be padded to whole teams.
+  static constexpr int team_values = 1024;
+  void fused(const Coefficients& step, double density, const Reals& mass, History& history,
+             Reals& load);
 
   // The same reads and writes with next to no arithmetic, to compare speeds with.
-  void ext_traffic(History<Real>& history, Buffer<Real>& load);
-  void bdf_traffic(int order, const Buffer<Real>& mass, const History<Real>& history,
-                   Buffer<Real>& load);
+  void ext_traffic(History& history, Reals& load);
+  void bdf_traffic(int order, const Reals& mass, const History& history, Reals& load);
 
  private:
   Device& device_;
+  int width_;
   Index packs_;
   Index stride_;
   Teams teams_;

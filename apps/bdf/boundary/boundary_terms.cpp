@@ -55,7 +55,7 @@ NormalFlux::NormalFlux(Space& space, const RankMesh& mesh,
     std::ranges::copy(area, std::back_inserter(areas));
   }
   addresses_ = {space.device(), addresses};
-  areas_ = {space.device(), areas};
+  areas_ = space.array_of(areas);
   terms_ = {space.device(), 2 * addresses_.size()};
 }
 
@@ -68,13 +68,13 @@ void NormalFlux::subtract(double factor, const Field& field, Field& source) cons
 void NormalFlux::cancel_entering(const Geometry& geometry, const Field& velocity,
                                  Field& terms) const {
   const Index count = addresses_.size();
-  const FaceMetricsOf<double> face{.count = count,
-                                   .n = space_.basis().size(),
-                                   .addresses = addresses_,
-                                   .areas = areas_,
-                                   .derivative = derivative_,
-                                   .cofactors = geometry.cofactors,
-                                   .inverse_jacobian = geometry.inverse_jacobian};
+  const FaceMetricsOf<AnyReal> face{.count = count,
+                                    .n = space_.basis().size(),
+                                    .addresses = addresses_,
+                                    .areas = areas_,
+                                    .derivative = derivative_,
+                                    .cofactors = geometry.cofactors,
+                                    .inverse_jacobian = geometry.inverse_jacobian};
   launch<cancel_entering_convection>(space_.device(), teams_sharing(space_.device(), count),
                                      space_.layout(), face, geometry.mass, velocity, terms);
 }

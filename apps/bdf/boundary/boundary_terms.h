@@ -56,7 +56,8 @@ class NormalFlux {
  private:
   Space& space_;
   Buffer<int> addresses_;
-  Buffer<double> areas_, terms_, derivative_;
+  Reals areas_;
+  Buffer<double> terms_, derivative_;
 };
 
 }  // namespace tercet::bdf

@@ -84,14 +84,14 @@ void Outflows::impose(double time, const Field& velocity, const Field& last_velo
   for (const Opening& opening : openings_) {
     if (!controls_backflow(opening)) continue;
     const Index count = opening.addresses.size();
-    const BackflowOf<double> op{.density = flow_.velocity.density,
-                                .speed = opening.face.backflow_speed.value_or(0),
-                                .addresses = opening.addresses,
-                                .given = opening.given_components,
-                                .normals = opening.normals,
-                                .velocity = velocity,
-                                .last_velocity = last_velocity,
-                                .pressure = pressure};
+    const BackflowOf<AnyReal> op{.density = flow_.velocity.density,
+                                 .speed = opening.face.backflow_speed.value_or(0),
+                                 .addresses = opening.addresses,
+                                 .given = opening.given_components,
+                                 .normals = opening.normals,
+                                 .velocity = velocity,
+                                 .last_velocity = last_velocity,
+                                 .pressure = pressure};
     launch<subtract_backflow>(space_.device(), teams_sharing(space_.device(), count),
                               space_.layout(), count, op);
   }

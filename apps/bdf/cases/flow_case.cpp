@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "apps/bdf/cases/mesh_case.h"
+#include "apps/bdf/cases/modules.h"
 #include "apps/bdf/deck/deck.h"
 #include "apps/bdf/deck/faces.h"
 #include "apps/bdf/deck/key_tables.h"
@@ -10,9 +11,6 @@
 #include "apps/bdf/results/simulation.h"
 #include "apps/bdf/results/time_averages.h"
 #include "common/device/warm_up.h"
-#include "modules/bdf_diagonalisation_module.h"
-#include "modules/bdf_filters_module.h"
-#include "modules/bdf_measurements_module.h"
 
 namespace tercet::bdf {
 namespace {
@@ -52,14 +50,12 @@ class FlowCase final : public MeshCase {
   FlowCase(FlowConfig config, std::shared_ptr<SharedMesh> mesh)
       : MeshCase(std::move(config), std::move(mesh)) {}
 
+  void use_single_precision() override { set_precision(Precision::in_single); }
+
   [[nodiscard]] Facts facts() const override {
     const Flow& flow = config().flow;
     Facts facts = facts_with(result_names(flow));
-    if (flow.pressure.method == PressureMethod::fdm)
-      facts.modules.push_back(&bdf_diagonalisation_module());
-    if (flow.filter.type != FilterType::none) facts.modules.push_back(&bdf_filters_module());
-    if (!flow.face_groups().empty() || !flow.probes.empty() || flow.averaging)
-      facts.modules.push_back(&bdf_measurements_module());
+    std::ranges::copy(flow_modules(config()), std::back_inserter(facts.modules));
     facts.has_state = true;
     facts.ensemble = flow.ensemble;
     return facts;
@@ -120,7 +116,7 @@ class FlowCase final : public MeshCase {
   [[nodiscard]] std::unique_ptr<Simulation> start(const RunContext& run,
                                                   Device& device) const override {
     const bool is_first = !mesh()->is_on_device();
-    Discretisation& shared = mesh()->on_device(device, run.world);
+    Discretisation& shared = mesh()->on_device(device, run.world, config().method);
     const bool is_all_cpu = !run.world.any(!device.is_synchronous());
     if (is_first && !is_all_cpu) warm_up(device, [&] { take_one_step(config().flow, shared); });
     return start_flow(config(), run, shared);
@@ -131,7 +127,7 @@ class FlowCase final : public MeshCase {
     const DeckText text = text_or_empty(given);
     TomlDeck deck = open_deck(text, overrides);
     std::optional<FlowConfig> other = on_this_mesh(deck, text.name);
-    if (!other || other->kernels != config().kernels) return nullptr;
+    if (!other || other->method.kernels != config().method.kernels) return nullptr;
     deck.require_all_taken();
     const bool needs_runs = other->flow.pressure.method == PressureMethod::fdm;
     if (needs_runs && mesh()->source().shares() != HexBox::Shares::runs) return nullptr;
@@ -156,7 +152,8 @@ class FlowCase final : public MeshCase {
   [[nodiscard]] bool convects() const override { return true; }
 
   [[nodiscard]] double bytes_per_point() const override {
-    return Solver::bytes_per_point(config().flow) + 8.0 * averaged_components();
+    return Solver::bytes_per_point(config().flow, config().method.precision, is_plainly_affine()) +
+           8.0 * averaged_components();
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "apps/bdf/cases/modules.h"
 #include "apps/bdf/flow/filter.h"
 #include "apps/bdf/solvers/gmres.h"
 #include "apps/bdf/solvers/multigrid/coarsening.h"
@@ -13,14 +14,14 @@ const RankMesh& SharedMesh::part(const Communicator& world) {
   return part_ ? *part_ : part_.emplace(source_, world);
 }
 
-Discretisation& SharedMesh::on_device(Device& device, const Communicator& world) {
+Discretisation& SharedMesh::on_device(Device& device, const Communicator& world, Method method) {
   return discretisation_ ? *discretisation_
-                         : discretisation_.emplace(device, world, part(world), kernels_);
+                         : discretisation_.emplace(device, world, part(world), method);
 }
 
 double MeshCase::memory_bytes(int rank, int ranks) const {
-  // The plain kernels' fluxes: three fields, and three in single precision on each of two levels.
-  const int fluxes = config_.kernels == Kernels::tuned ? 0 : uses_multigrid() ? 5 : 3;
+  // The plain kernels' fluxes: three fields, and three in floats on each of up to two levels.
+  const int fluxes = config_.method.kernels == Kernels::tuned ? 0 : 5;
   return (bytes_per_point() / sizeof(double) + fluxes) * field_bytes(rank, ranks);
 }
 
@@ -54,11 +55,11 @@ void MeshCase::try_device(const RunContext& run, Device& device) const {
   const Flow& flow = config_.flow;
   const MeshSource cube({.degree = flow.mesh.degree}, HexBox::Shares::runs);
   const RankMesh part(cube, run.world);
-  Discretisation element(device, run.world, part, config_.kernels);
+  Discretisation element(device, run.world, part, config_.method);
   Operators& operators = element.operators;
   if (uses_multigrid()) element.multigrid({}, flow.pressure.smoothing);
   if (!convects()) return;
-  const Filter filter(operators.space(), operators.geometry(), flow.filter);
+  const Filter filter(operators, flow.filter);
   Field terms = operators.space().zeros(3), none;
   operators.convect(flow.dealias, operators.space().zeros(3), {}, terms, none);
 }
@@ -78,11 +79,9 @@ Case::Facts MeshCase::facts_with(std::vector<std::string> result_names) const {
               .result_names = std::move(result_names),
               .findings = config_.findings,
               .input_files = source.input_files(),
-              .modules = Operators::modules(mesh.degree, config_.kernels),
+              .modules = mesh_modules(config_),
               .has_state = false};
   if (!uses_multigrid()) return facts;
-  std::ranges::copy(Multigrid::modules(mesh.degree, config_.kernels),
-                    std::back_inserter(facts.modules));
   if (!hypre_is_built_in() && source.element_count() > CoarseLimits().factors) {
     facts.findings.push_back(warning(
         "no-hypre",

@@ -11,20 +11,18 @@ namespace tercet::bdf {
 class SharedMesh {
  public:
   // Throws InputError.
-  SharedMesh(const FlowConfig& config, HexBox::Shares shares)
-      : source_(config.flow.mesh, shares), kernels_(config.kernels) {}
+  SharedMesh(const FlowConfig& config, HexBox::Shares shares) : source_(config.flow.mesh, shares) {}
 
   [[nodiscard]] const MeshSource& source() const { return source_; }
 
   // The first call of each makes it. Collective.
   const RankMesh& part(const Communicator& world);
-  Discretisation& on_device(Device& device, const Communicator& world);
+  Discretisation& on_device(Device& device, const Communicator& world, Method method);
 
   [[nodiscard]] bool is_on_device() const { return discretisation_.has_value(); }
 
  private:
   MeshSource source_;
-  Kernels kernels_;
   std::optional<RankMesh> part_;
   std::optional<Discretisation> discretisation_;
 };
@@ -49,6 +47,14 @@ class MeshCase : public Case {
   // Whether another deck's benchmark has this case's mesh and solver.
   [[nodiscard]] bool is_posed_by(const FlowConfig& other) const {
     return other.flow == config_.flow && mesh_->source().holds(other.flow.mesh);
+  }
+
+  void set_precision(Precision precision) { config_.method.precision = precision; }
+
+  // Whether the deck alone shows that no geometry need be kept for each point.
+  [[nodiscard]] bool is_plainly_affine() const {
+    const MeshConfig& mesh = config_.flow.mesh;
+    return mesh.is_plain_box() && mesh.box.deformation == 0 && !config_.method.stores_geometry;
   }
 
   // Of one component on one rank.

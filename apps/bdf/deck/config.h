@@ -5,6 +5,7 @@
 #include <set>
 
 #include "apps/bdf/deck/mesh_config.h"
+#include "common/device/module.h"
 #include "common/run/findings.h"
 
 namespace tercet::bdf {
@@ -51,10 +52,12 @@ struct Timing {
 
 enum class PressureMethod { fdm, jacobi, multigrid };
 enum class Smoother { schwarz, jacobi };
+enum class Cycle { down_and_up, up };  // the ways on which it smooths
 
 struct Smoothing {
   Smoother smoother = Smoother::schwarz;
   int degree = 2;  // of Chebyshev's polynomial
+  Cycle cycle = Cycle::down_and_up;
 
   bool operator==(const Smoothing&) const = default;
 };
@@ -110,6 +113,7 @@ struct Flow {
   Timing time;
   PressureSettings pressure;
   int most_iterations = 2000;
+  bool single_takes_tolerances = true;  // the deck's, and not its own defaults
   bool dealias = true;
   std::vector<Probe> probes;
   std::optional<Averaging> averaging;
@@ -132,9 +136,18 @@ struct Flow {
 // The plain kernels serve any degree, and give the tuned ones' answers but for rounding.
 enum class Kernels { tuned, plain };
 
+// How a problem is computed.
+struct Method {
+  Kernels kernels = Kernels::tuned;
+  Precision precision = Precision::in_double;
+  bool stores_geometry = false;  // at every point, even on an affine mesh
+
+  bool operator==(const Method&) const = default;
+};
+
 struct FlowConfig {
   Flow flow;
-  Kernels kernels = Kernels::tuned;
+  Method method;
   Index history_every = 10;
   std::vector<Finding> findings;
 };

@@ -37,7 +37,7 @@ class FlowReader {
     if (gives_fields(deck)) displaced.emplace_back("exact.pressure");
     deck.add_defaults(open_deck(its_case), displaced);
     flow_.mesh.size_origin = flow_.mesh.shape_origin = {name};
-    read_keys(deck_, kernel_keys(config_.kernels));
+    read_keys(deck_, kernel_keys(config_.method.kernels));
   }
 
   FlowConfig read() && {
@@ -64,12 +64,17 @@ class FlowReader {
   FlowConfig read_walled_mesh() && {
     read_mesh();
     flow_.mesh.box.sides.fill(MeshConfig::all_sides);
+    config_.method.stores_geometry = true;  // as the bake-offs define them
     return std::move(config_);
   }
 
   FlowConfig read_poisson_problem() && {
     deck_.check_definitions();
     flow_.pressure.method = PressureMethod::multigrid;
+    // A solve from zero gains most from one long polynomial. A deck's own degree keeps the flows'
+    // cycle.
+    if (!deck_.has("solver.smoothing"))
+      flow_.pressure.smoothing = {.degree = 8, .cycle = Cycle::up};
     read_keys(deck_, poisson_keys(flow_));
     return std::move(*this).read_walled_mesh();
   }

@@ -11,6 +11,7 @@ constexpr Names<6> face_type_names{"wall",    "symmetry", "velocity",
 constexpr Names<3> start_names{"graded", "ramp", "exact"};
 constexpr Names<3> filter_names{"none", "explicit", "relaxation"};
 constexpr Names<2> smoother_names{"schwarz", "jacobi"};
+constexpr Names<2> cycle_names{"down_and_up", "up"};
 constexpr Names<2> kernels_names{"tuned", "plain"};
 constexpr Names<3> direction_names{"x", "y", "z"};
 
@@ -130,6 +131,7 @@ Keys poisson_keys(Flow& flow) {
   Smoothing& smoothing = flow.pressure.smoothing;
   return {
       choice_key("solver.smoother", smoothing.smoother, smoother_names).when(has_multigrid).free(),
+      choice_key("solver.cycle", smoothing.cycle, cycle_names).when(has_multigrid).free(),
       key("solver.smoothing", smoothing.degree, whole<int>(1, highest_smoothing))
           .when(has_multigrid)
           .free(),
@@ -168,6 +170,7 @@ Keys flow_keys(FlowConfig& config) {
        key("exact.pressure", flow.exact_pressure, one_formula).free(),
        tolerance_key("pressure", flow.pressure.tolerance),
        key("solver.projection", flow.pressure.projection, whole<int>(0, most_projected)).free(),
+       key("solver.tolerances_in_single", flow.single_takes_tolerances, &DeckValue::truth).free(),
        key("solver.dealias", flow.dealias, &DeckValue::truth),
        choice_key("filter.type", filter.type, filter_names),
        key("filter.modes", filter.modes, whole<int>(1, highest_degree)),
@@ -214,7 +217,7 @@ std::vector<std::string> known_keys() {
   Probe probe;
   for (const Keys& keys :
        {fluid_keys(equation.density, equation.diffusivity), scalar_property_keys(equation),
-        mesh_keys(config.flow.mesh), kernel_keys(config.kernels),
+        mesh_keys(config.flow.mesh), kernel_keys(config.method.kernels),
         equation_keys("velocity", equation, true), equation_keys("scalar", equation, true),
         poisson_keys(config.flow), flow_keys(config)})
     list_keys(keys, names);

@@ -20,13 +20,23 @@ std::string obstacle_to_fdm(const Flow& flow) {
   return "";
 }
 
+// Its set-up takes the cube of the nodes along each side. Within this limit, that costs no more
+// than the rest of the set-up, which is linear.
+bool is_too_long_for_fdm(const MeshConfig& mesh) {
+  constexpr double most_per_point = 1000, negligible = 1e7;
+  double cubes = 0;
+  for (std::size_t d = 0; d < 3; ++d) cubes += std::pow(mesh.box.nodes(d, mesh.degree), 3);
+  return cubes > negligible + most_per_point * static_cast<double>(mesh.box.element_count()) *
+                                  mesh.element_points();
+}
+
 PressureMethod read_method(TomlDeck& deck, const Flow& flow) {
   constexpr std::array<std::string_view, 3> names{"fdm", "jacobi", "multigrid"};
   const std::string obstacle = obstacle_to_fdm(flow);
   const DeckValue* name = deck.take("solver.preconditioner");
   if (name == nullptr) {
-    const bool suits_fdm =
-        obstacle.empty() && flow.mesh.is_plain_box() && !flow.has_face(FaceType::symmetry);
+    const bool suits_fdm = obstacle.empty() && flow.mesh.is_plain_box() &&
+                           !flow.has_face(FaceType::symmetry) && !is_too_long_for_fdm(flow.mesh);
     return suits_fdm ? PressureMethod::fdm : PressureMethod::multigrid;
   }
   const auto method = static_cast<PressureMethod>(name->choice(names));

@@ -24,6 +24,9 @@ struct Coefficients {
     }
   }
 
+  // The factor on the mass, in the new level's Helmholtz problem. It is also the sum of the lags'.
+  [[nodiscard]] double inertia(double density) const { return density * bd1 / dt; }
+
   int order;
   double dt;
   double bd1 = 0;

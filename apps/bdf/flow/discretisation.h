@@ -12,11 +12,12 @@ namespace tercet::bdf {
 class Discretisation {
  public:
   // The mesh must outlive it.
-  Discretisation(Device& device, const Communicator& world, const RankMesh& its_mesh,
-                 Kernels kernels)
-      : mesh(its_mesh), operators(device, world, mesh.nodes, kernels) {}
+  Discretisation(Device& device, const Communicator& world, const RankMesh& its_mesh, Method method)
+      : mesh(its_mesh), operators(device, world, mesh.nodes, method) {}
 
-  // The pressure's preconditioners are made when first needed, and the last multigrid is kept.
+  // Each is made when first needed, and the last multigrid is kept.
+  ElementMatrices& singles();  // the operators' matrices in floats
+  double bound();              // their stiffness_bound()
   std::shared_ptr<Preconditioner> diagonalisation();
   std::shared_ptr<Preconditioner> multigrid(const std::vector<bool>& masked_faces,
                                             Smoothing smoothing);
@@ -25,6 +26,8 @@ class Discretisation {
   Operators operators;
 
  private:
+  std::optional<ElementMatrices> singles_;
+  std::optional<double> bound_;
   std::shared_ptr<Preconditioner> diagonalisation_, multigrid_;
   std::pair<std::vector<bool>, Smoothing> multigrid_purpose_;
 };

@@ -1,25 +1,28 @@
 // The filters that take energy out of each element's highest modes.
 #pragma once
 
-#include "apps/bdf/deck/config.h"
-#include "apps/bdf/sem/geometry.h"
+#include "apps/bdf/sem/element_matrices.h"
 
 namespace tercet::bdf {
 
 class Filter {
  public:
-  // The first two must outlive it. Collective, as is apply().
-  Filter(Space& space, const Geometry& geometry, FilterSettings settings);
+  // The matrices must outlive it. Collective, as is apply().
+  Filter(ElementMatrices& matrices, FilterSettings settings);
 
   // Each does nothing unless the filter is of its type.
   void apply(Field& field, int components);
-  void relax(const Field& field, int components, Field& terms);
+  void relax(Field& field, int components, Field& terms);
 
  private:
+  // See Filtering in kernels/bdf/pointwise.h.
+  void run(int components, const Field& factors, Field& field, Field& terms);
+
+  ElementMatrices& matrices_;
   Space& space_;
-  const Geometry& geometry_;
   FilterSettings settings_;
-  Buffer<double> matrix_;
+  std::optional<RealTable> folded_;  // for the tuned kernel
+  Reals matrix_;                     // for the plain one
   Teams teams_;
 };
 

@@ -11,6 +11,11 @@ class Forcing {
   // The arguments must outlive it.
   Forcing(const Flow& flow, Space& space, const Geometry& geometry);
 
+  // A force that is uniform in space needs none.
+  static int fields(const Flow& flow) {
+    return std::ranges::any_of(flow.force, &Formula::varies_in_space) ? 3 : 0;
+  }
+
   // terms += B f
   void add_to(double time, const Field& scalar, Field& terms);
 

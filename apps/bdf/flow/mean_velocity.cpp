@@ -9,7 +9,9 @@
 namespace tercet::bdf {
 namespace {
 
-constexpr double relative_tolerance = 1e-12;
+double relative_tolerance(const Space& space) {
+  return space.precision() == Precision::in_single ? 1e-6 : 1e-12;
+}
 
 }  // namespace
 
@@ -31,13 +33,13 @@ MeanVelocity::MeanVelocity(const Flow& flow, Point wanted, Operators& operators,
                  force);
   Field source = space.zeros();
   operators.pressure_source(density, force, unit_pressure_, source);
-  const double tolerance = relative_tolerance * std::sqrt(std::cbrt(volume));
+  const double tolerance = relative_tolerance(space) * std::sqrt(std::cbrt(volume));
   require_converged(pressure_solver.solve(tolerance, source, unit_pressure_), tolerance);
   // The pressure balances a part of the unit force, which is the mean of |grad p/rho|^2. If that is
   // all of it, as in a closed box, no flow results.
   const double energy =
       space.reducer().sums(pressure_solver.system().apply(unit_pressure_, source, {})).front();
-  if (energy < (1 - 1e-8) * density * volume) return;
+  if (energy < (1 - std::max(1e-8, 100 * relative_tolerance(space))) * density * volume) return;
   throw SharedError(ExitStatus::bad_input,
                     fmt::format("no flow can pass along fluid.mean_velocity = {}: the mesh must be "
                                 "periodic in that direction",
@@ -66,13 +68,13 @@ void MeanVelocity::find_unit_velocity() {
   const double density = flow_.velocity.density;
   Field& load = velocity_.load;
   clear_field(space, load, 3);
-  add_uniform_load(space, operators_.geometry().mass, density * direction_, ones_, load);
+  add_uniform_load(space, operators_.geometry().mass, density * direction_, {}, load);
   operators_.subtract_gradient(unit_pressure_, load);
   clear_field(space, unit_velocity_, 3);
-  const double tolerance = relative_tolerance * density;
+  const double tolerance = relative_tolerance(space) * density;
   velocity_.assemble_load();
-  require_converged(
-      velocity_.iteration.solve(tolerance, flow_.most_iterations, unit_velocity_, load), tolerance);
+  require_converged(velocity_.solver.solve(tolerance, flow_.most_iterations, unit_velocity_, load),
+                    tolerance);
   unit_mean_ = mean_along(unit_velocity_);
 }
 

@@ -41,7 +41,7 @@ void RunawayWatch::check(FieldSizes noise) {
   const Coefficients line(older > 0 ? 2 : 1, {last, older, 0});
   const bool is_driven = !flow_.force.empty() || flow_.buoyancy || flow_.mean_velocity ||
                          flow_.has_face(FaceType::velocity) || flow_.has_face(FaceType::outflow);
-  for (std::size_t k = 0; const History<double>* history : state_.histories()) {
+  for (std::size_t k = 0; const History* history : state_.histories()) {
     const bool is_scalar = k == 1;
     const Departure found = departure_of(velocity_.space, history->components,
                                          {&history->q, &history->q1, &history->q2, &history->q2},

@@ -2,21 +2,24 @@
 
 #include "apps/bdf/sem/algebra.h"
 #include "common/device/launch.h"
-#include "modules/bdf_history.h"
 #include "modules/bdf_vectors.h"
 
 namespace tercet::bdf {
 namespace {
 
-State empty_state(const Flow& flow, const Space& space) {
+State empty_state(const Flow& flow, Discretisation& shared) {
+  shared.bound();  // now, since it needs room that the fields will take
+  const Space& space = shared.operators.space();
   const Index stride = space.layout().stride;
   return {.clock = {.time = flow.time.begin},
           .passed = std::vector<PassedVolume>(flow.faces.size()),
-          .velocity = {space.device(), 3, stride},
-          .scalar = {space.device(), flow.scalar ? 1 : 0, stride},
+          .velocity = {space.device(), space.precision(), 3, stride},
+          .scalar = {space.device(), space.precision(), flow.scalar ? 1 : 0, stride},
           .pressure = space.zeros(),
           .projection = {.solutions = space.zeros(flow.pressure.projection),
-                         .images = space.zeros(flow.pressure.projection)}};
+                         .images = space.zeros(flow.pressure.projection)},
+          .velocity_corrections = {shared.singles().space(), 3},
+          .scalar_corrections = {shared.singles().space(), flow.scalar ? 1 : 0}};
 }
 
 std::vector<bool> outflows_of(const Flow& flow) {
@@ -43,15 +46,16 @@ Solver::Solver(const Flow& flow, Discretisation& shared, Console& console)
       console_(console),
       operators_(shared.operators),
       space_(operators_.space()),
-      state_(empty_state(flow, space_)),
-      velocity_(flow.velocity, state_.velocity, shared, flow.faces,
+      state_(empty_state(flow, shared)),
+      velocity_(flow.velocity, state_.velocity, state_.velocity_corrections, shared, flow.faces,
                 {velocity_masks(shared.mesh, flow.faces), &Face::velocity, &Face::normal_gradient,
                  flow.velocity.density * flow.velocity.diffusivity}),
-      scalar_(flow.scalar ? std::make_unique<Transport>(
-                                *flow.scalar, state_.scalar, shared, flow.faces,
-                                Transport::Conditions{scalar_masks(shared.mesh, flow.faces),
-                                                      &Face::scalar, &Face::scalar_flux, 1})
-                          : nullptr),
+      scalar_(flow.scalar
+                  ? std::make_unique<Transport>(
+                        *flow.scalar, state_.scalar, state_.scalar_corrections, shared, flow.faces,
+                        Transport::Conditions{scalar_masks(shared.mesh, flow.faces), &Face::scalar,
+                                              &Face::scalar_flux, 1})
+                  : nullptr),
       pressure_solver_(flow, shared, outflows_of(flow)),
       pressure_source_(space_.zeros()),
       wall_watch_(flow, shared.mesh, space_.world(), velocity_.walls.values),
@@ -60,8 +64,8 @@ Solver::Solver(const Flow& flow, Discretisation& shared, Console& console)
       symmetry_force_(flow, space_, shared.mesh),
       outflows_(flow, space_, shared.mesh, state_.passed),
       forcing_(flow, space_, operators_.geometry()),
-      filter_(space_, operators_.geometry(), flow.filter),
-      layer_weights_(space_.device(), space_.basis().weights),
+      filter_(operators_, flow.filter),
+      layer_weights_(space_.array_of(space_.basis().weights)),
       control_(flow, shared.mesh, space_, operators_.geometry(), state_),
       tolerances_(flow, operators_.geometry(), state_, velocity_, outflows_, console),
       runaway_(flow, operators_.geometry(), state_, velocity_, scalar_.get(), console) {
@@ -73,18 +77,26 @@ Solver::Solver(const Flow& flow, Discretisation& shared, Console& console)
   if (flow.perturbation) perturb(*flow.perturbation);
   if (flow.time.start == Start::exact) start_from_exact_history();
   runaway_.start();
+  if (space_.precision() == Precision::in_single)
+    float_limits_.emplace(flow, state_, velocity_, scalar_.get(), console);
 }
 
-double Solver::bytes_per_point(const Flow& flow) {
+double Solver::bytes_per_point(const Flow& flow, Precision precision, bool is_affine) {
+  const double real = precision == Precision::in_single ? sizeof(float) : sizeof(double);
+  const int components = flow.scalar ? 4 : 3, equations = flow.scalar ? 2 : 1;
   // Its history, load and CG's two vectors, and the two levels that undo a step.
   const int per_component = StepControl::estimates(flow.time) ? 10 : 8;
-  constexpr int per_equation = 2;  // its weights and diagonal
-  constexpr int pressure = 2, positions_and_lists = 8;
-  const int fields = Geometry::components + (3 * per_component + per_equation) + pressure +
-                     (flow.scalar ? per_component + per_equation : 0) +
-                     static_cast<int>(flow.force.size()) +
-                     (flow.mean_velocity ? MeanVelocity::fields : 0);
-  return 8.0 * (fields + positions_and_lists) + PressureSolver::bytes_per_point(flow);
+  constexpr int weights = 1, scaling = 2;  // of each equation
+  constexpr int pressure = 2, positions_and_lists = 72;
+  const int fields = Geometry::components(Geometry::Use::flow, is_affine) +
+                     components * per_component + equations * weights + pressure +
+                     Forcing::fields(flow) + (flow.mean_velocity ? MeanVelocity::fields : 0);
+  constexpr int cg_vectors = 4;
+  const int singles = Geometry::components(Geometry::Use::matrices, is_affine) +
+                      components * (cg_vectors + Corrections::count) +
+                      equations * (weights + scaling);
+  return real * fields + sizeof(float) * singles + positions_and_lists +
+         PressureSolver::bytes_per_point(flow, real);
 }
 
 void Solver::adopt_loaded_state(bool has_sizes) {
@@ -125,7 +137,7 @@ void Solver::start_from_exact_history() {
   const double dt = control_.begin_step(find_explicit_terms(start));
   state_.clock.earlier_steps = {dt, dt};
   for (const int lag : {1, 2}) {
-    const auto swap_level = [&](History<double>& history) {
+    const auto swap_level = [&](History& history) {
       std::swap(history.q, lag == 1 ? history.q1 : history.q2);
     };
     for (Transport* transport : transports()) {
@@ -134,7 +146,7 @@ void Solver::start_from_exact_history() {
     }
     find_explicit_terms(start - lag * dt);
     for (Transport* transport : transports()) {
-      History<double>& history = transport->history;
+      History& history = transport->history;
       swap_level(history);
       std::swap(transport->load, lag == 1 ? history.terms1 : history.terms2);
     }
@@ -159,7 +171,9 @@ void Solver::step() {
 }
 
 void Solver::check_for_runaway() {
-  if (std::exchange(is_unchecked_, false)) runaway_.check(tolerances_.noise());
+  if (!std::exchange(is_unchecked_, false)) return;
+  if (float_limits_) float_limits_->check();
+  runaway_.check(tolerances_.noise());
 }
 
 // 1/64 + 1/64 + 1/32 + ... + 1/2
@@ -206,15 +220,13 @@ bool Solver::advance(double dt) {
   ++state_.iteration_tally[1];
   operators_.subtract_gradient(state_.pressure, velocity_.load);
   record.velocity_iterations = solve_helmholtz(step, velocity_);
-  pressure_solver_.finish(state_.projection);
   if (mean_velocity_) state_.driving_force = mean_velocity_->restore(state_.pressure);
   if (scalar_) {
     scalar_->walls.write_into(state_.scalar.q, clock().time);
     record.scalar_iterations = solve_helmholtz(step, *scalar_);
   }
   if (flow_.is_plane) flatten();
-  for (History<double>* history : state_.histories())
-    filter_.apply(history->q, history->components);
+  for (History* history : state_.histories()) filter_.apply(history->q, history->components);
   filter_.apply(state_.pressure, 1);
   if (is_estimated && !control_.accepts_step(terms, tolerances_.noise())) return false;
   outflows_.add_passed(dt, state_.velocity.q, operators_.geometry().volume, console_);
@@ -226,8 +238,7 @@ void Solver::flatten() {
     launch<average_across_layer>(space_.device(), space_.groups_of(components), space_.layout(),
                                  space_.basis().size(), components, layer_weights_, field);
   };
-  for (History<double>* history : state_.histories())
-    flatten_field(history->q, history->components);
+  for (History* history : state_.histories()) flatten_field(history->q, history->components);
   flatten_field(state_.pressure, 1);
 }
 
@@ -252,19 +263,10 @@ int Solver::curl_order(int order, double dt) const {
 
 void Solver::apply_history(const Coefficients& step, const Coefficients& terms,
                            const Coefficients& guess, Transport& transport) {
-  History<double>& history = transport.history;
-  const double density = transport.equation.density;
-  const HistoryStep factors{levels_of(terms.ab), levels_of(step.lags), levels_of(guess.ab), density,
-                            density / step.dt};
-  const TimeLevelsOf<double> arrays{.mass = operators_.geometry().mass,
-                                    .q = history.q,
-                                    .q1 = history.q1,
-                                    .terms1 = history.terms1,
-                                    .q2 = history.q2,
-                                    .terms2 = history.terms2,
-                                    .load = transport.load};
-  launch<advance_history>(space_.device(), space_.groups_of(history.components), space_.layout(),
-                          history.components, step.order, factors, arrays);
+  History& history = transport.history;
+  advance_levels(space_.device(), space_.groups_of(history.components), space_.layout(),
+                 history_step(step, terms, guess, transport.equation.density),
+                 operators_.geometry().mass, history, transport.load);
   std::swap(history.terms1, history.terms2);
   std::swap(history.q1, history.q2);
   std::swap(history.q, history.q1);
@@ -287,14 +289,16 @@ int Solver::solve_pressure(const Coefficients& step, std::span<const ForceLevel>
 
 int Solver::solve_helmholtz(const Coefficients& step, Transport& transport) {
   const Equation& equation = transport.equation;
-  History<double>& history = transport.history;
-  transport.system.h = {equation.density * equation.diffusivity,
-                        equation.density * step.bd1 / step.dt};
-  operators_.subtract_helmholtz(transport.system.h, history.components, history.q, transport.load);
-  transport.fluxes.add_to(transport.load, clock().time);
-  transport.assemble_load();
+  History& history = transport.history;
+  transport.system.h = {equation.density * equation.diffusivity, step.inertia(equation.density)};
   return tolerances_.solve(transport, [&](double tolerance) {
-    return transport.iteration.solve(tolerance, flow_.most_iterations, history.q, transport.load);
+    transport.solver.guess(tolerance, transport.corrections, history.q);
+    operators_.subtract_helmholtz(transport.system.h, history.components, history.q,
+                                  transport.load);
+    transport.fluxes.add_to(transport.load, clock().time);
+    transport.assemble_load();
+    return transport.solver.solve(tolerance, flow_.most_iterations, history.q, transport.load,
+                                  &transport.corrections);
   });
 }
 

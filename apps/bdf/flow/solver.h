@@ -7,6 +7,7 @@
 #include "apps/bdf/boundary/face_forces.h"
 #include "apps/bdf/boundary/wall_watch.h"
 #include "apps/bdf/flow/filter.h"
+#include "apps/bdf/flow/float_limits.h"
 #include "apps/bdf/flow/forcing.h"
 #include "apps/bdf/flow/mean_velocity.h"
 #include "apps/bdf/flow/runaway.h"
@@ -21,7 +22,7 @@ class Solver {
   Solver(const Flow& flow, Discretisation& shared, Console& console);
 
   // The peak for each point of a rank, with the host's lists.
-  static double bytes_per_point(const Flow& flow);
+  static double bytes_per_point(const Flow& flow, Precision precision, bool is_affine);
 
   // Throws SharedError if the flow blows up or a solver fails.
   void step();
@@ -86,10 +87,11 @@ class Solver {
   Forcing forcing_;
   Filter filter_;
   std::optional<MeanVelocity> mean_velocity_;
-  Buffer<double> layer_weights_;
+  Reals layer_weights_;
   StepControl control_;
   Tolerances tolerances_;
   RunawayWatch runaway_;
+  std::optional<FloatLimits> float_limits_;
   bool is_unchecked_ = false;
 };
 

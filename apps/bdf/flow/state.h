@@ -7,7 +7,7 @@
 
 #include "apps/bdf/boundary/outflows.h"
 #include "apps/bdf/flow/history.h"
-#include "apps/bdf/sem/space.h"
+#include "apps/bdf/solvers/corrections.h"
 
 namespace tercet::bdf {
 
@@ -27,9 +27,10 @@ struct Clock {
   }
 };
 
-// Earlier pressure corrections x_j, orthonormal in the pressure's operator K, and their K x_j.
+// Earlier pressure corrections x_j, and their images K x_j, in the slots of a ring.
 struct ProjectionSet {
-  int count = 0;  // the components in use
+  int count = 0;   // the components in use
+  int newest = 0;  // its slot
   Field solutions, images;
 };
 
@@ -60,12 +61,13 @@ struct State {
   double driving_force = 0;  // of the last step, for a given mean velocity
   // The pressure's iterations, and the steps that they were counted over.
   std::array<double, 2> iteration_tally{};
-  History<double> velocity;
-  History<double> scalar;  // without a scalar it has no components
-  Field pressure;          // with an arbitrary mean, unless there is an outflow
+  History velocity;
+  History scalar;  // without a scalar it has no components
+  Field pressure;  // with an arbitrary mean, unless there is an outflow
   ProjectionSet projection;
+  Corrections velocity_corrections, scalar_corrections;
 
-  std::vector<History<double>*> histories() {
+  std::vector<History*> histories() {
     if (scalar.components > 0) return {&velocity, &scalar};
     return {&velocity};
   }
@@ -91,7 +93,7 @@ struct State {
     const auto add = [&](const std::string& name, Field& field, int components) {
       if (components > 0) all.push_back({name, field, components});
     };
-    const auto add_history = [&](const std::string& name, History<double>& history) {
+    const auto add_history = [&](const std::string& name, History& history) {
       add(name, history.q, history.components);
       add(name + "_lag1", history.q1, history.components);
       add(name + "_lag2", history.q2, history.components);

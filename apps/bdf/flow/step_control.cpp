@@ -68,7 +68,7 @@ StepControl::StepControl(const Flow& flow, const RankMesh& mesh, Space& space,
   if (!estimates(timing_)) return;
   sentinels_.emplace(flow, mesh, space.world(),
                      timing_.end.value_or(timing_.begin + 100 * longest_));
-  for (auto saved = saved_.begin(); const History<double>* history : state.histories())
+  for (auto saved = saved_.begin(); const History* history : state.histories())
     *saved++ = {space.zeros(history->components), space.zeros(history->components)};
 }
 
@@ -112,7 +112,7 @@ double StepControl::begin_step(double rate) {
   while (dt > 1e-4 * stable_ && !sentinels_->are_resolved(clock.time, dt, 1.25 * resolution()))
     dt *= 0.8;
   saved_clock_ = clock;
-  for (auto saved = saved_.begin(); const History<double>* history : state_.histories()) {
+  for (auto saved = saved_.begin(); const History* history : state_.histories()) {
     copy_scaled(space_, 1, history->q2, saved->q2, history->components);
     copy_scaled(space_, 1, history->terms2, saved++->terms2, history->components);
   }
@@ -122,7 +122,7 @@ double StepControl::begin_step(double rate) {
 double StepControl::distance_from(const Coefficients& extrapolation, FieldSizes noise,
                                   FieldSizes& sizes) {
   double distance = 0;
-  for (std::size_t k = 0; const History<double>* history : state_.histories()) {
+  for (std::size_t k = 0; const History* history : state_.histories()) {
     const Departure found = departure_of(space_, history->components,
                                          {&history->q, &history->q1, &history->q2, &saved_[k].q2},
                                          extrapolation.ab, k == 0 ? 0 : state_.scalar_centre);
@@ -172,7 +172,7 @@ bool StepControl::accepts_step(const Coefficients& extrapolation, FieldSizes noi
 // The pressure is only the next solve's first guess, and may stay.
 void StepControl::undo_step() {
   state_.clock = saved_clock_;
-  for (auto saved = saved_.begin(); History<double> * history : state_.histories()) {
+  for (auto saved = saved_.begin(); History * history : state_.histories()) {
     std::swap(history->q, history->q1);
     std::swap(history->q1, history->q2);
     std::swap(history->q2, saved->q2);

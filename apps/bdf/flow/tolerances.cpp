@@ -6,6 +6,17 @@
 #include "common/base/text.h"
 
 namespace tercet::bdf {
+namespace {
+
+// Rounding a field to floats leaves residuals of about these shares of the unit.
+constexpr double single_pressure_tolerance = 3e-5, single_tolerance = 5e-6;
+
+}  // namespace
+
+Tolerance Tolerances::in_effect(Tolerance wanted, double default_in_single) const {
+  if (!is_single() || (wanted.is_given && flow_.single_takes_tolerances)) return wanted;
+  return {default_in_single};
+}
 
 double Tolerances::speed() {
   if (!speed_) {
@@ -26,18 +37,20 @@ double Tolerances::gain_from_fluxes(Transport& transport) const {
 
 FieldSizes Tolerances::noise() {
   const auto left_by = [&](Tolerance tolerance, double per_rate) {
-    return tolerance.is_given ? 1e4 * tolerance.value * dt() / per_rate : 0;
+    return in_effect(tolerance, 0).is_given ? 1e4 * tolerance.value * dt() / per_rate : 0;
   };
-  return {1e-5 * speed() + left_by(flow_.velocity.tolerance, flow_.velocity.density) +
+  const double more = is_single() ? 10 : 1;
+  return {more * 1e-5 * speed() + left_by(flow_.velocity.tolerance, flow_.velocity.density) +
               left_by(flow_.pressure.tolerance, std::sqrt(mesh_length())),
-          1e-7 * std::abs(state_.scalar_centre) +
+          more * more * 1e-7 * std::abs(state_.scalar_centre) +
               (flow_.scalar ? left_by(flow_.scalar->tolerance, flow_.scalar->density) : 0)};
 }
 
 // The norm of the pressure's residual is an acceleration times the root of a length.
 int Tolerances::solve_pressure(const Solve& solve) {
   const auto size = [&] { return speed() * std::sqrt(mesh_length()); };
-  return solve_to(flow_.pressure.tolerance, size, "pressure", solve);
+  return solve_to(in_effect(flow_.pressure.tolerance, single_pressure_tolerance), size, "pressure",
+                  solve);
 }
 
 int Tolerances::solve(Transport& transport, const Solve& solve) {
@@ -48,16 +61,20 @@ int Tolerances::solve(Transport& transport, const Solve& solve) {
                         : transport.iteration.norm_of(geometry_.mass, transport.history.q) +
                               gain_from_fluxes(transport));
   };
-  return solve_to(transport.equation.tolerance, size, is_velocity ? "velocity" : "scalar", solve);
+  return solve_to(in_effect(transport.equation.tolerance, single_tolerance), size,
+                  is_velocity ? "velocity" : "scalar", solve);
 }
 
 int Tolerances::solve_to(Tolerance wanted, const std::function<double()>& size, const char* name,
                          const Solve& solve) {
   constexpr double least_tolerance = 1e-140;  // a smaller residual's square could underflow
-  constexpr double reachable = 1e-12, noticeable = 1e-8, harmful = 1e-4;  // of the unit
+  constexpr double harmful = 1e-4;            // this and the next two are shares of the unit
+  const double reachable = is_single() ? 2e-7 : 1e-12, noticeable = is_single() ? harmful : 1e-8;
   const auto unit = [&] { return size() / (100 * dt()); };
   double tolerance =
       wanted.is_given ? wanted.value : std::max(wanted.value * unit(), least_tolerance);
+  if (wanted.is_given && is_single() && state_.clock.step == 1)
+    require_reachable(tolerance, reachable * unit(), name);
   // The deck's tolerance cannot allow for short steps that it does not know of.
   const bool is_part = dt() < state_.last_step.dt;
   if (wanted.is_given && (is_part || StepControl::estimates(flow_.time)))
@@ -65,10 +82,12 @@ int Tolerances::solve_to(Tolerance wanted, const std::function<double()>& size, 
   const Convergence convergence = solve(tolerance);
   if (!std::isfinite(convergence.residual) || convergence.residual > tolerance)
     fail(convergence, tolerance, name);
-  if (!wanted.is_given || convergence.iterations > 0 || convergence.residual == 0)
+  if (!wanted.is_given || convergence.iterations > 0 || convergence.was_needed ||
+      convergence.residual == 0)
     return convergence.iterations;
   const double share = convergence.residual / unit();
-  if (share > noticeable && told_.emplace(name, share > harmful).second) {
+  if (share > (convergence.was_guessed ? harmful : noticeable) &&
+      told_.emplace(name, share > harmful).second) {
     console_.note(wrong_if(
         share > harmful, "loose-tolerance",
         fmt::format(
@@ -80,6 +99,21 @@ int Tolerances::solve_to(Tolerance wanted, const std::function<double()>& size, 
   return 0;
 }
 
+// The first step may be far shorter than the later ones, which are those that count.
+void Tolerances::require_reachable(double tolerance, double least, const char* name) const {
+  constexpr double usual_cfl = 0.4;
+  least *= dt() / state_.last_step.dt *
+           (flow_.time.dt ? 1 : std::min(state_.last_step.cfl / usual_cfl, 1.0));
+  if (tolerance >= least) return;
+  throw SharedError(
+      ExitStatus::bad_input,
+      fmt::format(
+          "solver.{}_tolerance = {} is far below the rounding of floats in this flow: raise it "
+          "above {:.2g}, set solver.tolerances_in_single = false for the defaults, or use "
+          "--precision double",
+          name, tolerance, 1.1 * least));
+}
+
 void Tolerances::fail(Convergence convergence, double tolerance, const char* name) const {
   const bool has_smoother =
       std::string_view(name) == "pressure" && flow_.pressure.method == PressureMethod::multigrid;
@@ -89,8 +123,10 @@ void Tolerances::fail(Convergence convergence, double tolerance, const char* nam
                 "is still {:.3g} after {}: raise solver.{}_tolerance from {:.3g}, or "
                 "solver.max_iterations{}; if the flow has run away,",
                 convergence.residual, count_of(convergence.iterations, "iteration"), name,
-                tolerance, has_smoother ? ", or on very flat elements solver.smoothing" : "")
-          : "is not finite:";
+                tolerance,
+                has_smoother ? ", or on very sheared or slender elements solver.smoothing" : "")
+      : is_single() ? "is not finite: use other units or --precision double, or"
+                    : "is not finite:";
   throw Breakdown(fmt::format(
       "at step {}, time {}, the {} residual {} {}refine the mesh (the CFL number is {:.3g})",
       state_.clock.step, state_.clock.time, name, cause, flow_.time.dt ? "lower time.dt or " : "",

@@ -42,6 +42,13 @@ class Tolerances {
   [[nodiscard]] double dt() const { return state_.clock.earlier_steps[0]; }
   [[nodiscard]] double mesh_length() const { return std::cbrt(geometry_.volume); }
 
+  [[nodiscard]] bool is_single() const {
+    return velocity_.space.precision() == Precision::in_single;
+  }
+
+  // The deck's, or what floats take in its place.
+  [[nodiscard]] Tolerance in_effect(Tolerance wanted, double default_in_single) const;
+
   // What the faces' fluxes add to a field in this step.
   [[nodiscard]] double gain_from_fluxes(Transport& transport) const;
 
@@ -49,6 +56,7 @@ class Tolerances {
   // itself in 100 steps.
   int solve_to(Tolerance wanted, const std::function<double()>& size, const char* name,
                const Solve& solve);
+  void require_reachable(double tolerance, double least, const char* name) const;
   [[noreturn]] void fail(Convergence convergence, double tolerance, const char* name) const;
 
   const Flow& flow_;

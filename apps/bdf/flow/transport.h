@@ -4,8 +4,7 @@
 #include "apps/bdf/boundary/boundary_terms.h"
 #include "apps/bdf/flow/discretisation.h"
 #include "apps/bdf/flow/history.h"
-#include "apps/bdf/solvers/conjugate_gradients.h"
-#include "apps/bdf/solvers/helmholtz.h"
+#include "apps/bdf/solvers/mixed_cg.h"
 
 namespace tercet::bdf {
 
@@ -19,10 +18,11 @@ struct Transport {
   };
 
   // All but the conditions must outlive it. Collective, as is assemble_load().
-  Transport(const Equation& its_equation, History<double>& its_history, Discretisation& shared,
-            std::span<const Face> faces, const Conditions& conditions)
+  Transport(const Equation& its_equation, History& its_history, Corrections& its_corrections,
+            Discretisation& shared, std::span<const Face> faces, const Conditions& conditions)
       : equation(its_equation),
         history(its_history),
+        corrections(its_corrections),
         space(shared.operators.space()),
         load(space.zeros(history.components)),
         walls(space, FaceValues::given(shared.mesh, space.world(), faces, conditions.masks,
@@ -34,7 +34,8 @@ struct Transport {
                     Constraints::Norm::per_mass),
         system(shared.operators, constraints),
         jacobi(system),
-        iteration(system, jacobi) {}
+        iteration(system, jacobi),
+        solver(system, iteration, shared.singles(), shared.bound(), conditions.masks) {}
   Transport(const Transport&) = delete;
   Transport& operator=(const Transport&) = delete;
 
@@ -44,7 +45,8 @@ struct Transport {
   }
 
   const Equation& equation;
-  History<double>& history;
+  History& history;
+  Corrections& corrections;
   Space& space;
   Field load;  // the right-hand side, and then the residual
   PlacedValues walls, fluxes;
@@ -52,7 +54,8 @@ struct Transport {
   Constraints constraints;
   HelmholtzOperator system;
   Jacobi jacobi;
-  ConjugateGradients iteration;
+  ConjugateGradients iteration;  // in the fields' own precision
+  MixedCg solver;
 };
 
 }  // namespace tercet::bdf

@@ -38,13 +38,48 @@ std::vector<double> landmarks_of(const Nodes& nodes) {
   return positions;
 }
 
+void save_numbers(ArrayWriter& checkpoint, const std::string& name,
+                  const std::vector<double*>& numbers) {
+  std::vector<double> values;
+  values.reserve(numbers.size());
+  for (const double* number : numbers) values.push_back(*number);
+  checkpoint.write(name, values);
+}
+
+// False, and nothing is loaded, unless the checkpoint has as many.
+bool load_numbers(const ArrayReader& checkpoint, const std::string& name,
+                  const std::vector<double*>& numbers) {
+  const std::vector<double> values = checkpoint.read(name);
+  if (values.size() != numbers.size()) return false;
+  for (auto value = values.begin(); double* number : numbers) *number = *value++;
+  return true;
+}
+
+void save_corrections(ArrayWriter& checkpoint, const std::string& name, Corrections& corrections) {
+  if (corrections.components == 0) return;
+  save_numbers(checkpoint, name, corrections.numbers());
+  for (int age = 0; const Field& level : corrections.levels)
+    save_field(checkpoint, corrections.space, fmt::format("{}{}", name, age++), level,
+               corrections.components);
+}
+
+// They only give a first guess, so a checkpoint may lack them.
+void load_corrections(const ArrayReader& checkpoint, const std::string& name,
+                      Corrections& corrections) {
+  if (!checkpoint.has_array(name) || !load_numbers(checkpoint, name, corrections.numbers())) return;
+  for (int age = 0; Field & level : corrections.levels)
+    load_field(checkpoint, corrections.space, fmt::format("{}{}", name, age++), level,
+               corrections.components);
+}
+
 }  // namespace
 
 void save_field(ArrayWriter& checkpoint, const Space& space, const std::string& name,
                 const Field& field, int components) {
   const ArrayLayout layout = layout_by_element(space.nodes(), space.layout().points);
+  const Stored type = field.precision() == Precision::in_single ? Stored::float32 : Stored::float64;
   for (int c = 0; c < components; ++c)
-    checkpoint.write(fmt::format("{}_{}", name, c), layout, space.download(field, c));
+    checkpoint.write(fmt::format("{}_{}", name, c), layout, space.download(field, c), 1, type);
 }
 
 void load_field(const ArrayReader& checkpoint, const Space& space, const std::string& name,
@@ -68,14 +103,15 @@ void save_state(ArrayWriter& checkpoint, const MeshSource& mesh, Solver& solver)
   checkpoint.write("earlier_steps", state.clock.earlier_steps);
   checkpoint.write("last_step", state.last_step.numbers());
   checkpoint.write("iteration_tally", state.iteration_tally);
-  std::vector<double> controls;
-  for (const double* number : state.controls()) controls.push_back(*number);
-  checkpoint.write("step_control", controls);
+  save_numbers(checkpoint, "step_control", state.controls());
   checkpoint.set("driving_force", state.driving_force);
   checkpoint.set("time_residue", state.clock.time_residue);
   checkpoint.set("projection_count", Index{state.projection.count});
+  checkpoint.set("projection_newest", Index{state.projection.newest});
   for (const auto& [name, field, components] : state.fields())
     save_field(checkpoint, space, name, field, components);
+  save_corrections(checkpoint, "velocity_corrections", state.velocity_corrections);
+  save_corrections(checkpoint, "scalar_corrections", state.scalar_corrections);
 }
 
 void load_state(const ArrayReader& checkpoint, const MeshSource& mesh, Solver& solver) {
@@ -103,12 +139,15 @@ void load_state(const ArrayReader& checkpoint, const MeshSource& mesh, Solver& s
       static_cast<int>(std::min(checkpoint.get<Index>("projection_count"), room));
   for (const auto& [name, field, components] : state.fields())
     load_field(checkpoint, space, name, field, components);
+  // Release 0.1 filled its set in order.
+  const Index newest =
+      checkpoint.has("projection_newest") ? checkpoint.get<Index>("projection_newest") : room;
+  state.projection.newest =
+      static_cast<int>(std::clamp<Index>(newest, 0, std::max(state.projection.count - 1, 0)));
+  load_corrections(checkpoint, "velocity_corrections", state.velocity_corrections);
+  load_corrections(checkpoint, "scalar_corrections", state.scalar_corrections);
   // There are none in format 1, and others if a restart names the faces anew.
-  const std::vector<double> controls = checkpoint.read("step_control");
-  const bool has_controls = controls.size() == state.controls().size();
-  for (std::size_t k = 0; k < controls.size() && has_controls; ++k)
-    *state.controls()[k] = controls[k];
-  solver.adopt_loaded_state(has_controls);
+  solver.adopt_loaded_state(load_numbers(checkpoint, "step_control", state.controls()));
 }
 
 }  // namespace tercet::bdf

@@ -50,8 +50,9 @@ Gauges::Gauges(const Flow& flow, const RankMesh& mesh, Solver& solver)
       addresses.push_back(space_.address(at.place));
       std::ranges::copy(at.area, std::back_inserter(areas));
     }
-    faces_.push_back(
-        {{device, addresses}, {device, areas}, {device, FACE_TERMS * std::ssize(addresses)}});
+    faces_.push_back({{device, addresses},
+                      space_.array_of(areas),
+                      {device, FACE_TERMS * std::ssize(addresses)}});
   }
   std::vector<int> addresses;
   std::vector<double> weights;
@@ -81,21 +82,21 @@ void Gauges::read_faces(double pressure_datum, std::vector<double>& values) {
   const auto diffusion = [](const Equation& equation) {
     return equation.density * equation.diffusivity;
   };
-  const MeasuredFlowOf<double> flow{.viscosity = diffusion(flow_.velocity),
-                                    .conductivity = flow_.scalar ? diffusion(*flow_.scalar) : 0,
-                                    .mean_pressure = pressure_datum,
-                                    .velocity = state.velocity.q,
-                                    .pressure = state.pressure,
-                                    .scalar = state.scalar.q};
+  const MeasuredFlowOf<AnyReal> flow{.viscosity = diffusion(flow_.velocity),
+                                     .conductivity = flow_.scalar ? diffusion(*flow_.scalar) : 0,
+                                     .mean_pressure = pressure_datum,
+                                     .velocity = state.velocity.q,
+                                     .pressure = state.pressure,
+                                     .scalar = state.scalar.q};
   for (FacePoints& face : faces_) {
     const Index count = face.addresses.size();
-    const FaceMetricsOf<double> metrics{.count = count,
-                                        .n = space_.basis().size(),
-                                        .addresses = face.addresses,
-                                        .areas = face.areas,
-                                        .derivative = derivative_,
-                                        .cofactors = geometry.cofactors,
-                                        .inverse_jacobian = geometry.inverse_jacobian};
+    const FaceMetricsOf<AnyReal> metrics{.count = count,
+                                         .n = space_.basis().size(),
+                                         .addresses = face.addresses,
+                                         .areas = face.areas,
+                                         .derivative = derivative_,
+                                         .cofactors = geometry.cofactors,
+                                         .inverse_jacobian = geometry.inverse_jacobian};
     launch<measure_faces>(space_.device(), teams_sharing(space_.device(), count), space_.layout(),
                           metrics, flow, face.terms);
     std::vector<double> sums = space_.reducer().sums(face.terms, FACE_TERMS);
@@ -109,14 +110,14 @@ void Gauges::read_probes(double pressure_datum, std::vector<double>& values) {
   const State& state = solver_.state();
   const Index count = site_addresses_.size();
   const auto measure = [&](const Field& field, int components, int first) {
-    const ProbeReadingOf<double> op{.n = space_.basis().size(),
-                                    .components = components,
-                                    .first = first,
-                                    .pitch = PROBE_TERMS,
-                                    .addresses = site_addresses_,
-                                    .weights = site_weights_,
-                                    .field = field,
-                                    .values = site_values_};
+    const ProbeReadingOf<AnyReal> op{.n = space_.basis().size(),
+                                     .components = components,
+                                     .first = first,
+                                     .pitch = PROBE_TERMS,
+                                     .addresses = site_addresses_,
+                                     .weights = site_weights_,
+                                     .field = field,
+                                     .values = site_values_};
     launch<measure_probes>(space_.device(), teams_sharing(space_.device(), count * components),
                            space_.layout(), count, op);
   };

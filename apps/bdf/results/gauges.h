@@ -18,7 +18,8 @@ class Gauges {
  private:
   struct FacePoints {
     Buffer<int> addresses;
-    Buffer<double> areas, terms;
+    Reals areas;
+    Buffer<double> terms;
   };
 
   void read_faces(double pressure_datum, std::vector<double>& values);

@@ -20,7 +20,7 @@ TimeAverages::TimeAverages(Averaging settings, Solver& solver, std::vector<std::
       read_(std::move(read)),
       components_(components(solver.state().scalar.components > 0)),
       result_sums_(names_.size()),
-      sums_(space_.zeros(components_)) {}
+      sums_(space_.device(), Precision::in_double, components_ * space_.layout().stride) {}
 
 std::vector<std::string> TimeAverages::names(std::span<const std::string> averaged) {
   std::vector<std::string> names{"average.duration"};

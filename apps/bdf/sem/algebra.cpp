@@ -15,11 +15,11 @@ Teams moving(const Space& space, Index used, const Fields&... fields) {
 
 void find_moments(Space& space, const Field& weights, const Field& field, int component,
                   const Field& other, double shift) {
-  const MomentSumsOf<double> op{.weights = weights,
-                                .field = field,
-                                .other = other,
-                                .sums = space.element_sums(2),
-                                .maxima = space.element_maxima()};
+  const MomentSumsOf<AnyReal> op{.weights = weights,
+                                 .field = field,
+                                 .other = other,
+                                 .sums = space.element_sums(2),
+                                 .maxima = space.element_maxima()};
   launch<moments>(space.device(), moving(space, other.size() > 0 ? 3 : 2, weights, field, other),
                   space.layout(), component, shift, op);
 }
@@ -36,12 +36,12 @@ Moments moments_of(Space& space, const Field& weights, const Field& field, int c
 Departure departure_of(Space& space, int components, std::array<const Field*, 4> levels,
                        std::array<double, 3> weights, double centre) {
   Buffer<double>& from_centre = space.element_sums(1);
-  const DepartureMaximaOf<double> op{.q = *levels[0],
-                                     .q1 = *levels[1],
-                                     .q2 = *levels[2],
-                                     .q3 = *levels[3],
-                                     .from_levels = space.element_maxima(),
-                                     .from_centre = from_centre};
+  const DepartureMaximaOf<AnyReal> op{.q = *levels[0],
+                                      .q1 = *levels[1],
+                                      .q2 = *levels[2],
+                                      .q3 = *levels[3],
+                                      .from_levels = space.element_maxima(),
+                                      .from_centre = from_centre};
   launch<departures>(space.device(), space.groups_of(components), space.layout(), components,
                      Levels{weights[0], weights[1], weights[2]}, centre, op);
   return {space.largest(), space.reducer().max(from_centre)};
@@ -70,6 +70,12 @@ void add_scaled_field(const Space& space, double factor, const Field& other, Fie
                        factor, other, field);
 }
 
+void multiply(const Space& space, const Field& factors, const Field& field, Field& result,
+              int components) {
+  launch<multiply_fields>(space.device(), space.groups_of(components), space.layout(), components,
+                          factors, field, result);
+}
+
 void clear_field(const Space& space, Field& field, int components) {
   launch<fill_zeros>(space.device(), space.groups_of(components), space.layout(), components,
                      field);
@@ -77,8 +83,8 @@ void clear_field(const Space& space, Field& field, int components) {
 
 void add_uniform_load(const Space& space, const Field& mass, Point vector, const Field& scalar,
                       Field& load) {
-  launch<add_buoyancy>(space.device(), space.groups(), space.layout(), vector[0], vector[1],
-                       vector[2], mass, scalar, load);
+  launch<add_along>(space.device(), space.groups(), space.layout(), vector[0], vector[1], vector[2],
+                    mass, scalar, load);
 }
 
 void scale_into_set(const Space& space, double factor, Field& field, Field& set, int place) {
@@ -86,9 +92,10 @@ void scale_into_set(const Space& space, double factor, Field& field, Field& set,
                            factor, place, field, set);
 }
 
-void copy_scaled(const Space& space, double factor, const Field& from, Field& to, int components) {
+void copy_scaled(const Space& space, double factor, const Field& from, Field& to, int components,
+                 int first) {
   launch<scale_into>(space.device(), moving(space, 2 * components, from, to), space.layout(),
-                     components, factor, from, to);
+                     components, first, factor, from, to);
 }
 
 void add_to_checksum(const Space& space, const Field& field, int component, int number,

@@ -41,17 +41,22 @@ void combine(const Space& space, double keep, double sign, const Field& set, Fie
 void add_scaled_field(const Space& space, double factor, const Field& other, Field& field,
                       int components = 1);
 
+// result = factors field, with one factor for all components.
+void multiply(const Space& space, const Field& factors, const Field& field, Field& result,
+              int components = 1);
+
 void clear_field(const Space& space, Field& field, int components = 1);
 
-// load += mass scalar vector, for three components.
+// load += mass scalar vector, for three components. An empty scalar is 1.
 void add_uniform_load(const Space& space, const Field& mass, Point vector, const Field& scalar,
                       Field& load);
 
 // Scales a field, and makes it component `place` of a set.
 void scale_into_set(const Space& space, double factor, Field& field, Field& set, int place);
 
+// `to` is filled from its component `first` on.
 void copy_scaled(const Space& space, double factor, const Field& from, Field& to,
-                 int components = 1);
+                 int components = 1, int first = 0);
 
 // One component, as field `number` of a checksum.
 void add_to_checksum(const Space& space, const Field& field, int component, int number,

@@ -156,6 +156,10 @@ std::vector<double> Basis::derivative_table() const {
   return table_of(n, {{BDF_DERIVATIVE, derivative}, {BDF_WEAK_DERIVATIVE, transposed}});
 }
 
+std::vector<double> Basis::table(const Matrix& matrix) {
+  return table_of(matrix.rows(), {{0, matrix}});
+}
+
 Dealiasing Basis::dealiasing() const {
   const int n = size();
   const Quadrature fine = gauss(BDF_FINE(n));

@@ -85,6 +85,9 @@ struct Basis : Quadrature {
   [[nodiscard]] std::vector<double> derivative_table() const;
   [[nodiscard]] std::vector<double> interpolation_table() const;
 
+  // A table of one square matrix, which reversing its rows and columns leaves as it is.
+  [[nodiscard]] static std::vector<double> table(const Matrix& matrix);
+
   Matrix derivative;  // D
 };
 

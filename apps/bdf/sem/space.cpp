@@ -7,33 +7,34 @@
 namespace tercet::bdf {
 namespace {
 
-template <class Real>
-constexpr int values_in_double = std::is_same_v<Real, float> ? 2 : 1;
+Index values_in_double(Precision precision) { return precision == Precision::in_single ? 2 : 1; }
 
-template <class Real>
-Layout layout_of(const Nodes& nodes, int width) {
-  constexpr Index ratio = values_in_double<Real>;
+Layout layout_of(const Nodes& nodes, Precision precision, int width, bool is_affine) {
+  const Index ratio = values_in_double(precision);
   const Index values = round_up(nodes.elements(), width) * nodes.points();
   return {.stride = ratio * padded_stride(divide_up(values, ratio)),
           .elements = nodes.elements(),
           .points = nodes.points(),
-          .slab = 1};
+          .slab = 1,
+          .is_affine = is_affine ? 1 : 0};
 }
 
 }  // namespace
 
-template <class Real>
-SpaceOf<Real>::SpaceOf(Device& device, const Communicator& world, const Nodes& nodes)
+Space::Space(Device& device, const Communicator& world, const Nodes& nodes, Precision precision,
+             bool is_affine)
     : device_(device),
       world_(world),
       nodes_(nodes),
-      width_(device.shape().pack_width == 1 ? 1
-                                            : device.shape().pack_width * values_in_double<Real>),
-      layout_(layout_of<Real>(nodes, width_)),
-      gather_scatter_(device, world, find_shared_nodes(), layout_.stride) {}
+      precision_(precision),
+      width_(device.shape().pack_width_in(precision)),
+      layout_(layout_of(nodes, precision, width_, is_affine)),
+      gather_scatter_(make_either<GatherScatter>(precision, device, world, find_shared_nodes(),
+                                                 layout_.stride)),
+      reducer_(device, world),
+      maxima_(device, nodes.elements()) {}
 
-template <class Real>
-SharedNodes SpaceOf<Real>::find_shared_nodes() {
+SharedNodes Space::find_shared_nodes() {
   const HexTopology& topology = nodes_.topology();
   SharedNodes shared(world_.rank());
   std::vector<ElementPoint> copies;
@@ -61,8 +62,7 @@ SharedNodes SpaceOf<Real>::find_shared_nodes() {
   return shared;
 }
 
-template <class Real>
-Teams SpaceOf<Real>::groups(double array_share) const {
+Teams Space::groups(double array_share) const {
   const Index count = divide_up(layout_.elements, width_);
   const Index points = count * width_ * layout_.points;
   return {.count = count,
@@ -71,13 +71,11 @@ Teams SpaceOf<Real>::groups(double array_share) const {
               array_share * static_cast<double>(points) / static_cast<double>(layout_.stride)};
 }
 
-template <class Real>
-Index SpaceOf<Real>::scratch_of(Index packs) const {
-  return divide_up(packs * width_, values_in_double<Real>);
+Index Space::scratch_of(Index packs) const {
+  return divide_up(packs * width_, values_in_double(precision_));
 }
 
-template <class Real>
-Teams SpaceOf<Real>::groups_with(Index packs, Index items) const {
+Teams Space::groups_with(Index packs, Index items) const {
   constexpr Index most_lanes = 256;
   const DeviceShape& shape = device_.shape();
   Teams teams = groups();
@@ -94,8 +92,7 @@ Teams SpaceOf<Real>::groups_with(Index packs, Index items) const {
   return teams;
 }
 
-template <class Real>
-Plan SpaceOf<Real>::plan(int planes, const std::function<Index(int)>& packs_for) const {
+Plan Space::plan(int planes, const std::function<Index(int)>& packs_for) const {
   const DeviceShape& shape = device_.shape();
   // Thick slabs keep many lanes busy, as long as a unit still holds several teams.
   constexpr Index resident_teams = 4;
@@ -108,16 +105,14 @@ Plan SpaceOf<Real>::plan(int planes, const std::function<Index(int)>& packs_for)
   return {groups_with(packs_for(layout.slab), Index{layout.slab} * planes), layout};
 }
 
-template <class Real>
-Plan SpaceOf<Real>::plan_gradients(int fields) const {
+Plan Space::plan_gradients(int fields) const {
   const int n = basis().size();
   const Index tall = fields == 3 && BDF_SPILLS_CURL(n, width_) ? 0 : BDF_TALL_PACKS(n);
   return plan(n, [&](int slab) { return fields * (tall + BDF_SLAB_PACKS(n, slab, width_)); });
 }
 
-template <class Real>
-std::vector<double> SpaceOf<Real>::download(const Buffer<Real>& field, int component) const {
-  std::vector<Real> stored(static_cast<std::size_t>(layout_.stride));
+std::vector<double> Space::download(const Field& field, int component) const {
+  std::vector<double> stored(static_cast<std::size_t>(layout_.stride));
   field.read(stored, component * layout_.stride);
   std::vector<double> values;
   values.reserve(stored.size());
@@ -126,22 +121,18 @@ std::vector<double> SpaceOf<Real>::download(const Buffer<Real>& field, int compo
   return values;
 }
 
-template <class Real>
-void SpaceOf<Real>::upload(std::span<const double> values, Buffer<Real>& field,
-                           int component) const {
-  std::vector<Real> stored(static_cast<std::size_t>(layout_.stride));
+void Space::upload(std::span<const double> values, Field& field, int component) const {
+  std::vector<double> stored(static_cast<std::size_t>(layout_.stride));
   std::size_t next = 0;
-  nodes_.for_each_point([&](ElementPoint at) {
-    stored[static_cast<std::size_t>(address(at))] = static_cast<Real>(values[next++]);
-  });
+  nodes_.for_each_point(
+      [&](ElementPoint at) { stored[static_cast<std::size_t>(address(at))] = values[next++]; });
   field.write(stored, component * layout_.stride);
 }
 
-template class SpaceOf<double>;
-template class SpaceOf<float>;
-
-Space::Space(Device& device, const Communicator& world, const Nodes& nodes)
-    : SpaceOf(device, world, nodes), reducer_(device, world), maxima_(device, nodes.elements()) {}
+void Space::sum_copies(Field& field, int components, const Halt& halt) {
+  std::visit([&]<class T>(GatherScatter<T>& plan) { plan.sum(field.as<T>(), components, halt); },
+             gather_scatter_);
+}
 
 void Space::evaluate(const FieldFormula& formulas, double time, Field& field) const {
   world().together([&] {

@@ -8,6 +8,7 @@
 #include "apps/bdf/deck/mesh_config.h"
 #include "apps/bdf/sem/nodes.h"
 #include "common/base/arithmetic.h"
+#include "common/device/reals.h"
 #include "common/halo/gather_scatter.h"
 #include "common/reduce/reducer.h"
 #include "kernels/bdf/types.h"
@@ -15,7 +16,7 @@
 namespace tercet::bdf {
 
 // A value for every point of every element, in one or more components. See Layout.
-using Field = Buffer<double>;
+using Field = Reals;
 
 // An odd number of cache lines between components keeps them out of each other's cache sets.
 inline Index padded_stride(Index points) {
@@ -29,12 +30,14 @@ struct Plan {
   Layout layout;
 };
 
-template <class Real>
-class SpaceOf {
+class Space {
  public:
-  // The nodes must outlive it. Collective, as are sum_copies() and the plans.
-  SpaceOf(Device& device, const Communicator& world, const Nodes& nodes);
+  // The nodes must outlive it. Collective, as are sum_copies(), evaluate(), the plans and the
+  // totals.
+  Space(Device& device, const Communicator& world, const Nodes& nodes, Precision precision,
+        bool is_affine = false);
 
+  [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] const Communicator& world() const { return world_; }
   [[nodiscard]] const Nodes& nodes() const { return nodes_; }
@@ -56,8 +59,13 @@ class SpaceOf {
   [[nodiscard]] Plan plan(int planes, const std::function<Index(int)>& packs_for) const;
   [[nodiscard]] Plan plan_gradients(int fields) const;
 
-  [[nodiscard]] Buffer<Real> zeros(int components = 1) const {
-    return {device_, components * layout_.stride};
+  [[nodiscard]] Field zeros(int components = 1) const {
+    return {device_, precision_, components * layout_.stride};
+  }
+
+  // Other numbers, in the fields' precision.
+  [[nodiscard]] Reals array_of(std::span<const double> values) const {
+    return {device_, precision_, values};
   }
 
   // The place in component 0 of a point of one of this rank's elements.
@@ -66,34 +74,14 @@ class SpaceOf {
   }
 
   // One component in the order of Nodes::for_each_point(), which is the same on any device.
-  [[nodiscard]] std::vector<double> download(const Buffer<Real>& field, int component = 0) const;
-  void upload(std::span<const double> values, Buffer<Real>& field, int component = 0) const;
+  [[nodiscard]] std::vector<double> download(const Field& field, int component = 0) const;
+  void upload(std::span<const double> values, Field& field, int component = 0) const;
 
   // The gather-scatter: each copy of a shared node becomes the sum of all its copies.
-  void sum_copies(Buffer<Real>& field, int components = 1, const Halt& halt = {}) {
-    gather_scatter_.sum(field, components, halt);
-  }
+  void sum_copies(Field& field, int components = 1, const Halt& halt = {});
 
   // Distinct nodes, over all ranks.
   [[nodiscard]] Index node_count() const { return node_count_; }
-
- private:
-  [[nodiscard]] SharedNodes find_shared_nodes();
-  [[nodiscard]] Index scratch_of(Index packs) const;
-
-  Device& device_;
-  const Communicator& world_;
-  const Nodes& nodes_;
-  int width_;
-  Layout layout_;
-  Index node_count_ = 0;
-  GatherScatter<Real> gather_scatter_;
-};
-
-// In double precision, with sums over the mesh. Those are collective, as is evaluate().
-class Space : public SpaceOf<double> {
- public:
-  Space(Device& device, const Communicator& world, const Nodes& nodes);
 
   // Evaluates formulas at the nodes. Throws SharedError if a value is not finite.
   void evaluate(const FieldFormula& formulas, double time, Field& field) const;
@@ -109,6 +97,17 @@ class Space : public SpaceOf<double> {
   double largest() { return reducer_.max(maxima_); }
 
  private:
+  [[nodiscard]] SharedNodes find_shared_nodes();
+  [[nodiscard]] Index scratch_of(Index packs) const;
+
+  Device& device_;
+  const Communicator& world_;
+  const Nodes& nodes_;
+  Precision precision_;
+  int width_;
+  Layout layout_;
+  Index node_count_ = 0;
+  Either<GatherScatter> gather_scatter_;
   Reducer reducer_;
   std::map<int, Buffer<double>> sums_;
   Buffer<double> maxima_;

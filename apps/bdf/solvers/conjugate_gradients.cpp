@@ -3,6 +3,7 @@
 #include "apps/bdf/sem/algebra.h"
 #include "common/device/launch.h"
 #include "modules/bdf_conjugate_gradients.h"
+#include "modules/bdf_scalars.h"
 
 namespace tercet::bdf {
 
@@ -22,10 +23,8 @@ ConjugateGradients::ConjugateGradients(Operator& system, Preconditioner& precond
 }
 
 auto ConjugateGradients::residual_sums() {
-  return CgSumsOf<double>{.weights = weights_,
-                          .share = is_jacobi() ? geometry_.share : none_,
-                          .scaling = *scaling_,
-                          .sums = space_.element_sums(2)};
+  return CgSumsOf<AnyReal>{
+      .weights = weights_, .shared = scaling_->shared, .sums = space_.element_sums(2)};
 }
 
 void ConjugateGradients::advance(const CgGoal& goal, int stage, const Buffer<double>& terms,
@@ -35,8 +34,9 @@ void ConjugateGradients::advance(const CgGoal& goal, int stage, const Buffer<dou
     launch<cg_scalars>(space_.device(), teams, shape, goal, stage, terms, tally, state_, halt_);
     return;
   }
-  const std::vector<double> sums = space_.reducer().sums(terms, parts);
-  shared_state_ = cg_advanced(shared_state_, goal, stage, sums.front(), sums.back());
+  std::vector<double> sums = space_.reducer().sums(terms, parts);
+  sums.resize(CG_MOST_SUMS);
+  shared_state_ = cg_advanced(shared_state_, goal, stage, sums.data());
   state_.write({&shared_state_, 1});
 }
 
@@ -45,7 +45,8 @@ void ConjugateGradients::iterate(const CgGoal& goal, Field& solution, Field& res
     preconditioner_.apply(residual, image, halt_);
     advance(goal, CG_PRODUCT, product_terms(space_, geometry_.share, residual, image, 1, halt_), 1);
   }
-  advance(goal, CG_ENERGY, system_.turn_and_apply({state_, direction, solution, image}, halt_), 1);
+  const Search search{state_, scaling_->factors, residual, direction, solution, image};
+  advance(goal, CG_ENERGY, system_.turn_and_apply(search, halt_), 1);
   launch<cg_update>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
                     state_, residual_sums(), image, residual);
   advance(goal, CG_NORMS, space_.element_sums(2), 2);
@@ -53,27 +54,30 @@ void ConjugateGradients::iterate(const CgGoal& goal, Field& solution, Field& res
 
 double ConjugateGradients::norm_of(const Field& weights, const Field& field) {
   launch<cg_norms>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
-                   CgSumsOf<double>{.weights = weights, .sums = space_.element_sums(2)}, field,
-                   none_);
+                   CgSumsOf<AnyReal>{.weights = weights, .sums = space_.element_sums(2)}, field);
   return std::sqrt(space_.totals(2).front() / geometry_.volume);
+}
+
+void ConjugateGradients::take_scaling() {
+  scaling_ = preconditioner_.scaling();
+  if (scaling_ == nullptr) scaling_ = &none_;
 }
 
 Convergence ConjugateGradients::solve(double tolerance, int most_iterations, Field& solution,
                                       Field& residual) {
-  scaling_ = preconditioner_.scaling();
-  if (scaling_ == nullptr) scaling_ = &none_;
-  const CgGoal goal{tolerance, geometry_.volume, most_iterations, is_jacobi() ? 1 : 0};
+  take_scaling();
+  const CgGoal goal{tolerance, geometry_.volume, INFINITY, most_iterations, is_jacobi() ? 1 : 0};
   launch<cg_norms>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
-                   residual_sums(), residual, is_jacobi() ? direction : none_);
-  advance(goal, CG_FIRST_NORMS, space_.element_sums(2), 2);
-  const CgState end = iterate_until_done(goal, solution, residual);
-  if (end.iterations > 0 && end.alpha != 0)
-    add_scaled_field(space_, end.alpha, direction, solution, components_);
+                   residual_sums(), residual);
+  const CgState end = iterate_from(goal, space_.element_sums(2), 2, solution, residual);
+  if (end.alpha != 0) add_scaled_field(space_, end.alpha, direction, solution, components_);
   return {end.iterations, end.norm};
 }
 
-CgState ConjugateGradients::iterate_until_done(const CgGoal& goal, Field& solution,
-                                               Field& residual) {
+CgState ConjugateGradients::iterate_from(const CgGoal& goal, const Buffer<double>& terms, int parts,
+                                         Field& solution, Field& residual) {
+  take_scaling();
+  advance(goal, CG_FIRST_NORMS, terms, parts);
   const Device& device = space_.device();
   if (space_.world().size() > 1) {
     while (shared_state_.is_done == 0) iterate(goal, solution, residual);

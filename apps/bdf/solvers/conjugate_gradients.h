@@ -15,6 +15,11 @@ class ConjugateGradients final : public LinearSolver {
                     Field& residual) override;
   [[nodiscard]] Field& spare() override { return image; }
 
+  // For a caller that has itself left the `parts` of the first norms' terms, as cg_norms() would.
+  // The state's alpha times `direction` is still to be added to the solution.
+  CgState iterate_from(const CgGoal& goal, const Buffer<double>& terms, int parts, Field& solution,
+                       Field& residual);
+
   // sqrt(sum of weights field^2/V), over all components. Collective.
   double norm_of(const Field& weights, const Field& field);
 
@@ -22,7 +27,7 @@ class ConjugateGradients final : public LinearSolver {
   Field direction, image;
 
  private:
-  CgState iterate_until_done(const CgGoal& goal, Field& solution, Field& residual);
+  void take_scaling();
 
   // Queues one iteration, whose kernels do nothing if the solve is already done.
   void iterate(const CgGoal& goal, Field& solution, Field& residual);
@@ -39,8 +44,8 @@ class ConjugateGradients final : public LinearSolver {
   const Geometry& geometry_;
   int components_;
   const Field& weights_;
-  const Field* scaling_ = nullptr;  // of this solve's preconditioner, or else none_
-  Field none_;
+  const Scaling* scaling_ = nullptr;  // of this solve's preconditioner, or else none_
+  Scaling none_;
   Buffer<CgState> state_;
   Halt halt_;
   Readback<CgState> readback_;

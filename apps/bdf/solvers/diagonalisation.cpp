@@ -16,21 +16,21 @@ Diagonalisation::Diagonalisation(const Space& space, HexBox box)
       z_(side_of(2)),
       y_planes_{y_.nodes, space.world().size()},
       z_planes_{z_.nodes, space.world().size()},
-      grid_(space.device(), x_.pitch * std::max(y_.nodes * z_planes_.size(rank_),
-                                                y_planes_.size(rank_) * z_.nodes)),
-      spare_(space.device(), grid_.size()),
-      to_grid_(space.device(), space.world(), element_moves(true)),
-      to_elements_(space.device(), space.world(), element_moves(false)) {
+      grid_(
+          space.device(), space.precision(),
+          x_.pitch * std::max(y_.nodes * z_planes_.size(rank_), y_planes_.size(rank_) * z_.nodes)),
+      spare_(space.device(), space.precision(), grid_.size()),
+      to_grid_(space.device(), space.world(), space.precision(), element_moves(true)),
+      to_elements_(space.device(), space.world(), space.precision(), element_moves(false)) {
   if (space.world().size() == 1) return;
-  to_y_planes_.emplace(space.device(), space.world(), transpose_moves(true));
-  to_z_planes_.emplace(space.device(), space.world(), transpose_moves(false));
+  to_y_planes_.emplace(space.device(), space.world(), space.precision(), transpose_moves(true));
+  to_z_planes_.emplace(space.device(), space.world(), space.precision(), transpose_moves(false));
 }
 
 Diagonalisation::Side Diagonalisation::side_of(std::size_t direction) const {
   const Communicator& world = space_.world();
-  Device& device = space_.device();
   const int nodes = box_.nodes(direction, space_.nodes().degree());
-  const auto pitch = static_cast<int>(round_up(nodes, device.shape().pack_width));
+  const auto pitch = static_cast<int>(round_up(nodes, space_.width()));
   Line line{.is_periodic = box_.is_periodic(direction)};
   for (int e = 0; e < box_.elements[direction]; ++e)
     line.lengths.push_back(box_.element_length(direction, e));
@@ -42,7 +42,7 @@ Diagonalisation::Side Diagonalisation::side_of(std::size_t direction) const {
       const int index = first + r * row_step + c * column_step;
       return c < nodes ? found[static_cast<std::size_t>(index)] : 0;
     });
-    return Buffer<double>(device, padded.values());
+    return space_.array_of(padded.values());
   };
   return {nodes, pitch, table(nodes, 0, nodes, 1), table(nodes, 0, 1, nodes),
           table(1, nodes * nodes, 0, 1)};
@@ -109,8 +109,8 @@ Moves Diagonalisation::transpose_moves(bool to_y_planes) const {
   return moves;
 }
 
-void Diagonalisation::multiply(const Product& product, const Buffer<double>& a,
-                               const Buffer<double>& b, const Halt& halt) {
+void Diagonalisation::multiply(const Product& product, const Reals& a, const Reals& b,
+                               const Halt& halt) {
   Device& device = space_.device();
   Teams teams = teams_sharing(device, grid_.size());
   teams.array_share = 1;
@@ -125,33 +125,33 @@ void Diagonalisation::multiply(const Product& product, const Buffer<double>& a,
   std::swap(grid_, spare_);
 }
 
-void Diagonalisation::transform_x(const Buffer<double>& transposed_matrix, const Halt& halt) {
+void Diagonalisation::transform_x(const Reals& transposed_matrix, const Halt& halt) {
   const Index row = x_.pitch;
   multiply({.matrices = 1,
             .rows = static_cast<int>(z_planes_.size(rank_)) * y_.nodes,
             .depth = x_.nodes,
-            .packs = x_.pitch / space_.device().shape().pack_width,
+            .packs = x_.pitch / space_.width(),
             .a_row = row,
             .row = row},
            grid_, transposed_matrix, halt);
 }
 
-void Diagonalisation::transform_y(const Buffer<double>& matrix, const Halt& halt) {
+void Diagonalisation::transform_y(const Reals& matrix, const Halt& halt) {
   multiply({.matrices = static_cast<int>(z_planes_.size(rank_)),
             .rows = y_.nodes,
             .depth = y_.nodes,
-            .packs = x_.pitch / space_.device().shape().pack_width,
+            .packs = x_.pitch / space_.width(),
             .a_row = y_.pitch,
             .row = x_.pitch,
             .matrix = Index{y_.nodes} * x_.pitch},
            matrix, grid_, halt);
 }
 
-void Diagonalisation::transform_z(const Buffer<double>& matrix, const Halt& halt) {
+void Diagonalisation::transform_z(const Reals& matrix, const Halt& halt) {
   multiply({.matrices = static_cast<int>(y_planes_.size(rank_)),
             .rows = z_.nodes,
             .depth = z_.nodes,
-            .packs = x_.pitch / space_.device().shape().pack_width,
+            .packs = x_.pitch / space_.width(),
             .a_row = z_.pitch,
             .row = y_planes_.size(rank_) * x_.pitch,
             .matrix = x_.pitch},
@@ -174,13 +174,13 @@ void Diagonalisation::apply(Field& residual, Field& result, const Halt& halt) {
   Device& device = space_.device();
   Teams teams = teams_sharing(device, grid_.size());
   teams.array_share = 1;
-  const EigenvaluesOf<double> eigenvalues{.packs = x_.pitch / device.shape().pack_width,
-                                          .first_row = static_cast<int>(y_planes_.first(rank_)),
-                                          .rows = static_cast<int>(y_planes_.size(rank_)),
-                                          .planes = z_.nodes,
-                                          .along_x = x_.eigenvalues,
-                                          .along_y = y_.eigenvalues,
-                                          .along_z = z_.eigenvalues};
+  const EigenvaluesOf<AnyReal> eigenvalues{.packs = x_.pitch / space_.width(),
+                                           .first_row = static_cast<int>(y_planes_.first(rank_)),
+                                           .rows = static_cast<int>(y_planes_.size(rank_)),
+                                           .planes = z_.nodes,
+                                           .along_x = x_.eigenvalues,
+                                           .along_y = y_.eigenvalues,
+                                           .along_z = z_.eigenvalues};
   launch<scale_modes>(device, teams, eigenvalues, halt, grid_);
 
   transform_z(z_.modes, halt);

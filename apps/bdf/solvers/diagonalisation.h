@@ -25,7 +25,7 @@ class Diagonalisation final : public Preconditioner {
   struct Side {
     int nodes = 0;
     int pitch = 0;
-    Buffer<double> modes, transposed, eigenvalues;
+    Reals modes, transposed, eigenvalues;
   };
 
   [[nodiscard]] Side side_of(std::size_t direction) const;
@@ -33,11 +33,10 @@ class Diagonalisation final : public Preconditioner {
   [[nodiscard]] Moves transpose_moves(bool to_y_planes) const;
 
   // Each replaces the grid by its product with a matrix along one direction.
-  void transform_x(const Buffer<double>& transposed_matrix, const Halt& halt);
-  void transform_y(const Buffer<double>& matrix, const Halt& halt);
-  void transform_z(const Buffer<double>& matrix, const Halt& halt);
-  void multiply(const Product& product, const Buffer<double>& a, const Buffer<double>& b,
-                const Halt& halt);
+  void transform_x(const Reals& transposed_matrix, const Halt& halt);
+  void transform_y(const Reals& matrix, const Halt& halt);
+  void transform_z(const Reals& matrix, const Halt& halt);
+  void multiply(const Product& product, const Reals& a, const Reals& b, const Halt& halt);
   void transpose(std::optional<Redistribution>& plan);
 
   const Space& space_;
@@ -45,7 +44,7 @@ class Diagonalisation final : public Preconditioner {
   int rank_;
   Side x_, y_, z_;
   EvenSplit y_planes_, z_planes_;
-  Buffer<double> grid_, spare_;
+  Reals grid_, spare_;
   Redistribution to_grid_, to_elements_;
   std::optional<Redistribution> to_y_planes_, to_z_planes_;  // one rank has both at once
 };

@@ -68,7 +68,7 @@ Gmres::Gmres(Operator& system, Preconditioner& preconditioner)
 
 Convergence Gmres::solve(double tolerance, int most_iterations, Field& solution, Field& residual) {
   // One pass of Gram-Schmidt keeps the basis orthogonal only until the residual has fallen so far.
-  constexpr double deepest_fall = 1e-8;
+  const double deepest_fall = space_.precision() == Precision::in_single ? 1e-4 : 1e-8;
   const double root_volume = std::sqrt(system_.constraints().geometry.volume);
   Convergence state;
   const auto goes_on = [&] {
@@ -83,7 +83,7 @@ Convergence Gmres::solve(double tolerance, int most_iterations, Field& solution,
     while (goes_on() && problem.size() < restart && problem.residual() > deepest_fall * first) {
       arnoldi_.append();
       preconditioner_.apply(arnoldi_.vector, direction_, {});
-      scale_into_set(space_, 1, direction_, directions_, problem.size());
+      copy_scaled(space_, 1, direction_, directions_, 1, problem.size());
       system_.apply(direction_, arnoldi_.vector, {});
       if (!problem.add(arnoldi_.orthogonalise())) break;
       ++state.iterations;

@@ -1,7 +1,6 @@
 // The system mask gs(H x) = b, and its diagonal as a preconditioner.
 #pragma once
 
-#include "apps/bdf/sem/operators.h"
 #include "apps/bdf/solvers/linear_system.h"
 
 namespace tercet::bdf {
@@ -9,8 +8,9 @@ namespace tercet::bdf {
 class HelmholtzOperator final : public Operator {
  public:
   // The first two must outlive it.
-  HelmholtzOperator(Operators& operators, const Constraints& constraints, Helmholtz factors = {})
-      : h(factors), operators_(operators), constraints_(constraints) {}
+  HelmholtzOperator(ElementMatrices& matrices, const Constraints& constraints,
+                    Helmholtz factors = {})
+      : h(factors), matrices_(matrices), constraints_(constraints) {}
 
   [[nodiscard]] const Constraints& constraints() const override { return constraints_; }
   const Buffer<double>& apply(const Field& field, Field& image, const Halt& halt) override;
@@ -19,21 +19,20 @@ class HelmholtzOperator final : public Operator {
   Helmholtz h;  // may change between solves
 
  private:
-  Operators& operators_;
+  ElementMatrices& matrices_;
   const Constraints& constraints_;
 };
 
 class Jacobi final : public Preconditioner {
  public:
-  explicit Jacobi(const HelmholtzOperator& system)
-      : system_(system), inverse_diagonal_(system.constraints().space.zeros()) {}
+  explicit Jacobi(const HelmholtzOperator& system) : system_(system) {}
 
   void apply(Field& residual, Field& result, const Halt& halt) override;
-  [[nodiscard]] const Field* scaling() override;
+  [[nodiscard]] const Scaling* scaling() override;
 
  private:
   const HelmholtzOperator& system_;
-  Field inverse_diagonal_;
+  Scaling inverse_diagonal_;           // made when first needed
   std::optional<Helmholtz> inverted_;  // the operator whose diagonal that is
 };
 

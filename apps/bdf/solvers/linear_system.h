@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/bdf/sem/constraints.h"
-#include "apps/bdf/sem/operators.h"
+#include "apps/bdf/sem/element_matrices.h"
 
 namespace tercet::bdf {
 
@@ -21,6 +21,11 @@ class Operator {
   virtual const Buffer<double>& turn_and_apply(const Search& search, const Halt& halt) = 0;
 };
 
+// A factor at each point, and that over the node's number of copies.
+struct Scaling {
+  Field factors, shared;
+};
+
 class Preconditioner {
  public:
   virtual ~Preconditioner() = default;
@@ -29,14 +34,17 @@ class Preconditioner {
   // scale.
   virtual void apply(Field& residual, Field& result, const Halt& halt) = 0;
 
-  // The factor at each point, if it does nothing but multiply by that. A solver may then do so
+  // Its factors, if it does nothing but multiply by those. A solver may then do so
   // itself.
-  [[nodiscard]] virtual const Field* scaling() { return nullptr; }
+  [[nodiscard]] virtual const Scaling* scaling() { return nullptr; }
 };
 
 struct Convergence {
   int iterations = 0;
   double residual = 0;  // in the norm of the operator's constraints
+  // With no iterations: whether a guess from earlier solves was used, and whether the solution as
+  // it came is known to have missed the tolerance.
+  bool was_guessed = false, was_needed = false;
 };
 
 class LinearSolver {

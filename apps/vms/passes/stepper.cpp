@@ -44,11 +44,6 @@ std::vector<HaloLink> links_of_values(const TetPart& part, Index members) {
   return links;
 }
 
-const KernelModule* module_for(const Config& config, ModuleGetter in_double,
-                               ModuleGetter in_single) {
-  return &(config.precision == Precision::in_single ? in_single : in_double)();
-}
-
 template <class To, class Values>
 std::vector<To> converted(const Values& values) {
   return {values.begin(), values.end()};
@@ -333,18 +328,18 @@ double stepper_bytes_per_element(Precision precision, int members) {
 }
 
 std::vector<const KernelModule*> modules_of(const Config& config) {
-  std::vector modules{module_for(config, vms_nodes_module, vms_nodes_single_module),
+  std::vector modules{module_for(config.precision, vms_nodes_module, vms_nodes_single_module),
                       &vms_openings_module(),
-                      module_for(config, vms_plain_module, vms_plain_single_module)};
+                      module_for(config.precision, vms_plain_module, vms_plain_single_module)};
   if (config.schedule == Schedule::tuned) {
-    modules.push_back(module_for(config, packs::vms_elements_packs_module,
+    modules.push_back(module_for(config.precision, packs::vms_elements_packs_module,
                                  packs::vms_elements_packs_single_module));
   }
   return modules;
 }
 
 const KernelModule* batch_module_of(const Config& config) {
-  return module_for(config, packs::vms_elements_members_module,
+  return module_for(config.precision, packs::vms_elements_members_module,
                     packs::vms_elements_members_single_module);
 }
 

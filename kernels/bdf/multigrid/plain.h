@@ -2,7 +2,7 @@
 // n nodes along an edge. multigrid/pointwise.h has the arrays, and smoother.h the tuned kernels.
 #pragma once
 
-#include "kernels/bdf/multigrid/pointwise.h"
+#include "kernels/bdf/multigrid/modes.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -30,11 +30,6 @@ TERCET_INLINE Real extended_residual(Team team, Layout layout, int n, SchwarzSol
                      (Index)(beyond_z ? j : k) * layer.step_b];
 }
 
-// S_a(i, m): mode m of direction a at extended node i, or its eigenvalue if i is n + 2.
-TERCET_INLINE Pack mode_entry(Team team, int n, SchwarzSolve op, int a, int i, int m) {
-  return BDF_GET(op.modes, 0, (team_index(team) * 3 + a) * BDF_MODE_PACKS(n) + i * BDF_WIDE(n) + m);
-}
-
 typedef enum { TO_MODES, TO_NODES } Transform;
 
 // Applies S_a^T or S_a along each direction in turn. Scratch holds two cubes of (n + 2)^3 Packs.
@@ -60,8 +55,15 @@ TERCET_INLINE void transform_cube(Team team, int n, SchwarzSolve op, Transform t
   team_barrier(team);
 }
 
-// The smoothed residual is S (S^T r / eigenvalues) on the extended element, at its own nodes.
-TERCET_KERNEL plain_schwarz_direction(Team team, Layout layout, int n, SchwarzSolve op) {
+// The second of the two cubes in scratch.
+TERCET_INLINE Cube cube_of_modes(int n) {
+  const Cube modes = {n, BDF_WIDE(n) * BDF_WIDE(n) * BDF_WIDE(n), BDF_WIDE(n),
+                      BDF_WIDE(n) * BDF_WIDE(n)};
+  return modes;
+}
+
+// S^T r / eigenvalues, on the extended element.
+TERCET_INLINE void find_plain_modes(Team team, Layout layout, int n, SchwarzSolve op) {
   const Scratch scratch = team_scratch(team);
   const int wide = BDF_WIDE(n), cube = wide * wide * wide;
   TERCET_FOR_EACH(team, p, 0, cube) {
@@ -70,18 +72,35 @@ TERCET_KERNEL plain_schwarz_direction(Team team, Layout layout, int n, SchwarzSo
       scratch[p * TERCET_PACK_WIDTH + e] = extended_residual(team, layout, n, op, e, i, j, k);
   }
   transform_cube(team, n, op, TO_MODES, 0);
-  TERCET_FOR_EACH(team, p, 0, cube) {
-    const Pack eigenvalue = mode_entry(team, n, op, 0, wide, p % wide) +
-                            mode_entry(team, n, op, 1, wide, p / wide % wide) +
-                            mode_entry(team, n, op, 2, wide, p / (wide * wide));
-    BDF_PUT(scratch, 0, cube + p, BDF_GET(scratch, 0, cube + p) / divisor_of(eigenvalue));
-  }
+  divide_modes(team, cube_of_modes(n), op);
+}
+
+// The smoothed residual is S times the modes, at the element's own nodes.
+TERCET_INLINE void store_plain_directions(Team team, Layout layout, int n, SchwarzSolve op) {
+  const Scratch scratch = team_scratch(team);
+  const int wide = BDF_WIDE(n);
   transform_cube(team, n, op, TO_NODES, 1);
   TERCET_FOR_EACH(team, p, 0, layout.points) {
     const int extended = p % n + 1 + wide * (p / n % n + 1 + wide * (p / (n * n) + 1));
     store_direction(group_start(layout, team_index(team)) + (Index)p * TERCET_PACK_WIDTH, op.keep,
                     op.gain, BDF_GET(scratch, 0, extended), op.solution, op.direction);
   }
+}
+
+// These three are as their namesakes in smoother.h.
+TERCET_KERNEL plain_schwarz_direction(Team team, Layout layout, int n, SchwarzSolve op) {
+  find_plain_modes(team, layout, n, op);
+  store_plain_directions(team, layout, n, op);
+}
+
+TERCET_KERNEL plain_condense_stacks(Team team, Layout layout, int n, SchwarzSolve op) {
+  find_plain_modes(team, layout, n, op);
+  condense_modes(team, cube_of_modes(n), op);
+}
+
+TERCET_KERNEL plain_stacked_direction(Team team, Layout layout, int n, SchwarzSolve op) {
+  expand_modes(team, cube_of_modes(n), op);
+  store_plain_directions(team, layout, n, op);
 }
 
 TERCET_KERNELS_END

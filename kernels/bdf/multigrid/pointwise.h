@@ -26,6 +26,11 @@ typedef struct {
   TERCET_IN(Real) residual;  // followed by the layers of other ranks
   TERCET_IN(Real) solution;  // may be empty
   TERCET_INOUT(Real) direction;
+  // These four are empty on a rank without stacks. modes.h says how they are used.
+  TERCET_IN(int) axes;        // [groups], with bit a set if an element is stacked along axis a
+  TERCET_IN(Real) couplings;  // [groups][3][4][n + 2] Packs: from each end's joint, and then to it
+  TERCET_INOUT(Real) joints;  // [groups][2][(n + 2)^2] Packs, followed by those of other ranks
+  TERCET_OUT(Real) kept;      // [groups][(n + 2)^3] Packs: the divided modes, between two launches
 } SchwarzSolve;
 
 // An eigenvalue is 0 only for the constant mode on a mesh of one element. 1 then takes its place.

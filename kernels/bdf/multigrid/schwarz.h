@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/bdf/lines.h"
-#include "kernels/bdf/multigrid/pointwise.h"
+#include "kernels/bdf/multigrid/modes.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
@@ -103,13 +103,17 @@ TERCET_INLINE void divide_by_eigenvalues(Team team, int i, int j, const Pack* x,
   }
 }
 
-// Transforms the lines along direction a in place: to their modes, or back to nodes. Along z, one
-// call goes to the modes, divides by the eigenvalues and comes back. On the way back, only lines
-// that lead to the element's own nodes are needed.
-TERCET_INLINE void transform_along(Team team, int a, bool is_back) {
+// To the modes; or there, through the division by the eigenvalues, and back, which is only along z;
+// or back to the nodes.
+typedef enum { THERE, THERE_AND_BACK, BACK } Way;
+
+// Transforms the lines along direction a in place. On the way back, only lines that lead to the
+// element's own nodes are needed.
+TERCET_INLINE void transform_along(Team team, int a, Way way) {
+  const bool is_back = way == BACK;
   const int step = a == 0 ? 1 : a == 1 ? WIDE_ROW : WIDE_PLANE;
   const int step_u = a == 0 ? WIDE_ROW : 1, step_v = a == 2 ? WIDE_ROW : WIDE_PLANE;
-  const int skip_u = is_back && a == 0 ? 1 : 0, skip_v = is_back ? 1 : 0;
+  const int skip_u = is_back && a == 0 ? 1 : 0, skip_v = is_back && a < 2 ? 1 : 0;
   const int across = WIDE - 2 * skip_u, lines = across * (WIDE - 2 * skip_v);
   const int turns = (lines + LINES - 1) / LINES;
   TERCET_FOR_EACH(team, turn, 0, turns) {
@@ -122,7 +126,7 @@ TERCET_INLINE void transform_along(Team team, int a, bool is_back) {
       read_line(team, first[l], step, WIDE, x + l * WIDE);
     }
     if (!is_back) to_modes(team, a, x, y);
-    if (a == 2) {
+    if (way == THERE_AND_BACK) {
       BDF_UNROLLED(l, LINES) {
         divide_by_eigenvalues(team, line[l] % WIDE, line[l] / WIDE, y + l * WIDE, x + l * WIDE);
       }
@@ -130,7 +134,7 @@ TERCET_INLINE void transform_along(Team team, int a, bool is_back) {
       // for to_nodes(), where it would otherwise keep them all in registers.
       if (LINES > 1) write_line(team, first[0], step, 1, x);
     }
-    if (is_back || a == 2) {
+    if (way != THERE) {
       to_nodes(team, a, x, y);
       BDF_UNROLLED(l, LINES) write_line(team, first[l] + step, step, NODES, y + l * WIDE);
     } else {
@@ -140,25 +144,40 @@ TERCET_INLINE void transform_along(Team team, int a, bool is_back) {
   team_barrier(team);
 }
 
-// Leaves the solution at own_point(p).
-TERCET_INLINE void solve_extended(Team team, Index start, TERCET_IN(Real) modes,
-                                  TERCET_IN(Layer) layers, TERCET_IN(Real) residual) {
-  const Scratch scratch = team_scratch(team);
-  const Index own_modes = team_index(team) * 3 * MODE_PACKS * TERCET_PACK_WIDTH;
-  TERCET_FOR_EACH(team, k, 0, 3 * MODE_PACKS) BDF_PUT(scratch, 0, k, BDF_GET(modes, own_modes, k));
+TERCET_INLINE void load_modes(Team team, SchwarzSolve op) {
+  const Index own = team_index(team) * 3 * MODE_PACKS * TERCET_PACK_WIDTH;
+  TERCET_FOR_EACH(team, k, 0, 3 * MODE_PACKS)
+    BDF_PUT(team_scratch(team), 0, k, BDF_GET(op.modes, own, k));
+}
+
+// Fills scratch with the modes, and with the residual on the extended elements.
+TERCET_INLINE void load_extended(Team team, Index start, SchwarzSolve op) {
+  load_modes(team, op);
   TERCET_FOR_EACH(team, line, 0, FACE) {
     Pack x[NODES];
-    BDF_UNROLLED(i, NODES) x[i] = BDF_GET(residual, start, line + i * FACE);
+    BDF_UNROLLED(i, NODES) x[i] = BDF_GET(op.residual, start, line + i * FACE);
     write_line(team, own_point(line), WIDE_PLANE, NODES, x);
   }
   clear_edges(team);
-  gather_layers(team, layers, residual);
+  gather_layers(team, op.layers, op.residual);
   team_barrier(team);
-  transform_along(team, 0, false);
-  transform_along(team, 1, false);
-  transform_along(team, 2, false);
-  transform_along(team, 1, true);
-  transform_along(team, 0, true);
+}
+
+TERCET_INLINE Cube extended_cube() {
+  const Cube cube = {NODES, wide_point(0, 0, 0), WIDE_ROW, WIDE_PLANE};
+  return cube;
+}
+
+// The next direction, from the solution at own_point(p).
+TERCET_INLINE void store_directions(Team team, Index start, SchwarzSolve op) {
+  TERCET_FOR_EACH(team, line, 0, FACE) {
+    Pack x[NODES];
+    read_line(team, own_point(line), WIDE_PLANE, NODES, x);
+    BDF_UNROLLED(k, NODES) {
+      store_direction(start + (Index)(k * FACE + line) * TERCET_PACK_WIDTH, op.keep, op.gain, x[k],
+                      op.solution, op.direction);
+    }
+  }
 }
 
 TERCET_KERNELS_END

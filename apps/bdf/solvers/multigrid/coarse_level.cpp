@@ -115,9 +115,10 @@ Index CoarseLevel::most_elements() {
   return most_mpi_values / Index{sizeof(CoarseElement) / sizeof(double)};
 }
 
-CoarseLevel::CoarseLevel(const Space& finest, const Nodes& corners, const FaceMask& mask,
-                         double unit, CoarseLimits limits)
-    : LevelFields(finest.device(), finest.world(), corners, mask) {
+CoarseLevel::CoarseLevel(const Space& finest, Space& of_corners, const FaceMask& mask, double unit,
+                         CoarseLimits limits)
+    : LevelFields(of_corners, mask) {
+  const Nodes& corners = space.nodes();
   Device& device = space.device();
   Dealt dealt;
   std::vector<int> addresses, own_rows(static_cast<std::size_t>(space.layout().stride), -1);

@@ -8,8 +8,8 @@ namespace tercet::bdf {
 
 class CoarseLevel : public LevelFields {
  public:
-  // Its matrix is I^T A I/unit, with A at the degree of `finest`. The corners must outlive it.
-  CoarseLevel(const Space& finest, const Nodes& corners, const FaceMask& mask, double unit,
+  // Its matrix is I^T A I/unit, with A at the degree of `finest`. The space must outlive it.
+  CoarseLevel(const Space& finest, Space& of_corners, const FaceMask& mask, double unit,
               CoarseLimits limits);
 
   // Of the whole mesh, which every rank gathers in one call to MPI.

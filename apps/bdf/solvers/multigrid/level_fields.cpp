@@ -6,12 +6,9 @@
 
 namespace tercet::bdf {
 
-LevelFields::LevelFields(Device& device, const Communicator& world, const Nodes& nodes,
-                         const FaceMask& mask)
-    : space(device, world, nodes),
-      weights(space.zeros()),
-      residual(space.zeros()),
-      direction(space.zeros()) {
+LevelFields::LevelFields(Space& its_space, const FaceMask& mask)
+    : space(its_space), weights(space.zeros()), residual(space.zeros()), direction(space.zeros()) {
+  const Nodes& nodes = space.nodes();
   std::vector<double> values(nodes.place({nodes.elements(), 0}), 1);
   space.upload(values, weights);
   space.sum_copies(weights);
@@ -28,8 +25,8 @@ LevelFields::LevelFields(Device& device, const Communicator& world, const Nodes&
 Transfer::Transfer(LevelFields& fine, LevelFields& coarse) : fine_(fine), coarse_(coarse) {
   const Matrix up = coarse.space.basis().interpolation(fine.space.basis().nodes);
   const Matrix down(up.columns(), up.rows(), [&](int r, int c) { return up(c, r); });
-  up_ = singles_of(fine.space.device(), up.values());
-  down_ = singles_of(fine.space.device(), down.values());
+  up_ = fine.space.array_of(up.values());
+  down_ = fine.space.array_of(down.values());
   const Index f = up.rows(), c = up.columns();
   teams_ = fine.space.groups_with(2 * f * f * f, f * f);
   // The fma of three passes, for each element. There are as many in either direction.
@@ -38,15 +35,15 @@ Transfer::Transfer(LevelFields& fine, LevelFields& coarse) : fine_(fine), coarse
 
 void Transfer::restrict_residual() {
   launch<change_degree>(fine_.space.device(), teams_, coarse_.space.basis().size(),
-                        fine_.space.basis().size(), down_, Singles(), fine_.residual,
-                        coarse_.weights, coarse_.residual);
+                        fine_.space.basis().size(), down_, Field(), fine_.residual, coarse_.weights,
+                        coarse_.residual);
   coarse_.space.sum_copies(coarse_.residual);
 }
 
 void Transfer::prolong() {
   launch<change_degree>(fine_.space.device(), teams_, fine_.space.basis().size(),
                         coarse_.space.basis().size(), up_, coarse_.weights, coarse_.direction,
-                        Singles(), fine_.direction);
+                        Field(), fine_.direction);
 }
 
 void narrow_into(const Space& space, const Field& field, LevelFields& level) {

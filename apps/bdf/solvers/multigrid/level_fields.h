@@ -5,17 +5,15 @@
 
 namespace tercet::bdf {
 
-using Singles = Buffer<float>;
-
 struct LevelFields {
-  // The nodes must outlive it. Collective.
-  LevelFields(Device& device, const Communicator& world, const Nodes& nodes, const FaceMask& mask);
+  // The space must outlive it. Collective.
+  LevelFields(Space& its_space, const FaceMask& mask);
 
-  SpaceOf<float> space;
-  Singles weights;        // 1 over a node's number of copies, and 0 where it is masked
+  Space& space;
+  Field weights;          // 1 over a node's number of copies, and 0 where it is masked
   bool has_mask = false;  // on this rank
-  Singles residual;       // a level starts from it, assembled and masked
-  Singles direction;      // and leaves its solution there, to be multiplied by the weights
+  Field residual;         // a level starts from it, assembled and masked
+  Field direction;        // and leaves its solution there, to be multiplied by the weights
 };
 
 // Between a level and the next coarser one.
@@ -32,19 +30,13 @@ class Transfer {
 
  private:
   LevelFields &fine_, &coarse_;
-  Singles up_, down_;  // I and its transpose
+  Reals up_, down_;  // I and its transpose
   Teams teams_;
 };
 
-// For a field of doubles on the same nodes: residual = field, and field = weights direction.
+// For a field of either precision on the same nodes: residual = field, and field = weights
+// direction.
 void narrow_into(const Space& space, const Field& field, LevelFields& level);
 void widen_from(const Space& space, const LevelFields& level, Field& field);
-
-inline Singles singles_of(Device& device, std::span<const double> values) {
-  std::vector<float> rounded(values.size());
-  std::ranges::transform(values, rounded.begin(),
-                         [](double value) { return static_cast<float>(value); });
-  return {device, rounded};
-}
 
 }  // namespace tercet::bdf

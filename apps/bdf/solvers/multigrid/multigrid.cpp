@@ -1,14 +1,5 @@
 #include "apps/bdf/solvers/multigrid/multigrid.h"
 
-#include "modules/bdf_coarse_module.h"
-#include "modules/bdf_plain_module.h"
-#include "modules/bdf_plain_smoother_module.h"
-#include "modules/bdf_precision_module.h"
-#include "modules/bdf_smoother_module.h"
-#include "modules/bdf_transfers_module.h"
-#include "modules/gather_module.h"
-#include "modules/halo_module.h"
-
 namespace tercet::bdf {
 
 std::vector<int> Multigrid::smoothed_degrees(int degree) {
@@ -19,50 +10,40 @@ std::vector<int> Multigrid::smoothed_degrees(int degree) {
   return {degree, next};
 }
 
-std::vector<const KernelModule*> Multigrid::modules(int degree, Kernels kernels) {
-  std::vector<const KernelModule*> all{&bdf_coarse_module(), &bdf_precision_module(),
-                                       &bdf_transfers_module(), &gather_single_module(),
-                                       &halo_single_module()};
-  if (kernels == Kernels::plain) {
-    all.insert(all.end(), {&bdf_plain_single_module(), &bdf_plain_smoother_module()});
-  } else {
-    for (const int level : smoothed_degrees(degree)) all.push_back(&bdf_smoother_variant(level)());
-  }
-  return all;
-}
-
 double Multigrid::bytes_per_point(int degree) {
-  constexpr int fields = 10, lists = 1;  // fields: 6 of stiffness, the weights and 3 vectors
+  constexpr int fields = 4;  // the weights and 3 vectors
+  const int matrices = Geometry::components(Geometry::Use::matrices, false) + 1;  // with the lists
   double singles = 0;
   for (const int level : smoothed_degrees(degree)) {
     const int n = level + 1;
     const int modes = 3 * BDF_MODE_PACKS(n);
-    singles += (fields + lists) * n * n * n + modes;
+    singles += (fields + (level < degree ? matrices : 0)) * n * n * n + modes;
   }
   constexpr double left_in_heap = 100;  // by the set-up, as measured
   return sizeof(float) * singles / std::pow(degree + 1, 3) + left_in_heap;
 }
 
-Multigrid::Multigrid(Operators& operators, const FaceMask& mask, Smoothing smoothing,
-                     CoarseLimits limits)
-    : space_(operators.space()) {
+Multigrid::Multigrid(Space& space, ElementMatrices& singles, const FaceMask& mask,
+                     Smoothing smoothing, CoarseLimits limits)
+    : space_(space) {
   Device& device = space_.device();
-  const Geometry& geometry = operators.geometry();
   const Nodes& finest = space_.nodes();
-  const double unit = std::cbrt(geometry.volume / static_cast<double>(finest.all_elements()));
+  const double unit = singles.geometry().unit;
   if (finest.degree() == 1)
     smoothing.smoother = Smoother::jacobi;  // there is no inner layer to overlap
-  const std::vector<Point> lengths =
-      smoothing.smoother == Smoother::schwarz ? box_lengths(finest, unit) : std::vector<Point>();
-  const SmoothedLevel::Setup setup{mask, smoothing, unit, lengths, operators.kernels()};
-  levels_.emplace_back(space_, geometry, setup);
+  Subdomains subdomains;
+  if (smoothing.smoother == Smoother::schwarz) {
+    subdomains.boxes = boxes_of(finest, mask, unit);
+    subdomains.stacks = find_stacks(finest, subdomains.boxes, space.world());
+  }
+  const SmoothedLevel::Setup setup{mask, smoothing, subdomains};
+  levels_.emplace_back(singles, setup);
   if (const int middle = smoothed_degrees(finest.degree()).back(); middle != finest.degree()) {
-    Space doubles(device, space_.world(), nodes_.emplace_back(finest, middle));
-    levels_.emplace_back(doubles, Geometry(doubles), setup);
+    levels_.emplace_back(middle_.emplace(singles, nodes_.emplace_back(finest, middle)), setup);
     transfers_.emplace_back(levels_.front(), levels_.back());
   }
-  coarse_ =
-      std::make_unique<CoarseLevel>(space_, nodes_.emplace_back(finest, 1), mask, unit, limits);
+  corners_.emplace(device, space_.world(), nodes_.emplace_back(finest, 1), Precision::in_single);
+  coarse_ = std::make_unique<CoarseLevel>(space_, *corners_, mask, unit, limits);
   transfers_.emplace_back(levels_.back(), *coarse_);
   const bool stays_on_device = space_.world().size() == 1 && !coarse_->uses_host();
   graph_ = stays_on_device ? device.make_graph() : std::make_unique<Graph>();

@@ -1,64 +1,11 @@
 #include "apps/bdf/solvers/multigrid/schwarz.h"
 
-#include "apps/bdf/sem/element_shape.h"
-#include "apps/bdf/solvers/line_modes.h"
-#include "common/base/arithmetic.h"
+#include "common/device/launch.h"
+#include "modules/bdf_plain_smoother.h"
+#include "modules/bdf_smoother.h"
 
 namespace tercet::bdf {
 namespace {
-
-bool is_inner(const HexTopology& topology, int element, std::size_t face) {
-  return topology.element(element).faces[face] == HexElement::inner_face;
-}
-
-// The modes along one direction, by node of the extended element, and then their eigenvalues. Nodes
-// and modes that are left out are 0, with an eigenvalue of 1.
-Matrix extended_modes(const Nodes& nodes, const FaceMask& mask, std::span<const Point> lengths,
-                      int element, std::size_t direction) {
-  const HexTopology& topology = nodes.topology();
-  Line line;
-  // Adds any neighbour, and returns how many of the extended element's nodes are left out there.
-  const auto add_end = [&](std::size_t face, int& cut) {
-    if (!is_inner(topology, element, face)) {
-      cut = mask.covers_face(element, face) ? 1 : 0;
-      return 1 + cut;
-    }
-    const HexTopology::Neighbour other = topology.neighbour(element, face);
-    line.lengths.push_back(lengths[static_cast<std::size_t>(other.element)][other.face / 2]);
-    cut = nodes.degree() - 1;
-    return 0;
-  };
-  const int first = add_end(2 * direction, line.cut_first);
-  line.lengths.push_back(lengths[static_cast<std::size_t>(element)][direction]);
-  add_end(2 * direction + 1, line.cut_last);
-  const Matrix found = line_modes(line, nodes.basis());
-  const int wide = BDF_WIDE(nodes.basis().size()), count = found.columns();
-  return {wide + 1, wide, [&](int i, int m) {
-            if (i == wide) return m < count ? found(count, m) : 1;
-            return m < count && i >= first && i < first + count ? found(i - first, m) : 0;
-          }};
-}
-
-Singles all_modes(const SpaceOf<float>& space, const FaceMask& mask,
-                  std::span<const Point> lengths) {
-  const Nodes& nodes = space.nodes();
-  const Index width = space.width(), packs = BDF_MODE_PACKS(nodes.basis().size());
-  // The 1 gives the padding an eigenvalue to divide by.
-  std::vector<float> values(static_cast<std::size_t>(round_up(nodes.elements(), width) * 3 * packs),
-                            1);
-  for (int element = 0; element < nodes.elements(); ++element) {
-    for (Index direction = 0; direction < 3; ++direction) {
-      Index place = (element / width * 3 + direction) * packs * width + element % width;
-      const Matrix modes =
-          extended_modes(nodes, mask, lengths, element, static_cast<std::size_t>(direction));
-      for (const double value : modes.values()) {
-        values[static_cast<std::size_t>(place)] = static_cast<float>(value);
-        place += width;
-      }
-    }
-  }
-  return {space.device(), values};
-}
 
 // The inverse of face_point(): a + n b.
 int place_on_face(std::size_t face, Triple point, int n) {
@@ -67,29 +14,32 @@ int place_on_face(std::size_t face, Triple point, int n) {
 
 }  // namespace
 
-// l_1 = 2 sqrt(g_2 g_3) and so on, where g_a is the sum of G_aa over 8.
-std::vector<Point> box_lengths(const Nodes& nodes, double unit) {
-  std::vector<Point> lengths;
-  for (int element = 0; element < std::ssize(nodes.topology().mesh().elements); ++element) {
-    const ElementShape shape(nodes, element);
-    Point g{};
-    for (int point = 0; point < nodes.points(); ++point) {
-      for (std::size_t a = 0; a < 3; ++a) g[a] += shape.at(point).stiffness(a, a) / (8 * unit);
-    }
-    lengths.push_back(
-        2 * Point{std::sqrt(g[1] * g[2]), std::sqrt(g[2] * g[0]), std::sqrt(g[0] * g[1])});
+Schwarz::Schwarz(LevelFields& level, const Subdomains& subdomains, Kernels kernels)
+    : level_(level),
+      is_plain_(kernels == Kernels::plain),
+      halo_(level.space.device(), level.space.world(), find_layers(), 1) {
+  const Space& space = level.space;
+  const int n = space.basis().size(), width = space.width(), lines = BDF_WIDE(n) * BDF_WIDE(n);
+  teams_ = is_plain_ ? space.groups_with(2 * lines * BDF_WIDE(n), lines)
+                     : space.groups_with(BDF_SCHWARZ_PACKS(n, width),
+                                         divide_up(lines, BDF_SCHWARZ_LINES(width)));
+  const Index packs = BDF_MODE_PACKS(n);
+  GroupTable modes(space, 3 * packs, 1);  // the 1 gives the padding an eigenvalue to divide by
+  for (int element = 0; const ElementBox& box : subdomains.boxes) {
+    for (Index first = 0; const Span& span : box)
+      modes.put(element, std::exchange(first, first + packs), extended_modes(span, space.basis()));
+    ++element;
   }
-  return lengths;
+  joints_.emplace(space, subdomains.stacks, modes);
+  modes_ = space.array_of(modes.values());
+  if (joints_->has_any())
+    kept_ = {space.device(), space.precision(), teams_.count * width * lines * BDF_WIDE(n)};
 }
-
-Schwarz::Schwarz(LevelFields& level, const FaceMask& mask, std::span<const Point> lengths)
-    : modes(all_modes(level.space, mask, lengths)),
-      halo_(level.space.device(), level.space.world(), find_layers(level), 1) {}
 
 // A face's layer travels in the order of its sender, and a link's faces in that of their names
 // there.
-std::vector<HaloLink> Schwarz::find_layers(LevelFields& level) {
-  const SpaceOf<float>& space = level.space;
+std::vector<HaloLink> Schwarz::find_layers() {
+  const Space& space = level_.space;
   const HexTopology& topology = space.nodes().topology();
   const int n = space.basis().size(), elements = space.layout().elements;
   const auto inside = [&](int element, std::size_t face, int k) {
@@ -103,7 +53,7 @@ std::vector<HaloLink> Schwarz::find_layers(LevelFields& level) {
   for (int side = 0; side < 6 * elements; ++side) {
     const int element = side / 6;
     const auto face = static_cast<std::size_t>(side % 6);
-    if (!is_inner(topology, element, face)) continue;
+    if (topology.element(element).faces[face] != HexElement::inner_face) continue;
     const HexTopology::Neighbour other = topology.neighbour(element, face);
     const bool is_own = other.element < elements;
     const auto address = [&](int a, int b) {
@@ -121,19 +71,42 @@ std::vector<HaloLink> Schwarz::find_layers(LevelFields& level) {
   for (const auto& [name, first] : arrivals) {
     for (int k = 0; k < n * n; ++k) links[std::get<0>(name)].receive.push_back(first + k);
   }
-  layers = {space.device(), found};
-  level.residual = {space.device(), Index{size}};
-  std::vector<HaloLink> list;
-  for (auto& [rank, link] : links) {
-    link.rank = rank;
-    list.push_back(std::move(link));
-  }
-  return list;
+  layers_ = {space.device(), found};
+  level_.residual = {space.device(), space.precision(), Index{size}};
+  return list_of(links);
 }
 
-void Schwarz::exchange(Singles& residual) {
-  halo_.start({&residual, 1});
-  halo_.finish({&residual, 1});
+void Schwarz::find_direction(double keep, double gain, const Field& added) {
+  const Space& space = level_.space;
+  Device& device = space.device();
+  const int n = space.basis().size();
+  const ModuleGetter tuned = bdf_smoother_variant(n - 1);
+  halo_.start({&level_.residual.as<float>(), 1});
+  halo_.finish({&level_.residual.as<float>(), 1});
+  SchwarzSolveOf<AnyReal> op{.keep = keep,
+                             .gain = gain,
+                             .modes = modes_,
+                             .layers = layers_,
+                             .residual = level_.residual,
+                             .axes = joints_->axes,
+                             .couplings = joints_->couplings,
+                             .joints = joints_->values,
+                             .kept = kept_};
+  if (joints_->has_any()) {
+    is_plain_ ? launch<plain_condense_stacks>(device, teams_, space.layout(), n, op)
+              : launch<condense_stacks>(device, tuned, teams_, space.layout(), op);
+  }
+  joints_->solve();
+  op.solution = added;
+  op.direction = level_.direction;
+  if (joints_->has_any()) {
+    op.residual = {};
+    is_plain_ ? launch<plain_stacked_direction>(device, teams_, space.layout(), n, op)
+              : launch<stacked_direction>(device, tuned, teams_, space.layout(), op);
+  } else {
+    is_plain_ ? launch<plain_schwarz_direction>(device, teams_, space.layout(), n, op)
+              : launch<schwarz_direction>(device, tuned, teams_, space.layout(), op);
+  }
 }
 
 }  // namespace tercet::bdf

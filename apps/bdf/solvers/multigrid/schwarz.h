@@ -1,29 +1,37 @@
-// The set-up of Schwarz's smoother: each element's modes, and the layers of nodes around it.
+// Schwarz's smoother: each element or stack, with one layer of nodes around it, is solved as a box.
 #pragma once
 
+#include "apps/bdf/deck/config.h"
+#include "apps/bdf/solvers/multigrid/joints.h"
 #include "apps/bdf/solvers/multigrid/level_fields.h"
 
 namespace tercet::bdf {
 
-// The sides of a box that stands in for each element, ghosts too, in units of `unit`.
-std::vector<Point> box_lengths(const Nodes& nodes, double unit);
+// The same at every degree.
+struct Subdomains {
+  std::vector<ElementBox> boxes;
+  std::vector<Stack> stacks;
+};
 
 class Schwarz {
  public:
-  // Lengthens the level's residual, to hold the layers of other ranks. Collective.
-  Schwarz(LevelFields& level, const FaceMask& mask, std::span<const Point> lengths);
+  // Lengthens the level's residual, to hold the layers of other ranks. The level must outlive it.
+  // Collective.
+  Schwarz(LevelFields& level, const Subdomains& subdomains, Kernels kernels);
 
-  // Fetches those layers. Collective.
-  void exchange(Singles& residual);
-
-  // As schwarz_direction() takes them.
-  Singles modes;
-  Buffer<Layer> layers;
+  // As SmoothedLevel::find_direction(). Collective.
+  void find_direction(double keep, double gain, const Field& added);
 
  private:
-  [[nodiscard]] std::vector<HaloLink> find_layers(LevelFields& level);
+  [[nodiscard]] std::vector<HaloLink> find_layers();
 
+  LevelFields& level_;
+  bool is_plain_;
+  Teams teams_;
+  Reals modes_, kept_;  // these three as SchwarzSolve has them
+  Buffer<Layer> layers_;
   HaloExchangeOf<float> halo_;
+  std::optional<Joints> joints_;
 };
 
 }  // namespace tercet::bdf
