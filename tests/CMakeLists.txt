@@ -16,7 +16,7 @@ tercet_add_batch(tercet-tests bdf hot
   apps/bdf/basis_test.cpp apps/bdf/cases_test.cpp apps/bdf/coarsening_test.cpp
   apps/bdf/command_test.cpp apps/bdf/convergence_test.cpp apps/bdf/defaults_test.cpp
   apps/bdf/exact_flows_test.cpp apps/bdf/properties_test.cpp
-  apps/bdf/general_devices_test.cpp apps/bdf/invariance_test.cpp apps/bdf/operators_test.cpp
+  apps/bdf/general_devices_test.cpp apps/bdf/invariance_test.cpp apps/bdf/mixed_cg_test.cpp apps/bdf/precision_test.cpp apps/bdf/operators_test.cpp
   apps/bdf/parallel_test.cpp apps/bdf/refusals_test.cpp apps/bdf/safeguards_test.cpp
   apps/bdf/scales_test.cpp apps/bdf/solvers_test.cpp kernels/bdf/plain_test.cpp)
 tercet_add_batch(tercet-tests vms hot

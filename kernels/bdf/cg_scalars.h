@@ -43,7 +43,7 @@ TERCET_INLINE CgState cg_advanced(CgState state, CgGoal goal, int stage, const d
     // A finished solve keeps its last product, for one that resumes it.
     if (goal.is_jacobi == 0 || state.is_done != 0) return state;
   }
-  const double product = sums[stage == CG_PRODUCT ? 0 : 1];
+  const double product = stage == CG_PRODUCT ? sums[0] : sums[1];
   state.beta = has_direction ? product / state.product : 0;
   state.product = product;
   return state;

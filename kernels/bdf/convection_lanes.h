@@ -113,16 +113,19 @@ TERCET_INLINE void add_product(Team team, Layout layout, TableView basis, int ax
   }
 }
 
-// The fine array `sum` += factor WORK
-TERCET_INLINE void add_multiple_of_work(Team team, Layout layout, Real factor, int sum,
-                                        FineLines* lines) {
+// Each c_a += cofactors[3a] I q, for an affine element.
+TERCET_INLINE void add_affine_speeds(Team team, Layout layout, TableView basis,
+                                     TERCET_IN(Real) cofactors, FineLines* lines) {
   for (int k = 0; k < FINE; k += fine_slab(layout)) {
+    raise_slab(team, layout, basis, NO_AXIS, k);
     BDF_FOR_FINE_LINES(team, layout, k, line) {
       const int whole = k * FINE + line;
-      Pack y[FINE];
-      BDF_UNROLLED(i, FINE)
-        y[i] = fma(factor, fine_value(lines, WORK, whole, i), fine_value(lines, sum, whole, i));
-      set_fine_line(lines, sum, whole, y);
+      Pack y[FINE], sum[FINE];
+      raise_line(team, basis, NO_AXIS, line, y);
+      BDF_UNROLLED(a, 3) {
+        BDF_UNROLLED(i, FINE) sum[i] = fma(cofactors[3 * a], y[i], fine_value(lines, a, whole, i));
+        set_fine_line(lines, a, whole, sum);
+      }
     }
   }
 }
@@ -160,14 +163,15 @@ TERCET_INLINE void convect_group(Team team, Layout layout, TableView basis, Conv
     }
   }
   TERCET_ROLLED
-  for (int d = 0; d < 3; ++d) {
+  for (int d = 0; d < 3 && layout.is_affine != 0; ++d) {
+    raise_z(team, basis, flow.velocity, start + d * layout.stride, 0, SKIP);
+    add_affine_speeds(team, layout, basis, array_from(flow.cofactors, 9 * element + d), &lines);
+  }
+  TERCET_ROLLED
+  for (int d = 0; d < 3 && layout.is_affine == 0; ++d) {
     raise_z(team, basis, flow.velocity, start + d * layout.stride, 0, SKIP);
     raise_into_work(team, layout, basis, &lines);
     BDF_UNROLLED(a, 3) {
-      if (layout.is_affine != 0) {
-        add_multiple_of_work(team, layout, flow.cofactors[9 * element + 3 * a + d], a, &lines);
-        continue;
-      }
       raise_z(team, basis, flow.cofactors, start + (3 * a + d) * layout.stride, 0, SKIP);
       add_product(team, layout, basis, NO_AXIS, WORK, a, &lines);
     }

@@ -51,8 +51,8 @@ struct Timing {
 };
 
 enum class PressureMethod { fdm, jacobi, multigrid };
-enum class Smoother { schwarz, jacobi };
-enum class Cycle { down_and_up, up };  // the ways on which it smooths
+enum class Smoother { schwarz, jacobi, element_schwarz };  // the last joins no elements in stacks
+enum class Cycle { down_and_up, up };                      // the ways on which it smooths
 
 struct Smoothing {
   Smoother smoother = Smoother::schwarz;

@@ -10,7 +10,7 @@ constexpr Names<6> face_type_names{"wall",    "symmetry", "velocity",
                                    "outflow", "periodic", "interior"};
 constexpr Names<3> start_names{"graded", "ramp", "exact"};
 constexpr Names<3> filter_names{"none", "explicit", "relaxation"};
-constexpr Names<2> smoother_names{"schwarz", "jacobi"};
+constexpr Names<3> smoother_names{"schwarz", "jacobi", "element_schwarz"};
 constexpr Names<2> cycle_names{"down_and_up", "up"};
 constexpr Names<2> kernels_names{"tuned", "plain"};
 constexpr Names<3> direction_names{"x", "y", "z"};

@@ -63,6 +63,7 @@ void Projection::adopt(ProjectionSet& set) {
   const Field& weights = system_.constraints().weights;
   Field& image = solver_.spare();
   combine(space_, 0, 1, set.solutions, correction_);
+  system_.constraints().clear(correction_);
   system_.apply(correction_, image, {});
   const double error = moments_of(space_, weights, image, 0, set.images).squares;
   if (!(error < rounding * rounding * moments_of(space_, weights, image).squares)) set.count = 0;

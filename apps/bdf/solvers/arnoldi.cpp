@@ -59,7 +59,10 @@ double largest_ritz_value(Space& space, const Field& weights, std::span<const do
   for (bool goes_on = arnoldi.start() > 0; goes_on && std::ssize(columns) < steps;) {
     arnoldi.append();
     apply(arnoldi.vector);
-    const std::vector<double>& column = columns.emplace_back(arnoldi.orthogonalise());
+    // In floats, one pass of Gram-Schmidt leaves a basis that is far from orthogonal.
+    const std::vector<double> first_pass = arnoldi.orthogonalise();
+    std::vector<double>& column = columns.emplace_back(arnoldi.orthogonalise());
+    for (std::size_t k = 0; k + 1 < column.size(); ++k) column[k] += first_pass[k];
     goes_on = column.back() > negligible * std::abs(column[column.size() - 2]);
   }
   const auto size = static_cast<int>(columns.size());

@@ -101,17 +101,17 @@ TEST_F(HeavyBdfCases, PoiseuilleAtOtherDegrees) {
 }
 
 TEST_F(HeavyBdfCases, KershawIterationsUnderMildShear) {
-  expect_kershaw_iterations("schwarz", 1, {{1, 8}, {0.3, 85}});
-  expect_kershaw_iterations("schwarz", 2, {{1, 5}, {0.3, 47}});
-  expect_kershaw_iterations("schwarz", 3, {{1, 5}, {0.3, 33}});
+  expect_kershaw_iterations("element_schwarz", 1, {{1, 8}, {0.3, 85}});
+  expect_kershaw_iterations("element_schwarz", 2, {{1, 5}, {0.3, 47}});
+  expect_kershaw_iterations("element_schwarz", 3, {{1, 5}, {0.3, 33}});
   expect_kershaw_iterations("jacobi", 4, {{1, 7}, {0.3, 72}});
 }
 
 TEST_F(LongBdfCases, KershawIterationsUnderExtremeShear) {
-  expect_kershaw_iterations("schwarz", 1, {{0.05, 366}});
-  expect_kershaw_iterations("schwarz", 2, {{0.05, 230}});
-  expect_kershaw_iterations("schwarz", 3, {{0.05, 147}});
-  expect_kershaw_iterations("schwarz", 6, {{0.05, 69}});
+  expect_kershaw_iterations("element_schwarz", 1, {{0.05, 366}});
+  expect_kershaw_iterations("element_schwarz", 2, {{0.05, 230}});
+  expect_kershaw_iterations("element_schwarz", 3, {{0.05, 147}});
+  expect_kershaw_iterations("element_schwarz", 6, {{0.05, 69}});
   expect_kershaw_iterations("jacobi", 4, {{0.05, 153}});
 }
 

@@ -4,24 +4,26 @@
 #include <algorithm>
 #include <cmath>
 
-#include "apps/bdf/sem/operators.h"
-#include "apps/bdf/sem/rank_mesh.h"
+#include "apps/bdf/flow/discretisation.h"
 #include "tests/support/devices.h"
 
 namespace tercet::bdf {
 
 struct DiscreteBox {
+  DiscreteBox(Device& device, int degree, const HexBox& box, Method method)
+      : source({.degree = degree, .box = box}, HexBox::Shares::blocks),
+        mesh(source, testing::world()),
+        shared(device, testing::world(), mesh, method) {}
+
   // The unit cube, whose sides are all periodic if they have no name.
   DiscreteBox(Device& device, int degree, Triple elements, const std::string& sides = "walls",
-              Kernels kernels = Kernels::tuned)
-      : source({.degree = degree,
-                .box = {.elements = elements,
-                        .sides = {sides, sides, sides, sides, sides, sides},
-                        .grading = {0, 0.5, 0},
-                        .deformation = 0.04}},
-               HexBox::Shares::blocks),
-        mesh(source, testing::world()),
-        operators(device, testing::world(), mesh.nodes, kernels) {}
+              Method method = {})
+      : DiscreteBox(device, degree,
+                    HexBox{.elements = elements,
+                           .sides = {sides, sides, sides, sides, sides, sides},
+                           .grading = {0, 0.5, 0},
+                           .deformation = 0.04},
+                    method) {}
 
   // value(ElementPoint) at every point.
   template <class Value>
@@ -49,7 +51,8 @@ struct DiscreteBox {
 
   MeshSource source;
   RankMesh mesh;
-  Operators operators;
+  Discretisation shared;
+  Operators& operators = shared.operators;
   const Nodes& nodes = mesh.nodes;
   Space& space = operators.space();
   const Geometry& geometry = operators.geometry();

@@ -51,6 +51,29 @@ TEST(BdfInvariance, HoldsWhenElementsAreTurnedAndShuffled) {
   }
 }
 
+// The duct's six layers in y become 40 times as wide as they are thick.
+std::string flat_duct(const Workspace& here, unsigned seed) {
+  Re2Mesh mesh = re2_box({3, 6, 2}, {2, 0.1, 1}, {"v", "O", "W", "SYM", "P", "P"});
+  for (Re2Element& element : mesh.elements) {
+    for (Point& corner : element.corners) corner[0] *= 1 + corner[1] * corner[0];
+  }
+  return duct_from_file(here, seed > 0 ? turned_and_shuffled(mesh, seed, seed == 2) : mesh) +
+         "--set time.steps=3 --set probe.middle.at=[1,0.05,0.3] "
+         "--set probe.middle.against=[0.3,0.02,0.8] ";
+}
+
+// Stacks must line up their elements' axes, and may run either way.
+TEST(BdfInvariance, HoldsWhenFlatElementsAreTurned) {
+  const Workspace here;
+  const FlatJson expected = here.report_of(flat_duct(here, 0) + "--profile");
+  EXPECT_GT(expected.number("/kernels/solve_joints/calls"), 0);
+  for (const unsigned seed : {1U, 2U}) {
+    EXPECT_NEAR(here.report_of(flat_duct(here, seed)).result("pressure_iterations") /
+                    expected.result("pressure_iterations"),
+                1, 0.05);
+  }
+}
+
 TEST(BdfInvariance, HoldsBetweenABoxAndItsFile) {
   const Workspace here;
   const Re2Mesh box = re2_box({4, 3, 2}, {2, 1, 1}, {"v", "O", "W", "SYM", "P", "P"});
@@ -64,6 +87,28 @@ TEST(BdfInvariance, HoldsBetweenMultigridAndFdm) {
   for (const std::string& command :
        {bdf("tgv_walls") + small, bdf("tgv") + "--set mesh.elements=[3,2,1] " + small})
     expect_ten_digits(here.report_of(command + "multigrid"), here.report_of(command + "fdm"));
+}
+
+TEST(BdfInvariance, HoldsBetweenAUniformForceAndItsField) {
+  const Workspace here;
+  const std::string command =
+      bdf() + "--set mesh.elements=[2,2,2] --set mesh.degree=3 --set time.steps=3 --profile ";
+  const FlatJson uniform = here.report_of(command + R"x(--set 'fluid.force=["cos(t)",2,0]')x");
+  EXPECT_FALSE(uniform.contains("/kernels/add_force/calls"));
+  expect_ten_digits(uniform,
+                    here.report_of(command + R"x(--set 'fluid.force=["cos(t)+0*x",2,0]')x"));
+}
+
+// The fast diagonalisation's set-up is cubic in a side's nodes.
+TEST(BdfInvariance, TakesMultigridOnALongBox) {
+  const std::string command = bdf() + "--set mesh.degree=3 --set time.steps=1 --profile ";
+  for (const auto& [elements, kernel] :
+       {std::pair{"[200,1,1]", "smoothing_step"}, {"[20,1,1]", "transform_lines"}}) {
+    EXPECT_GT(Workspace()
+                  .report_of(command + "--set mesh.elements=" + elements)
+                  .number(fmt::format("/kernels/{}/calls", kernel)),
+              0);
+  }
 }
 
 TEST(BdfInvariance, HoldsInAnEnsembleOnAMeshFile) {
@@ -96,6 +141,17 @@ class HeavyBdfMultigridMpi : public MpiTest {};
 TEST_F(HeavyBdfMultigridMpi, GivesTheSameBitsOnAnyRankCount) {
   expect_same_on({2, 3, 4, 5},
                  duct_from_file(here, turned_and_shuffled(duct_mesh(), 1)) + perturbed);
+}
+
+// The ranks cut through the stacks. In the box, one has only the thick elements between two.
+TEST_F(HeavyBdfMultigridMpi, GivesTheSameBitsWithStacksAcrossRanks) {
+  expect_same_on({2, 5}, flat_duct(here, 1));
+  expect_same_on(
+      {3},
+      duct_as_box(here) +
+          "--set mesh.elements=[1,9,1] --set mesh.upper=[0.5,1,0.5] "
+          "--set mesh.grading=[0,2,0] --set time.steps=2 --set 'probe.middle.at=[0.2,0.5,0.3]' "
+          "--set 'probe.middle.against=[0.3,0.2,0.1]'");
 }
 
 TEST_F(HeavyBdfMultigridMpi, GivesTheSameBitsWithAMeanVelocity) {

@@ -10,17 +10,16 @@ namespace tercet::bdf {
 namespace {
 
 // The box's own node numbers say which points are copies. Whole values make every sum exact.
-template <class Real>
-void expect_sums_copies(Device& device, const HexBox& box, int degree) {
+void expect_sums_copies(Device& device, Precision precision, const HexBox& box, int degree) {
   const HexTopology topology(box.part(0, 1, HexBox::Shares::runs));
   const Nodes nodes(topology, degree);
-  SpaceOf<Real> space(device, testing::world(), nodes);
+  Space space(device, testing::world(), nodes, precision);
   std::vector<Triple> names;
   nodes.for_each_point([&](ElementPoint at) {
     names.push_back(
         box.node(topology.element(at.element).number, point_indices(at.point, degree + 1), degree));
   });
-  Buffer<Real> field = space.zeros(3);
+  Field field = space.zeros(3);
   std::array<std::map<Triple, double>, 3> sums;
   for (int component = 0; auto& sum : sums) {
     std::vector<double> values(names.size());
@@ -46,8 +45,8 @@ TEST_P(BdfGatherScatter, SumsTheCopiesOfEachNodeInBothPrecisions) {
   for (const HexBox& box : {HexBox{.elements = {3, 2, 3}, .sides = {"a", "a", "a", "a", "a", "a"}},
                             HexBox{.elements = {1, 2, 5}}}) {
     for (const int degree : {1, 4}) {
-      expect_sums_copies<double>(device(), box, degree);
-      expect_sums_copies<float>(device(), box, degree);
+      expect_sums_copies(device(), Precision::in_double, box, degree);
+      expect_sums_copies(device(), Precision::in_single, box, degree);
     }
   }
 }

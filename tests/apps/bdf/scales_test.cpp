@@ -70,7 +70,7 @@ TEST_F(BdfScales, FailForAGivenToleranceThatStopsASolve) {
   const std::string tolerance = "--set solver.velocity_tolerance=1e-12";
   here.expect_no_warning(vortex({}) + tolerance);
   here.expect_failure(vortex({.speed = 1e-6}) + tolerance, 1,
-                      "solver.velocity_tolerance = 1e-12 stopped the solve before it started");
+                      "error: at step 1, solver.velocity_tolerance = 1e-12 stopped the solve");
 }
 
 TEST_F(HeavyBdfScales, HeedAWallOrAForceThatStartsLate) {

@@ -34,7 +34,7 @@ class NoisyPoisson : public DiscreteBox {
   }
 
   int multigrid_iterations(Smoothing smoothing = {}, CoarseLimits limits = {}) {
-    Multigrid cycle(operators, mask, smoothing, limits);
+    Multigrid cycle(space, shared.singles(), mask, smoothing, limits);
     Gmres solver(system, cycle);
     return iterations_of(solver);
   }
@@ -101,6 +101,49 @@ TEST_F(BdfSolvers, ArnoldiFindsTheLargestEigenvalue) {
   std::vector<double> spread(100);
   std::iota(spread.begin(), spread.end(), 1);
   EXPECT_THAT(ritz_value(spread, 10), ::testing::AllOf(::testing::Gt(95), ::testing::Le(100)));
+}
+
+TEST_F(BdfSolvers, ACycleThatSmoothsOnlyUpwardsGainsFromItsDegree) {
+  EXPECT_LT(problem.multigrid_iterations({.degree = 4, .cycle = Cycle::up}),
+            problem.multigrid_iterations({.degree = 1, .cycle = Cycle::up}));
+}
+
+// 3 x 3 columns of 8 elements, which are 80 times as wide as they are thick along one direction.
+HexBox flat_box(std::size_t thin, const std::string& sides) {
+  HexBox box{.elements = {3, 3, 3},
+             .upper = {3, 3, 3},
+             .sides = {sides, sides, sides, sides, sides, sides}};
+  box.elements[thin] = 8;
+  box.upper[thin] = 0.1;
+  box.grading[thin] = 0.3;
+  return box;
+}
+
+class HeavyBdfStacks : public testing::DeviceTest {};
+TERCET_ON_EVERY_DEVICE(HeavyBdfStacks);
+
+// Only the walls along the stacks are held, as in a duct with open ends.
+TEST_P(HeavyBdfStacks, CureFlatElementsInEachDirection) {
+  for (std::size_t thin = 0; thin < 3; ++thin) {
+    NoisyPoisson problem(device(), 3, flat_box(thin, "walls"),
+                         {thin == 2 ? Kernels::plain : Kernels::tuned});
+    const FaceMask sides(problem.mesh.topology, [&](int /*element*/, std::size_t face) {
+      return face / 2 == thin ? FaceMask::none : 0;
+    });
+    const Constraints constraints(problem.space, problem.geometry, {&sides, 1},
+                                  Constraints::Norm::per_node);
+    HelmholtzOperator system(problem.operators, constraints, {.h1 = 1});
+    const auto solve = [&](Smoother smoother) {
+      Multigrid cycle(problem.space, problem.shared.singles(), sides, {smoother});
+      Field residual = problem.field_of(problem.noise(1)), solution = problem.space.zeros();
+      constraints.clear(residual);
+      return Gmres(system, cycle).solve(1e-6, 9, solution, residual).residual;
+    };
+    EXPECT_LE(solve(Smoother::schwarz), 1e-6) << thin;
+    if (thin == 0) {
+      EXPECT_GT(solve(Smoother::element_schwarz), 1e-2);
+    }
+  }
 }
 
 class BdfMultigrid : public ::testing::TestWithParam<int> {};

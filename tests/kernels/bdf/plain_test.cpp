@@ -1,6 +1,7 @@
 // The plain kernels as the tuned ones' oracle: operator by operator, and over whole steps.
 #include <gtest/gtest.h>
 
+#include "apps/bdf/flow/filter.h"
 #include "apps/bdf/solvers/multigrid/multigrid.h"
 #include "common/io/hdf5_file.h"
 #include "tests/apps/bdf/commands.h"
@@ -11,10 +12,16 @@ namespace {
 
 // What each operator makes of noise on a deformed box, by name.
 struct OperatorResults : DiscreteBox {
-  // The low degrees have 18 elements, which are more than one group on any CPU.
-  OperatorResults(Device& device, int degree, Kernels kernels)
-      : DiscreteBox(device, degree, {degree > 3 ? 1 : 3, degree > 3 ? 1 : 3, 2}, "walls", kernels) {
-  }
+  // The low degrees have 18 elements, which are more than one group on any CPU. Those of a box that
+  // is not deformed are flat, in stacks.
+  OperatorResults(Device& device, int degree, Method method, double deformation = 0.04)
+      : DiscreteBox(device, degree,
+                    HexBox{.elements = {degree > 3 ? 1 : 3, degree > 3 ? 1 : 3, 2},
+                           .upper = deformation == 0 ? Point{1, 1.3, 0.1} : Point{1, 1, 1},
+                           .sides = {"walls", "walls", "walls", "walls", "walls", "walls"},
+                           .grading = {0, 0.5, 0},
+                           .deformation = deformation},
+                    method) {}
 
   Field noisy(int components) {
     Field field = space.zeros(components);
@@ -47,13 +54,18 @@ struct OperatorResults : DiscreteBox {
     keep("residual", vector);
     operators.subtract_gradient(p, vector);
     keep("gradient", vector);
+    if (nodes.degree() == 1) return;
+    Filter(operators, {FilterType::relaxation, 1, 7}).relax(scalar, 1, vector);
+    keep("relaxation", vector);
+    Filter(operators, {FilterType::each_step, 1, 0.3}).apply(vector, 3);
+    keep("filter", vector);
   }
 
   void apply_multigrid() {
     const FaceMask mask(mesh.topology, {true});
     Field residual = noisy(1), result = space.zeros();
     Constraints(space, geometry, {&mask, 1}, Constraints::Norm::per_node).clear(residual);
-    Multigrid(operators, mask, {}).apply(residual, result, {});
+    Multigrid(space, shared.singles(), mask, {}).apply(residual, result, {});
     keep("V-cycle", result);
   }
 
@@ -61,23 +73,47 @@ struct OperatorResults : DiscreteBox {
   std::map<std::string, std::vector<double>> found;
 };
 
+using Apply = void (OperatorResults::*)();
+
 // `share` is of each result's largest value.
-void expect_plain_as_tuned(Device& device, int degree, void (OperatorResults::*apply)(),
-                           double share) {
-  OperatorResults plain(device, degree, Kernels::plain), tuned(device, degree, Kernels::tuned);
-  (plain.*apply)();
-  (tuned.*apply)();
-  for (const auto& [name, values] : plain.found) {
+void expect_alike(OperatorResults&& oracle, OperatorResults&& other, Apply apply, double share) {
+  (oracle.*apply)();
+  (other.*apply)();
+  for (const auto& [name, values] : oracle.found) {
     const double size = largest_difference(values, std::vector<double>(values.size()));
-    EXPECT_LT(largest_difference(values, tuned.found.at(name)), share * size)
-        << name << " at degree " << degree;
+    EXPECT_LT(largest_difference(values, other.found.at(name)), share * size)
+        << name << " at degree " << oracle.nodes.degree();
   }
+}
+
+void expect_plain_as_tuned(Device& device, int degree, Apply apply, double share) {
+  expect_alike({device, degree, {Kernels::plain}}, {device, degree, {}}, apply, share);
+}
+
+// The oracle keeps its geometry at every point.
+void expect_affine_as_general(Device& device, int degree, Kernels kernels, Apply apply,
+                              double share) {
+  OperatorResults affine(device, degree, {kernels}, 0);
+  ASSERT_EQ(affine.space.layout().is_affine, 1);
+  expect_alike({device, degree, {.kernels = Kernels::plain, .stores_geometry = true}, 0},
+               std::move(affine), apply, share);
+}
+
+// Floats round by 6e-8, and an operator's terms are up to 100 times its result.
+void expect_single_as_double(Device& device, int degree) {
+  expect_alike({device, degree, {}}, {device, degree, {.precision = Precision::in_single}},
+               &OperatorResults::apply_each_operator, 1e-5);
 }
 
 TEST(BdfPlainKernels, AreTheTunedOnesOracleAtEveryDegree) {
   const std::unique_ptr<Device> device = testing::open_cpu();
-  for (int degree = 1; degree <= highest_degree; ++degree)
-    expect_plain_as_tuned(*device, degree, &OperatorResults::apply_each_operator, 1e-12);
+  constexpr Apply apply = &OperatorResults::apply_each_operator;
+  for (int degree = 1; degree <= highest_degree; ++degree) {
+    expect_plain_as_tuned(*device, degree, apply, 1e-12);
+    expect_affine_as_general(*device, degree, degree == 4 ? Kernels::plain : Kernels::tuned, apply,
+                             1e-12);
+    expect_single_as_double(*device, degree);
+  }
 }
 
 TEST(BdfPlainKernels, MayTakeOverAtARestart) {
@@ -96,11 +132,15 @@ TERCET_ON_EVERY_DEVICE(HeavyBdfPlainKernels);
 
 TEST_P(HeavyBdfPlainKernels, AgreeWithTheTunedInEachOperator) {
   expect_plain_as_tuned(device(), 3, &OperatorResults::apply_each_operator, 1e-12);
+  expect_affine_as_general(device(), 3, Kernels::tuned, &OperatorResults::apply_each_operator,
+                           1e-12);
+  expect_single_as_double(device(), 3);
 }
 
 // The cycle is in single precision, whose epsilon is 1.2e-7.
 TEST_P(HeavyBdfPlainKernels, AgreeWithTheTunedInMultigrid) {
   expect_plain_as_tuned(device(), 3, &OperatorResults::apply_multigrid, 1e-5);
+  expect_affine_as_general(device(), 3, Kernels::tuned, &OperatorResults::apply_multigrid, 1e-5);
 }
 
 TEST_P(HeavyBdfPlainKernels, AgreeWithTheTunedOverWholeSteps) {

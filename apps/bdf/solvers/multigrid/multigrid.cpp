@@ -32,10 +32,9 @@ Multigrid::Multigrid(Space& space, ElementMatrices& singles, const FaceMask& mas
   if (finest.degree() == 1)
     smoothing.smoother = Smoother::jacobi;  // there is no inner layer to overlap
   Subdomains subdomains;
-  if (smoothing.smoother == Smoother::schwarz) {
-    subdomains.boxes = boxes_of(finest, mask, unit);
+  if (smoothing.smoother != Smoother::jacobi) subdomains.boxes = boxes_of(finest, mask, unit);
+  if (smoothing.smoother == Smoother::schwarz)
     subdomains.stacks = find_stacks(finest, subdomains.boxes, space.world());
-  }
   const SmoothedLevel::Setup setup{mask, smoothing, subdomains};
   levels_.emplace_back(singles, setup);
   if (const int middle = smoothed_degrees(finest.degree()).back(); middle != finest.degree()) {

@@ -18,7 +18,7 @@ SmoothedLevel::SmoothedLevel(ElementMatrices& matrices, const Setup& setup)
       is_plain_(matrices.kernels() == Kernels::plain),
       tuned_(bdf_smoother_variant(space.nodes().degree())),
       solution_(space.zeros()) {
-  if (setup.smoothing.smoother == Smoother::schwarz) {
+  if (setup.smoothing.smoother != Smoother::jacobi) {
     schwarz_.emplace(*this, setup.subdomains, matrices.kernels());
   } else {
     std::vector<double> values = space.download(matrices.geometry().diagonal);
