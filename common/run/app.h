@@ -37,7 +37,7 @@ class Case : public SizedCase, public RecordedCase, public SampledCase {
 
   // For --precision single, before any other call, on a deck's case and on each of its samples.
   virtual void use_single_precision() {
-    throw InputError("--precision single: this app computes only in double");
+    throw InputError("--precision single: this problem is computed only in double");
   }
 
   [[nodiscard]] virtual Facts facts() const = 0;

@@ -8,8 +8,9 @@
 namespace tercet::bdf {
 namespace {
 
-// Rounding a field to floats leaves residuals of about these shares of the unit.
-constexpr double single_pressure_tolerance = 3e-5, single_tolerance = 5e-6;
+// Shares of the unit. The others' is the rounding of a field. A looser one for the pressure would
+// often skip its solve, and leave it wrong in the third digit.
+constexpr double single_pressure_tolerance = 2e-6, single_tolerance = 5e-6;
 
 }  // namespace
 

@@ -44,6 +44,12 @@ TEST_F(HeavyBdfInSingleMpi, GivesTheSameBitsOnAnyRankCount) {
   expect_same_on({3}, small_vortex() + "--set mesh.deformation=0.03");
 }
 
+TEST(HeavyBdfDecksInSingle, PassTheirReferences) {
+  for (const char* deck : {"tgv_deformed", "tgv_walls", "walsh", "ethier", "kelvin", "forced",
+                           "kovasznay", "poiseuille", "pipe", "cylinder", "heated", "cavity"})
+    EXPECT_EQ(Workspace().report_of(bdf(deck) + in_floats).at("/verdict"), "passed") << deck;
+}
+
 TEST(BdfInSingle, RestartsToTheBitAndInEitherPrecision) {
   if (!hdf5_is_built_in()) GTEST_SKIP() << "built without HDF5";
   const Workspace here;
