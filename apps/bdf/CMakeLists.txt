@@ -35,13 +35,14 @@ tercet_add_batch(tercet_bdf line_modes hot
 
 include(degrees.cmake)
 set(both PRECISIONS double float)
-foreach(module boundaries conjugate_gradients corrections diagonalisation filters history measurements
-               plain updates vectors)
-  tercet_add_kernels(tercet_bdf bdf_${module} tercet::bdf kernels/bdf/${module}.h ${both})
+foreach(path boundaries filters history measurements plain updates vectors
+             solvers/conjugate_gradients solvers/corrections solvers/diagonalisation)
+  cmake_path(GET path FILENAME module)
+  tercet_add_kernels(tercet_bdf bdf_${module} tercet::bdf kernels/bdf/${path}.h ${both})
 endforeach()
 tercet_add_kernels(tercet_bdf bdf_elements tercet::bdf kernels/bdf/elements.h ${both}
                    ${by_degree} BUILT ${host_degrees} BUILT_FOR_GPUS ${gpu_degrees})
-tercet_add_kernels(tercet_bdf bdf_scalars tercet::bdf kernels/bdf/scalars.h)
+tercet_add_kernels(tercet_bdf bdf_scalars tercet::bdf kernels/bdf/solvers/scalars.h)
 tercet_add_kernels(tercet_bdf bdf_coarse tercet::bdf kernels/bdf/multigrid/coarse.h)
 tercet_add_kernels(tercet_bdf bdf_joints tercet::bdf kernels/bdf/multigrid/joints.h PRECISIONS float)
 tercet_add_kernels(tercet_bdf bdf_plain_smoother tercet::bdf kernels/bdf/multigrid/plain.h PRECISIONS float)

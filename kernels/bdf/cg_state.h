@@ -16,7 +16,8 @@ enum { CG_PASSENGERS = 4, CG_MOST_SUMS = 2 + CG_PASSENGERS };
 
 typedef struct {
   double tolerance, volume;
-  double most_norm;  // the solve ends at one that is not below this
+  double most_norm;   // the solve ends at one that is not below this
+  double least_fall;  // or at one that is below this share of the first
   int most_iterations;
   int is_jacobi;  // then r . z is summed along with the norms, and CG_PRODUCT is skipped
   // The solution starts from 0, whatever its array holds, and the solve ends once the residual has

@@ -24,14 +24,19 @@ def vms(cells: int, sides: int = 6) -> Traffic:
     return Traffic(8 * 7 * 4 / 3 * cells**2 * sides, 26 if sides == 6 else 2**sides - 1, 2)
 
 
+def fine_doubles(pressure: float, velocity: float, scalar: float) -> float:
+    """What a point on the surface sends. CG iterates in floats, and finds its residual again once."""
+    return 15 + pressure + (3 * velocity + scalar) / 2
+
+
 def bdf(
     side: int, ranks: int, pressure: float, velocity: float, scalar: float, degree: int = 7
 ) -> Traffic:
     """A periodic box of side³ elements, given the iterations to each default tolerance."""
     elements, layer = side**3 / ranks, side**2
     faces = 2 * min(elements, layer) + (2 * side if elements < layer else 0)
-    sums = 5 + pressure + velocity + scalar
-    components = 11 + pressure + 3 * velocity + scalar
+    sums = 7 + pressure + velocity + scalar
+    components = fine_doubles(pressure, velocity, scalar)
     nodes = elements * degree**3
     # Each pressure iteration transposes twice. Elements and planes part once a rank has no layer.
     moved = 2 * nodes * (ranks - 1) / ranks
@@ -41,7 +46,7 @@ def bdf(
     return Traffic(
         8 * (components * faces * (degree + 1) ** 2 + pressure * moved),
         sums * (min(2, ranks - 1) if elements >= layer else 8) + pressure * 2 * (ranks - 1),
-        7 + 3 * pressure + 2 * (velocity + scalar),
+        9 + 3 * pressure + 2 * (velocity + scalar),
     )
 
 
@@ -57,15 +62,15 @@ def bdf_multigrid(
     # Each algebraic level has about 1/3.2 of the rows of the last, and exchanges six times.
     # Together they send about 12 values a face. Both figures are fitted to counters.
     levels = math.log(side**3 / 1000, 3.2) if side**3 > 10_000 else 0
-    doubles = (11 + pressure + 3 * velocity + scalar) * fine + pressure * (12 if levels else 0)
+    doubles = fine_doubles(pressure, velocity, scalar) * fine + pressure * (12 if levels else 0)
     singles = pressure * ((11 if degree > 1 else 7) * fine + 12 * middle + 2 * 4)
-    sums = 6 + velocity + scalar + pressure * (3 + smoothed_sums + 6 * levels)
+    sums = 8 + velocity + scalar + pressure * (3 + smoothed_sums + 6 * levels)
     # A node on an edge of the rank's block goes to three ranks, where two faces count it twice.
     edges = 1 + 2 * along / (side * (degree + 1))
     return Traffic(
         surface * edges * (8 * doubles + 4 * singles),
         sums * touching + pressure * layers * facing,
-        10.5 + 4 * pressure + 2 * (velocity + scalar),
+        10 + 4 * pressure + 2 * (velocity + scalar),
     )
 
 
@@ -88,13 +93,13 @@ def main() -> int:
         ("hydro, 7680² cells", 7680**2 * 80, hydro(7680)),
         (
             "BDF, 16³ elements",
-            side**3 / options.gpus * 512 * 2500,
-            bdf(side, options.gpus, 1, 2, 2),
+            side**3 / options.gpus * 512 * 2600,
+            bdf(side, options.gpus, 1, 1.8, 2.5),
         ),
         (
             "BDF with multigrid, 20³ elements",
-            larger_side**3 / options.gpus * 512 * 5450,
-            bdf_multigrid(larger_side, options.gpus, 2.1, 3.2, 4.1),
+            larger_side**3 / options.gpus * 512 * 4200,
+            bdf_multigrid(larger_side, options.gpus, 2.6, 1.8, 2.5),
         ),
         ("VMS, 6 x 200³ tetrahedra", 6 * 200**3 * 350, vms(200)),
     ]

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "apps/bdf/flow/step_control.h"
 #include "apps/bdf/sem/algebra.h"
 
 namespace tercet::bdf {
@@ -46,47 +47,63 @@ FloatLimits::Sizes FloatLimits::sizes_of(std::size_t field, const History& histo
 }
 
 void FloatLimits::check() {
+  // A flow that starts from rest is at first too weak for any range.
+  const bool is_last = is_finished(flow_.time, state_.clock);
   const Sizes velocity = sizes_of(0, state_.velocity);
   if (scalar_ != nullptr && scalar_varies_) {
     const Sizes scalar = sizes_of(1, state_.scalar);
     if (scalar.level > highest_level * scalar.spread) {
-      tell("scalar-range",
-           fmt::format("the scalar varies by {:.3g} about {:.3g}, which floats cannot resolve: "
-                       "subtract that level in the deck, or",
-                       scalar.spread, state_.scalar_centre));
+      tell(wrong(
+          "scalar-range",
+          fmt::format("the scalar varies by {:.3g} about {:.3g}, which floats cannot resolve: "
+                      "subtract that level in the deck, or",
+                      scalar.spread, state_.scalar_centre)));
     }
-    check_range(*scalar_, scalar.spread);
+    if (is_last) check_range(*scalar_, scalar.spread);
     check_change("scalar", scalar);
+    check_diffusion();
   }
-  check_range(velocity_, velocity.spread);
   check_change("velocity", velocity);
+  if (!is_last) return;
+  check_range(velocity_, velocity.spread);
   check_pressure(velocity.spread);
 }
 
 // The smallest terms that count must stay far from the floats' least, 1e-38: those of a field's
-// energy and of its load, and the squares in the pressure's residual. Overflow fails a solve.
+// energy and of its load, and the pressure's residual. Overflow fails a solve.
 void FloatLimits::check_range(const Transport& transport, double size) {
   constexpr double least = 1e-28;
   const double h = geometry_.least_spacing, mass = h * h * h, rate = size / state_.last_step.dt;
   const double divergence = 1e-4 * rate * h * h;
   const bool is_held =
       std::min({mass, mass * size * size, transport.equation.density * mass * rate}) > least &&
-      (&transport != &velocity_ || divergence * divergence > 1e-4 * least);
+      (&transport != &velocity_ || divergence > 1e2 * least);
   if (is_held || size == 0) return;
-  tell("float-range",
-       fmt::format("values of {:.3g} on nodes {:.3g} apart leave terms too small for "
-                   "floats: use other units, or",
-                   size, h));
+  tell(wrong("float-range",
+             fmt::format("values of {:.3g} on nodes {:.3g} apart leave terms too small for "
+                         "floats: use other units, or",
+                         size, h)));
+}
+
+// With no given value, only the mass holds the scalar's mean, and diffusion's rounding may swamp
+// that.
+void FloatLimits::check_diffusion() {
+  const double h = geometry_.least_spacing;
+  const double ratio = scalar_->equation.diffusivity * state_.last_step.dt / (h * h);
+  if (!scalar_->constraints.is_free || ratio < 1e8) return;
+  tell(wrong(
+      "float-range",
+      "the scalar diffuses so fast that floats cannot hold its mean: take shorter steps, or"));
 }
 
 // A step loses any change that is below the rounding, and at worst all such losses add up.
 void FloatLimits::check_change(const char* name, Sizes sizes) {
   const double lost = static_cast<double>(state_.clock.step) * rounding * sizes.level;
   if (sizes.change > 100 * rounding * sizes.level || lost <= 1e-2 * sizes.spread) return;
-  tell("slow-change",
-       fmt::format("the {} changes so little in a step that floats may have lost {:.3g} "
-                   "of it: take fewer and longer steps, or",
-                   name, lost));
+  tell(wrong("slow-change",
+             fmt::format("the {} changes so little in a step that floats may have lost {:.3g} "
+                         "of it: take fewer and longer steps, or",
+                         name, lost)));
 }
 
 // The pressure's rounding drives a flow against inertia or viscosity, whichever is stronger.
@@ -102,17 +119,19 @@ void FloatLimits::check_pressure(double speed) {
       flow_.has_face(FaceType::outflow) &&
       whole.largest > highest_level * std::max(spread, density * speed * speed);
   if (stirred <= 1e-4 * speed && !hides_differences) return;
-  tell("pressure-range",
-       fmt::format(
-           "the pressure reaches {:.3g} in a flow of speed {:.3g}, which floats cannot resolve "
-           "beside it: take its level or the fluid's weight out of the deck, or",
-           whole.largest, speed));
+  tell(wrong(
+      "pressure-range",
+      fmt::format(
+          "the pressure reaches {:.3g} in a flow of speed {:.3g}, which floats cannot resolve "
+          "beside it: take its level or the fluid's weight out of the deck, or",
+          whole.largest, speed)));
 }
 
-void FloatLimits::tell(const char* code, const std::string& cause) {
+void FloatLimits::tell(Finding finding) {
   if (std::exchange(has_told_, true)) return;
-  console_.note(
-      wrong(code, fmt::format("at step {}, {} use --precision double", state_.clock.step, cause)));
+  finding.text =
+      fmt::format("at step {}, {} use --precision double", state_.clock.step, finding.text);
+  console_.note(finding);
 }
 
 }  // namespace tercet::bdf

@@ -24,9 +24,10 @@ class FloatLimits {
 
   [[nodiscard]] Sizes sizes_of(std::size_t field, const History& history) const;
   void check_range(const Transport& transport, double size);
+  void check_diffusion();
   void check_change(const char* name, Sizes sizes);
   void check_pressure(double speed);
-  void tell(const char* code, const std::string& cause);
+  void tell(Finding finding);
 
   const Flow& flow_;
   const State& state_;

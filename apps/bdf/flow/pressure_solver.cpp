@@ -2,6 +2,7 @@
 
 #include "apps/bdf/sem/algebra.h"
 #include "apps/bdf/solvers/conjugate_gradients.h"
+#include "apps/bdf/solvers/float_range.h"
 #include "apps/bdf/solvers/gmres.h"
 #include "apps/bdf/solvers/multigrid/multigrid.h"
 
@@ -22,7 +23,10 @@ PressureSolver::PressureSolver(const Flow& flow, Discretisation& shared,
   } else {
     preconditioner_ = method == PressureMethod::fdm ? shared.diagonalisation()
                                                     : std::make_shared<Jacobi>(system_);
-    iteration_ = std::make_unique<ConjugateGradients>(system_, *preconditioner_);
+    auto cg = std::make_unique<ConjugateGradients>(system_, *preconditioner_);
+    if (constraints_.is_free && space_.precision() == Precision::in_single)
+      cg->remove_null_part = [this](Field& residual) { remove_mean(residual); };
+    iteration_ = std::move(cg);
   }
   if (flow.pressure.projection > 0)
     projection_.emplace(system_, *iteration_, flow.pressure.projection);
@@ -37,13 +41,16 @@ double PressureSolver::bytes_per_point(const Flow& flow, double real) {
          Multigrid::bytes_per_point(flow.mesh.degree);
 }
 
+// K is singular: no dp can remove the mean that round-off and a net wall flux leave in r.
+void PressureSolver::remove_mean(Field& residual) {
+  subtract_mean(space_, constraints_.weights, static_cast<double>(space_.node_count()), residual,
+                totals_);
+}
+
 void PressureSolver::assemble(Field& source) {
   space_.sum_copies(source);
   constraints_.clear(source);
-  if (!constraints_.is_free) return;
-  // K is singular: no dp can remove the mean that round-off and a net wall flux leave in r.
-  subtract_mean(space_, constraints_.weights, static_cast<double>(space_.node_count()), source,
-                totals_);
+  if (constraints_.is_free) remove_mean(source);
 }
 
 Convergence PressureSolver::solve(double tolerance, Field& source, Field& pressure) {
@@ -53,9 +60,13 @@ Convergence PressureSolver::solve(double tolerance, Field& source, Field& pressu
 
 Convergence PressureSolver::solve(double tolerance, Field& source, Field& pressure,
                                   ProjectionSet& set) {
-  if (!projection_) return solve(tolerance, source, pressure);
   assemble(source);
-  return projection_->solve(tolerance, flow_.most_iterations, pressure, source, set);
+  const int most = flow_.most_iterations;
+  return solve_in_range(
+      constraints_, iteration_->spare(), tolerance, pressure, source, [&](double scaled) {
+        return projection_ ? projection_->solve(scaled, most, pressure, source, set)
+                           : iteration_->solve(scaled, most, pressure, source);
+      });
 }
 
 }  // namespace tercet::bdf

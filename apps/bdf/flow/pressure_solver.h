@@ -29,6 +29,7 @@ class PressureSolver {
   }
 
  private:
+  void remove_mean(Field& residual);
   void assemble(Field& source);
 
   Space& space_;

@@ -29,7 +29,8 @@ class Projection {
   Space& space_;
   int slots_;
   Field correction_;
-  Buffer<double> products_, gram_, rows_, coefficients_;  // see Ring in kernels/bdf/scalars.h
+  Buffer<double> products_, gram_, rows_,
+      coefficients_;  // see Ring in kernels/bdf/solvers/scalars.h
 };
 
 }  // namespace tercet::bdf

@@ -174,6 +174,27 @@ void Solver::check_for_runaway() {
   if (!std::exchange(is_unchecked_, false)) return;
   if (float_limits_) float_limits_->check();
   runaway_.check(tolerances_.noise());
+  if (outflow_lag() <= 0.02) return;
+  console_.note(
+      wrong("outflow-lag",
+            "the flow out differs by over 2% from the flow in, since the step is too long for so "
+            "viscous a fluid: lower time.dt, or leave it out"));
+}
+
+// Once viscosity crosses an element within a step, the splitting lets the pressure lag by many
+// steps, and the velocity is no longer free of divergence.
+bool Solver::creeps_to_an_outflow(double dt) const {
+  const double h = operators_.geometry().least_spacing;
+  return flow_.velocity.diffusivity * dt > 100 * h * h && flow_.has_face(FaceType::outflow);
+}
+
+double Solver::outflow_lag() {
+  if (!creeps_to_an_outflow(last_step().dt)) return 0;
+  const double noise = tolerances_.noise()[0], given = state_.given_sizes[0];
+  const double speed = std::max(state_.sizes[0], given);
+  const double negligible = given > 0 || speed > noise ? 1e-5 * speed : noise;
+  return outflows_.imbalance(state_.velocity.q, clock().time - flow_.time.begin,
+                             negligible * std::pow(std::cbrt(operators_.geometry().volume), 2));
 }
 
 // 1/64 + 1/64 + 1/32 + ... + 1/2
@@ -228,7 +249,8 @@ bool Solver::advance(double dt) {
   if (flow_.is_plane) flatten();
   for (History* history : state_.histories()) filter_.apply(history->q, history->components);
   filter_.apply(state_.pressure, 1);
-  if (is_estimated && !control_.accepts_step(terms, tolerances_.noise())) return false;
+  if (is_estimated && !control_.accepts_step(terms, tolerances_.noise(), outflow_lag()))
+    return false;
   outflows_.add_passed(dt, state_.velocity.q, operators_.geometry().volume, console_);
   return true;
 }
@@ -254,8 +276,9 @@ double Solver::find_explicit_terms(double time) {
 }
 
 // Where walls meet, third-order extrapolation in the pressure's curl-curl term is unstable once nu
-// dt/h^2 exceeds 1.
+// dt/h^2 exceeds 1. With an outflow, so is the second order from about 300.
 int Solver::curl_order(int order, double dt) const {
+  if (creeps_to_an_outflow(dt)) order = 1;
   const double h = operators_.geometry().least_spacing;
   const bool is_stiff = flow_.velocity.diffusivity * dt > h * h && may_have_corners(flow_);
   return std::min({order, flow_.time.curl_order, is_stiff ? 2 : highest_order});

@@ -56,6 +56,11 @@ class Solver {
   void advance_in_parts(double dt);
   bool advance(double dt);
 
+  [[nodiscard]] bool creeps_to_an_outflow(double dt) const;
+
+  // By what share the flow out misses the flow in, if the step may be the cause.
+  double outflow_lag();
+
   // The order for the velocity in the curl-curl term.
   [[nodiscard]] int curl_order(int order, double dt) const;
 

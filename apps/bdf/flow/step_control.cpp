@@ -144,7 +144,7 @@ double StepControl::shortest_useful_step() const {
   return resolution() * std::min(stable_, 4 / frequency);
 }
 
-bool StepControl::accepts_step(const Coefficients& extrapolation, FieldSizes noise) {
+bool StepControl::accepts_step(const Coefficients& extrapolation, FieldSizes noise, double lag) {
   constexpr double most_growth = 1.4;  // BDF3 is stable up to 1.5
   constexpr Index steps_without_estimate = 3;
   FieldSizes sizes = state_.sizes;
@@ -153,12 +153,14 @@ bool StepControl::accepts_step(const Coefficients& extrapolation, FieldSizes noi
   const Coefficients by_count(extrapolation.order, {1, 1, 1});
   const double error =
       std::min(distance_from(extrapolation, noise, sizes), distance_from(by_count, noise, sizes));
-  const double room = state_.clock.step <= steps_without_estimate ? HUGE_VAL : tolerance_ / error;
+  const double room =
+      tolerance_ / std::max(state_.clock.step > steps_without_estimate ? error : 0, lag);
   // Growth is slow, so that the step does not follow the phase of an oscillation.
   const double factor = std::pow(room, (room < 1 ? 1.0 : 0.25) / extrapolation.order);
   // After a start or a jump, diffusion slows as it spreads, so a shorter step may always grow.
   const double dt = extrapolation.dt;
-  const double least = std::min(shortest_useful_step(), dt * (1 + resolution() / 2));
+  const double least =
+      lag > tolerance_ ? 0 : std::min(shortest_useful_step(), dt * (1 + resolution() / 2));
   const bool is_accepted = room > 0.25 || dt < 2 * least;
   state_.next_dt = std::max(least, dt * std::clamp(factor, 0.2, is_accepted ? most_growth : 0.5));
   if (is_accepted) {

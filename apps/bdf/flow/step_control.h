@@ -31,8 +31,8 @@ class StepControl {
   double begin_step(double rate);
 
   // Judges the step by how far its solution lies from the extrapolation, or undoes it. Fields
-  // smaller than `noise` do not count.
-  bool accepts_step(const Coefficients& extrapolation, FieldSizes noise);
+  // smaller than `noise` do not count. `lag` is a further error, which only a shorter step cures.
+  bool accepts_step(const Coefficients& extrapolation, FieldSizes noise, double lag);
 
  private:
   // What a step overwrites.

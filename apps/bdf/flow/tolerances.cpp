@@ -66,14 +66,21 @@ int Tolerances::solve(Transport& transport, const Solve& solve) {
                   is_velocity ? "velocity" : "scalar", solve);
 }
 
+// In double, a smaller residual's square could underflow. In single, the residual itself could, or
+// the change that it asks of the field.
+double Tolerances::least_tolerance() const {
+  if (!is_single()) return 1e-140;
+  const double density = std::max(flow_.velocity.density, flow_.scalar ? flow_.scalar->density : 0);
+  return 1e-31 * std::max({1.0, std::pow(geometry_.unit, -3), density / dt()});
+}
+
 int Tolerances::solve_to(Tolerance wanted, const std::function<double()>& size, const char* name,
                          const Solve& solve) {
-  constexpr double least_tolerance = 1e-140;  // a smaller residual's square could underflow
-  constexpr double harmful = 1e-4;            // this and the next two are shares of the unit
+  constexpr double harmful = 1e-4;  // this and the next two are shares of the unit
   const double reachable = is_single() ? 2e-7 : 1e-12, noticeable = is_single() ? harmful : 1e-8;
   const auto unit = [&] { return size() / (100 * dt()); };
   double tolerance =
-      wanted.is_given ? wanted.value : std::max(wanted.value * unit(), least_tolerance);
+      wanted.is_given ? wanted.value : std::max(wanted.value * unit(), least_tolerance());
   if (wanted.is_given && is_single() && state_.clock.step == 1)
     require_reachable(tolerance, reachable * unit(), name);
   // The deck's tolerance cannot allow for short steps that it does not know of.

@@ -54,6 +54,7 @@ class Tolerances {
 
   // A default tolerance is a fraction of the residual that changes a field of `size` by all of
   // itself in 100 steps.
+  [[nodiscard]] double least_tolerance() const;
   int solve_to(Tolerance wanted, const std::function<double()>& size, const char* name,
                const Solve& solve);
   void require_reachable(double tolerance, double least, const char* name) const;

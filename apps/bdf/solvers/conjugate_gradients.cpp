@@ -66,12 +66,22 @@ void ConjugateGradients::take_scaling() {
 Convergence ConjugateGradients::solve(double tolerance, int most_iterations, Field& solution,
                                       Field& residual) {
   take_scaling();
-  const CgGoal goal{tolerance, geometry_.volume, INFINITY, most_iterations, is_jacobi() ? 1 : 0};
-  launch<cg_norms>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
-                   residual_sums(), residual);
-  const CgState end = iterate_from(goal, space_.element_sums(2), 2, solution, residual);
-  if (end.alpha != 0) add_scaled_field(space_, end.alpha, direction, solution, components_);
-  return {end.iterations, end.norm};
+  CgGoal goal{.tolerance = tolerance,
+              .volume = geometry_.volume,
+              .most_norm = INFINITY,
+              .least_fall = remove_null_part ? 1e-3 : 0,
+              .most_iterations = most_iterations,
+              .is_jacobi = is_jacobi() ? 1 : 0};
+  for (;; remove_null_part(residual)) {
+    launch<cg_norms>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
+                     residual_sums(), residual);
+    const CgState end = iterate_from(goal, space_.element_sums(2), 2, solution, residual);
+    if (end.alpha != 0) add_scaled_field(space_, end.alpha, direction, solution, components_);
+    goal.most_iterations -= end.iterations;
+    if (!(end.norm > tolerance && end.norm <= goal.least_fall * end.first_norm) ||
+        end.iterations == 0)
+      return {most_iterations - goal.most_iterations, end.norm};
+  }
 }
 
 CgState ConjugateGradients::iterate_from(const CgGoal& goal, const Buffer<double>& terms, int parts,

@@ -26,6 +26,10 @@ class ConjugateGradients final : public LinearSolver {
   // Free for other work between solves.
   Field direction, image;
 
+  // For a singular system in floats, where rounding leaves a part in the residual that no solution
+  // removes. If it is given, solve() calls it and starts again after each fall by 1e-3.
+  std::function<void(Field& residual)> remove_null_part;
+
  private:
   void take_scaling();
 

@@ -2,7 +2,7 @@
 
 #include "apps/bdf/sem/algebra.h"
 #include "common/device/launch.h"
-#include "kernels/bdf/gram.h"
+#include "kernels/bdf/solvers/gram.h"
 #include "modules/bdf_corrections.h"
 
 namespace tercet::bdf {

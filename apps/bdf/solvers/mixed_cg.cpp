@@ -2,8 +2,9 @@
 
 #include "apps/bdf/sem/algebra.h"
 #include "apps/bdf/solvers/arnoldi.h"
+#include "apps/bdf/solvers/float_range.h"
 #include "common/device/launch.h"
-#include "kernels/bdf/cg_scalars.h"
+#include "kernels/bdf/solvers/cg_scalars.h"
 #include "modules/bdf_corrections.h"
 
 namespace tercet::bdf {
@@ -148,7 +149,9 @@ Convergence MixedCg::solve(double tolerance, int most_iterations, Field& solutio
     add_scaled_field(space_, -1, own_.image, residual, constraints_.components);
   }
   if (corrections != nullptr) corrections->forget();
-  Convergence end = own_.solve(tolerance, goal.most_iterations, solution, residual);
+  Convergence end = solve_in_range(
+      outer_.constraints(), own_.spare(), tolerance, solution, residual,
+      [&](double scaled) { return own_.solve(scaled, goal.most_iterations, solution, residual); });
   end.iterations += iterations;
   return end;
 }

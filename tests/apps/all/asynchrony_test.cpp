@@ -188,7 +188,7 @@ TEST_F(SimulatedCuda, MakesAGraphAnewIfItCannotBeUpdated) {
 TEST_F(SimulatedCuda, RunsAnIterationOfCgAsOneGraphWithoutDraining) {
   const std::string bp5 = bdf("bp5") + "--set mesh.elements=[2,2,2] --set mesh.degree=7 ";
   const Counts counts = in_ten_more(bp5, "bp5.iterations");
-  EXPECT_EQ(counts.graphs, 10);
+  EXPECT_EQ(counts.graphs, 20);  // in doubles, and again in floats
   EXPECT_EQ(counts.launches, 0);
   EXPECT_EQ(counts.drains, 0);
 }

@@ -73,6 +73,44 @@ TEST(BdfInSingle, KeepsAUniformFlowAndScalar) {
   EXPECT_LT(report.result("velocity_error"), 2e-6);
 }
 
+// Between walls, at rest but for what `options` give.
+std::string small_box(const std::string& options) {
+  return bdf() +
+         "--set case=custom --set mesh.elements=[2,2,1] --set mesh.degree=3 --set "
+         R"('mesh.sides=["w","w","w","w","periodic","periodic"]' --set boundary.w.type=wall )" +
+         in_floats + options;
+}
+
+TEST(BdfInSingle, LetsFieldsDecayPastTheLeastFloat) {
+  const FlatJson report = Workspace().report_of(small_box(
+      R"x(--set 'initial.velocity=["sin(pi*x)^2*sin(2*pi*y)","-sin(2*pi*x)*sin(pi*y)^2",0]' )x"
+      "--set 'initial.scalar=sin(pi*x)*sin(pi*y)' --set boundary.w.scalar=0 "
+      "--set fluid.kinematic_viscosity=1 --set time.end=30"));
+  EXPECT_LT(report.result("kinetic_energy"), 1e-20);
+  EXPECT_LT(report.result("scalar_energy"), 1e-30);
+}
+
+// The exact velocity is 0, and the pressure cos(t) (x - 1/2).
+TEST(BdfInSingle, SolvesForAPressureThatHasNoGivenValue) {
+  const FlatJson report = Workspace().report_of(small_box(
+      R"x(--set 'fluid.force=["cos(t)",0,0]' --set time.end=5 --set time.dt=0.01 )x"
+      "--set 'exact.pressure=cos(t)*(x-0.5)' --set exact.velocity=[0,0,0] --allow pressure-range"));
+  EXPECT_LT(report.result("pressure_error"), 1e-5);
+}
+
+TEST(BdfInSingle, GivesTheSameFlowInMicrometres) {
+  const auto energy = [](double length, double speed) {
+    return Workspace()
+               .report_of(small_box(fmt::format(
+                   R"x(--set mesh.upper=[{0},{0},{0}] --set 'initial.velocity=["{1}*sin(pi*x/{0})^2*sin(2*pi*y/{0})",0,0]' )x"
+                   "--set fluid.kinematic_viscosity={2} --set time.dt={3} --set time.steps=5",
+                   length, speed, 0.01 * length * speed, 0.01 * length / speed)))
+               .result("kinetic_energy") /
+           (speed * speed);
+  };
+  EXPECT_NEAR(energy(1e-4, 1e-5) / energy(1, 1), 1, 1e-5);
+}
+
 TEST(BdfInSingle, RefusesATolerancePastItsRounding) {
   const Workspace here;
   for (const std::string field : {"pressure", "velocity", "scalar"}) {

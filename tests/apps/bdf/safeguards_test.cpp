@@ -75,6 +75,22 @@ TEST_F(BdfSafeguards, ARestartDropsTheCorrectionsOfAnotherOperator) {
   }
 }
 
+// Poiseuille's flow, which settles in a thousandth of the time: p = 8 nu (4 - x).
+TEST_F(BdfSafeguards, ACreepingFlowLeavesAsItEnters) {
+  here.write("creep.toml", R"toml(
+    mesh = {elements = [4, 2, 1], upper = [4, 1, 1], degree = 3, sides = ["in", "out", "w", "w", "periodic", "periodic"]}
+    fluid.kinematic_viscosity = 1000
+    time.end = 1
+    [boundary]
+    w.type = "wall"
+    out.type = "outflow"
+    in = {type = "velocity", velocity = ["4*y*(1 - y)", 0, 0]})toml");
+  const FlatJson report = here.report_of(bdf() + "creep.toml");
+  EXPECT_NEAR(report.result("faces/out/flow_rate"), 2.0 / 3, 1e-4);
+  EXPECT_NEAR(report.result("faces/in/pressure"), 32000, 5);
+  here.expect_failure(bdf() + "creep.toml --set time.dt=0.02", 1, "[outflow-lag]");
+}
+
 TEST_F(BdfSafeguards, WarnsOfAMeshInPiecesAndOfAThinLayer) {
   Re2Mesh mesh = re2_box({1, 1, 1}, {100, 100, 1}, {"W", "W", "W", "W", "", ""});
   mesh.dimension = 2;

@@ -146,6 +146,16 @@ TEST_P(HeavyBdfStacks, CureFlatElementsInEachDirection) {
   }
 }
 
+// Held ends take four times the iterations.
+TEST_F(BdfSolvers, CutAStackThatClosesOnItself) {
+  for (const int layers : {1, 4}) {
+    HexBox box{.elements = {3, layers, 3},
+               .upper = {1, 0.01, 1},
+               .sides = {"walls", "walls", "", "", "walls", "walls"}};
+    EXPECT_LT(NoisyPoisson(*device, 5, box, {}).multigrid_iterations(), 20) << layers;
+  }
+}
+
 class BdfMultigrid : public ::testing::TestWithParam<int> {};
 INSTANTIATE_TEST_SUITE_P(, BdfMultigrid, ::testing::Range(1, highest_degree + 1),
                          ::testing::PrintToStringParamName());

@@ -7,6 +7,8 @@
 namespace tercet::bdf {
 namespace {
 
+constexpr double least_aspect = 3;  // of a flat element
+
 // l_1 = 2 sqrt(g_2 g_3) and so on, where g_a is the sum of G_aa over 8.
 Point box_lengths(const Nodes& nodes, int element, double unit) {
   const ElementShape shape(nodes, element);
@@ -56,7 +58,6 @@ struct Flat {
 // In order of number.
 std::vector<Flat> all_flat_elements(const HexTopology& topology, std::span<const ElementBox> boxes,
                                     const Communicator& world) {
-  constexpr double least_aspect = 3;
   constexpr double equal = 0.999;  // so that rounding does not choose among like sides
   std::vector<Flat> own;
   for (int element = 0; element < std::ssize(boxes); ++element) {
@@ -141,14 +142,19 @@ class Stacker {
   std::vector<char> is_taken_;
 };
 
+// A stack that closes on itself is cut open, with free ends. Held ones would hide the errors that
+// are constant across the layers.
 Stack stack_of(const std::deque<Turned>& layers) {
+  const Turned& last = layers.back();
+  const bool is_ring =
+      last.flat->crossings[last.is_reversed[0] ? 0 : 1].number == layers.front().flat->number;
   Stack stack;
   const double share = 1 / static_cast<double>(layers.size());
   for (const Turned& layer : layers) {
     Span through = layer.span(0);
     const std::array is_joined{&layer != &layers.front(), &layer != &layers.back()};
     for (std::size_t end = 0; end < 2; ++end) {
-      if (is_joined[end]) through.beyond[end] = 0, through.is_held[end] = true;
+      if (is_joined[end] || is_ring) through.beyond[end] = 0, through.is_held[end] = is_joined[end];
     }
     stack.members.push_back(
         {layer.flat->rank, layer.flat->element, layer.axes, layer.is_reversed, through});
@@ -180,6 +186,10 @@ std::vector<ElementBox> boxes_of(const Nodes& nodes, const FaceMask& mask, doubl
         continue;
       }
       const HexTopology::Neighbour other = topology.neighbour(element, face);
+      const bool is_ring =
+          topology.element(other.element).number == topology.element(element).number &&
+          least_aspect * span.length < std::ranges::max(lengths[static_cast<std::size_t>(element)]);
+      if (is_ring) continue;  // of one flat element: see stack_of()
       span.beyond[face % 2] = lengths[static_cast<std::size_t>(other.element)][other.face / 2];
     }
     ++element;

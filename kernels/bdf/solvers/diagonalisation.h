@@ -4,9 +4,9 @@
 #include "kernels/bdf/groups.h"
 
 #if TERCET_PACK_WIDTH == 1
-#include "kernels/bdf/product_lanes.h"
+#include "kernels/bdf/solvers/product_lanes.h"
 #else
-#include "kernels/bdf/product_packs.h"
+#include "kernels/bdf/solvers/product_packs.h"
 #endif
 
 TERCET_KERNELS_BEGIN(tercet::bdf)

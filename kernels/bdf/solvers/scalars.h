@@ -3,9 +3,9 @@
 #pragma once
 
 #include "common/reduce/exact_sum.h"
-#include "kernels/bdf/cg_scalars.h"
-#include "kernels/bdf/gram.h"
 #include "kernels/bdf/groups.h"
+#include "kernels/bdf/solvers/cg_scalars.h"
+#include "kernels/bdf/solvers/gram.h"
 
 TERCET_KERNELS_BEGIN(tercet::bdf)
 

@@ -74,7 +74,7 @@ TERCET_KERNEL add_correction(Team team, Layout layout, int components, Index sin
     }
   }
 }
-TERCET_FLOPS(add_correction, 8)
+TERCET_FLOPS(add_correction, 7)
 
 // Of the last four corrections, `oldest` becomes a combination x of the other three, and
 // field += unit x. The products of the newest with all four, as they were, go to `sums` as CG's

@@ -35,9 +35,9 @@ TERCET_INLINE CgState cg_advanced(CgState state, CgGoal goal, int stage, const d
       TERCET_UNROLL
       for (int k = 0; k < CG_PASSENGERS; ++k) state.passengers[k] = sums[2 + k];
     }
-    const double trusted =
-        goal.is_correction != 0 ? trusted_fall(state.iterations) * state.first_norm : 0;
-    const bool goes_on = norm > goal.tolerance && norm > trusted && norm < goal.most_norm;
+    const double fall = goal.is_correction != 0 ? trusted_fall(state.iterations) : goal.least_fall;
+    const bool goes_on =
+        norm > goal.tolerance && norm > fall * state.first_norm && norm < goal.most_norm;
     state.norm = norm;
     state.is_done = !goes_on || state.iterations == goal.most_iterations;
     // A finished solve keeps its last product, for one that resumes it.
