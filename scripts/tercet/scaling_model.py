@@ -93,13 +93,13 @@ def main() -> int:
         ("hydro, 7680² cells", 7680**2 * 80, hydro(7680)),
         (
             "BDF, 16³ elements",
-            side**3 / options.gpus * 512 * 2600,
-            bdf(side, options.gpus, 1, 1.8, 2.5),
+            side**3 / options.gpus * 512 * 2100,
+            bdf(side, options.gpus, 1, 1.1, 1.2),
         ),
         (
             "BDF with multigrid, 20³ elements",
-            larger_side**3 / options.gpus * 512 * 4200,
-            bdf_multigrid(larger_side, options.gpus, 2.6, 1.8, 2.5),
+            larger_side**3 / options.gpus * 512 * 2800,
+            bdf_multigrid(larger_side, options.gpus, 1.1, 1.1, 1.2),
         ),
         ("VMS, 6 x 200³ tetrahedra", 6 * 200**3 * 350, vms(200)),
     ]

@@ -86,8 +86,8 @@ TEST_F(BdfSafeguards, ACreepingFlowLeavesAsItEnters) {
     out.type = "outflow"
     in = {type = "velocity", velocity = ["4*y*(1 - y)", 0, 0]})toml");
   const FlatJson report = here.report_of(bdf() + "creep.toml");
-  EXPECT_NEAR(report.result("faces/out/flow_rate"), 2.0 / 3, 1e-4);
-  EXPECT_NEAR(report.result("faces/in/pressure"), 32000, 5);
+  EXPECT_NEAR(report.result("faces.out.flow_rate"), 2.0 / 3, 1e-4);
+  EXPECT_NEAR(report.result("faces.in.pressure"), 32000, 5);
   here.expect_failure(bdf() + "creep.toml --set time.dt=0.02", 1, "[outflow-lag]");
 }
 
