@@ -276,9 +276,11 @@ double Solver::find_explicit_terms(double time) {
 }
 
 // Where walls meet, third-order extrapolation in the pressure's curl-curl term is unstable once nu
-// dt/h^2 exceeds 1. With an outflow, so is the second order from about 300.
+// dt/h^2 exceeds 1. With an outflow, so is the second once viscosity crosses the channel in a step,
+// which is taken to be no thinner than a mean element.
 int Solver::curl_order(int order, double dt) const {
-  if (creeps_to_an_outflow(dt)) order = 1;
+  const double side = std::cbrt(operators_.geometry().volume / static_cast<double>(space_.nodes().all_elements()));
+  if (creeps_to_an_outflow(dt) && flow_.velocity.diffusivity * dt > 0.3 * side * side) order = 1;
   const double h = operators_.geometry().least_spacing;
   const bool is_stiff = flow_.velocity.diffusivity * dt > h * h && may_have_corners(flow_);
   return std::min({order, flow_.time.curl_order, is_stiff ? 2 : highest_order});
