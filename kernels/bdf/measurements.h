@@ -151,9 +151,10 @@ TERCET_KERNEL add_to_averages(Team team, Layout layout, double dt, Real mean_pre
                                          load_pack(pressure, at) - mean_pressure,
                                          is_given(scalar) ? load_pack(scalar, at) : splat(0)};
     BDF_UNROLLED(c, SUM_SCALAR + 1) {
-      if (c == SUM_SCALAR && !is_given(scalar)) break;
-      BDF_UNROLLED(k, TERCET_PACK_WIDTH)
-        sums[at + c * layout.stride + k] += dt * pack_element(values[c], k);
+      if (c < SUM_SCALAR || is_given(scalar)) {
+        for (int k = 0; k < TERCET_PACK_WIDTH; ++k)
+          sums[at + c * layout.stride + k] += dt * pack_element(values[c], k);
+      }
     }
   }
 }
