@@ -25,7 +25,7 @@ def vms(cells: int, sides: int = 6) -> Traffic:
 
 
 def fine_doubles(pressure: float, velocity: float, scalar: float) -> float:
-    """What a point on the surface sends. CG iterates in floats, and finds its residual again once."""
+    """What a surface point sends. CG iterates in floats, and finds its residual again once."""
     return 15 + pressure + (3 * velocity + scalar) / 2
 
 

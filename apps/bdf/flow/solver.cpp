@@ -279,7 +279,8 @@ double Solver::find_explicit_terms(double time) {
 // dt/h^2 exceeds 1. With an outflow, so is the second once viscosity crosses the channel in a step,
 // which is taken to be no thinner than a mean element.
 int Solver::curl_order(int order, double dt) const {
-  const double side = std::cbrt(operators_.geometry().volume / static_cast<double>(space_.nodes().all_elements()));
+  const double side =
+      std::cbrt(operators_.geometry().volume / static_cast<double>(space_.nodes().all_elements()));
   if (creeps_to_an_outflow(dt) && flow_.velocity.diffusivity * dt > 0.3 * side * side) order = 1;
   const double h = operators_.geometry().least_spacing;
   const bool is_stiff = flow_.velocity.diffusivity * dt > h * h && may_have_corners(flow_);
