@@ -119,11 +119,10 @@ Argument argument_of(const T& value, Precision precision) {
                                              : argument_of(value.in_double, precision);
   } else if constexpr (requires { value.on_host; }) {
     const std::size_t bytes = value_bytes(value) * static_cast<std::size_t>(value.size);
-    if (value.on_host == nullptr) return {&value, sizeof(View<double>), true, {}};
-    return {&value,
-            sizeof(Constants<double>),
-            true,
-            {static_cast<const std::byte*>(static_cast<const void*>(value.on_host)), bytes}};
+    const void* on_host = value.on_host;
+    if (on_host == nullptr) return {&value, sizeof(View<double>), true, {}};
+    return {
+        &value, sizeof(Constants<double>), true, {static_cast<const std::byte*>(on_host), bytes}};
   } else {
     return {&value, sizeof value, Parameter<T>::is_array, {}};
   }

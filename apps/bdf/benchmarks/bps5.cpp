@@ -145,7 +145,7 @@ class Bps5Case final : public MeshCase {
     constexpr int vectors_positions_and_lists = 12;
     return 8.0 * (Geometry::components(Geometry::Use::flow, false) + Gmres::fields +
                   vectors_positions_and_lists) +
-           sizeof(float) * Geometry::components(Geometry::Use::matrices, false) +
+           4.0 * Geometry::components(Geometry::Use::matrices, false) +
            Multigrid::bytes_per_point(config().flow.mesh.degree);
   }
 

@@ -59,14 +59,15 @@ Convergence Projection::solve(double tolerance, int most_iterations, Field& solu
 // products are entered again in their first order, which gives them the same bits.
 void Projection::adopt(ProjectionSet& set) {
   if (set.count == 0) return;
-  constexpr double rounding = 1e-6;
+  constexpr double most_error = 1e-6;
   const Field& weights = system_.constraints().weights;
   Field& image = solver_.spare();
   combine(space_, 0, 1, set.solutions, correction_);
   system_.constraints().clear(correction_);
   system_.apply(correction_, image, {});
   const double error = moments_of(space_, weights, image, 0, set.images).squares;
-  if (!(error < rounding * rounding * moments_of(space_, weights, image).squares)) set.count = 0;
+  if (!(error < most_error * most_error * moments_of(space_, weights, image).squares))
+    set.count = 0;
   for (int k = 1; k <= set.count; ++k) find_coefficients(set, (set.newest + k) % set.count, image);
 }
 

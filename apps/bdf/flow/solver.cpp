@@ -95,7 +95,7 @@ double Solver::bytes_per_point(const Flow& flow, Precision precision, bool is_af
   const int singles = Geometry::components(Geometry::Use::matrices, is_affine) +
                       components * (cg_vectors + Corrections::count) +
                       equations * (weights + scaling);
-  return real * fields + sizeof(float) * singles + positions_and_lists +
+  return real * fields + 4.0 * singles + positions_and_lists +
          PressureSolver::bytes_per_point(flow, real);
 }
 

@@ -78,8 +78,8 @@ Convergence ConjugateGradients::solve(double tolerance, int most_iterations, Fie
     const CgState end = iterate_from(goal, space_.element_sums(2), 2, solution, residual);
     if (end.alpha != 0) add_scaled_field(space_, end.alpha, direction, solution, components_);
     goal.most_iterations -= end.iterations;
-    if (!(end.norm > tolerance && end.norm <= goal.least_fall * end.first_norm) ||
-        end.iterations == 0)
+    const bool is_cut_short = end.norm > tolerance && end.norm <= goal.least_fall * end.first_norm;
+    if (!is_cut_short || end.iterations == 0)
       return {most_iterations - goal.most_iterations, end.norm};
   }
 }

@@ -67,6 +67,7 @@ void Corrections::forget() {
 
 std::vector<double*> Corrections::numbers() {
   std::vector<double*> all;
+  all.reserve(units_.size() + fit_.size() + gram_.size() * gram_.size());
   for (double& unit : units_) all.push_back(&unit);
   for (double& factor : fit_) all.push_back(&factor);
   for (auto& row : gram_) {

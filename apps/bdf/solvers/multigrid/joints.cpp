@@ -158,7 +158,7 @@ Joints::Joints(const Space& space, std::span<const Stack> stacks, GroupTable& mo
     }
     lists.first_joint.push_back(lists.first_joint.back() + static_cast<int>(lines.size()) - 1);
   }
-  halo_.emplace(device_, space.world(), list_of(lists.links), 1);
+  halo_ = std::make_unique<HaloExchangeOf<float>>(device_, space.world(), list_of(lists.links), 1);
   values = {device_, space.precision(), stacks.empty() ? 0 : lists.size};
   if (stacks.empty()) return;
   axes = {device_, lists.axes};

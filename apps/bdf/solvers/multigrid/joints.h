@@ -28,7 +28,7 @@ class Joints {
   int pairs_;                         // of modes
   Buffer<int> first_joint_, places_;  // see solve_joints()
   Reals factors_;
-  std::optional<HaloExchangeOf<float>> halo_;
+  std::unique_ptr<HaloExchangeOf<float>> halo_;
 };
 
 }  // namespace tercet::bdf

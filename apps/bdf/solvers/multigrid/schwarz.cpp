@@ -30,7 +30,7 @@ Schwarz::Schwarz(LevelFields& level, const Subdomains& subdomains, Kernels kerne
       modes.put(element, std::exchange(first, first + packs), extended_modes(span, space.basis()));
     ++element;
   }
-  joints_.emplace(space, subdomains.stacks, modes);
+  joints_ = std::make_unique<Joints>(space, subdomains.stacks, modes);
   modes_ = space.array_of(modes.values());
   if (joints_->has_any())
     kept_ = {space.device(), space.precision(), teams_.count * width * lines * BDF_WIDE(n)};

@@ -31,7 +31,7 @@ class Schwarz {
   Reals modes_, kept_;  // these three as SchwarzSolve has them
   Buffer<Layer> layers_;
   HaloExchangeOf<float> halo_;
-  std::optional<Joints> joints_;
+  std::unique_ptr<Joints> joints_;
 };
 
 }  // namespace tercet::bdf
