@@ -193,5 +193,4 @@ class Benchmark(WorkspaceTest):
         self.assertLessEqual(
             {"step_xy", "step_yx", "curl", "cg_direction", "smoothing_step"}, set(ratios)
         )
-        for name, ratio in ratios.items():
-            self.assertAlmostEqual(ratio, 1, delta=0.15, msg=name)
+        self.assertEqual({k: ratio for k, ratio in ratios.items() if abs(ratio - 1) > 0.15}, {})

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <malloc.h>
 #include <omp.h>
 #include <sched.h>
 #include <spawn.h>
@@ -97,7 +98,7 @@ Workspace::~Workspace() {
   fs::remove_all(folder_, ignored);
 }
 
-Outcome Workspace::run(const std::string& command) const {
+Outcome Workspace::run(const std::string& command, Spawn start) const {
   std::string shell = "/bin/sh";
   std::string flag = "-c";
   std::string script = fmt::format(
@@ -110,11 +111,15 @@ Outcome Workspace::run(const std::string& command) const {
   pid_t child = 0;
   int status = 0;
   rusage usage{};
-  if (posix_spawn(&child, shell.c_str(), nullptr, nullptr, arguments.data(), environment.data()) !=
-          0 ||
-      wait4(child, &status, 0, &usage) != child) {
-    throw std::runtime_error("cannot run " + command);
+  if (start == Spawn::quickly) {
+    posix_spawn(&child, shell.c_str(), nullptr, nullptr, arguments.data(), environment.data());
+  } else {
+    malloc_trim(0);
+    child = fork();
+    if (child == 0) _exit(execve(shell.c_str(), arguments.data(), environment.data()));
   }
+  if (child <= 0 || wait4(child, &status, 0, &usage) != child)
+    throw std::runtime_error("cannot run " + command);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".out"), read(".err"),
           1024 * static_cast<double>(usage.ru_maxrss)};
 }

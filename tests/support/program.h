@@ -1,6 +1,7 @@
 // Running programs as a user does, in a folder of their own.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -20,6 +21,9 @@ std::filesystem::path data_folder();
 
 // The launcher and its options, or nothing in a build without MPI.
 std::string mpirun(int ranks);
+
+// A program that starts quickly inherits the test program's peak of memory.
+enum class Spawn : std::uint8_t { quickly, to_measure_memory };
 
 struct Outcome {
   int status = 0;
@@ -46,7 +50,7 @@ class Workspace {
   Workspace& operator=(const Workspace&) = delete;
 
   // Runs a shell command here, with one thread unless it says otherwise.
-  [[nodiscard]] Outcome run(const std::string& command) const;
+  [[nodiscard]] Outcome run(const std::string& command, Spawn start = Spawn::quickly) const;
 
   // Runs an app, which must succeed, and returns its report.
   [[nodiscard]] FlatJson report_of(const std::string& command) const;

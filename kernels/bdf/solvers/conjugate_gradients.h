@@ -64,7 +64,7 @@ TERCET_KERNEL cg_norms(Team team, Layout layout, int components, CgSums op,
   store_sums(team, layout, norms.norm, op.sums, 0);
   store_sums(team, layout, norms.product, op.sums, 1);
 }
-TERCET_FLOPS(cg_norms, 3)
+TERCET_FLOPS(cg_norms, 3.5)
 
 // residual -= alpha image, where image = H direction, with the new residual's norms.
 TERCET_KERNEL cg_update(Team team, Layout layout, int components, TERCET_IN(CgState) state,

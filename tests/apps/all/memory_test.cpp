@@ -32,7 +32,7 @@ TEST_P(HeavyMemory, IsForeseenWithinAFifth) {
        {std::string("--fields-every 0 --checkpoint-every 0"),
         std::string("--restart checkpoint.h5"), "--vary " + app.varied + "=0.5,0.7"}) {
     const double foreseen = mebibytes_foreseen(large_run() + options);
-    const Outcome outcome = here.run(large_run() + options);
+    const Outcome outcome = here.run(large_run() + options, Spawn::to_measure_memory);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_NEAR(foreseen * (1 << 20) / outcome.peak_bytes, 1, 0.2) << options;
   }
@@ -45,7 +45,7 @@ TEST(HeavyMemoryOfMultigrid, IsForeseenAtTheLowestDegree) {
                               "solver.preconditioner=multigrid --set time.steps=1 ";
   const std::string said = here.run(command + "--check").out;
   const double foreseen = std::stod(said.substr(said.find(", in ") + 5)) * (1 << 20);
-  EXPECT_NEAR(foreseen / here.run(command).peak_bytes, 1, 0.2);
+  EXPECT_NEAR(foreseen / here.run(command, Spawn::to_measure_memory).peak_bytes, 1, 0.2);
 }
 
 // The mesh needs 2.2 GiB, and each process may have 2.

@@ -111,7 +111,8 @@ TEST(VmsScaling, SortsRowsIntoEqualShares) {
 TEST(HeavyVmsScaling, SizesAHugeBoxWithoutBuildingIt) {
   const Workspace here;
   const std::string check = program("tercet-vms") + "--check --for-ranks 4096 ";
-  const Outcome fits = here.run(check + "--device-memory 80 " + cube(16 * 360));
+  const Outcome fits =
+      here.run(check + "--device-memory 80 " + cube(16 * 360), Spawn::to_measure_memory);
   EXPECT_EQ(fits.status, 0) << fits.err;
   EXPECT_THAT(fits.out, ::testing::HasSubstr("1146617856000 tetrahedra"));
   EXPECT_THAT(fits.out, ::testing::HasSubstr("needs 65.960 GiB on its device"));
