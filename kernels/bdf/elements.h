@@ -110,7 +110,7 @@ TERCET_KERNEL helmholtz_residual(Team team, Layout layout, TERCET_TABLE(DERIVATI
                                  HelmholtzTerms h, TERCET_IN(Real) field, TERCET_INOUT(Real) load) {
   const Components own = components_of(team, h.components);
   for (int c = own.first; c < own.end; ++c)
-    apply_helmholtz(team, layout, basis, h, ADD, own.group, c, field, load, nothing_but(field));
+    apply_helmholtz(team, layout, basis, h, ADD, own.group, c, field, load);
 }
 TERCET_FLOPS(helmholtz_residual, 6 * BDF_DERIVATIVE_FLOPS + 24)
 
@@ -122,8 +122,7 @@ TERCET_KERNEL helmholtz(Team team, Layout layout, TERCET_TABLE(DERIVATIVES_SIZE)
   const Components own = components_of(team, h.components);
   Pack energy = splat(0);
   for (int c = own.first; c < own.end; ++c)
-    energy += apply_helmholtz(team, layout, basis, h, OVERWRITE, own.group, c, field, image,
-                              nothing_but(field));
+    energy += apply_helmholtz(team, layout, basis, h, OVERWRITE, own.group, c, field, image);
   reduce_elements(team, layout, own.group, energy, SUM, energies, own.first);
 }
 TERCET_FLOPS(helmholtz, 6 * BDF_DERIVATIVE_FLOPS + 31)
@@ -134,12 +133,11 @@ TERCET_KERNEL cg_helmholtz(Team team, Layout layout, TERCET_TABLE(DERIVATIVES_SI
                            HelmholtzTerms h, CgVectors cg, TERCET_INOUT(Real) image,
                            TERCET_PARTIALS(double) energies) {
   if (TERCET_PACK_WIDTH == 1 || cg.state[0].is_done != 0) return;
-  const Upcoming upcoming = {is_given(cg.scaling), cg.residual, cg.solution};
   Pack energy = splat(0);
   for (int c = 0; c < h.components; ++c) {
     turn_direction(team, layout, cg, c, c + 1, image);
     energy += apply_helmholtz(team, layout, basis, h, OVERWRITE, team_index(team), c, cg.direction,
-                              image, upcoming);
+                              image);
   }
   store_sums(team, layout, energy, energies, 0);
 }

@@ -17,18 +17,6 @@ typedef struct {
   int group, first, end;
 } Components;
 
-// Two more fields of the same shape, which the kernel reads before its next apply_helmholtz().
-typedef struct {
-  bool is_wanted;
-  TERCET_IN(Real) first;
-  TERCET_IN(Real) second;
-} Upcoming;
-
-TERCET_INLINE Upcoming nothing_but(TERCET_IN(Real) field) {
-  const Upcoming none = {false, field, field};
-  return none;
-}
-
 // Replaces the derivatives in a slot by their flux, and returns the product of the two.
 TERCET_INLINE Pack turn_into_flux(Team team, Layout layout, HelmholtzTerms h, Site site,
                                   Slot here) {

@@ -8,8 +8,7 @@
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
 // On entry `load` is this step's explicit term F; F1 and F2 are `terms1` and `terms2`. Then
-//   load   = rho (ab1 F + ab2 F1 + ab3 F2) + (rho/dt) B (bd2 q + bd3 q1 + bd4 q2)
-//   terms2 = F
+//   terms2 = rho (ab1 F + ab2 F1 + ab3 F2) + (rho/dt) B (bd2 q + bd3 q1 + bd4 q2)
 //   q2     = q, q1 and q2 extrapolated to the new time
 // The new values overwrite the oldest levels, and the host then swaps the arrays into order. Both
 // sums of q are taken in differences from the newest, so that rounding the coefficients leaves a
@@ -19,9 +18,9 @@ typedef struct {
   TERCET_IN(Real) q;
   TERCET_IN(Real) q1;
   TERCET_IN(Real) terms1;
+  TERCET_IN(Real) load;
   TERCET_INOUT(Real) q2;
   TERCET_INOUT(Real) terms2;
-  TERCET_INOUT(Real) load;
 } TimeLevels;
 
 TERCET_KERNEL advance_history(Team team, Layout layout, int components, HistoryStep step,
@@ -36,9 +35,9 @@ TERCET_KERNEL advance_history(Team team, Layout layout, int components, HistoryS
       const Pack terms = extrapolated(step.terms, term, load_pack(levels.terms1, at),
                                       load_pack(levels.terms2, at));
       const Pack lags = splat(step.lags.older) * older + splat(step.lags.oldest) * oldest;
-      store_pack(levels.load, at,
+      store_pack(levels.terms2, at,
                  splat(step.density) * terms + b * lags + splat(step.lags.newest) * b * newest);
-      store_pack(levels.terms2, at, term);
+
       store_pack(levels.q2, at, extrapolated(step.guess, newest, older, oldest));
     }
   }

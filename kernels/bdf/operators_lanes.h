@@ -14,8 +14,7 @@ TERCET_INLINE Components components_of(Team team, int count) {
 
 TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, TableView basis, HelmholtzTerms h,
                                    Storing storing, Index group, int c, TERCET_IN(Real) field,
-                                   TERCET_OUT(Real) result, Upcoming upcoming) {
-  (void)upcoming;
+                                   TERCET_OUT(Real) result) {
   const Index start = group_start(layout, group), offset = c * layout.stride;
   const Slot slot = only_slot(layout);
   Pack energy = splat(0);

@@ -15,7 +15,7 @@ TERCET_INLINE Components components_of(Team team, int count) {
 // geometry, so that memory is busy while it computes.
 TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, TableView basis, HelmholtzTerms h,
                                    Storing storing, Index group, int c, TERCET_IN(Real) field,
-                                   TERCET_OUT(Real) result, Upcoming upcoming) {
+                                   TERCET_OUT(Real) result) {
   const Index start = group_start(layout, group), offset = c * layout.stride;
   const Index to_next_group = step_to_next_group(layout, start);
   const Index to_next = c + 1 < h.components ? offset + layout.stride : to_next_group;
@@ -33,14 +33,13 @@ TERCET_INLINE Pack apply_helmholtz(Team team, Layout layout, TableView basis, He
                                  slot.y, from_plane(third, k));
     for (int p = 0; p < FACE; ++p) {
       fetch_ahead(field, field_point(start, k, p) + to_next);
-      if (upcoming.is_wanted) fetch_ahead(upcoming.first, field_point(start, k, p) + to_next);
+
       energy += turn_into_flux(team, layout, h, slab_site(group, k, p), slot_point(slot, k, p));
     }
     weaken_slab(team, basis, 1, slot.x, slot.y);
     for (int p = 0; p < FACE; ++p) {
       const Index at = field_point(start, k, p);
       fetch_ahead(result, at + to_next);
-      if (upcoming.is_wanted) fetch_ahead(upcoming.second, at + to_next);
       if (h.h2 != 0 && c == 0) fetch_ahead(h.mass, at + to_next_group);
       energy = store_planar_part(h, storing, at, offset, read_slot(team, slot_point(slot, k, p)),
                                  energy, field, result);

@@ -57,7 +57,7 @@ class Trial final : public UpdateTrial {
     const int words = update == Update::ext   ? ext
                       : update == Update::bdf ? bdf
                       : stream                ? ext + bdf
-                                              : 1 + 9 * count;
+                                              : 1 + 8 * count;
     return static_cast<double>(sizeof(Real)) * words;
   }
 

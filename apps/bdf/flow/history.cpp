@@ -20,10 +20,11 @@ void advance_levels(Device& device, const Teams& teams, Layout layout, const His
                                      .q = history.q,
                                      .q1 = history.q1,
                                      .terms1 = history.terms1,
+                                     .load = load,
                                      .q2 = history.q2,
-                                     .terms2 = history.terms2,
-                                     .load = load};
+                                     .terms2 = history.terms2};
   launch<advance_history>(device, teams, layout, history.components, step, arrays);
+  std::swap(load, history.terms2);
 }
 
 }  // namespace tercet::bdf

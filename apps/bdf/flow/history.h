@@ -29,7 +29,8 @@ struct History {
 HistoryStep history_step(const Coefficients& step, const Coefficients& terms,
                          const Coefficients& guess, double density);
 
-// See advance_history() in kernels/bdf/history.h. The caller swaps the levels into order.
+// See advance_history() in kernels/bdf/history.h. The new load ends in `load`, and this step's
+// term in terms2. The caller swaps the levels into order.
 void advance_levels(Device& device, const Teams& teams, Layout layout, const HistoryStep& step,
                     const Reals& mass, History& history, Reals& load);
 

@@ -40,15 +40,25 @@ void ConjugateGradients::advance(const CgGoal& goal, int stage, const Buffer<dou
   state_.write({&shared_state_, 1});
 }
 
-void ConjugateGradients::iterate(const CgGoal& goal, Field& solution, Field& residual) {
+void ConjugateGradients::iterate(const CgGoal& goal, bool is_first, Field& solution,
+                                 Field& residual) {
   if (!is_jacobi()) {
     preconditioner_.apply(residual, image, halt_);
     advance(goal, CG_PRODUCT, product_terms(space_, geometry_.share, residual, image, 1, halt_), 1);
   }
-  const Search search{state_, scaling_->factors, residual, direction, solution, image};
+  // A GPU scales the residual when it turns the direction, and a CPU when it updates the residual.
+  const bool keeps_z = is_jacobi() && !space_.device().shape().many_lanes;
+  Field& none = none_.factors;
+  const Search search{state_,   keeps_z && !is_first ? none : scaling_->factors,
+                      residual, direction,
+                      solution, image};
   advance(goal, CG_ENERGY, system_.turn_and_apply(search, halt_), 1);
+  const CgUpdateOf<AnyReal> update{.image = keeps_z ? none : image,
+                                   .scaling = keeps_z ? scaling_->factors : none,
+                                   .z = keeps_z ? image : none,
+                                   .residual = residual};
   launch<cg_update>(space_.device(), space_.groups_of(components_), space_.layout(), components_,
-                    state_, residual_sums(), image, residual);
+                    state_, residual_sums(), update);
   advance(goal, CG_NORMS, space_.element_sums(2), 2);
 }
 
@@ -90,15 +100,18 @@ CgState ConjugateGradients::iterate_from(const CgGoal& goal, const Buffer<double
   advance(goal, CG_FIRST_NORMS, terms, parts);
   const Device& device = space_.device();
   if (space_.world().size() > 1) {
-    while (shared_state_.is_done == 0) iterate(goal, solution, residual);
+    while (shared_state_.is_done == 0)
+      iterate(goal, shared_state_.iterations == 0, solution, residual);
     return shared_state_;
   }
 
   // A GPU gets the next iteration before the host reads the test of the last, so that it never
   // idles. Not when profiling, which would count the halted kernels of the extra iteration.
   const bool runs_ahead = device.shape().many_lanes && !device.is_timing_launches();
-  const auto queue_iteration = [&] { graph_->run([&] { iterate(goal, solution, residual); }); };
   for (int queued = 0;; ++queued) {
+    const auto queue_iteration = [&] {
+      graph_->run([&] { iterate(goal, queued == 0, solution, residual); });
+    };
     readback_.request(state_);
     if (runs_ahead && queued < goal.most_iterations) queue_iteration();
     const CgState state = readback_.value();

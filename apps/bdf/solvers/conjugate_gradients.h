@@ -34,7 +34,7 @@ class ConjugateGradients final : public LinearSolver {
   void take_scaling();
 
   // Queues one iteration, whose kernels do nothing if the solve is already done.
-  void iterate(const CgGoal& goal, Field& solution, Field& residual);
+  void iterate(const CgGoal& goal, bool is_first, Field& solution, Field& residual);
 
   // Totals the `parts` of a stage's terms over all ranks, and advances the state.
   void advance(const CgGoal& goal, int stage, const Buffer<double>& terms, int parts);

@@ -61,7 +61,7 @@ TERCET_KERNEL smoothing_step(Team team, Layout layout,
   minus_a.components = 1;  // as the host gives them, but known to the compiler
   minus_a.h2 = 0;
   apply_helmholtz(team, layout, basis, minus_a, ADD, team_index(team), 0, step.direction,
-                  step.residual, nothing_but(step.direction));
+                  step.residual);
   if (step.has_mask == 0) return;
   TERCET_FOR_EACH(team, line, 0, FACE) {
     BDF_UNROLLED(k, NODES) mask_residual(step, field_point(start, k, line));

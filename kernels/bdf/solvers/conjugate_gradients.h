@@ -66,17 +66,29 @@ TERCET_KERNEL cg_norms(Team team, Layout layout, int components, CgSums op,
 }
 TERCET_FLOPS(cg_norms, 3.5)
 
-// residual -= alpha image, where image = H direction, with the new residual's norms.
+// H direction comes in one of two arrays. With a `scaling` it is in `z`, and is replaced by
+// z = scaling residual, which costs a CPU less than another array would.
+typedef struct {
+  TERCET_IN(Real) image;
+  TERCET_IN(Real) scaling;
+  TERCET_INOUT(Real) z;
+  TERCET_INOUT(Real) residual;
+} CgUpdate;
+
+// residual -= alpha H direction, with the new residual's norms.
 TERCET_KERNEL cg_update(Team team, Layout layout, int components, TERCET_IN(CgState) state,
-                        CgSums op, TERCET_IN(Real) image, TERCET_INOUT(Real) residual) {
+                        CgSums op, CgUpdate cg) {
+  const bool keeps_z = TERCET_PACK_WIDTH > 1 && is_given(cg.scaling);
   if (state[0].is_done != 0) return;
   const double alpha = state[0].alpha;
   Norms norms = {splat(0), splat(0)};
   BDF_FOR_POINTS(team, layout, point) {
     Pack square = splat(0);
     for (Index at = point; at < components * layout.stride; at += layout.stride) {
-      const Pack r = fma(splat(-alpha), load_pack(image, at), load_pack(residual, at));
-      store_pack(residual, at, r);
+      const Pack image = keeps_z ? load_pack(cg.z, at) : load_pack(cg.image, at);
+      const Pack r = fma(splat(-alpha), image, load_pack(cg.residual, at));
+      store_pack(cg.residual, at, r);
+      if (keeps_z) store_pack(cg.z, at, load_pack(cg.scaling, point) * r);
       square = fma(r, r, square);
     }
     norms = add_to_norms(norms, square, point, op);
