@@ -23,6 +23,27 @@ TERCET_INLINE void sum_copies(NodeRun run, int node, int copies, Index offset,
   for (int k = 0; k < copies; ++k) values[offset + addresses[first + k]] = sum;
 }
 
+// The same on a CPU for nodes of two copies, four nodes at a time. Their first copies lie in order,
+// and share a prefetch. Returns how many nodes are done.
+TERCET_INLINE int sum_pairs(NodeRun run, Index offset, TERCET_IN(int) addresses,
+                            TERCET_INOUT(Real) values) {
+  int node = 0;
+  for (; node + FETCH_NODES + 4 <= run.nodes; node += 4) {
+    const Index first = run.first + 2 * (Index)node, later = first + 2 * FETCH_NODES;
+    fetch_ahead(values, offset + addresses[later]);
+    Real sums[4];
+    TERCET_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      fetch_ahead(values, offset + addresses[later + 2 * k + 1]);
+      sums[k] =
+          values[offset + addresses[first + 2 * k]] + values[offset + addresses[first + 2 * k + 1]];
+    }
+    TERCET_UNROLL
+    for (int k = 0; k < 8; ++k) values[offset + addresses[first + k]] = sums[k / 2];
+  }
+  return node;
+}
+
 // A team takes one component of one run.
 TERCET_KERNEL_AT(1024)
 gather_scatter(Team team, int components, Index stride, TERCET_IN(int) halt,
@@ -32,7 +53,9 @@ gather_scatter(Team team, int components, Index stride, TERCET_IN(int) halt,
   if (is_halted(halt)) return;
   // Nodes on faces and edges are nearly all, and worth loops of known length.
   if (run.copies == 2) {
-    TERCET_FOR_EACH(team, node, 0, run.nodes) sum_copies(run, node, 2, offset, addresses, values);
+    const int done = TERCET_PACK_WIDTH > 1 ? sum_pairs(run, offset, addresses, values) : 0;
+    TERCET_FOR_EACH(team, node, done, run.nodes)
+      sum_copies(run, node, 2, offset, addresses, values);
   } else if (run.copies == 4) {
     TERCET_FOR_EACH(team, node, 0, run.nodes) sum_copies(run, node, 4, offset, addresses, values);
   } else {

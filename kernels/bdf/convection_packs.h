@@ -15,13 +15,14 @@ TERCET_INLINE int wide_of(int number) { return tall_of(4) + number * FINE * ROW;
 // The end of scratch holds the TOGETHER fine x-lines that are being worked on.
 TERCET_INLINE Lines lines_in_hand(int line) { return lines_from(line, FINE, wide_of(4), FINE, 1); }
 
-// Where c_a begins in the array `speeds`, in which each team has three fine grids of its own.
+// Where c_a begins in the array `speeds`, which is [team][k][a][line][point]. With a whole grid
+// from one a to the next, a core's stride prefetcher would run on into the next thread's.
 TERCET_INLINE Index speeds_start(Team team, int a) {
-  return (team_index(team) * 3 + a) * FINE_POINTS * TERCET_PACK_WIDTH;
+  return (team_index(team) * 3 * FINE + a) * FINE * FINE * TERCET_PACK_WIDTH;
 }
 
 TERCET_INLINE Lines speed_lines(int k, int line) {
-  return lines_from(line, FINE, (k * FINE + line) * FINE, FINE, 1);
+  return lines_from(line, FINE, (3 * k * FINE + line) * FINE, FINE, 1);
 }
 
 // Row r and its mirror image, in lines of c_a.
@@ -117,7 +118,7 @@ TERCET_OUTLINE void store_affine_speeds(Team team, TableView basis, int k, const
     }
   }
   const Cofactors held = *c;
-  for (int p = k * FINE * FINE; p < (k + 1) * FINE * FINE; ++p) {
+  for (int p = 3 * k * FINE * FINE; p < (3 * k + 1) * FINE * FINE; ++p) {
     Vector v;
     BDF_UNROLLED(d, 3) set_component(&v, d, BDF_GET(speeds, speeds_start(team, d), p));
     v = contravariant(held, v);
