@@ -18,7 +18,7 @@ tercet_add_batch(tercet_bdf flow hot
   boundary/boundary_terms.cpp boundary/face_forces.cpp boundary/face_values.cpp
   boundary/outflows.cpp boundary/wall_watch.cpp flow/discretisation.cpp flow/filter.cpp
   flow/float_limits.cpp flow/forcing.cpp flow/history.cpp
-  flow/mean_velocity.cpp flow/pressure_solver.cpp flow/projection.cpp
+  flow/mean_velocity.cpp flow/pressure_lag.cpp flow/pressure_solver.cpp flow/projection.cpp
   flow/runaway.cpp flow/sentinels.cpp flow/solver.cpp flow/step_control.cpp flow/tolerances.cpp)
 tercet_add_batch(tercet_bdf results hot
   results/checkpoint.cpp results/diagnostics.cpp results/fields.cpp results/gauges.cpp

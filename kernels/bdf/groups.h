@@ -19,6 +19,11 @@
              at##_end = group_start(layout, team_index(team) + 1);         \
        (at) < at##_end; (at) += team_size(team) * TERCET_PACK_WIDTH)
 
+// `at` is that point's place in each component in turn.
+#define BDF_FOR_COMPONENTS(layout, components, point, at) \
+  TERCET_ACROSS_ARRAYS                                    \
+  for (Index at = point; (at) < (components) * (layout).stride; (at) += (layout).stride)
+
 TERCET_KERNELS_BEGIN(tercet::bdf)
 
 TERCET_INLINE Index group_start(Layout layout, Index group) {

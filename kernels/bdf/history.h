@@ -27,7 +27,7 @@ TERCET_KERNEL advance_history(Team team, Layout layout, int components, HistoryS
                               TimeLevels levels) {
   BDF_FOR_POINTS(team, layout, point) {
     const Pack b = load_pack(levels.mass, point);
-    for (Index at = point; at < components * layout.stride; at += layout.stride) {
+    BDF_FOR_COMPONENTS(layout, components, point, at) {
       const Pack newest = load_pack(levels.q, at);
       const Pack older = load_pack(levels.q1, at) - newest,
                  oldest = load_pack(levels.q2, at) - newest;

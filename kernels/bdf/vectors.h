@@ -9,7 +9,7 @@ TERCET_KERNELS_BEGIN(tercet::bdf)
 TERCET_KERNEL multiply_fields(Team team, Layout layout, int components, TERCET_IN(Real) factors,
                               TERCET_IN(Real) field, TERCET_OUT(Real) result) {
   BDF_FOR_POINTS(team, layout, point) {
-    for (Index at = point; at < components * layout.stride; at += layout.stride)
+    BDF_FOR_COMPONENTS(layout, components, point, at)
       store_pack(result, at, load_pack(factors, point) * load_pack(field, at));
   }
 }
@@ -58,6 +58,7 @@ TERCET_KERNEL add_combination(Team team, Layout layout, Real keep, double sign, 
                               TERCET_INOUT(Real) field) {
   BDF_FOR_POINTS(team, layout, at) {
     Pack sum = keep != 0 ? keep * load_pack(field, at) : splat(0);
+    TERCET_ACROSS_ARRAYS
     for (int j = 0; j < count; ++j) {
       const double coefficient = is_given(coefficients) ? sign * coefficients[j] : sign;
       sum = fma(splat(coefficient), load_pack(set, at + j * layout.stride), sum);
@@ -96,8 +97,7 @@ TERCET_FLOPS(ring_products, 4.5)  // for each solution
 
 TERCET_KERNEL fill_zeros(Team team, Layout layout, int components, TERCET_OUT(Real) field) {
   BDF_FOR_POINTS(team, layout, point) {
-    for (Index at = point; at < components * layout.stride; at += layout.stride)
-      store_pack(field, at, splat(0));
+    BDF_FOR_COMPONENTS(layout, components, point, at) store_pack(field, at, splat(0));
   }
 }
 
@@ -105,7 +105,7 @@ TERCET_KERNEL fill_zeros(Team team, Layout layout, int components, TERCET_OUT(Re
 TERCET_KERNEL scale_into(Team team, Layout layout, int components, int first, Real factor,
                          TERCET_IN(Real) from, TERCET_OUT(Real) to) {
   BDF_FOR_POINTS(team, layout, point) {
-    for (Index at = point; at < components * layout.stride; at += layout.stride)
+    BDF_FOR_COMPONENTS(layout, components, point, at)
       store_pack(to, at + first * layout.stride, factor * load_pack(from, at));
   }
 }
@@ -125,7 +125,7 @@ TERCET_FLOPS(scale_and_append, 1)
 TERCET_KERNEL add_multiple(Team team, Layout layout, int components, double factor,
                            TERCET_IN(Real) other, TERCET_INOUT(Real) field) {
   BDF_FOR_POINTS(team, layout, point) {
-    for (Index at = point; at < components * layout.stride; at += layout.stride) {
+    BDF_FOR_COMPONENTS(layout, components, point, at) {
       store_pack(field, at, fma(splat(factor), load_pack(other, at), load_pack(field, at)));
     }
   }
@@ -181,7 +181,7 @@ TERCET_KERNEL departures(Team team, Layout layout, int components, Levels weight
                          DepartureMaxima op) {
   Pack error = splat(0), size = splat(0);
   BDF_FOR_POINTS(team, layout, point) {
-    for (Index at = point; at < components * layout.stride; at += layout.stride) {
+    BDF_FOR_COMPONENTS(layout, components, point, at) {
       const Pack sum = splat(weights.newest) * load_pack(op.q1, at) +
                        splat(weights.older) * load_pack(op.q2, at) +
                        splat(weights.oldest) * load_pack(op.q3, at);

@@ -12,11 +12,6 @@ Outflows::Outflows(const Flow& flow, Space& space, const RankMesh& mesh,
       space_(space),
       given_(space, FaceValues::given(mesh, space.world(), flow.faces,
                                       pressure_masks(mesh, flow.faces), &Face::pressure)) {
-  if (flow.has_face(FaceType::outflow)) {
-    through_.emplace(space, mesh, [&](std::size_t k) {
-      return flow.faces[k].type == FaceType::outflow || flow.faces[k].type == FaceType::velocity;
-    });
-  }
   for (std::size_t k = 0; k < flow.faces.size(); ++k) {
     const Face& face = flow.faces[k];
     if (face.type != FaceType::outflow || (face.backflow == false && !flow.scalar)) continue;
@@ -100,15 +95,6 @@ void Outflows::impose(double time, const Field& velocity, const Field& last_velo
     launch<subtract_backflow>(space_.device(), teams_sharing(space_.device(), count),
                               space_.layout(), count, op);
   }
-}
-
-double Outflows::imbalance(const Field& velocity, double duration, double negligible) {
-  if (!through_) return 0;
-  const std::vector<double> flows = through_->totals(velocity);
-  double passed = 0;
-  for (const Opening& opening : openings_) passed += opening.passed.gross;
-  const double excess = std::abs(flows[0]) - negligible;
-  return excess > 0 ? excess / std::max(flows[1] / 2, passed / duration) : 0;
 }
 
 void Outflows::add_passed(double dt, const Field& velocity, double mesh_volume, Console& console) {

@@ -26,10 +26,6 @@ class Outflows {
   // After a step. Notes a face that lets fluid in without saying what scalar that has.
   void add_passed(double dt, const Field& velocity, double mesh_volume, Console& console);
 
-  // The net flow out of the mesh beyond `negligible`, as a share of the flow through it: now, or in
-  // the mean over the run's `duration` if that is more. It is 0 without an outflow.
-  [[nodiscard]] double imbalance(const Field& velocity, double duration, double negligible);
-
   // The greatest given pressure less the least, but never below what rounding leaves of their size.
   [[nodiscard]] double range_at(double time);
 
@@ -52,7 +48,6 @@ class Outflows {
   Space& space_;
   PlacedValues given_;
   std::vector<Opening> openings_;
-  std::optional<NormalFlux> through_;  // every face that fluid may pass
 };
 
 }  // namespace tercet::bdf

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "apps/bdf/flow/step_control.h"
 #include "apps/bdf/sem/algebra.h"
 
 namespace tercet::bdf {
@@ -47,11 +46,10 @@ FloatLimits::Sizes FloatLimits::sizes_of(std::size_t field, const History& histo
 }
 
 void FloatLimits::check() {
-  // A flow that starts from rest is at first too weak for any range.
-  const bool is_last = is_finished(flow_.time, state_.clock);
-  const Sizes velocity = sizes_of(0, state_.velocity);
-  if (scalar_ != nullptr && scalar_varies_) {
-    const Sizes scalar = sizes_of(1, state_.scalar);
+  is_unjudged_ = true;
+  velocity_sizes_ = sizes_of(0, state_.velocity);
+  if (scalar_varies_) {
+    const Sizes scalar = scalar_sizes_ = sizes_of(1, state_.scalar);
     if (scalar.level > highest_level * scalar.spread) {
       tell(wrong(
           "scalar-range",
@@ -59,14 +57,35 @@ void FloatLimits::check() {
                       "subtract that level in the deck, or",
                       scalar.spread, state_.scalar_centre)));
     }
-    if (is_last) check_range(*scalar_, scalar.spread);
     check_change("scalar", scalar);
     check_diffusion();
   }
-  check_change("velocity", velocity);
-  if (!is_last) return;
-  check_range(velocity_, velocity.spread);
-  check_pressure(velocity.spread);
+  check_change("velocity", velocity_sizes_);
+}
+
+void FloatLimits::check_ranges() {
+  if (!std::exchange(is_unjudged_, false)) return;
+  if (scalar_varies_) check_range(*scalar_, scalar_sizes_.spread);
+  check_range(velocity_, velocity_sizes_.spread);
+  check_pressure(velocity_sizes_.spread);
+  if (scalar_varies_ && flow_.buoyancy) check_buoyancy(velocity_sizes_.spread);
+}
+
+// The scalar's rounding adds up as a random walk. Its buoyancy drives a flow until the run ends,
+// viscosity balances it, or a wave turns it round.
+void FloatLimits::check_buoyancy(double speed) {
+  const double buoyancy = norm(*flow_.buoyancy), length = std::cbrt(geometry_.volume);
+  const double noise =
+      std::sqrt(static_cast<double>(state_.clock.step)) * rounding * scalar_sizes_.level;
+  const double side = geometry_.mean_side;
+  const double time =
+      std::min({state_.clock.time - flow_.time.begin, side * side / flow_.velocity.diffusivity,
+                std::sqrt(length / (2 * buoyancy * scalar_sizes_.spread))});
+  if (buoyancy * noise * time <= 1e-3 * speed) return;
+  tell(
+      wrong("scalar-range", fmt::format("the buoyancy of the scalar's rounding drives over 0.1% of "
+                                        "a flow of speed {:.3g}: take fewer and longer steps, or",
+                                        speed)));
 }
 
 // The smallest terms that count must stay far from the floats' least, 1e-38: those of a field's

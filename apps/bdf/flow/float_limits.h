@@ -16,6 +16,9 @@ class FloatLimits {
   // After a step.
   void check();
 
+  // After the last check(), since a flow that starts from rest is at first too weak for any range.
+  void check_ranges();
+
  private:
   // Of a field: its largest magnitude, that less its first mean, and its largest change in a step.
   struct Sizes {
@@ -25,6 +28,7 @@ class FloatLimits {
   [[nodiscard]] Sizes sizes_of(std::size_t field, const History& history) const;
   void check_range(const Transport& transport, double size);
   void check_diffusion();
+  void check_buoyancy(double speed);
   void check_change(const char* name, Sizes sizes);
   void check_pressure(double speed);
   void tell(Finding finding);
@@ -36,8 +40,9 @@ class FloatLimits {
   Space& space_;
   const Geometry& geometry_;
   Console& console_;
-  bool scalar_varies_ = false;  // in the deck, however little
-  bool has_told_ = false;
+  bool scalar_varies_ = false;               // in the deck, however little
+  Sizes velocity_sizes_{}, scalar_sizes_{};  // at the last check()
+  bool is_unjudged_ = false, has_told_ = false;
 };
 
 }  // namespace tercet::bdf

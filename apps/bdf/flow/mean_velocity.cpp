@@ -37,8 +37,7 @@ MeanVelocity::MeanVelocity(const Flow& flow, Point wanted, Operators& operators,
   require_converged(pressure_solver.solve(tolerance, source, unit_pressure_), tolerance);
   // The pressure balances a part of the unit force, which is the mean of |grad p/rho|^2. If that is
   // all of it, as in a closed box, no flow results.
-  const double energy =
-      space.reducer().sums(pressure_solver.system().apply(unit_pressure_, source, {})).front();
+  const double energy = pressure_solver.energy_of(unit_pressure_, source);
   if (energy < (1 - std::max(1e-8, 100 * relative_tolerance(space))) * density * volume) return;
   throw SharedError(ExitStatus::bad_input,
                     fmt::format("no flow can pass along fluid.mean_velocity = {}: the mesh must be "

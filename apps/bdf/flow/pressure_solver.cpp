@@ -47,26 +47,22 @@ void PressureSolver::remove_mean(Field& residual) {
                 totals_);
 }
 
-void PressureSolver::assemble(Field& source) {
+Convergence PressureSolver::solve(double tolerance, Field& source, Field& pressure,
+                                  ProjectionSet* set) {
   space_.sum_copies(source);
   constraints_.clear(source);
   if (constraints_.is_free) remove_mean(source);
-}
-
-Convergence PressureSolver::solve(double tolerance, Field& source, Field& pressure) {
-  assemble(source);
-  return iteration_->solve(tolerance, flow_.most_iterations, pressure, source);
-}
-
-Convergence PressureSolver::solve(double tolerance, Field& source, Field& pressure,
-                                  ProjectionSet& set) {
-  assemble(source);
   const int most = flow_.most_iterations;
-  return solve_in_range(
-      constraints_, iteration_->spare(), tolerance, pressure, source, [&](double scaled) {
-        return projection_ ? projection_->solve(scaled, most, pressure, source, set)
-                           : iteration_->solve(scaled, most, pressure, source);
-      });
+  return solve_in_range(constraints_, iteration_->spare(), tolerance, pressure, source,
+                        [&](double scaled) {
+                          return projection_ && set != nullptr
+                                     ? projection_->solve(scaled, most, pressure, source, *set)
+                                     : iteration_->solve(scaled, most, pressure, source);
+                        });
+}
+
+double PressureSolver::energy_of(const Field& pressure, Field& image) {
+  return space_.reducer().sums(system_.apply(pressure, image, {})).front();
 }
 
 }  // namespace tercet::bdf

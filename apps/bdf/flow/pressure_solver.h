@@ -15,13 +15,12 @@ class PressureSolver {
   // `real` is the bytes of one value.
   static double bytes_per_point(const Flow& flow, double real);
 
-  [[nodiscard]] HelmholtzOperator& system() { return system_; }
+  // Adds dp to the pressure. `source` is r before assembly, and is overwritten. One that has
+  // nothing to do with the others takes no `set` to project on.
+  Convergence solve(double tolerance, Field& source, Field& pressure, ProjectionSet* set = nullptr);
 
-  // Adds dp to the pressure. `source` is r before assembly, and is overwritten.
-  Convergence solve(double tolerance, Field& source, Field& pressure, ProjectionSet& set);
-
-  // The same without projection, for a source that has nothing to do with the others.
-  Convergence solve(double tolerance, Field& source, Field& pressure);
+  // p . K p, which is the integral of |grad p|^2/rho. It leaves K p in `image`.
+  double energy_of(const Field& pressure, Field& image);
 
   // See Projection::adopt().
   void adopt(ProjectionSet& set) {
@@ -30,7 +29,6 @@ class PressureSolver {
 
  private:
   void remove_mean(Field& residual);
-  void assemble(Field& source);
 
   Space& space_;
   const Flow& flow_;

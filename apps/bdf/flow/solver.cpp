@@ -63,6 +63,7 @@ Solver::Solver(const Flow& flow, Discretisation& shared, Console& console)
       symmetry_(space_, shared.mesh, is_of_type(flow, FaceType::symmetry)),
       symmetry_force_(flow, space_, shared.mesh),
       outflows_(flow, space_, shared.mesh, state_.passed),
+      lag_(flow, shared.mesh, operators_, state_, pressure_solver_, inflow_),
       forcing_(flow, space_, operators_.geometry()),
       filter_(operators_, flow.filter),
       layer_weights_(space_.array_of(space_.basis().weights)),
@@ -167,34 +168,27 @@ void Solver::step() {
   }
   runaway_.widen_bounds();
   is_unchecked_ = true;
-  if (clock().step % RunawayWatch::interval == 0) check_for_runaway();
+  if (clock().step % RunawayWatch::interval == 0) check();
 }
 
-void Solver::check_for_runaway() {
+void Solver::conclude() {
+  check();
+  if (float_limits_) float_limits_->check_ranges();
+}
+
+void Solver::check() {
   if (!std::exchange(is_unchecked_, false)) return;
   if (float_limits_) float_limits_->check();
   runaway_.check(tolerances_.noise());
-  if (outflow_lag() <= 0.02) return;
+  if (pressure_lag() <= 0.02) return;
   console_.note(
-      wrong("outflow-lag",
-            "the flow out differs by over 2% from the flow in, since the step is too long for so "
+      wrong("pressure-lag",
+            "the flow gains or loses over 2% on its way, since the step is too long for so "
             "viscous a fluid: lower time.dt, or leave it out"));
 }
 
-// Once viscosity crosses an element within a step, the splitting lets the pressure lag by many
-// steps, and the velocity is no longer free of divergence.
-bool Solver::creeps_to_an_outflow(double dt) const {
-  const double h = operators_.geometry().least_spacing;
-  return flow_.velocity.diffusivity * dt > 100 * h * h && flow_.has_face(FaceType::outflow);
-}
-
-double Solver::outflow_lag() {
-  if (!creeps_to_an_outflow(last_step().dt)) return 0;
-  const double noise = tolerances_.noise()[0], given = state_.given_sizes[0];
-  const double speed = std::max(state_.sizes[0], given);
-  const double negligible = given > 0 || speed > noise ? 1e-5 * speed : noise;
-  return outflows_.imbalance(state_.velocity.q, clock().time - flow_.time.begin,
-                             negligible * std::pow(std::cbrt(operators_.geometry().volume), 2));
+double Solver::pressure_lag() {
+  return lag_.share(tolerances_.noise()[0], pressure_source_, spare_vector());
 }
 
 // 1/64 + 1/64 + 1/32 + ... + 1/2
@@ -249,7 +243,7 @@ bool Solver::advance(double dt) {
   if (flow_.is_plane) flatten();
   for (History* history : state_.histories()) filter_.apply(history->q, history->components);
   filter_.apply(state_.pressure, 1);
-  if (is_estimated && !control_.accepts_step(terms, tolerances_.noise(), outflow_lag()))
+  if (is_estimated && !control_.accepts_step(terms, tolerances_.noise(), pressure_lag()))
     return false;
   outflows_.add_passed(dt, state_.velocity.q, operators_.geometry().volume, console_);
   return true;
@@ -279,9 +273,7 @@ double Solver::find_explicit_terms(double time) {
 // dt/h^2 exceeds 1. With an outflow, so is the second once viscosity crosses the channel in a step,
 // which is taken to be no thinner than a mean element.
 int Solver::curl_order(int order, double dt) const {
-  const double side =
-      std::cbrt(operators_.geometry().volume / static_cast<double>(space_.nodes().all_elements()));
-  if (creeps_to_an_outflow(dt) && flow_.velocity.diffusivity * dt > 0.3 * side * side) order = 1;
+  if (flow_.has_face(FaceType::outflow) && lag_.crosses_elements(dt)) order = 1;
   const double h = operators_.geometry().least_spacing;
   const bool is_stiff = flow_.velocity.diffusivity * dt > h * h && may_have_corners(flow_);
   return std::min({order, flow_.time.curl_order, is_stiff ? 2 : highest_order});
@@ -309,7 +301,7 @@ int Solver::solve_pressure(const Coefficients& step, std::span<const ForceLevel>
   symmetry_.subtract(1, acceleration, pressure_source_);
   symmetry_force_.add_to(pressure_source_, levels, state_.scalar.q);
   return tolerances_.solve_pressure([&](double tolerance) {
-    return pressure_solver_.solve(tolerance, pressure_source_, state_.pressure, state_.projection);
+    return pressure_solver_.solve(tolerance, pressure_source_, state_.pressure, &state_.projection);
   });
 }
 

@@ -10,6 +10,7 @@
 #include "apps/bdf/flow/float_limits.h"
 #include "apps/bdf/flow/forcing.h"
 #include "apps/bdf/flow/mean_velocity.h"
+#include "apps/bdf/flow/pressure_lag.h"
 #include "apps/bdf/flow/runaway.h"
 #include "apps/bdf/flow/step_control.h"
 #include "apps/bdf/flow/tolerances.h"
@@ -27,8 +28,8 @@ class Solver {
   // Throws SharedError if the flow blows up or a solver fails.
   void step();
 
-  // step() does this now and then. Call it after the last.
-  void check_for_runaway();
+  // Call it after the last step, wherever the run stops.
+  void conclude();
 
   // A restart may overwrite the state between steps, and must then call adopt_loaded_state().
   [[nodiscard]] State& state() { return state_; }
@@ -49,6 +50,9 @@ class Solver {
   void perturb(const Formula& amplitude);
   void start_from_exact_history();
 
+  // Tells of a flow that has gone wrong, now and then.
+  void check();
+
   // Sets each load to F = B f - conv(q), and returns the CFL number of a unit step.
   double find_explicit_terms(double time);
 
@@ -56,10 +60,7 @@ class Solver {
   void advance_in_parts(double dt);
   bool advance(double dt);
 
-  [[nodiscard]] bool creeps_to_an_outflow(double dt) const;
-
-  // By what share the flow out misses the flow in, if the step may be the cause.
-  double outflow_lag();
+  double pressure_lag();
 
   // The order for the velocity in the curl-curl term.
   [[nodiscard]] int curl_order(int order, double dt) const;
@@ -88,6 +89,7 @@ class Solver {
   NormalFlux inflow_, symmetry_;
   SymmetryForce symmetry_force_;
   Outflows outflows_;
+  PressureLag lag_;
   std::optional<Hydrostatics> hydrostatics_;
   Forcing forcing_;
   Filter filter_;

@@ -67,7 +67,7 @@ class FlowSimulation final : public Simulation {
   }
 
   void conclude(Report& report) override {
-    solver_.check_for_runaway();
+    solver_.conclude();
     const auto [iterations, steps] = solver_.state().iteration_tally;
     const auto values =
         joined<double>({averages(solver_),

@@ -44,6 +44,14 @@ PointMetrics mean_metrics(const ElementShape& element, int points) {
   return mean;
 }
 
+// The side along direction a is 2 J/|C_a|.
+double middle_side(const PointMetrics& at) {
+  std::array<double, 3> areas{};
+  std::ranges::transform(at.cofactors, areas.begin(), [](Point c) { return norm(c); });
+  std::ranges::sort(areas);
+  return 2 * std::abs(at.jacobian) / areas[1];
+}
+
 bool is_parallelepiped(const Nodes& nodes, int element) {
   constexpr double rounding = 16 * std::numeric_limits<double>::epsilon();
   const int n = nodes.basis().size();
@@ -87,7 +95,7 @@ Geometry::Geometry(Space& space, Use use, double length)
   const double area = unit * unit, cube = area * unit;
   std::array<Values, 9> c;
   std::array<Values, 6> g;
-  Values inverse_jacobians, masses, diagonals, volumes;
+  Values inverse_jacobians, masses, diagonals, volumes, sides;
   const auto add_metrics = [&](const PointMetrics& at) {
     for (std::size_t a = 0; a < 3; ++a) {
       g[a].push_back(at.stiffness(a, a) / unit);
@@ -102,6 +110,7 @@ Geometry::Geometry(Space& space, Use use, double length)
     const ElementShape element(space.nodes(), e);
     least_spacing = std::min(least_spacing, element.least_spacing() / unit);
     volumes.push_back(0);
+    sides.push_back(middle_side(element.at(0)) / unit);
     if (layout.is_affine != 0) add_metrics(mean_metrics(element, layout.points));
     for (int point = 0; point < layout.points; ++point) {
       const PointMetrics& at = element.at(point);
@@ -114,6 +123,8 @@ Geometry::Geometry(Space& space, Use use, double length)
   least_spacing = -space.world().max(-least_spacing);
   space.element_sums(1).write(volumes);
   volume = space.totals(1)[0];
+  space.element_sums(1).write(sides);
+  mean_side = space.totals(1)[0] / static_cast<double>(space.nodes().all_elements());
 
   if (use == Use::flow) {
     cofactors = metrics_of(space, c);

@@ -33,6 +33,7 @@ struct Geometry {
   Field share;         // 1 over a node's number of copies
   Reals weights;       // the quadrature's W, at each point of one element
   double volume = 0;
+  double mean_side = 0;  // of the elements' middle sides, which a 2D mesh's depth does not sway
   double least_spacing = INFINITY;  // between adjacent nodes, over the whole mesh
 };
 

@@ -24,6 +24,13 @@
 #define TERCET_IN_ORDER
 #define TERCET_OUTLINE [[gnu::noinline]] inline
 #ifdef __SANITIZE_ADDRESS__
+#define TERCET_ACROSS_ARRAYS
+#else
+// Before a short loop that steps from array to array. Were one load to serve them all, the core's
+// stride prefetcher would follow it past the last, and fetch what nothing needs.
+#define TERCET_ACROSS_ARRAYS _Pragma("GCC unroll 8")
+#endif
+#ifdef __SANITIZE_ADDRESS__
 #define TERCET_UNROLL     // GCC cannot unroll a loop whose limit the sanitizers check
 #elif defined(__clang__)  // given a count, Clang unrolls in part before it has inlined
 #define TERCET_UNROLL _Pragma("clang loop unroll(full)")

@@ -16,6 +16,7 @@
 #define TERCET_TABLE(size) TableView
 #define TERCET_OUTLINE TERCET_INLINE  // a call would hide which memory its arrays are in
 #define TERCET_ROLLED _Pragma("unroll 1")
+#define TERCET_ACROSS_ARRAYS
 #define TERCET_IN_ORDER
 #define TERCET_PACK_WIDTH 1
 

@@ -17,8 +17,10 @@
 #define TERCET_OUTLINE static
 #if TERCET_PACK_WIDTH == 1
 #define TERCET_UNROLL _Pragma("unroll")
+#define TERCET_ACROSS_ARRAYS
 #else  // given a plain "unroll", Clang unrolls in part before inlining has told it the count
 #define TERCET_UNROLL _Pragma("clang loop unroll(full)")
+#define TERCET_ACROSS_ARRAYS _Pragma("unroll 8")
 #endif
 #define TERCET_ROLLED _Pragma("unroll 1")
 // For a loop that sums: Intel's compiler for CPUs would otherwise reorder it.

@@ -55,7 +55,7 @@ TERCET_KERNEL cg_norms(Team team, Layout layout, int components, CgSums op,
   Norms norms = {splat(0), splat(0)};
   BDF_FOR_POINTS(team, layout, point) {
     Pack square = splat(0);
-    for (Index at = point; at < components * layout.stride; at += layout.stride) {
+    BDF_FOR_COMPONENTS(layout, components, point, at) {
       const Pack r = load_pack(residual, at);
       square = fma(r, r, square);
     }
@@ -84,7 +84,7 @@ TERCET_KERNEL cg_update(Team team, Layout layout, int components, TERCET_IN(CgSt
   Norms norms = {splat(0), splat(0)};
   BDF_FOR_POINTS(team, layout, point) {
     Pack square = splat(0);
-    for (Index at = point; at < components * layout.stride; at += layout.stride) {
+    BDF_FOR_COMPONENTS(layout, components, point, at) {
       const Pack image = keeps_z ? load_pack(cg.z, at) : load_pack(cg.image, at);
       const Pack r = fma(splat(-alpha), image, load_pack(cg.residual, at));
       store_pack(cg.residual, at, r);

@@ -25,6 +25,7 @@ TERCET_KERNEL narrow_residual(Team team, Layout layout, int components, Index si
   BDF_FOR_SINGLES(team, layout, at, single) {
     const Pack weight = load_singles(op.weights, single);
     Pack square = splat(0);
+    TERCET_ACROSS_ARRAYS
     for (int c = 0; c < components; ++c) {
       const Pack given = load_pack(op.residual, at + c * layout.stride);
       const Pack r = choose(weight > splat(0), op.factor * given, splat(0));

@@ -135,5 +135,19 @@ TEST(BdfInSingle, FailsWhereFloatsCannotHoldTheFlow) {
                       "[pressure-range]");
 }
 
+// An internal wave of a thousandth of its stratification, and one thirty times as high.
+TEST(BdfInSingle, FailsWhereTheScalarsRoundingDrivesTheFlow) {
+  const Workspace here;
+  here.write("wave.toml", R"toml(
+    mesh = {elements = [2, 2, 1], upper = [1, 1, 0.5], degree = 3, sides = ["s", "s", "s", "s", "periodic", "periodic"]}
+    fluid = {kinematic_viscosity = 1e-4, buoyancy = [0, 1, 0]}
+    initial.scalar = "y + height*cos(pi*x)*sin(pi*y)"
+    time = {dt = 0.05, steps = 1000}
+    boundary.s.type = "symmetry")toml");
+  const std::string command = bdf() + "wave.toml" + in_floats;
+  here.expect_failure(command + "--set define.height=1e-3", 1, "[scalar-range]");
+  here.expect_no_warning(command + "--set define.height=0.03");
+}
+
 }  // namespace
 }  // namespace tercet::testing

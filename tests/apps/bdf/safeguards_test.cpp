@@ -88,7 +88,36 @@ TEST_F(BdfSafeguards, ACreepingFlowLeavesAsItEnters) {
   const FlatJson report = here.report_of(bdf() + "creep.toml");
   EXPECT_NEAR(report.result("faces.out.flow_rate"), 2.0 / 3, 1e-4);
   EXPECT_NEAR(report.result("faces.in.pressure"), 32000, 5);
-  here.expect_failure(bdf() + "creep.toml --set time.dt=0.02", 1, "[outflow-lag]");
+  here.expect_failure(bdf() + "creep.toml --set time.dt=0.02", 1, "[pressure-lag]");
+}
+
+// The same between two given velocities, whatever the depth. Its mean energy is 4/15.
+TEST_F(BdfSafeguards, ACreepingFlowCrossesAClosedChannel) {
+  here.write("closed.toml", R"toml(
+    mesh = {elements = [4, 2, 1], degree = 3, sides = ["ends", "ends", "w", "w", "periodic", "periodic"]}
+    fluid.kinematic_viscosity = 1000
+    time.end = 1
+    [boundary]
+    w.type = "wall"
+    ends = {type = "velocity", velocity = ["4*y*(1 - y)", 0, 0]})toml");
+  for (const std::string depth : {"1", "1000"}) {
+    const std::string command = bdf() + "closed.toml --set mesh.upper=[16,1," + depth + "]";
+    EXPECT_NEAR(here.report_of(command).result("kinetic_energy"), 4.0 / 15, 3e-3);
+    here.expect_failure(command + " --set time.dt=0.02", 1, "[pressure-lag]");
+  }
+}
+
+// The divergence at a lid's corners is the mesh's error, and must not shorten the steps.
+TEST_F(BdfSafeguards, ACreepingCavityKeepsItsLongSteps) {
+  here.write("lid.toml", R"toml(
+    mesh = {elements = [4, 4, 1], upper = [1, 1, 0.25], degree = 3, sides = ["w", "w", "w", "lid", "periodic", "periodic"]}
+    fluid.kinematic_viscosity = 1000
+    time.end = 5
+    [boundary]
+    w.type = "wall"
+    lid = {type = "velocity", velocity = [1, 0, 0]})toml");
+  EXPECT_LT(here.report_of(bdf() + "lid.toml").number("steps"), 500);
+  here.expect_no_warning(bdf() + "lid.toml --set time.dt=0.05");
 }
 
 TEST_F(BdfSafeguards, WarnsOfAMeshInPiecesAndOfAThinLayer) {
