@@ -144,7 +144,7 @@ TEST(BdfInSingle, FailsWhereTheScalarsRoundingDrivesTheFlow) {
     initial.scalar = "y + height*cos(pi*x)*sin(pi*y)"
     time = {dt = 0.05, steps = 1000}
     boundary.s.type = "symmetry")toml");
-  const std::string command = bdf() + "wave.toml" + in_floats;
+  const std::string command = bdf() + "wave.toml " + in_floats;
   here.expect_failure(command + "--set define.height=1e-3", 1, "[scalar-range]");
   here.expect_no_warning(command + "--set define.height=0.03");
 }
