@@ -74,7 +74,8 @@ void FloatLimits::check_ranges() {
 // The scalar's rounding adds up as a random walk. Its buoyancy drives a flow until the run ends,
 // viscosity balances it, or a wave turns it round.
 void FloatLimits::check_buoyancy(double speed) {
-  const double buoyancy = norm(*flow_.buoyancy), length = std::cbrt(geometry_.volume);
+  const double buoyancy = norm(flow_.buoyancy.value_or(Point{})),
+               length = std::cbrt(geometry_.volume);
   const double noise =
       std::sqrt(static_cast<double>(state_.clock.step)) * rounding * scalar_sizes_.level;
   const double side = geometry_.mean_side;
