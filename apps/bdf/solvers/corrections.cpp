@@ -28,7 +28,7 @@ void Corrections::guess(Space& of_field, double unit, Field& field) {
   launch<add_guess>(space.device(), of_field.groups_of(components), of_field.layout(), components,
                     space.layout().stride, op);
   measured_units_ = units_;
-  std::ranges::rotate(levels, levels.end() - 1);
+  for (Field& level : std::span(levels).subspan(1)) std::swap(levels.front(), level);
   std::shift_right(units_.begin(), units_.end(), 1);
   units_.front() = unit;
 }
