@@ -40,7 +40,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 set(host_flags -ffp-contract=off -fno-math-errno -Wno-missing-field-initializers -Wno-psabi
                -Wno-deprecated-enum-enum-conversion)  # enums are the constants of OpenCL C
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  list(APPEND host_flags -Wno-restrict)  # a false alarm inside std::string
+  list(APPEND host_flags -Wno-restrict -Wno-maybe-uninitialized)  # false alarms in std::string and std::variant
 elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
   list(APPEND host_flags -Wno-deprecated-anon-enum-enum-conversion -Wno-pass-failed)
 endif()
