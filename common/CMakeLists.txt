@@ -30,25 +30,28 @@ tercet_add_batch(tercet_common tet hot
 tercet_add_batch(tercet_common run cold
   deck/keys.cpp deck/sampling.cpp deck/toml_limits.cpp device/backends.cpp device/control_groups.cpp
   device/cores.cpp device/host.cpp device/processor.cpp io/draft.cpp io/earlier_files.cpp
-  io/field_series.cpp io/folder_lock.cpp io/outputs.cpp io/xdmf.cpp run/burn_in_findings.cpp
+  io/field_series.cpp io/folder_lock.cpp io/outputs.cpp io/xdmf.cpp
   run/console.cpp run/rank_map.cpp run/samples.cpp run/statistics.cpp)
 tercet_add_batch(tercet_common driver cold
-  driver/announcements.cpp driver/driver.cpp driver/ensemble.cpp driver/inputs.cpp driver/job.cpp
+  driver/announcements.cpp driver/driver.cpp driver/energy.cpp driver/ensemble.cpp driver/inputs.cpp driver/job.cpp
   driver/memory.cpp driver/output_folder.cpp driver/recorder.cpp driver/resources.cpp
-  driver/restart.cpp)
+  driver/restart.cpp driver/trace.cpp)
+tercet_add_batch(tercet_common burn_in cold
+  driver/burn_in/diagnosis.cpp driver/burn_in/links.cpp driver/burn_in/messages.cpp
+  driver/burn_in/roll_call.cpp driver/burn_in/rounds.cpp run/burn_in_findings.cpp run/speed_over_time.cpp)
 tercet_add_batch(tercet_common toml parsing
   deck/toml_deck.cpp)
 tercet_add_batch(tercet_common options parsing
   run/options.cpp)
 tercet_add_batch(tercet_common json parsing
-  driver/burn_in.cpp run/report.cpp run/verification.cpp)
+  driver/burn_in/burn_in.cpp run/report.cpp run/verification.cpp)
 tercet_add_kernels(tercet_common gather tercet common/halo/gather_kernels.h PRECISIONS double float)
 tercet_add_kernels(tercet_common halo tercet common/halo/halo_kernels.h PRECISIONS double float)
 tercet_add_kernels(tercet_common reduce tercet common/reduce/reduce_kernels.h PRECISIONS double float)
 target_link_libraries(tercet_common
   PUBLIC tercet_options fmt::fmt
   PRIVATE ${tercet_drivers} OpenMP::OpenMP_CXX CLI11::CLI11 nlohmann_json::nlohmann_json
-          tomlplusplus::tomlplusplus ${MUPARSER_LIBRARY})
+          tomlplusplus::tomlplusplus ${MUPARSER_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(tercet_common SYSTEM PRIVATE ${MUPARSER_INCLUDE_DIR})
 target_compile_definitions(tercet_common PRIVATE TERCET_VERSION="${PROJECT_VERSION}")
 

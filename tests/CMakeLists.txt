@@ -7,6 +7,7 @@ tercet_add_batch(tercet-tests common hot
   common/hex_file_test.cpp common/host_test.cpp common/language_test.cpp common/mesh_test.cpp
   common/msh_test.cpp common/ranks_test.cpp common/reduce_test.cpp common/run_test.cpp)
 tercet_add_batch(tercet-tests all hot
+  apps/all/burn_in_test.cpp apps/all/injection_test.cpp
   apps/all/asynchrony_test.cpp apps/all/checkpoint_test.cpp apps/all/cluster_test.cpp
   apps/all/drivers_test.cpp apps/all/ensemble_test.cpp apps/all/memory_test.cpp
   apps/all/outputs_test.cpp apps/all/verdict_test.cpp apps/heat_test.cpp apps/hydro/command_test.cpp
@@ -103,13 +104,13 @@ function(add_script_test name label)
                        "TERCET_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};TERCET_MPIRUN=${MPIEXEC_EXECUTABLE}")
 endfunction()
 add_script_test(configure heavy)
-add_script_test(energy heavy)
 add_script_test(findings quick)
 add_script_test(layers quick)
 add_script_test(library.Installed heavy)
 add_script_test(library.Subdirectory long)
 add_script_test(setup heavy)
 if(TERCET_WITH_MPI AND TERCET_WITH_HDF5 AND TERCET_WITH_OPENCL)
+  add_script_test(acceptance heavy matplotlib)
   add_script_test(benchmark heavy matplotlib)
   add_script_test(benchmark_tool heavy matplotlib)
   add_script_test(burn_in heavy h5py)

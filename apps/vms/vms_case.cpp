@@ -121,7 +121,7 @@ class VmsCase final : public Case {
   }
 
   void try_device(const RunContext& run, Device& /*device*/) const override {
-    if (!domain_ || run.options.burn_in) return;  // only a single run's step is known by now
+    if (!domain_) return;  // only a single run's step is known by now
     const Masses masses(domain_->part, run.world);
     announce_steps({config_, domain_, scales_},
                    choose_timeline(config_, scales_, masses.eigenvalue_bound), masses, run);

@@ -16,6 +16,9 @@ namespace tercet {
 
 bool mpi_is_built_in();
 
+// Its name and version, or nothing in a build without one.
+std::string mpi_library();
+
 // The most values that one message, or all ranks of one gather, may hold. More are a RunError.
 constexpr std::int64_t most_mpi_values = std::numeric_limits<int>::max();
 
@@ -35,6 +38,8 @@ class Communicator {
   // This rank as a job of its own.
   struct Alone {};
   explicit Communicator(Alone /*tag*/);
+  // This rank and one that names it in turn, or this one alone if it names itself. Collective.
+  Communicator(const Communicator& whole, int partner);
   ~Communicator();
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
@@ -95,6 +100,8 @@ class Communicator {
 
  private:
   friend class Transfers;
+
+  void find_place();
 
   // MPI counts in words of 1, 2, 4 or 8 bytes. `make_room` returns the place for so many bytes.
   void gather_bytes(std::span<const std::byte> bytes, std::size_t word, To whom,

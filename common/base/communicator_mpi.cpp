@@ -47,6 +47,14 @@ void reduce_in_place(void* values, int size, MPI_Datatype type, MPI_Op operation
 
 bool mpi_is_built_in() { return true; }
 
+std::string mpi_library() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string all = text.data();
+  return all.substr(0, all.find_first_of(",\n"));
+}
+
 struct Communicator::Handles {
   MPI_Comm world = MPI_COMM_WORLD;
   MPI_Comm node = MPI_COMM_NULL;
@@ -57,6 +65,18 @@ Communicator::Communicator() : handles_(std::make_unique<Handles>()) {
   if (!may_have_fellow_tasks()) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  find_place();
+}
+
+Communicator::Communicator(const Communicator& whole, int partner)
+    : handles_(std::make_unique<Handles>()) {
+  if (whole.size() == 1) return;
+  MPI_Comm_split(whole.handles_->world, std::min(whole.rank(), partner), whole.rank(),
+                 &handles_->world);
+  find_place();
+}
+
+void Communicator::find_place() {
   MPI_Comm_rank(handles_->world, &rank_);
   MPI_Comm_size(handles_->world, &size_);
   MPI_Comm_split_type(handles_->world, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &handles_->node);
@@ -69,7 +89,7 @@ Communicator::Communicator(Alone /*tag*/) : handles_(std::make_unique<Handles>()
 Communicator::~Communicator() {
   if (handles_->node == MPI_COMM_NULL) return;
   MPI_Comm_free(&handles_->node);
-  MPI_Finalize();
+  handles_->world == MPI_COMM_WORLD ? MPI_Finalize() : MPI_Comm_free(&handles_->world);
 }
 
 void Communicator::barrier() const {
@@ -164,6 +184,7 @@ Transfers::~Transfers() = default;
 void Transfers::start(std::span<const Message> receives, std::span<const Message> sends) {
   auto& [world, tag, requests] = *handles_;
   if (world.size() == 1) return deliver_to_self(receives, sends);
+  const Stopwatch posting;
   for (const Message& message : receives) {
     const int words = words_in(message);
     MPI_Irecv(message.bytes.data(), words, MPI_INT32_T, message.rank, tag, world.handles_->world,
@@ -176,6 +197,7 @@ void Transfers::start(std::span<const Message> receives, std::span<const Message
     MPI_Isend(message.bytes.data(), words, MPI_INT32_T, message.rank, tag, world.handles_->world,
               &requests.emplace_back());
   }
+  world.tally_->wait_seconds += posting.seconds();
 }
 
 void Transfers::finish() {

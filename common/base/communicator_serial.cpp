@@ -6,11 +6,13 @@
 namespace tercet {
 
 bool mpi_is_built_in() { return false; }
+std::string mpi_library() { return ""; }
 
 struct Communicator::Handles {};
 
 Communicator::Communicator() = default;
 Communicator::Communicator(Alone /*tag*/) {}
+Communicator::Communicator(const Communicator& /*whole*/, int /*partner*/) {}
 Communicator::~Communicator() = default;
 
 void Communicator::barrier() const {}

@@ -116,9 +116,10 @@ void write_file(const std::filesystem::path& path, std::string_view text) {
   file.flush();
 }
 
-TemporaryFolder::TemporaryFolder() {
+TemporaryFolder::TemporaryFolder(const std::filesystem::path& parent) {
   std::error_code absent;
-  path_ = std::filesystem::temp_directory_path(absent) / "tercet-XXXXXX";
+  path_ =
+      (parent.empty() ? std::filesystem::temp_directory_path(absent) : parent) / "tercet-XXXXXX";
   if (mkdtemp(path_.data()) == nullptr) cannot_write(path_, errno);
 }
 

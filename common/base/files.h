@@ -64,10 +64,11 @@ class OutputFile {
 
 void write_file(const std::filesystem::path& path, std::string_view text);
 
-// A new folder among the system's temporary files, which goes with this object. Throws RunError.
+// A new folder, by default among the system's temporary files, which goes with this object. Throws
+// RunError.
 class TemporaryFolder {
  public:
-  TemporaryFolder();
+  explicit TemporaryFolder(const std::filesystem::path& parent = {});
   ~TemporaryFolder();
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;

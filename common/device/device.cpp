@@ -65,7 +65,14 @@ void require_built(const KernelModule& module, Backend backend) {
 
 std::unique_ptr<Allocation> Device::allocate(std::size_t bytes) {
   require_array_fits(info_, static_cast<double>(bytes));
-  return make_allocation(bytes);
+  std::unique_ptr<Allocation> made = make_allocation(bytes);
+  if (watcher_) watched_[made->handle()] = made.get();
+  return made;
+}
+
+const Allocation* Device::watched_allocation(const void* handle) const {
+  const auto found = watched_.find(handle);
+  return found == watched_.end() ? nullptr : found->second;
 }
 
 Staging& Device::staging() { return staging_ ? *staging_ : staging_.emplace(*this); }
@@ -114,13 +121,18 @@ void Device::submit(Launch launch) {
                     launch.kernel.name(), bytes(teams.scratch), teams.size, info_.name,
                     bytes(shape_.max_team_scratch)));
   }
-  if (timers_paused_) return enqueue(launch);
+  timers_paused_ ? enqueue(launch) : enqueue_counted(launch);
+  if (watcher_) watcher_(launch);
+}
+
+void Device::enqueue_counted(const Launch& launch) {
+  const auto points = static_cast<double>(launch.teams.points);
   KernelTimer& timer = timers_[launch.kernel.name()];
   ++timer.calls;
   timer.bytes += launch.bytes;
-  timer.points += static_cast<double>(teams.points);
+  timer.points += points;
   if (const FlopCount flops = launch.kernel.on_host().flops)
-    timer.flops += flops(shape_.many_lanes) * static_cast<double>(teams.points);
+    timer.flops += flops(shape_.many_lanes) * points;
   if (!measure_seconds_) return enqueue(launch);
   durations_.emplace_back(&timer, enqueue_timed(launch));
   constexpr std::size_t launches_behind = 256;  // older ones are done, so the host need not wait

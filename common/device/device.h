@@ -95,6 +95,7 @@ struct Argument {
   std::size_t size;
   bool is_array;
   std::span<const std::byte> table;  // the host's copy, if the array is a Table
+  std::optional<Precision> written;  // if it is an OUT or INOUT array of reals
 };
 
 // A launch with its types erased. launch() in launch.h makes these.
@@ -103,6 +104,14 @@ struct Launch {
   Teams teams;
   std::span<const Argument> arguments;
   double bytes;
+};
+
+// The threads of a host device that run a launch. It is cut into `count` shares, and thread
+// first + k takes share (k + turn) mod count.
+struct Crew {
+  int first = 0;
+  int count = 1;
+  int turn = 0;
 };
 
 // How halos reach other ranks: by way of host memory, or straight from the device's.
@@ -156,9 +165,22 @@ class Device : public Resource {
   void restart_timers(bool measure_seconds);
   // Leaves launches out of the timers, as those for output should be.
   void pause_timers(bool paused) { timers_paused_ = paused; }
-  [[nodiscard]] bool is_timing_launches() const { return measure_seconds_ && !timers_paused_; }
+  // Then launches must be made one by one, and none in vain.
+  [[nodiscard]] bool watches_launches() const {
+    return watcher_ || (measure_seconds_ && !timers_paused_);
+  }
   // Waits for the launches that are being timed.
   [[nodiscard]] const KernelTimers& timers();
+
+  // Calls this after each later launch. It may be empty.
+  using Watcher = std::function<void(const Launch&)>;
+  void watch(Watcher watcher) { watcher_ = std::move(watcher); }
+  [[nodiscard]] bool is_watched() const { return watcher_ != nullptr; }
+  // What has this handle, if it was allocated while there was a watcher, or else null.
+  [[nodiscard]] const Allocation* watched_allocation(const void* handle) const;
+
+  // From now on, these threads run every launch, however small. Only a host device heeds it.
+  virtual void assign(Crew /*crew*/) {}
 
  protected:
   // Waits for a kernel, and gives the seconds that it ran.
@@ -178,6 +200,7 @@ class Device : public Resource {
 
   [[nodiscard]] std::optional<int> chosen_team_size(std::string_view kernel) const;
   [[nodiscard]] int lane_limit(KernelId kernel);
+  void enqueue_counted(const Launch& launch);
   void collect_durations(std::size_t leave);
   Staging& staging();
 
@@ -187,6 +210,8 @@ class Device : public Resource {
   Route route_ = Route::staged;
   std::map<const KernelModule*, std::vector<int>> lane_limits_;  // of the prepared modules
   std::optional<Staging> staging_;
+  Watcher watcher_;
+  std::map<const void*, const Allocation*> watched_;  // by handle; some may have been freed
   KernelTimers timers_;
   std::deque<std::pair<KernelTimer*, Duration>> durations_;  // not yet added to their timers
   bool measure_seconds_ = false;

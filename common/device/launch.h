@@ -112,6 +112,13 @@ std::optional<Precision> precision_among(const auto&... values) {
   return found;
 }
 
+template <class T, template <class> class Array>
+  requires(std::is_same_v<Array<T>, Out<T>> || std::is_same_v<Array<T>, InOut<T>>)
+std::optional<Precision> written_precision(const Array<T>& view) {
+  if constexpr (std::is_same_v<T, AnyReal>) return view.precision;
+  return std::is_floating_point_v<T> ? std::optional(precision_of<T>) : std::nullopt;
+}
+
 template <class T>
 Argument argument_of(const T& value, Precision precision) {
   if constexpr (std::is_same_v<T, AnyReal>) {
@@ -153,7 +160,9 @@ struct Launcher<Kernel, void(Team, Parameters...)> {
     std::size_t count = 0;
     double bytes = 0;
     [[maybe_unused]] const auto add = [&]<class T>(const T& value) {
-      list.at(count++) = argument_of(value, precision);
+      Argument& argument = list.at(count++) = argument_of(value, precision);
+      if constexpr (requires { written_precision(value); })
+        argument.written = written_precision(value);
       bytes += Parameter<T>::bytes(value, teams);
     };
     (for_each_argument(values, add), ...);

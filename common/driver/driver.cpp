@@ -7,6 +7,7 @@
 #include <new>
 
 #include "common/base/stop_signals.h"
+#include "common/device/host.h"
 #include "common/device/processor.h"
 #include "common/driver/announcements.h"
 #include "common/driver/inputs.h"
@@ -22,6 +23,7 @@ namespace {
 // A deck, and what the command makes of it.
 struct Plan {
   std::optional<DeckText> deck;
+  CaseMaker make_case;
   std::unique_ptr<Case> problem;
   Case::Facts facts;
   bool is_ensemble_as_written = false;
@@ -32,9 +34,13 @@ struct Plan {
 Plan make_plan(const App& app, RunContext& run) {
   Plan plan{.deck = read_deck(app, run)};
   Options& options = run.options;
+  plan.make_case = [&app, &options, deck = plan.deck] {
+    std::unique_ptr<Case> problem = app.read_case(deck, options.overrides);
+    if (options.precision == Precision::in_single) problem->use_single_precision();
+    return problem;
+  };
   run.world.together([&] {
-    plan.problem = app.read_case(plan.deck, options.overrides);
-    if (options.precision == Precision::in_single) plan.problem->use_single_precision();
+    plan.problem = plan.make_case();
     const Case::Facts& facts = plan.facts = plan.problem->facts();
     EnsembleRequest request = facts.ensemble;
     for (const Override& fixed : options.overrides) request.fix(fixed.key);
@@ -43,6 +49,8 @@ Plan make_plan(const App& app, RunContext& run) {
     plan.samples = draw_samples(request);
     options.profile = !options.burn_in && options.profile.value_or(facts.wants_profile);
     if (options.burn_in && !plan.samples.empty()) throw InputError("--burn-in takes no ensemble");
+    if (options.trace && (run.world.size() > 1 || !plan.samples.empty()))
+      throw InputError("--trace takes one rank, and no ensemble");
     if (!facts.has_state && (options.checkpoint_every || options.fields_every || options.restart))
       throw InputError("this problem has no fields to write or to restart from");
     if (options.burn_in) return;
@@ -77,13 +85,14 @@ void require_no_overwriting(const Options& options, const Plan& plan, const Job&
   for (const InputFile& file : provenance.files) provenance.inputs.push_back(file.path);
   std::vector<Output> outputs = job.outputs(options);
   if (options.report) outputs.push_back({*options.report});
+  if (options.trace) outputs.push_back({*options.trace});
   if (options.restart) require_apart(outputs, {&*options.restart, 1});
   if (plan.facts.has_state) outputs.push_back({options.output_dir / checkpoint_name});
   require_apart(outputs, provenance.inputs);
 }
 
 std::unique_ptr<Job> make_job(const RunContext& run, const Plan& plan, Provenance& provenance) {
-  if (run.options.burn_in) return make_burn_in(run, *plan.problem);
+  if (run.options.burn_in) return make_burn_in(run, plan.make_case);
   if (plan.samples.empty()) return make_single_run(run, *plan.problem, provenance);
   return make_ensemble(run, plan.deck, *plan.problem, plan.samples, provenance);
 }
@@ -146,6 +155,7 @@ ExitStatus run_job(const App& app, RunContext& run, DeviceOptions device_options
   }
 
   if (report.device.is_host) pin_threads(run, cores);
+  fit_reference(run, *device, reference, report);
   job->run(*device, setup, report);
   const ExitStatus status = conclude_job(run, reference, report);
   job->finish(status == ExitStatus::done);
@@ -183,7 +193,8 @@ ExitStatus run_command(const App& app, const Communicator& world, int argc,
 
 // An error on this rank alone: the others cannot be told, only stopped.
 ExitStatus fail_alone(const Communicator& world, ExitStatus status, std::string_view message) {
-  const std::string place = world.size() > 1 ? fmt::format(" on rank {}", world.rank()) : "";
+  const std::string place =
+      world.size() > 1 ? fmt::format(" on rank {} ({})", world.rank(), host_name()) : "";
   Console(true, false).fail(fmt::format("error{}: {}", place, message));
   if (world.size() > 1) world.abort(status);
   return status;

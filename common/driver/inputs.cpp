@@ -1,14 +1,36 @@
 #include "common/driver/inputs.h"
 
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
 #include "common/base/error.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
+#include "common/deck/expression.h"
+#include "common/reduce/checksum.h"
 
 namespace tercet {
 
 namespace fs = std::filesystem;
 
+namespace {
+
 constexpr std::size_t longest_deck = 4 << 20;
+
+// Two good libraries round about one value in a thousand differently, so this takes many.
+std::string maths_fingerprint() {
+  constexpr Index samples = 20'000;
+  Checksum sum;
+  for (int key = 0; const char* text : {"sin(1.7*x + 0.3)", "cos(x)", "x^0.37"}) {
+    Expression formula({text, "the maths library's test"}, {});
+    for (Index k = 0; k < samples; ++k)
+      sum.add(key, k, formula.evaluate({static_cast<double>(k) / 997, 0, 0}, 0));
+    ++key;
+  }
+  return sum.of_this_rank();
+}
+
+}  // namespace
 
 std::optional<DeckText> read_deck(const App& app, const RunContext& run) {
   DeckText deck;
@@ -60,6 +82,25 @@ std::optional<Reference> read_reference(const fs::path& path, const Options& opt
   if (options.reference) throw InputError(path.string() + lack + ": add 'single' to it");
   report.why_unchecked = path.filename().string() + lack;
   return std::nullopt;
+}
+
+void fit_reference(const RunContext& run, const Device& device, std::optional<Reference>& reference,
+                   Report& report) {
+  if (!run.world.is_root()) return;
+  utsname system{};
+  uname(&system);
+  report.traits = {{"maths", maths_fingerprint()},
+                   {"teams", device.shape().many_lanes ? "gpu" : "cpu"},
+                   {"compiler", fmt::format("{} for {}", build_facts.compiler, system.machine)}};
+  if (!reference) return;
+  if (const std::optional<std::string> other = reference->fit_to(report.traits)) {
+    const std::string text = fmt::format(
+        "the published checksum needs another {} trait than this run's, so the results are held "
+        "only to their tolerances",
+        quote(*other));
+    run.options.burn_in ? run.console.note(warning("other-bits", text)) : run.console.say(text);
+  }
+  report.published_checksum = reference->checksum();
 }
 
 }  // namespace tercet

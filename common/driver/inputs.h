@@ -19,4 +19,8 @@ std::optional<std::filesystem::path> find_reference(const App& app, const RunCon
 std::optional<Reference> read_reference(const std::filesystem::path& path, const Options& options,
                                         const Case::Facts& facts, Report& report);
 
+// Gives the report the run's traits, and the checksum that the root's reference can hold it to.
+void fit_reference(const RunContext& run, const Device& device, std::optional<Reference>& reference,
+                   Report& report);
+
 }  // namespace tercet

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/driver/recorder.h"
+#include "common/driver/trace.h"
 
 namespace tercet {
 namespace {
@@ -24,19 +25,25 @@ class SingleRun final : public Job {
 
   void run(Device& device, const Stopwatch& setup, Report& report) override {
     recorder_ = std::make_unique<Recorder>(run_, provenance_, *this, problem_.facts().has_state);
+    std::optional<TraceFile> trace;
+    if (run_.options.trace) trace.emplace(device, *run_.options.trace);
     const std::unique_ptr<Simulation> simulation = problem_.start(recorder_->context(), device);
     recorder_->begin();
     const Position first = simulation->position();
     if (run_.restart != nullptr)
       run_.console.say(fmt::format("continuing from step {}, time {}", first.step, first.time));
-    recorder_->record(*simulation);
+    const auto pause = [&] {
+      if (trace) trace->add_state(*simulation);
+      recorder_->record(*simulation);
+      return true;
+    };
+    pause();
     Meter meter(run_, device);
     report.setup_seconds = run_.world.max(setup.seconds());
 
     const Stopwatch clock;
     advance(*simulation, meter,
-            {[&](Index step) { return recorder_->is_due(step); },
-             [&] { return recorder_->record(*simulation), true; },
+            {[&](Index step) { return trace || recorder_->is_due(step); }, pause,
              [&](Position now) {
                run_.console.show_progress(now, clock.seconds(), first.fraction_done);
              }});

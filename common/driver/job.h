@@ -26,10 +26,13 @@ class Job {
   virtual void finish(bool answer_stands) = 0;
 };
 
+// Reads the deck again. Not collective.
+using CaseMaker = std::function<std::unique_ptr<Case>()>;
+
 // The arguments must outlive the jobs, which add their physics, or their samples, to the
-// provenance. In a burn-in, each rank runs the deck alone, again and again.
+// provenance.
 std::unique_ptr<Job> make_single_run(const RunContext& run, Case& problem, Provenance& provenance);
-std::unique_ptr<Job> make_burn_in(const RunContext& run, Case& problem);
+std::unique_ptr<Job> make_burn_in(const RunContext& run, CaseMaker make_case);
 std::unique_ptr<Job> make_ensemble(const RunContext& run, const std::optional<DeckText>& deck,
                                    const Case& base,
                                    const std::vector<std::vector<Override>>& settings,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/base/stopwatch.h"
+#include "common/driver/energy.h"
 #include "common/run/app.h"
 
 namespace tercet {
@@ -12,6 +13,7 @@ class Meter {
  public:
   Meter(const RunContext& run, Device& device)
       : world_(run.world), device_(device), profile_(run.options.profile == true) {
+    if (run.options.report && !run.options.burn_in) energy_.emplace(run.world, device.info());
     device.restart_timers(profile_);
     count(false);
   }
@@ -21,14 +23,17 @@ class Meter {
   void measure_step(Stepping& stepping, bool runs_ahead) {
     if (!std::exchange(is_running_, true)) {
       device_.synchronize();
+      if (energy_) energy_->start();
       stopwatch_ = {};
     }
     count(true);
     runs_ahead ? stepping.step_and_run_ahead() : stepping.step();
     count(false);
+    if (energy_) energy_->keep_up();
     if (runs_ahead && !stepping.finished()) return;
     device_.synchronize();
     seconds_ += stopwatch_.seconds();
+    if (energy_ && stepping.finished()) energy_->stop();
     is_running_ = false;
   }
 
@@ -39,6 +44,7 @@ class Meter {
                       world_.max(traffic_.wait_seconds), world_.max(traffic_.reductions)};
     const double waiting = traffic_.wait_seconds + traffic_.reduction_seconds;
     gather_seconds(world_, seconds_ - waiting, waiting, report.per_rank);
+    if (energy_) energy_->add_to(report);
     if (profile_) report.kernels = device_.timers();
   }
 
@@ -54,6 +60,7 @@ class Meter {
   Stopwatch stopwatch_;
   double seconds_ = 0;
   Traffic traffic_;
+  std::optional<EnergyMeter> energy_;
 };
 
 }  // namespace tercet

@@ -14,11 +14,11 @@
 namespace tercet {
 namespace {
 
-// A lone process cannot know what else runs on its node. OpenMP's own binding is right unless the
-// launcher left several ranks the same cores.
+// A lone process cannot know what else runs on its node, but a burn-in must know its cores.
+// OpenMP's own binding is right unless the launcher left several ranks the same cores.
 bool wants_pinning(const RunContext& run, const CoreShare& cores) {
   const bool has_own_cores = cores.count > 0 && cores.own == cores.usable;
-  return run.options.pin && run.world.size() > 1 &&
+  return run.options.pin && (run.world.size() > 1 || run.options.burn_in) &&
          (!has_own_cores || omp_get_proc_bind() == omp_proc_bind_false);
 }
 

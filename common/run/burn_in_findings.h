@@ -1,20 +1,33 @@
-// What the rounds of a burn-in say about each rank.
+// What the rounds of a burn-in say about each rank and link.
 #pragma once
 
+#include <array>
+#include <cmath>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "common/base/types.h"
+#include "common/run/rank_map.h"
+#include "common/run/speed_over_time.h"
 
 namespace tercet {
 
-// A median, and how far it may be from that of very many rounds.
-struct Speed {
-  double median = 0;
-  double noise = 0;
+// Where a replay found a rank's bits to go wrong.
+struct Cause {
+  std::string kernel;        // the first that differs, or empty if none does
+  std::vector<int> threads;  // of a host device
+  Cores cores;               // that they run on
 };
 
-Speed speed_of(std::vector<double> speeds);
+// What a rank has found of its link to another.
+struct LinkRecord {
+  int other = 0;
+  Index wrong_messages = 0;
+  Index rounds = 0, wrong_rounds = 0;  // in which the two shared the problem
+  // The least seconds that a short and a long message took, there and back.
+  std::array<double, 2> trips{1e9, 1e9};
+};
 
 // One rank's rounds, in a size that does not grow with their number.
 struct RankRounds {
@@ -25,16 +38,28 @@ struct RankRounds {
     std::vector<Index> first_rounds;  // from 1
   };
 
-  Index rounds = 0;
+  Index rounds = 0;  // alone
   std::vector<Outcome> outcomes;
-  Speed speed, early_speed, late_speed;  // of all rounds, and of the first and last thirds
-  std::vector<double> times, speeds;     // medians over runs of rounds
+  SpeedOverTime speed;
+  std::vector<LinkRecord> links;  // to higher ranks
+  Cause cause;
 
   void add_outcome(const std::string& text);
-  void set_speeds(const std::vector<double>& all_times, const std::vector<double>& all_speeds);
 
   // The commonest, and of those the first.
   [[nodiscard]] const Outcome& usual_outcome() const;
+};
+
+// The commonest of the ranks' usual outcomes, or nothing if there is a tie.
+std::string agreed_outcome(const std::vector<RankRounds>& ranks);
+
+struct SpeedLimits {
+  double slow = 0, sinking = 0;  // shares of the speed
+  double delay = 0;              // seconds that noise may add to a short message's trip
+
+  // A `given` percentage holds as it is. The default is wider in a short burn-in, where a passing
+  // disturbance weighs more, and if the ranks are crowded onto too few cores or GPUs.
+  SpeedLimits(std::optional<double> given, double seconds, bool is_crowded);
 };
 
 struct BurnIn {
@@ -44,18 +69,34 @@ struct BurnIn {
     std::string outcome;
   };
 
-  double seconds = 0;
+  struct Link : LinkRecord {
+    int rank = 0;
+  };
+
   std::vector<RankRounds> ranks;
-  std::string agreed;  // the outcome of most ranks; empty if there is a tie
+  std::string right;  // the outcome that every round should have, or empty if none is known
+  SpeedLimits limits;
+  double seconds = 0;
+  bool is_cut_short = false;
+  std::set<std::string> allowed;  // codes of findings, whose hosts need no draining
+
   Index mismatch_count = 0;
   std::vector<Mismatch> mismatches;  // the first of each rank
   double usual_speed = 0;
   std::vector<int> slow_ranks, sinking_ranks;
+  Index link_count = 0, shared_rounds = 0;
+  std::vector<Link> corrupting_links, slow_links;  // between ranks that are right alone
 
-  // A speed is low if it is more than `slow_limit`, as a fraction, below the usual one.
-  BurnIn(double its_seconds, std::vector<RankRounds> its_ranks, double slow_limit);
+  BurnIn(std::vector<RankRounds> its_ranks, std::span<const RankRecord> places,
+         std::string its_right, SpeedLimits its_limits);
 
   [[nodiscard]] Index rounds() const;  // that every rank has run
+
+  // Those of the faulty ranks, and of each faulty link the end that has more of them, or else both.
+  [[nodiscard]] std::set<std::string> hosts_to_drain(std::span<const RankRecord> places) const;
+
+ private:
+  void judge_links(std::span<const RankRecord> places);
 };
 
 }  // namespace tercet

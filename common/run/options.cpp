@@ -154,14 +154,19 @@ Options parse_options(const Usage& usage, int argc, const char* const* argv) {
   add_positive("--host-memory", "GIB", options.host_memory,
                "What each of those ranks has of its host's", 1e9)
       ->needs("--for-ranks");
+  add("--trace", "FILE", options.trace,
+      "Write a hash of what each launch gives, to compare two backends");
   CLI::Option* burn_in = add_positive(
       "--burn-in", "SECONDS", options.burn_in,
-      "Each rank runs the deck alone, again and again; they compare checksums and speeds", 1e7);
+      "Ranks run the deck again and again, alone and in pairs, and name what is faulty", 1e7);
   for (const char* other :
-       {"--fields-every", "--checkpoint-every", "--restart", "--vary", "--samples"})
+       {"--fields-every", "--checkpoint-every", "--restart", "--vary", "--samples", "--trace"})
     burn_in->excludes(other);
   add_positive("--slow-limit", "PERCENT", options.slow_limit,
-               "How far below the median a burn-in's rank may be (default 10)", 100)
+               "How much slower a burn-in's rank may be (default 10, and more in a short one)", 100)
+      ->needs(burn_in);
+  add_positive("--hang-limit", "SECONDS", options.hang_limit,
+               "How long a burn-in's rank may go without a step (default 600)", 1e7)
       ->needs(burn_in);
   add("--pin", "true|false", options.pin,
       "Whether several ranks keep to their own cores (default true)");

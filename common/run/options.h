@@ -29,8 +29,10 @@ struct Options {
   std::optional<Index> checkpoint_every;
   std::optional<std::filesystem::path> restart;
   EnsembleRequest ensemble;
-  std::optional<double> burn_in;  // seconds
-  double slow_limit = 10;         // per cent
+  std::optional<double> burn_in;     // seconds
+  std::optional<double> slow_limit;  // per cent
+  double hang_limit = 600;           // seconds
+  std::optional<std::filesystem::path> trace;
   std::optional<Index> for_ranks;
   std::optional<double> device_memory, host_memory;  // GiB for each of those
   std::set<std::string> allowed;                     // codes of findings

@@ -17,6 +17,7 @@ std::string grounds_of(const Report& report) {
   if (const std::string codes = failing_codes(report.findings); !codes.empty())
     return "by the findings " + codes;
   if (report.checks.empty()) return report.why_unchecked;
+  if (verdict_of(report) == "unchecked" && report.burn_in) return "the burn-in was cut short";
   if (verdict_of(report) == "unchecked")
     return "there is no reference for " + count_of(report.unchecked_samples, "sample");
   std::vector<std::string> sources;
@@ -90,27 +91,53 @@ Json place_of(const Report& report, int rank) {
   return {{"rank", rank}, {"host", record.host}, {"device", record.device}};
 }
 
+Json json_of(const Report& report, const BurnIn::Link& link) {
+  return {{"ends", {place_of(report, link.rank), place_of(report, link.other)}},
+          {"wrong_messages", link.wrong_messages},
+          {"wrong_rounds", link.wrong_rounds},
+          {"short_trip_seconds", link.trips[0]},
+          {"long_trip_seconds", link.trips[1]}};
+}
+
 Json json_of(const Report& report, const BurnIn& findings) {
   Json json = {{"seconds", findings.seconds},
+               {"cut_short", findings.is_cut_short},
                {"rounds", findings.rounds()},
-               {"mismatches", Json::array()},
+               {"slow_limit", 100 * findings.limits.slow},
                {"slow_ranks", findings.slow_ranks},
-               {"sinking_ranks", findings.sinking_ranks}};
+               {"sinking_ranks", findings.sinking_ranks},
+               {"links", findings.link_count},
+               {"shared_rounds", findings.shared_rounds},
+               {"drain", findings.hosts_to_drain(report.per_rank)}};
+  for (const char* list : {"mismatches", "causes", "corrupting_links", "slow_links"})
+    json[list] = Json::array();
   for (const BurnIn::Mismatch& odd : findings.mismatches)
     json["mismatches"]
         .emplace_back(place_of(report, odd.rank))
         .update({{"round", odd.round}, {"checksum", odd.outcome}});
+  for (const BurnIn::Link& link : findings.corrupting_links)
+    json["corrupting_links"].push_back(json_of(report, link));
+  for (const BurnIn::Link& link : findings.slow_links)
+    json["slow_links"].push_back(json_of(report, link));
   for (int number = 0; const RankRounds& rank : findings.ranks) {
+    if (const Cause& cause = rank.cause; !cause.kernel.empty()) {
+      json["causes"]
+          .emplace_back(place_of(report, number))
+          .update({{"kernel", cause.kernel}, {"threads", cause.threads}, {"cores", cause.cores}});
+    }
     json["ranks"]
         .emplace_back(place_of(report, number++))
         .update({{"rounds", rank.rounds},
-                 {"speed", rank.speed.median},
+                 {"speed", rank.speed.mean},
                  {"noise", rank.speed.noise},
-                 {"times", rank.times},
-                 {"speeds", rank.speeds}});
+                 {"least_speed", rank.speed.least},
+                 {"times", rank.speed.times},
+                 {"speeds", rank.speed.speeds}});
   }
   return json;
 }
+
+Json or_null(std::optional<double> number) { return number ? Json(*number) : Json(); }
 
 std::string summary_of(const Report& report) {
   std::string text = fmt::format("{} to time {}", count_of(report.steps, "step"), report.time);
@@ -136,42 +163,48 @@ std::string failing_codes(std::span<const Finding> findings) {
 std::string_view verdict_of(const Report& report) {
   if (std::ranges::any_of(report.findings, &Finding::fails)) return "failed";
   if (!std::ranges::all_of(report.checks, &Check::passed)) return "failed";
+  if (report.burn_in && report.burn_in->is_cut_short) return "unchecked";
   return report.checks.empty() || report.unchecked_samples > 0 ? "unchecked" : "passed";
 }
 
 std::string to_json(const Report& report) {
-  Json json = {{"schema", report_schema},
-               {"app", report.app},
-               {"version", TERCET_VERSION},
-               {"deck", report.deck},
-               {"backend", backend_name(report.device.backend)},
-               {"precision", precision_name(report.precision)},
-               {"device", report.device.name},
-               {"driver", report.device.driver},
-               {"ranks", report.ranks},
-               {"threads", report.threads},
-               {"first_step", report.first_step},
-               {"steps", report.steps},
-               {"steps_taken", report.steps_taken},
-               {"time", report.time},
-               {"work", report.work},
-               {"step_seconds", report.step_seconds},
-               {"setup_seconds", report.setup_seconds},
-               {"checksum", report.checksum},
-               {"verdict", verdict_of(report)},
-               {"results", Json::object()},
-               {"checks", Json::array()},
-               {"findings", Json::array()},
-               {"communication",
-                {{"halo_bytes", report.traffic.bytes},
-                 {"halo_messages", report.traffic.messages},
-                 {"halo_wait_seconds", report.traffic.wait_seconds},
-                 {"reductions", report.traffic.reductions},
-                 {"staging_buffer", report.route == Route::staged}}},
-               {"build",
-                {{"compiler", build_facts.compiler},
-                 {"flags", build_facts.flags},
-                 {"commit", build_facts.commit}}}};
+  Json json = {
+      {"schema", report_schema},
+      {"app", report.app},
+      {"version", TERCET_VERSION},
+      {"deck", report.deck},
+      {"backend", backend_name(report.device.backend)},
+      {"precision", precision_name(report.precision)},
+      {"device", report.device.name},
+      {"driver", report.device.driver},
+      {"ranks", report.ranks},
+      {"threads", report.threads},
+      {"first_step", report.first_step},
+      {"steps", report.steps},
+      {"steps_taken", report.steps_taken},
+      {"time", report.time},
+      {"work", report.work},
+      {"step_seconds", report.step_seconds},
+      {"setup_seconds", report.setup_seconds},
+      {"energy",
+       {{"cpu_joules", or_null(report.cpu_joules)}, {"gpu_joules", or_null(report.gpu_joules)}}},
+      {"checksum", report.checksum},
+      {"traits", report.traits},
+      {"verdict", verdict_of(report)},
+      {"results", Json::object()},
+      {"checks", Json::array()},
+      {"findings", Json::array()},
+      {"communication",
+       {{"halo_bytes", report.traffic.bytes},
+        {"halo_messages", report.traffic.messages},
+        {"halo_wait_seconds", report.traffic.wait_seconds},
+        {"reductions", report.traffic.reductions},
+        {"staging_buffer", report.route == Route::staged}}},
+      {"build",
+       {{"compiler", build_facts.compiler},
+        {"flags", build_facts.flags},
+        {"commit", build_facts.commit},
+        {"mpi", mpi_library()}}}};
   for (int number = 0; const RankRecord& rank : report.per_rank) {
     json["per_rank"]
         .emplace_back(place_of(report, number++))

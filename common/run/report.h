@@ -43,7 +43,10 @@ struct Report {
   std::string work_unit;  // "cell"
   double step_seconds = 0;
   double setup_seconds = 0;
+  std::optional<double> cpu_joules, gpu_joules;  // of all ranks, while stepping
   std::string checksum;
+  std::string published_checksum;  // on the root, if its reference holds it to one
+  Traits traits;
   std::vector<Quantity> results;
   std::vector<Quantity> rates;  // measured speeds, which no reference holds
   std::string summary;          // if not empty, printed in place of the results and rates

@@ -214,13 +214,27 @@ Reference::Reference(const std::filesystem::path& path, std::span<const std::str
         fmt::format("the bits cannot be the same: it is of {} precision, and this run of {}",
                     file.precision, precision));
   }
-  if (same_bits || (content.contains("checksum") && !file.is_report && !file.needs_single)) {
+  const json bits = file.needs_single ? file.single.value_or(json::object()) : content;
+  if (same_bits || (bits.contains("checksum") && !file.is_report && precision != "mixed")) {
+    const json needs = content.value("checksum_needs", json::object());
+    if (!needs.is_object() || !std::ranges::all_of(needs, &json::is_string))
+      file.refuse("'checksum_needs' must be an object of texts, as a report's 'traits' is");
+    if (!same_bits) checksum_needs_ = needs.get<Traits>();
     expected_.push_back({.name = "checksum",
                          .source = path.filename().string(),
-                         .expected_bits = checksum_in(content, path.string()),
+                         .expected_bits = checksum_in(bits, path.string()),
                          .is_regression = !expected_.empty() && expected_.front().is_regression});
   }
   if (expected_.empty() && suits_precision_) file.refuse("there is no value to compare with");
+}
+
+std::optional<std::string> Reference::fit_to(const Traits& traits) {
+  for (const auto& [name, value] : checksum_needs_) {
+    if (traits.contains(name) && traits.at(name) == value) continue;
+    expected_.pop_back();
+    return name;
+  }
+  return std::nullopt;
 }
 
 std::vector<Check> Reference::compare(std::span<const Quantity> values,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,9 @@ inline constexpr int report_schema = 2;
 
 // The text of scripts/tercet/reference_rules.json, which the Python tools read too.
 extern const char* const reference_rules;
+
+// What a run's bits may depend on beside its deck and release, by name. See fit_reference().
+using Traits = std::map<std::string, std::string>;
 
 struct Quantity {
   std::string name;
@@ -47,12 +51,21 @@ class Reference {
   // False if the run needs tolerances for single precision, and the file has none.
   [[nodiscard]] bool suits_precision() const { return suits_precision_; }
 
+  // Drops the checksum unless the run has the traits that it needs, and returns one that it lacks.
+  std::optional<std::string> fit_to(const Traits& traits);
+
+  // Empty if there is none.
+  [[nodiscard]] std::string checksum() const {
+    return expected_.empty() ? "" : expected_.back().expected_bits;
+  }
+
   // `values` must hold every name that the constructor allowed.
   [[nodiscard]] std::vector<Check> compare(std::span<const Quantity> values,
                                            const std::string& checksum = "") const;
 
  private:
-  std::vector<Check> expected_;
+  std::vector<Check> expected_;  // with any checksum last
+  Traits checksum_needs_;
   bool suits_precision_ = true;
 };
 

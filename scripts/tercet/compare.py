@@ -178,7 +178,7 @@ def needs_single(run: Values, other: Values, options: argparse.Namespace) -> boo
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="compare", description=__doc__)
+    parser = argparse.ArgumentParser(prog="compare", description=__doc__, allow_abbrev=False)
     parser.add_argument("files", type=Path, nargs=2, metavar="FILE")
     parser.add_argument(
         "--rel-tol",

@@ -26,6 +26,7 @@ def find_folders() -> tuple[Path, Path]:
 
 
 PROGRAMS, ROOT = find_folders()
+REFERENCES = ROOT / "reference_outputs"
 
 
 def prepare_programs() -> None:

@@ -110,7 +110,9 @@ def import_folder(options: argparse.Namespace) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="import-simvascular", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="import-simvascular", description=__doc__, allow_abbrev=False
+    )
     parser.add_argument("folder", type=Path, help="the mesh-complete folder, or the one above it")
     parser.add_argument("output", type=Path, help="NAME.msh, beside which NAME.toml is written")
     parser.add_argument(

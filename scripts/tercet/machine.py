@@ -40,6 +40,13 @@ def find_devices(backends: Sequence[str] = (), launcher: Sequence[str] = ()) -> 
     ]
 
 
+def is_named(device: Json, wanted: str | None) -> bool:
+    """By its number, or a part of its name."""
+    if wanted and wanted.isdigit():
+        return bool(device["index"] == int(wanted))
+    return (wanted or "").lower() in device["name"].lower()
+
+
 def stated_device(backend: str, gibibytes: float) -> Json:
     """One that this host need not have."""
     return {

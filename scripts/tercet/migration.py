@@ -31,5 +31,7 @@ def names_it_may_lack(path: Path, version: Any) -> str:
 def upgrade_results(path: Path, results: Json) -> None:
     if is_old(path, results.get("schema", 1)):
         for row in results["rows"]:
+            if "deck" not in row:  # then its seconds are not those of its score's run
+                row["is_timed_apart"] = True
             if row["workload"] in FIRST_DECKS:
                 row.setdefault("deck", FIRST_DECKS[row["workload"]])

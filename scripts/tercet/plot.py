@@ -190,7 +190,7 @@ def draw(figure: Any, options: argparse.Namespace) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="plot", description=__doc__)
+    parser = argparse.ArgumentParser(prog="plot", description=__doc__, allow_abbrev=False)
     parser.add_argument(
         "file", type=Path, help="a .xdmf, .h5 or .csv file, or an ensemble's folder or report"
     )

@@ -175,6 +175,10 @@ def sized_by_kind(quantities: list[Quantity]) -> list[Quantity]:
 def read_values(path: Path) -> Values:
     content = read_json(path)
     is_report = "schema" in content
+    if is_report and "rows" in content:
+        raise InputError(
+            f"{path}: these are results of the benchmark: tercet-benchmark compares those"
+        )
     if not is_report and path.stat().st_size > RULES["most_bytes"]:
         limit = RULES["most_bytes"] >> 20
         raise InputError(f"{path}: the file is longer than the limit of {limit} MiB")

@@ -75,7 +75,9 @@ def bdf_multigrid(
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="project-scaling", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="project-scaling", description=__doc__, allow_abbrev=False
+    )
     parser.add_argument("--gpus", type=int, default=1000)
     parser.add_argument("--memory", type=float, default=1500, help="GB/s that the kernels reach")
     parser.add_argument(

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
+RELEASE = "0.2.0"  # a test holds it to the programs'
 RULES = json.loads(Path(__file__).with_name("reference_rules.json").read_bytes())
 DEEPEST_JSON = RULES["most_levels"]
 LONGEST_JSON_MIB = 256

@@ -61,6 +61,8 @@ class Workload:
     sample_sides: tuple[int, ...] = ()
     limits: Limits = Limits()
     score: Callable[[Json], float] = work_per_second
+    tile_work: int = 0  # cells, points or elements, if it is one of the official problems
+    bits_depend_on: tuple[str, ...] = ("maths", "teams", "compiler")  # of a report's traits
 
     @property
     def megabytes(self) -> float:
@@ -107,6 +109,8 @@ HYDRO_FUSED = Workload(
     ),
     sample_sides=(1, 2),
     limits=Limits(most_side=10**9 // 128),
+    tile_work=128**2,
+    bits_depend_on=(),
 )
 HYDRO_STAGED = replace(
     HYDRO_FUSED, name="hydro-staged", tile_megabytes=1.57, settings=partial(gas, "staged")
@@ -144,6 +148,7 @@ BDF_MULTIGRID = replace(
     name="bdf-multigrid",
     deck="benchmark_multigrid.toml",
     tile_megabytes=271,
+    tile_work=8**6,
     limits=Limits(
         most_side=10_000 // 8,
         most_per_rank=7000,
@@ -173,6 +178,8 @@ VMS = Workload(
     settings=lambda shape: {"mesh.elements": [12 * n for n in shape], "mesh.upper": list(shape)},
     clock=Clock("time.steps", 30, dt_keys=("time.dt",), dt=4e-4, latest_time=30 * 4e-4),
     sample_sides=(2, 3),
+    tile_work=6 * 12**3,
+    bits_depend_on=("maths",),
     limits=Limits(
         least_side=2,
         most_side=100_000 // 12,

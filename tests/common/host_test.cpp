@@ -4,11 +4,44 @@
 #include "common/device/control_groups.h"
 #include "common/device/cpu/thread_governor.h"
 #include "common/device/processor.h"
+#include "common/driver/energy.h"
 #include "tests/apps/hydro/commands.h"
 #include "tests/support/devices.h"
 
 namespace tercet::testing {
 namespace {
+
+// The files are as in Linux's powercap interface. A package's core is a part of it.
+TEST(Energy, IsThatOfThePackagesWhileTheyStep) {
+  const Workspace here;
+  const auto set_counters = [&](int joules) {
+    for (const std::string zone : {"0", "0:0", "1"}) {
+      std::filesystem::create_directory(here.folder() / ("intel-rapl:" + zone));
+      here.write("intel-rapl:" + zone + "/name", zone == "0:0" ? "core\n" : "package-" + zone);
+      here.write("intel-rapl:" + zone + "/max_energy_range_uj", "10000000\n");
+      here.write("intel-rapl:" + zone + "/energy_uj", std::to_string(joules % 10 * 1'000'000));
+    }
+  };
+  const auto joules_of = [&](const std::filesystem::path& powercap, double step_seconds) {
+    set_counters(2);
+    EnergyMeter meter(world(), {}, powercap);
+    set_counters(9);
+    meter.start();
+    for (int joules = 15; joules <= 45; joules += 6) {  // past several wraps
+      set_counters(joules);
+      meter.keep_up(0);
+    }
+    meter.stop();
+    set_counters(49);
+    Report report{.step_seconds = step_seconds};
+    meter.add_to(report);
+    EXPECT_FALSE(report.gpu_joules);
+    return report.cpu_joules;
+  };
+  EXPECT_NEAR(joules_of(here.folder(), 1e3).value_or(0), 2 * 36, 1e-9);
+  EXPECT_FALSE(joules_of(here.folder(), -1)) << "the steps were a small part of the time";
+  EXPECT_FALSE(joules_of(here.folder() / "none", 1e3));
+}
 
 TEST(ControlGroups, GiveTheLeastLimitOfAGroupAndItsParents) {
   const Workspace here;

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "common/driver/burn_in/links.h"
 #include "common/run/burn_in_findings.h"
 #include "common/run/rank_map.h"
 
@@ -20,23 +21,38 @@ RankRounds rounds_ending(std::string_view letters) {
   return rounds;
 }
 
-// Of 60 rounds, whose speed goes from `first` to `last` with normal noise.
-RankRounds rounds_at(double first, double last, double noise = 0.02) {
+// A minute of rounds, whose speed at each time is given, with normal noise.
+RankRounds rounds_at(const std::function<double(double)>& speed, double noise = 0.02) {
   std::mt19937 random(7);
-  std::normal_distribution<double> scatter(0, noise);
-  std::vector<double> times(60), speeds(60);
-  for (std::size_t k = 0; k < times.size(); ++k) {
-    times[k] = static_cast<double>(k);
-    speeds[k] = std::lerp(first, last, times[k] / 59) + scatter(random);
+  std::normal_distribution<double> scatter(1, noise);
+  std::vector<TimedRound> timed;
+  for (double now = 0; now < 60;) {
+    const double seconds = 0.1 * scatter(random) / speed(now);
+    timed.push_back({now += seconds, 1, seconds, 0.01});
   }
-  RankRounds rounds = rounds_ending(std::string(60, 'a'));
-  rounds.set_speeds(times, speeds);
+  RankRounds rounds = rounds_ending("aaa");
+  rounds.speed = SpeedOverTime(timed);
   return rounds;
+}
+
+RankRounds steady_at(double speed) {
+  return rounds_at([=](double /*time*/) { return speed; });
+}
+
+// Each rank is on a host of its own: "a", "b" and so on.
+std::vector<RankRecord> hosts(std::size_t count) {
+  std::vector<RankRecord> places(count);
+  for (char name = 'a'; RankRecord & place : places) place.host = name++;
+  return places;
+}
+
+BurnIn findings_of(const std::vector<RankRounds>& ranks, double limit = 10) {
+  return {ranks, hosts(ranks.size()), agreed_outcome(ranks), {limit, 60, false}};
 }
 
 std::vector<std::pair<int, Index>> odd_rounds(const std::vector<RankRounds>& ranks) {
   std::vector<std::pair<int, Index>> places;
-  for (const BurnIn::Mismatch& odd : BurnIn(1, ranks, 0.1).mismatches)
+  for (const BurnIn::Mismatch& odd : findings_of(ranks).mismatches)
     places.emplace_back(odd.rank, odd.round);
   return places;
 }
@@ -48,7 +64,7 @@ TEST(BurnInFindings, NameTheOddOneOut) {
   EXPECT_THAT(odd_rounds({rounds_ending("baa")}), ElementsAre(Place(0, 1)));
   EXPECT_THAT(odd_rounds({good, rounds_ending("aab"), good}), ElementsAre(Place(1, 3)));
   // A rank that is always wrong does not win by running more rounds.
-  EXPECT_EQ(BurnIn(1, {rounds_ending(std::string(50, 'b')), good, good}, 0.1).agreed, "a");
+  EXPECT_EQ(agreed_outcome({rounds_ending(std::string(50, 'b')), good, good}), "a");
   EXPECT_EQ(odd_rounds({good, rounds_ending("bbb")}).size(), 6);
 }
 
@@ -56,22 +72,82 @@ TEST(BurnInFindings, CountEveryRoundOfARankThatNeverRepeats) {
   RankRounds wild;
   for (int round = 0; round < 500; ++round) wild.add_outcome(std::to_string(round));
   const RankRounds good = rounds_ending("aaa");
-  EXPECT_EQ(BurnIn(1, {good, wild, good}, 0.1).mismatch_count, 500);
+  EXPECT_EQ(findings_of({good, wild, good}).mismatch_count, 500);
 }
 
-TEST(BurnInFindings, NameASlowRankBeyondItsNoise) {
-  const auto slow_ranks = [](const RankRounds& rank, double limit) {
-    return BurnIn(1, {rounds_at(1, 1), rank, rounds_at(1, 1)}, limit).slow_ranks;
+TEST(BurnInFindings, NameASlowRank) {
+  const auto slow_ranks = [](double speed, double limit) {
+    return findings_of({steady_at(1), steady_at(speed), steady_at(1)}, limit).slow_ranks;
   };
-  EXPECT_THAT(slow_ranks(rounds_at(0.85, 0.85), 0.1), ElementsAre(1));
-  EXPECT_THAT(slow_ranks(rounds_at(0.85, 0.85), 0.2), IsEmpty());
-  EXPECT_THAT(slow_ranks(rounds_at(0.93, 0.93), 0.1), IsEmpty());
-  EXPECT_THAT(slow_ranks(rounds_at(0.87, 0.87, 0.3), 0.1), IsEmpty());
+  EXPECT_THAT(slow_ranks(0.85, 10), ElementsAre(1));
+  EXPECT_THAT(slow_ranks(0.85, 20), IsEmpty());
+  EXPECT_THAT(slow_ranks(0.93, 10), IsEmpty());
 }
 
-TEST(BurnInFindings, NameARankWhoseSpeedSinks) {
-  EXPECT_THAT(BurnIn(1, {rounds_at(1, 1), rounds_at(1, 0.7), rounds_at(0.7, 1)}, 0.1).sinking_ranks,
-              ElementsAre(1));
+// The deeper a fall, the fewer rounds it holds.
+TEST(BurnInFindings, JudgeASpeedOverTimeHoweverDeepItFalls) {
+  for (const double low : {0.7, 0.1, 0.02}) {
+    const RankRounds late = rounds_at([=](double time) { return time < 30 ? 1 : low; });
+    EXPECT_NEAR(late.speed.loss(), 1 - low, 0.02);
+    EXPECT_NEAR(late.speed.mean, 10 * (1 + low) / 2, 0.4);
+    const RankRounds middle =
+        rounds_at([=](double time) { return std::abs(time - 30) > 8 ? 1 : low; });
+    const RankRounds fitful =
+        rounds_at([=](double time) { return std::fmod(time, 10) < 5 ? 1 : low; });
+    EXPECT_THAT(findings_of({steady_at(1), late, middle, fitful}).sinking_ranks,
+                ElementsAre(1, 2, 3));
+  }
+}
+
+TEST(BurnInFindings, CountAStallBetweenTheSteps) {
+  std::vector<TimedRound> timed(20, {1, 1, 0.1, 0.05});
+  EXPECT_NEAR(SpeedOverTime(timed).loss(), 0, 1e-9);
+  timed[10].other_seconds = 4;
+  EXPECT_GT(SpeedOverTime(timed).loss(), 0.9);
+}
+
+TEST(BurnInFindings, WidenOnlyTheDefaultLimit) {
+  EXPECT_DOUBLE_EQ(SpeedLimits({}, 600, false).sinking, 0.1);
+  EXPECT_DOUBLE_EQ(SpeedLimits({}, 7.5, false).slow, 0.2);
+  EXPECT_GT(SpeedLimits({}, 600, true).slow, 0.5);
+  EXPECT_DOUBLE_EQ(SpeedLimits(5, 1, true).slow, 0.05);
+}
+
+TEST(BurnInFindings, DrainTheEndThatAllBadLinksShare) {
+  const auto drained = [](const std::set<std::pair<int, int>>& bad, const LinkRecord& fault) {
+    std::vector<RankRounds> ranks(4, steady_at(1));
+    for (int rank = 0; rank < 4; ++rank) {
+      for (int other = rank + 1; other < 4; ++other) {
+        ranks[static_cast<std::size_t>(rank)]
+            .links
+            .emplace_back(bad.contains({rank, other}) ? fault : LinkRecord{.trips = {4e-6, 4e-4}})
+            .other = other;
+      }
+    }
+    return findings_of(ranks).hosts_to_drain(hosts(4));
+  };
+  for (const LinkRecord& fault :
+       {LinkRecord{.wrong_rounds = 1, .trips = {4e-6, 4e-4}}, LinkRecord{.trips = {1e-3, 4e-4}},
+        LinkRecord{.trips = {4e-6, 4e-3}}}) {
+    EXPECT_THAT(drained({}, fault), IsEmpty());
+    EXPECT_THAT(drained({{1, 3}}, fault), ElementsAre("b", "d"));
+    EXPECT_THAT(drained({{0, 1}, {1, 2}, {1, 3}}, fault), ElementsAre("b"));
+  }
+}
+
+TEST(Pairings, JoinEachRankToANewPartnerEachTime) {
+  for (const int ranks : {2, 3, 4, 5, 8, 9, 22, 32, 1000, 10001}) {
+    for (int rank = 0; rank < ranks; rank += 1 + ranks / 100) {
+      std::set<int> met{rank};
+      for (int pairing = 0; pairing < pairing_count(ranks); ++pairing) {
+        const int other = partner_of(rank, ranks, pairing);
+        ASSERT_EQ(partner_of(other, ranks, pairing), rank);
+        ASSERT_LT(other, ranks);
+        met.insert(other);
+      }
+      EXPECT_GE(std::ssize(met), std::min(ranks, 32));
+    }
+  }
 }
 
 TEST(Placement, EarnsAWarningForASharedCoreOrGpuOrMixedBackends) {

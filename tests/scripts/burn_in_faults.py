@@ -110,9 +110,9 @@ class BurnInTest(WorkspaceTest):
                 return list(values[:, place])
         raise AssertionError("no value is unique")
 
-    def start(self, app, ranks, seconds):
+    def start(self, app, ranks, seconds, speeds="--allow=slow-rank,slow-link"):
         launcher = [*MPIRUN[:-1], str(ranks), PROGRAMS / f"tercet-{app}"]
-        words = ["--backend=cpu", f"--burn-in={seconds}", "--json=burnt.json", "--quiet"]
+        words = ["--backend=cpu", f"--burn-in={seconds}", "--json=burnt.json", "--quiet", speeds]
         return subprocess.Popen(
             launcher + RUNS[app][0] + words, cwd=self.here, stderr=subprocess.PIPE, text=True
         )
@@ -140,5 +140,10 @@ class BurnInTest(WorkspaceTest):
 
     def assert_flip_is_caught(self, app, history, rank):
         findings, messages = self.finish(self.flipped_job(app, history, rank), 1)
-        self.assertEqual([odd["rank"] for odd in findings["mismatches"]], [rank])
-        self.assertIn(f"mismatch: rank {rank} (", messages)
+        named = [odd["rank"] for odd in findings["mismatches"]]
+        if links := findings["corrupting_links"]:  # it fell in a shared round
+            self.assertEqual((named, len(links)), ([], 1))
+            self.assertIn(rank, [end["rank"] for end in links[0]["ends"]])
+        else:
+            self.assertEqual(named, [rank])
+            self.assertIn(f"mismatch: rank {rank} (", messages)

@@ -27,6 +27,10 @@ REPORT = {
     "kernels": {},
     "findings": [],
     "checks": [],
+    "results": {},
+    "traits": {"maths": "", "teams": "cpu", "compiler": ""},
+    "energy": {"cpu_joules": None, "gpu_joules": None},
+    "setup_seconds": -9,  # so that the times add up to less than a stand-in lasts
     "per_rank": [{"host": "elsewhere", "uuid": ""}],
     "rates": {
         "triad_gb_per_second": 1,

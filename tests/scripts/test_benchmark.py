@@ -39,6 +39,7 @@ class Benchmark(WorkspaceTest):
         results["rows"] = [update]
         for name, factor in [("base", 1), ("noisy", 0.97), ("slow", 0.8)]:
             scaled = update | {key: update[key] * factor for key in ("score", "least", "most")}
+            scaled["runs"] = [run | {"score": scaled["score"]} for run in update["runs"]]
             (self.here / f"{name}.json").write_text(json.dumps(results | {"rows": [scaled]}))
         self.script("benchmark", "base.json", "noisy.json", "--fail-on-slowdown")
         self.assertIn(
@@ -54,6 +55,7 @@ class Benchmark(WorkspaceTest):
         ]
         self.assertEqual(len(rows), 9)
         for single, strong, weak in zip(rows[::3], rows[1::3], rows[2::3]):
+            self.assertEqual((single["efficiency"], strong["efficiency"]), (None, 1))
             self.assertEqual(strong["checksum"], single["checksum"])
             self.assertEqual((weak["ranks"], weak["work"]), (2, 2 * single["work"]))
 

@@ -75,7 +75,9 @@ class SinglePrecision(StandInTest):
     def test_the_speedup_stands_beside_the_error_and_outside_the_headline(self):
         def report(seconds, checksum, **results):
             kernel = {"calls": 1, "seconds": 1, "bytes": 0, "flops": 0.84e9}
-            checks = [{"name": name, "value": value} for name, value in results.items()]
+            checks = [
+                {"name": name, "value": value, "expected": value} for name, value in results.items()
+            ]
             facts = {"step_seconds": seconds, "checksum": checksum}
             return facts | {"checks": checks, "kernels": {"k": kernel}}
 
@@ -108,7 +110,7 @@ class SinglePrecision(StandInTest):
         self.assertIn("no row pairs up", output)
 
     def test_a_wrong_answer_in_either_precision_leaves_no_speedup(self):
-        right = {"checks": [{"name": "mass", "value": 1}]}
+        right = {"checks": [{"name": "mass", "value": 1, "expected": 1}]}
         for reports in itertools.permutations([right, right | {"verdict": "failed"}]):
             self.arrange("vms", {}, reports[0], *[right] * (reports[0] is right), *[reports[1]] * 2)
             output = self.script(*self.MEASURE, "--workload=vms", status=1)
@@ -235,33 +237,20 @@ class BenchmarkFiles(StandInTest):
         for line in launched:
             self.assertTrue(line.startswith("--host a,b -n 1 env OMP_NUM_THREADS=1 "), line)
 
-    def test_a_burn_in_names_its_odd_slow_and_sinking_ranks(self):
-        ranks = [
-            {"rank": n, "host": f"<b>$^{n}^$", "device": "gpu", "speed": speed}
-            | {"times": [1, 2], "speeds": [speed, speed]}
-            for n, speed in enumerate([9e6, 6e6, 9e6])
-        ]
-        found = {"seconds": 2, "rounds": 9, "ranks": ranks, "mismatches": []}
-        found |= {"slow_ranks": [1], "sinking_ranks": [0]}
-        self.arrange("vms", {}, {}, {"burn_in": found})
-        output = self.script(*self.MEASURE, "--burn-in=2")
-        self.assertIn("slow: rank 1 on <b>$^1^$ (gpu), 33% below", output)
-        self.assertIn("sinking: rank 0", output)
-
-        found["mismatches"] = [ranks[2] | {"round": 7}]
-        self.arrange("vms", {}, {}, {"burn_in": found, "verdict": "failed"})
-        output = self.script(*self.MEASURE, "--burn-in=2", status=1)
-        self.assertIn("mismatch: rank 2 on <b>$^2^$ (gpu) in round 7", output)
-        page = (self.here / "out/results.html").read_text()
-        self.assertIn("Speed by host and over time", page)
-        self.assertNotIn("<b>", page)
-
     def test_options_that_would_be_ignored_are_refused(self):
         for words, cause in [
             (["--fill=1.5"], "at most 1"),
             (["--seconds=nan"], "above 0"),
             (["old.json", "--precision=single"], "takes no --precision"),
             (["--device-memory=80"], "needs --dry-run"),
+            (["--dry"], "unrecognized"),
+            (["--problem=node", "--fill=0.5"], "takes no --fill"),
+            (["--problem=node", "--ranks=1,2"], "one number of --ranks"),
+            (["--diff=patch"], "needs --problem"),
+            (["--allow=slow-rank"], "needs --burn-in"),
+            (["--backend=cpu", "--backend=cuda"], "no such device as cuda"),
+            (["--device=1", "--dry-run"], "no such device as 1"),
+            (["--ranks=2", "--launcher=no-such-srun"], "no-such-srun was not found"),
             (["--burn-in=1", "--launcher=srun"], "needs --ranks"),
             (["--burn-in=1", "--workload=bdf-bp5"], "workloads of --burn-in"),
         ]:

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+import socket
 
 from workspace import MPIRUN, PROGRAMS, ROOT, WorkspaceTest
 
@@ -16,10 +17,11 @@ VARYING = {
     "checksum": (r"\b[0-9a-f]{16}\b", "[0-9a-f]{16}"),
     "number": (r"-?\d+(?:\.\d+)?(?:[eE][-+]\d+)?", r"-?\d+(?:\.\d+)?(?:[eE][-+]\d+)?"),
     "processor": ("AMD EPYC", ".+"),
+    "host": ("node07", r"\S+"),
     "threads": ("threads", "threads?"),
     "unit": ("[KMG]iB", "[KMG]iB"),
 }
-NOT_ALWAYS_PRINTED = ("...", "slow: ")
+NOT_ALWAYS_PRINTED = ("...", "Valid and official")  # the test takes too few repeats
 
 
 def blocks_of(page, language):
@@ -52,7 +54,7 @@ class Tutorials(WorkspaceTest):
         self.setting = self.programs_with_a_small_roof()  # with it, the tools build nothing
         (self.here / "build").mkdir()
         (self.here / "build/bin").symlink_to(PROGRAMS.resolve())
-        for name in ("scripts", "inputs"):
+        for name in ("scripts", "inputs", "docs"):
             (self.here / name).symlink_to(ROOT / name)
 
     def run_blocks(self, blocks, changes, left_out=()):
@@ -87,26 +89,30 @@ class Tutorials(WorkspaceTest):
 
     def test_machine(self):
         on_gpus = "--launcher srun --backend cuda --output-dir"
-        scored = "--workload=hydro-fused --workload=bdf-multigrid --workload=vms"
-        self.follow(
+        shutil.copy(PROGRAMS.parent / "mocks/faults.so", self.here)
+        faulty = f"env LD_PRELOAD=./faults.so FAULTY_RANK=1 FAULTY_THREAD=0 {LAUNCHER}"
+        printed = self.follow(
             "machine",
             changes={
-                "--preset quick": f"--preset quick {TINY} --repeats=1 {scored}",
-                "--burn-in 3 ": f"--burn-in 0.1 {TINY} --launcher={shlex.quote(LAUNCHER)} ",
-                "known-good/": "results/",
+                "--problem laptop": "--problem laptop --repeats=1",
+                "bid delivered": "delivered delivered",
+                "--burn-in 3 ": f"--burn-in 0.1 {TINY} --launcher={shlex.quote(faulty)} ",
+                "scontrol": "echo scontrol",
             },
             left_out=[
                 f"scripts/benchmark --burn-in 600 --fill 0.8 --ranks 256 {on_gpus} all-gpus",
                 f"scripts/benchmark --ranks 1,8,64,256 {on_gpus} scaling",
             ],
-            exact=["Done.", "3 of 3 jobs"],
-            files=["results/results.json", "burn-in/results.html", "compared/comparison.html"],
+            exact=["Done.", "FAILED.", "4 of 4 jobs", "3 of 3 jobs", "bid/results.json"],
+            files=["delivered/results.json", "burn-in/drain.txt", "compared/comparison.html"],
         )
-        page = (self.here / "results/results.html").read_text()
+        self.assertIn(f"scontrol update NodeName={socket.gethostname()} State", "\n".join(printed))
+        self.assertIn("it has fewer than 5 repeats", printed)
+        page = (self.here / "delivered/results.html").read_text()
         self.assertIn(">Passed: ", page)
         self.assertIn('alt="Roofline"', page)
         for row in json.loads((self.here / "burn-in/results.json").read_text())["rows"]:
-            self.assertEqual((len(row["burn_in"]["ranks"]), row["burn_in"]["mismatches"]), (2, []))
+            self.assertEqual([cause["rank"] for cause in row["burn_in"]["causes"]], [1])
         page = (self.here / "burn-in/results.html").read_text()
         self.assertEqual(page.count('alt="Speed by host and over time"'), 3)
 

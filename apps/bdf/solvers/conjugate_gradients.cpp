@@ -107,7 +107,7 @@ CgState ConjugateGradients::iterate_from(const CgGoal& goal, const Buffer<double
 
   // A GPU gets the next iteration before the host reads the test of the last, so that it never
   // idles. Not when profiling, which would count the halted kernels of the extra iteration.
-  const bool runs_ahead = device.shape().many_lanes && !device.is_timing_launches();
+  const bool runs_ahead = device.shape().many_lanes && !device.watches_launches();
   for (int queued = 0;; ++queued) {
     const auto queue_iteration = [&] {
       graph_->run([&] { iterate(goal, queued == 0, solution, residual); });

@@ -10,7 +10,7 @@ class CpuDevice final : public HostDevice {
 
  private:
   void run(const Shares& shares) override {
-    if (shares.count == 1) return shares.run(0);
+    if (shares.count == 1 && !has_crew()) return shares.run(0);
 #pragma omp parallel for schedule(static) num_threads(shares.count)
     for (int share = 0; share < shares.count; ++share) shares.run(share);
   }

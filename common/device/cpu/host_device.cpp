@@ -60,15 +60,17 @@ DeviceInfo host_device_info(Backend backend) {
           .memory_bytes = host_memory_bytes()};
 }
 
-void Shares::run(int share) const {
+void Shares::run(int thread) const {
+  if (thread < crew.first || thread >= crew.first + crew.count) return;
   const CpuEntry run_team = launch.kernel.on_host().run_team;
-  const Index teams = launch.teams.count, first = divide_up(teams * share, count),
-              end = divide_up(teams * (share + 1), count);
+  const Index share = (thread - crew.first + crew.turn) % crew.count;
+  const Index teams = launch.teams.count, first = divide_up(teams * share, crew.count),
+              end = divide_up(teams * (share + 1), crew.count);
   const auto run_teams = [&] {
     for (Index team = first; team < end; ++team)
-      run_team(launch, team, scratch + share * share_scratch);
+      run_team(launch, team, scratch + thread * share_scratch);
   };
-  if (share > 0 || count == 1) return run_teams();
+  if (share > 0 || crew.count == 1) return run_teams();
   const Stopwatch own;
   run_teams();
   work = own.seconds() * static_cast<double>(teams) / static_cast<double>(end);
@@ -90,6 +92,13 @@ std::unique_ptr<PinnedMemory> HostDevice::allocate_pinned(std::size_t bytes) {
 
 std::unique_ptr<Event> HostDevice::make_event() { return std::make_unique<PastEvent>(); }
 
+// What is left in scratch can reach an array's padding, and so a trace.
+void HostDevice::assign(Crew crew) {
+  crew_ = crew;
+  if (is_watched())
+    std::fill_n(reinterpret_cast<double*>(scratch_.data()), shape().units * share_scratch, 0);
+}
+
 std::unique_ptr<Allocation> HostDevice::make_allocation(std::size_t bytes) {
   return std::make_unique<HostAllocation>(bytes, shape().units, allocations_++);
 }
@@ -109,8 +118,10 @@ void HostDevice::enqueue(const Launch& launch) {
   constexpr Index points_worth_waking_threads = 4096;
   const Teams& teams = launch.teams;
   double work = 0;
+  auto* const scratch = reinterpret_cast<double*>(scratch_.data());
+  if (crew_) return run({launch, shape().units, *crew_, scratch, work});
   const auto run_on = [&](int threads) {
-    run({launch, threads, reinterpret_cast<double*>(scratch_.data()), work});
+    run({launch, threads, {.count = threads}, scratch, work});
   };
   if (teams.count <= 1 || shape().units == 1 ||
       (teams.points <= points_worth_waking_threads && teams.scratch <= 1))

@@ -11,14 +11,15 @@ namespace tercet {
 // The host's processor, as a device of this backend.
 DeviceInfo host_device_info(Backend backend);
 
-// A launch, cut into a run of consecutive teams for each thread.
+// A launch, cut into a run of consecutive teams for each thread of a crew.
 struct Shares {
   const Launch& launch;
-  int count;
-  double* scratch;  // of the first share
+  int count;  // of the threads to start
+  Crew crew;
+  double* scratch;  // of the first thread
   double& work;     // gets the seconds that one thread would need for all shares
 
-  void run(int share) const;
+  void run(int thread) const;
 };
 
 class HostDevice : public Device {
@@ -28,10 +29,14 @@ class HostDevice : public Device {
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override;
   std::unique_ptr<Event> make_event() override;
   void synchronize() override {}
+  void assign(Crew crew) override;
+
+ protected:
+  [[nodiscard]] bool has_crew() const { return crew_.has_value(); }
 
  private:
-  // Runs each share once, and returns when all are done. Share k should go to thread k, which was
-  // the first to touch its memory. A lone share should wake no thread.
+  // Calls run(k) on thread k, which was the first to touch share k's memory, and returns when all
+  // are done. A lone share should wake no thread.
   virtual void run(const Shares& shares) = 0;
 
   std::unique_ptr<Allocation> make_allocation(std::size_t bytes) override;
@@ -41,6 +46,7 @@ class HostDevice : public Device {
 
   HostMemory scratch_;
   ThreadGovernor governor_;
+  std::optional<Crew> crew_;
   int allocations_ = 0;
 };
 

@@ -189,7 +189,7 @@ class GpuGraph final : public Graph {
       : device_(device), stream_(stream), recording_(recording) {}
 
   void run(const std::function<void()>& launches) override {
-    if (device_.is_timing_launches()) return launches();
+    if (device_.watches_launches()) return launches();
     std::vector<Call> calls = record(launches);
     if (calls.empty()) return;
     if (calls != calls_) renew(std::move(calls));

@@ -8,33 +8,19 @@ import statistics
 from ..tool import Json, read_json
 from .plan import Job
 from .programs import FAILURES, Programs, RunError
-from .runs import facts_of, failure_of, steps_lasting
+from .runs import facts_of, failure_of
 
-LEAST_ROUNDS = 20  # enough to show a trend
-LONGEST_ROUND_SECONDS = 10
-MOST_NAMED = 20
+LONGEST_HANG_LIMIT = 600
 
 
-def burn_in_arguments(options: argparse.Namespace) -> list[str]:
+def burn_in_arguments(options: argparse.Namespace, is_first_check: bool = False) -> list[str]:
+    """The first check is too short to judge speeds."""
+    hang_limit = f"--hang-limit={min(options.timeout / 2, LONGEST_HANG_LIMIT):g}"
+    if is_first_check:
+        return ["--burn-in=0.001", hang_limit, "--allow=slow-rank,slow-link"]
     limit = [f"--slow-limit={options.slow_limit}"] if options.slow_limit else []
-    return [f"--burn-in={options.burn_in}", *limit]
-
-
-def name_of(rank: Json) -> str:
-    return f"rank {rank['rank']} on {rank['host']} ({rank['device']})"
-
-
-def shortened(lines: list[str]) -> list[str]:
-    rest = len(lines) - MOST_NAMED
-    return lines[:MOST_NAMED] + ([f"and {rest} more in results.json"] if rest > 0 else [])
-
-
-def mismatches_of(burn_in: Json) -> list[str]:
-    """Each rank's first."""
-    first: dict[int, Json] = {}
-    for odd in burn_in["mismatches"]:
-        first.setdefault(odd["rank"], odd)
-    return shortened([f"{name_of(odd)} in round {odd['round']}" for odd in first.values()])
+    allowed = [f"--allow={code}" for code in options.allow]
+    return [f"--burn-in={options.burn_in}", hang_limit, *limit, *allowed]
 
 
 def median_speed(burn_in: Json) -> float:
@@ -42,53 +28,50 @@ def median_speed(burn_in: Json) -> float:
     return float(statistics.median_high(rank["speed"] for rank in burn_in["ranks"]))
 
 
-def laggards_of(burn_in: Json) -> list[str]:
-    ranks, median = burn_in["ranks"], median_speed(burn_in)
-    slow = [
-        f"slow: {name_of(ranks[n])}, {1 - ranks[n]['speed'] / median:.0%} below the median"
-        for n in burn_in["slow_ranks"]
-    ]
-    sinking = [f"sinking: {name_of(ranks[n])}" for n in burn_in["sinking_ranks"]]
-    return shortened(slow) + shortened(sinking)
-
-
-def steps_of_a_round(programs: Programs, job: Job) -> int:
-    """Long rounds keep the device loaded, since each begins by setting up again."""
-    options, workload = programs.options, job.workload
-    seconds = options.seconds or min(options.burn_in / LEAST_ROUNDS, LONGEST_ROUND_SECONDS)
-    arguments = job.arguments(workload.clock.steps)
-    trial = programs.run(workload.app, arguments, min(job.ranks, 1), needs_verdict=False)
-    return max(steps_lasting(seconds, trial, workload.clock.most_steps), workload.clock.steps)
-
-
-def burn_in(programs: Programs, job: Job) -> Json:
-    """Ranks that are all wrong alike would agree, so one first verifies the deck as shipped."""
-    options, workload, row = programs.options, job.workload, job.row(programs.device)
+def attempt(programs: Programs, job: Job, is_first_check: bool) -> Json:
+    """The first check runs the deck as shipped, which has a published checksum."""
+    workload, options = job.workload, programs.options
+    row: Json = {"verdict": "passed", "drain": []}
     try:
-        reference = read_json(workload.reference_path(options.references))
-        programs.run(
-            workload.app, [str(workload.deck_path), *job.flags], min(job.ranks, 1), reference
-        )
-        arguments = job.arguments(steps_of_a_round(programs, job))
-        report = programs.run(workload.app, arguments + burn_in_arguments(options), job.ranks)
+        arguments, reference = job.arguments(job.steps), None
+        if is_first_check:
+            arguments = [str(workload.deck_path), *job.flags]
+            reference = read_json(workload.reference_path(options.references))
+        arguments += burn_in_arguments(options, is_first_check)
+        report: Json | None = programs.run(workload.app, arguments, job.ranks, reference)
     except FAILURES as error:
-        failed = error.report if isinstance(error, RunError) else None
-        if not failed or not failed.get("burn_in", {}).get("mismatches"):
-            return row | failure_of(error)
-        cause = "mismatch: " + "; ".join(mismatches_of(failed["burn_in"]))
-        return row | findings_of(failed) | failure_of(cause)
-    speeds = [1e-6 * rank["speed"] for rank in report["burn_in"]["ranks"]]
-    score = 1e-6 * median_speed(report["burn_in"])
+        row |= failure_of(error)
+        report = error.report if isinstance(error, RunError) else None
+    if not report or "burn_in" not in report:
+        return row
+    found = report["burn_in"]
+    row |= facts_of(job, report) | {"burn_in": found, "drain": row["drain"] + found["drain"]}
+    if row["verdict"] != "passed":
+        return row
+    speeds = [1e-6 * rank["speed"] for rank in found["ranks"]]
+    score = 1e-6 * median_speed(found)
     return row | {
-        "verdict": "passed",
+        "verdict": "stopped" if found["cut_short"] else "passed",
         "score": score,
         "least": min(speeds),
         "most": max(speeds),
-        **findings_of(report),
         "step_seconds": 1e-6 * report["work"] * report["steps"] / score,
     }
 
 
-def findings_of(report: Json) -> Json:
-    warnings = laggards_of(report["burn_in"]) + report["warnings"]
-    return facts_of(report) | {"burn_in": report["burn_in"], "warnings": warnings}
+def burn_in(programs: Programs, job: Job) -> Json:
+    """Ranks that are all wrong alike would agree, so each is first held to the published answer."""
+    row = job.row(programs.device)
+    first = attempt(programs, job, is_first_check=True)
+    if first["verdict"] == "failed" and ("burn_in" not in first or programs.progress.stop_signal):
+        return row | first
+    row |= attempt(programs, job, is_first_check=False)
+    unheld = [text for text in first["warnings"] if "published checksum" in text]
+    row |= {"warnings": row.get("warnings", []) + unheld, "first_check": first["checks"]}
+    if first["verdict"] != "failed":
+        return row
+    causes = [f"with the deck as shipped, {line}" for line in first["failure"].splitlines()]
+    row |= failure_of("\n".join(causes + row.get("failure", "").splitlines())) | {
+        "drain": sorted({*first["drain"], *row["drain"]})
+    }
+    return row

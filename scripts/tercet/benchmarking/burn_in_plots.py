@@ -9,12 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..tool import Json
-from .burn_in import MOST_NAMED, median_speed
+from .burn_in import median_speed
 from .plots import image_of, plain
 
 COLOURS = {"usual": "#3b74b8", "sinking": "#8e44ad", "slow": "#e08a00", "mismatch": "#c8102e"}
 MOST_HOST_NAMES = 64
 MOST_USUAL_CURVES = 64
+MOST_ODD_CURVES = 20
 
 
 def states_of(burn_in: Json) -> list[str]:
@@ -45,7 +46,7 @@ def draw_by_host(axes: Any, ranks: list[Json], states: list[str]) -> None:
     axes.scatter(places, speeds, areas, colours, zorder=3)
     stride = math.ceil(len(by_host) / MOST_HOST_NAMES)
     names = [plain(host[:24]) for host in by_host][::stride]
-    axes.set(title="each rank's median, by host", xlim=(-0.5, len(by_host) - 0.5))
+    axes.set(title="each rank's speed, by host", xlim=(-0.5, len(by_host) - 0.5))
     axes.set_xticks(range(0, len(by_host), stride))
     axes.set_xticklabels(names, **({"rotation": 90, "fontsize": 7} if len(names) > 4 else {}))
 
@@ -53,7 +54,7 @@ def draw_by_host(axes: Any, ranks: list[Json], states: list[str]) -> None:
 def draw_over_time(axes: Any, ranks: list[Json], states: list[str]) -> None:
     usual = [n for n, state in enumerate(states) if state == "usual"]
     odd = [n for n, state in enumerate(states) if state != "usual"]
-    drawn = usual[:: math.ceil(len(usual) / MOST_USUAL_CURVES) or 1] + odd[:MOST_NAMED]
+    drawn = usual[:: math.ceil(len(usual) / MOST_USUAL_CURVES) or 1] + odd[:MOST_ODD_CURVES]
     for n in drawn:
         speeds = [1e-6 * speed for speed in ranks[n]["speeds"]]
         axes.plot(ranks[n]["times"], speeds, color=COLOURS[states[n]], linewidth=1)

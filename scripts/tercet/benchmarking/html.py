@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from html import escape
 
 STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 80em; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse; margin: .6em 0; font-variant-numeric: tabular-nums }
 th, td { padding: .2em .6em; border-bottom: 1px solid #ddd; text-align: left }
 th { background: #f3f4f6; white-space: pre-line; vertical-align: bottom }
 .number { text-align: right }
 td { white-space: nowrap; vertical-align: baseline } .fixed td, details td { white-space: normal }
 img { max-width: 100% } summary { cursor: pointer }
-.table { overflow-x: auto } li { overflow-wrap: anywhere } details { margin: .3em 0 }
+.table { overflow-x: auto } li { overflow-wrap: anywhere; white-space: pre-line }
+.bits { font: .85em monospace } td.change { white-space: normal }
+details { margin: .3em 0 }
 .fixed table { table-layout: fixed; width: 100%; min-width: 56em }
 .fixed th:first-child { width: 22% }
 .passed { color: #06702f } .failed, .slower { color: #b3261e; font-weight: bold }

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..tool import Json, blaming, write_text
+from .audit import Standing
 from .burn_in_plots import burn_in_plots
-from .comparison import Column, columns_of, has_slowdown, runs_of
+from .comparison import Column, columns_of, runs_of
 from .html import STYLE, Styled, bullets, element, folded, table, text_of
 from .plots import roofline, scaling
 from .precision import lines_of_refusals
@@ -15,8 +17,10 @@ from .results import (
     NOT_RESULTS,
     build_of,
     describe_roof,
+    efficiency_of,
     failures_of,
     headline_scores,
+    hosts_to_drain,
     label_of,
     name_of_score,
     peak_for,
@@ -37,11 +41,13 @@ def score_table(result: Json) -> str:
             Styled(score["score"], "score"),
             score["unit"],
             spread_of(score),
+            *([f"{text_of(score['solution_seconds'])} s"] if "solution_seconds" in score else []),
         ]
         for score in headline_scores(result["rows"])
     ]
     if lines:
-        return table(["Device", "Headline", "Score", "Unit", "Spread"], lines, is_fixed=True)
+        headings = ["Device", "Headline", "Score", "Unit", "Spread", "Time to solution"]
+        return table(headings[: len(lines[0])], lines, is_fixed=True)
     if result.get("burn_in_seconds"):
         return ""
     return element("p", "No headline score: it needs hydro-fused, bdf-multigrid and vms verified.")
@@ -66,6 +72,10 @@ def verdict_section(result: Json) -> str:
     verdict, style = "Passed", "passed"
     if failures:
         verdict, style = "FAILED", "failed"
+    elif result.get("cut_short"):
+        verdict, style = f"Cut short by {result['cut_short']}", "warned"
+    elif result.get("loosened"):
+        verdict, style = f"Passed, loosened by {' '.join(result['loosened'])}", "warned"
     elif has_laggards:
         verdict, style = "Passed, with slow or sinking ranks", "warned"
     place = f"{result['host']['name']}, {result['date']}"
@@ -77,8 +87,15 @@ def verdict_section(result: Json) -> str:
     warnings = bullets(remarks, "warned")
     if len(remarks) > 6 and not has_laggards:
         warnings = folded(f"{len(remarks)} warnings and notes", warnings)
-    headline = f"{verdict}: {passed} of {len(rows)} runs verified on {place}"
+    planned = result.get("planned_rows", len(rows))
+    headline = f"{verdict}: {passed} of {planned} runs verified on {place}"
     banner = element("p", headline, f"verdict {style}")
+    if hosts := hosts_to_drain(result):
+        banner += element("p", f"Hosts to drain: {', '.join(hosts)}", "verdict failed")
+    if result.get("problem") and not failures:
+        first, *causes = Standing.of(result).lines()
+        banner += element("p", first, "verdict warned" if causes else "verdict passed")
+        banner += bullets(causes, "warned")
     tables = score_table(result) + precision_table(result)
     return banner + bullets(failures, "failed") + tables + warnings
 
@@ -98,31 +115,39 @@ def comparison_section(columns: list[Column], names_files: bool) -> str:
             row, change = column.rows.get(run), column.change(run)
             line.append(row and (row["score"] or Styled("failed", "failed")))
             if column.base:
-                line.append(Styled(change.text, "slower" if change.is_worse else ""))
+                line.append(Styled(change.text, "change slower" if change.is_worse else "change"))
         lines.append(line)
     return "<h2>Side by side</h2>" + table(headings, lines)
 
 
 def run_table(rows: list[Json]) -> str:
-    meters = {"cpu_joules": "CPU joules", "gpu_joules": "GPU joules"}
-    if not any("cpu_joules" in row for row in rows):
-        meters = {"joules": "Joules"}
-    meters = {key: name for key, name in meters.items() if any(row.get(key) for row in rows)}
-    lines = []
-    for row in rows:
-        is_passed = row["verdict"] == "passed"
-        lines.append(
-            [
-                run_of(row),
-                Styled(row["verdict"], "passed" if is_passed else "failed"),
-                row["score"],
-                row["unit"],
-                spread_of(row) if is_passed else None,
-                *(row.get(key) for key in ("copies", "steps", "step_seconds", *meters)),
-            ]
-        )
-    headings = ["Run", "Verdict", "Score", "Unit", "Spread", "Copies", "Steps", "Seconds"]
-    return table([*headings, *meters.values()], lines)
+    """A column that no row fills is left out."""
+    has_parts = any("cpu_joules" in row for row in rows)
+
+    def cells_of(row: Json) -> Json:
+        efficiency = efficiency_of(row, rows)
+        return {
+            "Run": run_of(row),
+            "Verdict": Styled(row["verdict"], "passed" if row["verdict"] == "passed" else "failed"),
+            "Score": row["score"],
+            "Unit": row["unit"],
+            "Spread": spread_of(row) if row["score"] else None,
+            "Efficiency, %": efficiency and round(100 * efficiency),
+            "Cells, points\nor elements": row.get("work"),
+            "Steps": row.get("steps"),
+            "Stepping, s": row.get("step_seconds"),
+            "To solution, s": row.get("solution_seconds") if "problem" in row else None,
+            "Checksum": Styled(row["checksum"], "bits") if "checksum" in row else None,
+            "CPU joules": row.get("cpu_joules"),
+            "GPU joules": row.get("gpu_joules"),
+            "Joules": None if has_parts else row.get("joules"),
+        }
+
+    lines = list(map(cells_of, rows))
+    headings = (
+        [key for key in lines[0] if any(line[key] is not None for line in lines)] if lines else []
+    )
+    return table(headings, [[line[key] for key in headings] for line in lines])
 
 
 def kernel_table(row: Json, roof: Json | None, cache_megabytes: float) -> str:
@@ -150,6 +175,8 @@ def burn_in_section(row: Json) -> str:
         f"{found['seconds']:g} s on {hosts} host{'s' * (hosts > 1)}, with at least"
         f" {found['rounds']} rounds of {row['steps']} steps on each rank."
     )
+    if found.get("links"):
+        summary += f" Links tried: {found['links']}, with {found['shared_rounds']} shared rounds."
     return element("h4", label_of(row)) + element("p", summary) + burn_in_plots(row)
 
 
@@ -171,15 +198,16 @@ def method_of(result: Json) -> str:
     method = f"medians of {result['repeats']} runs after one to warm up"
     if result.get("burn_in_seconds"):
         method = f"a burn-in of {result['burn_in_seconds']:g} s for each app"
-    keys = ("preset", "precision", "fill", "seconds")
+    keys = ("problem", "preset", "precision", "fill", "seconds")
     options = [f"--{key} {result[key]}" for key in keys if result.get(key)]
-    return f"{method}; {' '.join(options)}"
+    return f"{method}; {' '.join(options + result.get('loosened', []))}"
 
 
 def machine_section(result: Json) -> str:
     host, devices = result["host"], result["devices"]
     facts = [
         ["Method", method_of(result)],
+        ["Command", shlex.join(result.get("command", [])) or "unknown"],
         ["Launcher", result["launcher"]],
         [
             "System",
@@ -194,7 +222,10 @@ def machine_section(result: Json) -> str:
             ]
             for d in devices
         ),
-        *([key.capitalize(), value or "unknown"] for key, value in build_of(result).items()),
+        *(
+            ["MPI" if key == "mpi" else key.capitalize(), value or "unknown"]
+            for key, value in build_of(result).items()
+        ),
     ]
     return (
         element("h2", f"{host['name']}, {result['date']}")
@@ -203,7 +234,7 @@ def machine_section(result: Json) -> str:
     )
 
 
-def write_page(path: Path, results: list[Json]) -> None:
+def write_page(path: Path, results: list[Json], objections: Sequence[str] = ()) -> None:
     def section_of_each(section: Callable[[Json], str]) -> str:
         html = ""
         for result in results:
@@ -212,15 +243,22 @@ def write_page(path: Path, results: list[Json]) -> None:
         return html
 
     body = section_of_each(verdict_section)
-    if has_slowdown(results):
-        warning = f"Slower than {results[0]['file']}, or failed: see the red cells"
-        body = element("p", warning, "verdict failed") + body
+    if objections:
+        warning = element("p", f"Not accepted against {results[0]['file']}", "verdict failed")
+        body = warning + bullets(objections, "failed") + body
+    kind = (
+        "comparison"
+        if len(results) > 1
+        else "burn-in"
+        if results[0].get("burn_in_seconds")
+        else "benchmark"
+    )
     if len(columns := columns_of(results)) > 1:
         body += comparison_section(columns, names_files=len(results) > 1)
     write_text(
         path,
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width">'
-        f"<title>Tercet benchmark</title><style>{STYLE}</style>"
-        f"<h1>Tercet benchmark</h1>{body}{section_of_each(machine_section)}</html>\n",
+        f"<title>Tercet {kind}</title><style>{STYLE}</style>"
+        f"<h1>Tercet {kind}</h1>{body}{section_of_each(machine_section)}</html>\n",
     )

@@ -9,9 +9,15 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from ..machine import last_cache_megabytes
-from ..tool import Json
-from ..workloads import BURN_IN_WORKLOADS, WORKLOADS, Shape, Workload
+from ..tool import InputError, Json
+from ..workloads import BURN_IN_WORKLOADS, HEADLINE_WORKLOADS, WORKLOADS, Shape, Workload
+from .problems import PROBLEMS, Problem
 from .shapes import near_cube, repeated, within_limits
+
+LEAST_ROUNDS = 20  # of a burn-in: enough to show a trend
+LONGEST_ROUND_SECONDS = 10
+# The megabytes of any workload that a thread and a GPU take through a step in a second, roughly.
+THREAD_RATE, GPU_RATE = 4e3, 8e5
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,8 @@ class Job:
     ranks: int  # 0 runs without the launcher
     note: str
     precision: str = "double"
+    steps: int = 0  # if they are fixed beforehand
+    problem: Problem | None = None
 
     @property
     def flags(self) -> list[str]:
@@ -44,11 +52,17 @@ class Job:
             "deck": self.workload.deck,
             "tiles": list(self.shape),
             "note": self.note,
-        }
+        } | ({"problem": self.problem.name} if self.problem else {})
 
 
 def chosen_workloads(options: argparse.Namespace) -> list[Workload]:
-    offered = BURN_IN_WORKLOADS if options.burn_in else WORKLOADS
+    offered = (
+        BURN_IN_WORKLOADS
+        if options.burn_in
+        else HEADLINE_WORKLOADS
+        if options.problem
+        else WORKLOADS
+    )
     return [w for w in offered if not options.workload or w.name in options.workload]
 
 
@@ -79,6 +93,26 @@ class Planner:
             points = min(points, math.ceil(megabytes / 24) << 20)
         return [f"--set=points={points}", f"--set=repetitions={repetitions}"]
 
+    def share_of_node(self) -> float:
+        """That one of the launcher's ranks has."""
+        options = self.options
+        if options.ranks_per_node:
+            return float(1 / options.ranks_per_node)
+        if not options.node_cores and (options.node_memory or options.device_memory):
+            raise InputError(
+                "to share a stated memory among ranks, give --ranks-per-node or --node-cores"
+            )
+        return float(min(1, options.threads_per_rank / (options.node_cores or os.cpu_count() or 1)))
+
+    def with_round_steps(self, job: Job) -> Job:
+        """They follow from the options alone, so that two burn-ins share their checksums."""
+        options, clock = self.options, job.workload.clock
+        threads = options.threads_per_rank if job.ranks else len(os.sched_getaffinity(0))
+        rate = GPU_RATE if self.device["is_gpu"] else THREAD_RATE * min(threads, 16)
+        seconds = options.seconds or min(options.burn_in / LEAST_ROUNDS, LONGEST_ROUND_SECONDS)
+        steps = int(seconds * rate / (job.workload.tile_megabytes * math.prod(job.shape)))
+        return replace(job, steps=max(clock.steps, min(steps, clock.most_steps)))
+
     def block(self, workload: Workload, is_one_of_many: bool) -> Shape:
         """One rank's tiles. A rank has a GPU to itself, but only its threads' share of a CPU."""
         shares_device = is_one_of_many and not self.device["is_gpu"]
@@ -87,7 +121,7 @@ class Planner:
             return repeated(workload.copy, copies)
         megabytes = self.options.fill * self.device["megabytes"]
         if shares_device:
-            megabytes *= min(1, self.options.threads_per_rank / (os.cpu_count() or 1))
+            megabytes *= self.share_of_node()
         tiles = int(megabytes / workload.tile_megabytes)
         return near_cube(tiles, len(workload.copy), workload.limits)
 
@@ -107,12 +141,18 @@ class Planner:
             note = f"shrunk to {100 * share:.3g}%: {workload.limits.reason}" if share < 1 else ""
             return Job(workload, study, shape, ranks, note)
 
-        whole, part = self.block(workload, False), self.block(workload, True)
         counts = self.options.ranks if self.device["leads_backend"] else []
+        launched = counts if self.options.ranks else [0]
+        if problem := PROBLEMS.get(self.options.problem):
+            shape, steps = problem.size_for(workload)
+            return [
+                Job(workload, "problem", shape, n, "", steps=steps, problem=problem)
+                for n in launched
+            ]
+        whole = self.block(workload, False)
+        part = self.block(workload, True) if counts else whole
         if self.options.burn_in:
-            if not self.options.ranks:
-                return [job("burn-in", whole)]
-            return [job("burn-in", part, ranks) for ranks in counts]
+            return [self.with_round_steps(job("burn-in", part, ranks)) for ranks in launched]
         return [
             job("single", whole),
             *(job("sweep", repeated(workload.copy, copies)) for copies in self.options.sweep),

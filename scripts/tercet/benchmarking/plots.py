@@ -113,7 +113,7 @@ def scaling(rows: list[Json]) -> str:
             axes.plot([run[across] for run in runs], shares, "o-", label=plain(workload))
         axes.axhline(1, color="k", linewidth=0.7)
         axes.set(
-            ylabel="rate per rank, over the first run's",
+            ylabel="rate, over the first size's" if study == "sweep" else "efficiency",
             ylim=(0, None),
             xticks=sorted({row[across] for row in chosen}),
         )

@@ -4,25 +4,41 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import shlex
-import subprocess
 import tempfile
-from dataclasses import dataclass
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..folders import PROGRAMS
 from ..tool import InputError, Json, read_json
-from .energy import EnergyMeter
+from .processes import Progress, run_command
 
 HOST_CPU: Json = {"backend": "cpu", "index": 0, "is_gpu": False, "is_remote": False}
+SECONDS_TO_CONCLUDE = 20  # Slurm kills a job 30 s after its signal
+
+# How the programs, Open MPI, Slurm and PALS name a rank that has ended a job.
+CULPRITS = (
+    r"^error(?: on|:) rank (?P<rank>\d+) \((?P<host>\S+)\):? (?P<cause>.*)",
+    r"rank (?P<rank>\d+) with PID \d+ on node (?P<host>\S+) (?P<cause>exited on signal .*)\.",
+    r"^srun: error: (?P<host>[^\s:]+): task (?P<rank>\d+): (?!Exited|Terminated)(?P<cause>.*)",
+    r"^(?P<host>[^\s:]+): rank (?P<rank>\d+) (?P<cause>died from signal (?!15).*)",
+)
 
 
 class RunError(Exception):
     """A run that gave no verified answer. It has a report if the program wrote one."""
 
-    def __init__(self, cause: str, report: Json | None = None) -> None:
+    def __init__(self, cause: str, report: Json | None = None, hosts: Sequence[str] = ()) -> None:
         super().__init__(cause)
         self.report = report
+        self.hosts = list(hosts)  # to drain
+
+
+class StoppedError(Exception):
+    """A stop signal came before the run had an answer."""
 
 
 FAILURES = (RunError, InputError, OSError)  # which fail one row, while the rest go on
@@ -34,30 +50,16 @@ def launch_words(options: argparse.Namespace, ranks: int) -> list[str]:
     return [*shlex.split(options.launcher), "-n", str(ranks), "env", threads]
 
 
-def run_command(command: list[str], timeout: float) -> tuple[int, str]:
-    """Returns the exit status and standard error."""
-    with tempfile.TemporaryFile("w+", errors="replace") as errors:
-        process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=errors
-        )
-        try:
-            status = process.wait(timeout)
-        except subprocess.TimeoutExpired as error:
-            raise RunError(f"timed out after {timeout:g} seconds") from error
-        finally:
-            stop(process)
-        errors.seek(0)
-        return status, errors.read()
-
-
-def stop(process: subprocess.Popen[bytes]) -> None:
-    """A launcher that is killed outright leaves its ranks running."""
-    process.terminate()
-    try:
-        process.wait(10)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        process.wait()
+def error_of(ending: str, errors: str, report: Json | None = None) -> RunError:
+    """The rank at fault, or else the program's own lines, or else all that was said."""
+    for pattern in CULPRITS:
+        if found := list(re.finditer(pattern, errors, re.MULTILINE)):
+            causes = (f"rank {m['rank']} on {m['host']}: {m['cause']}" for m in found[:20])
+            return RunError("\n".join(causes), report, [m["host"] for m in found])
+    own = re.findall(r"^(?:error|mismatch|bad link|verification failed): .*", errors, re.MULTILINE)
+    if not own:
+        return RunError(f"{ending}: {errors.strip()[:2000]}".rstrip(": "), report)
+    return RunError("\n".join(line.removeprefix("error: ") for line in own[:40]), report)
 
 
 @dataclass
@@ -66,6 +68,7 @@ class Programs:
 
     options: argparse.Namespace
     device: Json
+    progress: Progress = field(default_factory=Progress)
 
     def command(self, app: str, arguments: list[str], ranks: int) -> list[str]:
         command = [str(PROGRAMS / f"tercet-{app}"), *arguments, "--backend", self.device["backend"]]
@@ -83,30 +86,45 @@ class Programs:
         reference: Json | None = None,
         needs_verdict: bool = True,
     ) -> Json:
-        """With `ranks`, through the launcher. The report gains joules and warnings."""
+        """With `ranks`, through the launcher. The report gains its command, time and warnings."""
+        if self.progress.stop_signal:
+            raise StoppedError
         # In the output folder, which a cluster's other nodes can reach too.
         with tempfile.TemporaryDirectory(dir=self.options.output_dir) as name:
             folder = Path(name).resolve()
             path = folder / "report.json"
             command = self.command(app, arguments, ranks)
-            command += ["--quiet", "--output-dir", str(folder), "--json", str(path)]
+            files = ["--quiet", "--output-dir", str(folder), "--json", str(path)]
             if reference is not None:
                 (folder / "reference.json").write_text(json.dumps(reference))
-                command += ["--reference", str(folder / "reference.json")]
-            asked_seconds = (self.options.burn_in or 0) + (self.options.seconds or 0)
-            with EnergyMeter() as meter:
-                status, errors = run_command(command, self.options.timeout + asked_seconds)
-            failure = f"exit status {status}: {errors.strip()[:2000]}"
-            if status != 0 and not (status == 1 and path.exists()):
-                raise RunError(failure)
-            report = read_json(path)
-        # The VMS workloads are too coarse for wall shear, which no score uses. A burn-in's row has
-        # its own list of slow ranks.
-        told = [f for f in report["findings"] if f["code"] not in ("wall-shear", "slow-rank")]
-        warnings = [f"warning: {finding['text']}" for finding in told[:20]]
-        report |= meter.joules_of(report) | {"warnings": warnings}
-        if status != 0:
-            raise RunError(failure, report)
-        if (needs_verdict and report["verdict"] != "passed") or report["ranks"] != max(ranks, 1):
-            raise RunError(f"the verdict is {report['verdict']}, on {report['ranks']} ranks")
+                files += ["--reference", str(folder / "reference.json")]
+            timeout = self.options.timeout + (self.options.burn_in or self.options.seconds or 0)
+            grace = SECONDS_TO_CONCLUDE if self.options.burn_in else 0
+            start = time.monotonic()
+            status, errors = run_command(command + files, timeout, self.progress, grace)
+            seconds = time.monotonic() - start
+            report = read_json(path) if path.exists() else {}
+        is_cut_short = report.get("burn_in", {}).get("cut_short")
+        if self.progress.stop_signal and status != 0 and not is_cut_short:
+            raise StoppedError
+        ending = (
+            f"timed out after {timeout:g} seconds" if status is None else f"exit status {status}"
+        )
+        if not report:
+            raise error_of(ending, errors)
+        if report["ranks"] != max(ranks, 1):
+            raise RunError(
+                f"the launcher was asked for {ranks} ranks, and the job had {report['ranks']}:"
+                " give a --launcher that belongs to the MPI library of this build"
+            )
+        # The VMS workloads are too coarse for wall shear, which no score uses.
+        told = [f for f in report["findings"] if f["code"] != "wall-shear"]
+        warnings = [
+            f"warning: {f['text']}" for f in told if f["allowed"] or f["severity"] != "wrong"
+        ]
+        report |= {"command": command, "wall_seconds": seconds, "warnings": warnings[:20]}
+        if report["verdict"] == "failed" or (status != 0 and not is_cut_short):
+            raise error_of(ending, errors, report)
+        if needs_verdict and report["verdict"] != "passed" and not is_cut_short:
+            raise RunError("nothing checked the answer")
         return report

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from ..reference import Entry, entries_of, flattened, quantity_of
 from ..tool import Json, blaming, read_json
 from ..workloads import Shape, Workload
+from .processes import Progress
 from .programs import HOST_CPU, Programs, RunError
 
 
@@ -20,12 +21,13 @@ def lagrange_weight(sample: int, samples: tuple[int, ...], at: int) -> float:
 @dataclass
 class References:
     options: argparse.Namespace
+    progress: Progress = field(default_factory=Progress)
     samples: dict[tuple[str, Shape, int], Json] = field(default_factory=dict)
 
     def results_of(self, workload: Workload, shape: Shape, steps: int) -> Json:
         key = (str(workload.deck_path), shape, steps)
         if key not in self.samples:
-            report = Programs(self.options, HOST_CPU).run(
+            report = Programs(self.options, HOST_CPU, self.progress).run(
                 workload.app, workload.arguments(shape, steps), needs_verdict=False
             )
             self.samples[key] = flattened(report["results"])

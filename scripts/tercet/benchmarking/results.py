@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import math
 import statistics
 from pathlib import Path
 
@@ -17,6 +18,7 @@ COLUMNS = [
     *("device", "workload", "study", "copies", "ranks", "verdict", "score", "least", "most"),
     *("unit", "joules", "failure", "cpu_joules", "gpu_joules", "host", "date", "commit"),
     *("checksum", "work", "steps", "step_seconds", "note", "precision", "speedup", "error"),
+    *("efficiency", "solution_seconds", "problem", "cut_short", "loosened"),
 ]
 
 
@@ -45,7 +47,8 @@ def describe_roof(roof: Json) -> str:
 def run_of(row: Json) -> str:
     """A name that is the same on any device. Comparisons pair rows by it."""
     detail = {"single": "", "sweep": f", size {row['copies']}"}
-    study = detail.get(row["study"], f", {row['study']} {on_ranks(row['ranks'])}")
+    kind = row.get("problem", row["study"])
+    study = detail.get(row["study"], f", {kind} {on_ranks(row['ranks'])}")
     return f"{workload_of(row)}{study}"
 
 
@@ -59,32 +62,54 @@ def build_of(result: Json) -> Json:
 
 def failures_of(result: Json) -> list[str]:
     roofs = [f"{d['label']}, roof: {d['failure']}" for d in result["devices"] if "failure" in d]
-    failed = (row for row in result["rows"] if row["verdict"] != "passed")
+    failed = (row for row in result["rows"] if row["verdict"] == "failed")
     return roofs + [f"{label_of(row)}: {row['failure']}" for row in failed]
 
 
+def hosts_to_drain(result: Json) -> list[str]:
+    return sorted({host for row in result["rows"] for host in row.get("drain", [])})
+
+
+def efficiency_of(row: Json, rows: list[Json]) -> float | None:
+    """Its rate for each rank, over that of the first run of its scaling study."""
+    if row["study"] not in ("strong", "weak") or row["verdict"] != "passed":
+        return None
+    same = ("device", "workload", "precision", "study", "verdict")
+    first = next(other for other in rows if all(other.get(key) == row.get(key) for key in same))
+    return float(row["score"] / row["ranks"] / (first["score"] / first["ranks"]))
+
+
 def headline_scores(rows: list[Json]) -> list[Json]:
-    """The geometric mean of one workload of each app, in double: for a device or a weak job."""
+    """The geometric mean of one workload of each app, in double: for a device, job or problem."""
     names = {workload.name for workload in HEADLINE_WORKLOADS}
     groups: dict[tuple[str, str, int], dict[str, Json]] = {}
     for row in rows:
-        is_counted = row["workload"] in names and row["study"] in ("single", "weak")
-        if is_counted and row["verdict"] == "passed" and not is_in_single(row):
-            key = (row["device"], "job" if row["study"] == "weak" else "device", row["ranks"])
-            groups.setdefault(key, {})[row["workload"]] = row
-    return [
-        {"device": device, "kind": kind, "ranks": ranks, "unit": SCORE_UNIT}
-        | {
-            key: statistics.geometric_mean(row[key] for row in group.values())
-            for key in ("score", "least", "most")
-        }
-        for (device, kind, ranks), group in groups.items()
-        if group.keys() == names
-    ]
+        kind = row.get("problem") or {"single": "device", "weak": "job"}.get(row["study"])
+        if (
+            kind
+            and row["workload"] in names
+            and row["verdict"] == "passed"
+            and not is_in_single(row)
+        ):
+            groups.setdefault((row["device"], kind, row["ranks"]), {})[row["workload"]] = row
+    scores = []
+    for (device, kind, ranks), group in groups.items():
+        if group.keys() == names:
+            score: Json = {"device": device, "kind": kind, "ranks": ranks, "unit": SCORE_UNIT}
+            for key in ("score", "least", "most"):
+                mean = statistics.geometric_mean(row[key] for row in group.values())
+                score[key] = float(f"{mean:.10g}")  # so that an audit on any machine finds the same
+            if kind not in ("device", "job"):
+                score["solution_seconds"] = math.fsum(
+                    row["solution_seconds"] for row in group.values()
+                )
+            scores.append(score)
+    return scores
 
 
 def name_of_score(score: Json) -> str:
-    return "device score" if score["kind"] == "device" else f"job score {on_ranks(score['ranks'])}"
+    where = "" if score["kind"] == "device" else f" {on_ranks(score['ranks'])}"
+    return f"{score['kind']} score{where}"
 
 
 def as_text(value: object) -> object:
@@ -98,6 +123,8 @@ def write_csv(path: Path, result: Json) -> None:
         "host": result["host"]["name"],
         "date": result["date"],
         "commit": build_of(result).get("commit"),
+        "cut_short": result["cut_short"],
+        "loosened": " ".join(result["loosened"]),
     }
     with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
@@ -107,6 +134,8 @@ def write_csv(path: Path, result: Json) -> None:
 
 
 def read_results(path: Path) -> Json:
+    """Of a file, or of the folder that holds it."""
+    path = path / "results.json" if path.is_dir() else path
     results = read_json(path)
     with blaming(path, NOT_RESULTS):
         upgrade_results(path, results)

@@ -1,4 +1,4 @@
-// What serves the acceptance of a cluster: burn-ins, pinning, and sizing from a login node.
+// What serves the acceptance of a cluster: pinning, and sizing from a login node.
 #include <fmt/format.h>
 #include <omp.h>
 
@@ -8,45 +8,6 @@
 
 namespace tercet::testing {
 namespace {
-
-class Clusters : public AppFileTest {};
-TERCET_ON_EVERY_APP(Clusters);
-
-TEST_P(Clusters, BurnInWithTheAnswerOfAPlainRunAndLeaveNoFiles) {
-  const FlatJson burnt = here.report_of(mpirun(2) + app.to_step(3) + "--burn-in 0.01");
-  EXPECT_FALSE(here.exists(app.log()));
-  EXPECT_GE(burnt.number("/burn_in/rounds"), 3);
-  EXPECT_FALSE(burnt.contains("/burn_in/mismatches/0/rank"));
-  EXPECT_EQ(burnt.at("/verdict"), "passed");
-  expect_same_answer(burnt, here.report_of(app.to_step(3)));
-}
-
-TEST_P(Clusters, NameARankThatAlwaysDiffers) {
-  if (mpirun(3).empty()) GTEST_SKIP() << "built without MPI";
-  const std::string command = app.to_step(3) + "--burn-in 0.01 --json r.json --set " + app.varied;
-  here.expect_failure(
-      mpirun(1) + command + "=0.5 : -n 1 " + command + "=0.7 : -n 1 " + command + "=0.5", 1,
-      "mismatch: rank 1 (");
-  const FlatJson report(here.read("r.json"));
-  EXPECT_EQ(report.at("/verdict"), "failed");
-  EXPECT_EQ(report.number("/burn_in/mismatches/0/round"), 1);
-  EXPECT_EQ(report.at("/burn_in/mismatches/0/host"), report.at("/per_rank/1/host"));
-}
-
-TEST(HeavyBurnIn, KeepsItsFindingsWhenStopped) {
-  const Workspace here;
-  here.expect_failure("(" + hydro("sod_x") +
-                          "--burn-in 600 --json r.json 2>said & until grep -q done said; do sleep "
-                          "0.1; done; kill $!; wait $!; s=$?; cat said >&2; exit $s)",
-                      3, "stopped by SIGTERM");
-  EXPECT_GT(FlatJson(here.read("r.json")).number("/burn_in/rounds"), 3);
-}
-
-TEST_P(Clusters, RefuseOptionsThatCannotWork) {
-  here.expect_failure(app.command + "--burn-in 0", 2, "expected a number above 0");
-  here.expect_failure(app.command + "--burn-in 1 --checkpoint-every 1", 2, "excludes");
-  here.expect_failure(app.command + "--for-ranks 8", 2, "requires --check");
-}
 
 TEST(Pinning, GivesRanksCoresOfTheirOwn) {
   if (mpirun(2).empty() || omp_get_num_procs() < 2) GTEST_SKIP() << "needs MPI and two cores";
@@ -71,6 +32,7 @@ TEST(Sizing, NeedsNeitherTheDevicesNorTheirMemory) {
   std::smatch host;
   ASSERT_TRUE(std::regex_search(said, host, std::regex("([0-9.]+) GiB on its host"))) << said;
   EXPECT_NEAR(std::stod(host[1]), 21, 1);
+  here.expect_failure(hydro("sod_x") + "--for-ranks 8", 2, "requires --check");
   here.expect_no_warning(command + "--host-memory 25");
   here.expect_failure(command + "--host-memory 10", 2, "on the host for each rank");
 }
