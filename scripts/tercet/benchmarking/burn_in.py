@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 import statistics
 
 from ..tool import Json, read_json
@@ -59,19 +60,34 @@ def attempt(programs: Programs, job: Job, is_first_check: bool) -> Json:
     }
 
 
+def subject_of(line: str) -> str:
+    """The rank or link that a line of a failure is about."""
+    return re.split(" in round | corrupted ", line)[0]
+
+
 def burn_in(programs: Programs, job: Job) -> Json:
-    """Ranks that are all wrong alike would agree, so each is first held to the published answer."""
+    """Ranks that are all wrong alike would agree, so each is first held to the published answer.
+
+    If half of them miss it, a vote would blame the others, so the burn-in ends there.
+    """
     row = job.row(programs.device)
     first = attempt(programs, job, is_first_check=True)
-    if first["verdict"] == "failed" and ("burn_in" not in first or programs.progress.stop_signal):
+    if (
+        "burn_in" not in first
+        or 2 * len({odd["rank"] for odd in first["burn_in"]["mismatches"]}) >= row["ranks"]
+    ):
+        return row | first
+    if first["verdict"] == "failed" and programs.progress.stop_signal:
         return row | first
     row |= attempt(programs, job, is_first_check=False)
     unheld = [text for text in first["warnings"] if "published checksum" in text]
     row |= {"warnings": row.get("warnings", []) + unheld, "first_check": first["checks"]}
     if first["verdict"] != "failed":
         return row
-    causes = [f"with the deck as shipped, {line}" for line in first["failure"].splitlines()]
-    row |= failure_of("\n".join(causes + row.get("failure", "").splitlines())) | {
-        "drain": sorted({*first["drain"], *row["drain"]})
-    }
+    causes = first["failure"].splitlines()
+    named = set(map(subject_of, causes))
+    causes += [
+        line for line in row.get("failure", "").splitlines() if subject_of(line) not in named
+    ]
+    row |= failure_of("\n".join(causes)) | {"drain": sorted({*first["drain"], *row["drain"]})}
     return row

@@ -21,6 +21,7 @@ details { margin: .3em 0 }
 .fixed th:first-child { width: 22% }
 .passed { color: #06702f } .failed, .slower { color: #b3261e; font-weight: bold }
 .slower { background: #fde7e5 } .warned { color: #8a5300 }
+ul.failed { font-weight: normal }
 .score { font-size: 1.4em; font-weight: bold }
 .verdict { font-size: 1.3em; padding: .4em .7em; border-left: .3em solid; background: #f3f4f6 }
 """

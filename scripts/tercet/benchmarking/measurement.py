@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import datetime
 import json
+import re
 import sys
 import time
 from pathlib import Path
@@ -39,7 +40,8 @@ KEPT_OPTIONS = ("preset", "problem", "repeats", "launcher", "fill", "seconds", "
 
 def describe(row: Json) -> str:
     if row["verdict"] == "failed":
-        outcome = "FAILED  " + row["failure"].replace("\n", "\n    ")
+        lines = re.split("\n|; (?=the first kernel|a replay)", row["failure"])
+        outcome = "FAILED  " + lines[0] if len(lines) == 1 else "\n    ".join(["FAILED", *lines])
     else:
         spread = f"{row['least']:.4g} to {row['most']:.4g}"
         outcome = f"{row['verdict']}  {row['score']:.4g} {row['unit']} ({spread})"

@@ -132,11 +132,11 @@ def run_table(rows: list[Json]) -> str:
             "Score": row["score"],
             "Unit": row["unit"],
             "Spread": spread_of(row) if row["score"] else None,
-            "Efficiency, %": efficiency and round(100 * efficiency),
-            "Cells, points\nor elements": row.get("work"),
+            "Efficiency": efficiency and f"{efficiency:.0%}",
+            "Size": row.get("work"),
             "Steps": row.get("steps"),
-            "Stepping, s": row.get("step_seconds"),
-            "To solution, s": row.get("solution_seconds") if "problem" in row else None,
+            "Seconds": row.get("step_seconds"),
+            "With set-up": row.get("solution_seconds") if "problem" in row else None,
             "Checksum": Styled(row["checksum"], "bits") if "checksum" in row else None,
             "CPU joules": row.get("cpu_joules"),
             "GPU joules": row.get("gpu_joules"),
@@ -180,6 +180,10 @@ def burn_in_section(row: Json) -> str:
     return element("h4", label_of(row)) + element("p", summary) + burn_in_plots(row)
 
 
+def is_on_one_device(row: Json) -> bool:
+    return row["study"] in ("single", "problem") and row["ranks"] == 1
+
+
 def device_section(result: Json, device: Json) -> str:
     rows = [row for row in result["rows"] if row["device"] == device["label"]]
     timed = [row for row in rows if row["verdict"] == "passed" and "burn_in" not in row]
@@ -189,7 +193,7 @@ def device_section(result: Json, device: Json) -> str:
     if roof:
         triad = f"The triad moves {roof['triad_gb_per_second']:.0f} GB/s."
         html += element("p", f"The roof is {describe_roof(roof)}. {triad}")
-        html += roofline(roof, [row for row in timed if row["study"] == "single"])
+        html += roofline(roof, [row for row in timed if is_on_one_device(row)])
     cache = 50 if device["is_gpu"] else result["host"]["last_cache_megabytes"]
     return html + scaling(timed) + "".join(kernel_table(row, roof, cache) for row in timed)
 

@@ -56,7 +56,8 @@ def error_of(ending: str, errors: str, report: Json | None = None) -> RunError:
         if found := list(re.finditer(pattern, errors, re.MULTILINE)):
             causes = (f"rank {m['rank']} on {m['host']}: {m['cause']}" for m in found[:20])
             return RunError("\n".join(causes), report, [m["host"] for m in found])
-    own = re.findall(r"^(?:error|mismatch|bad link|verification failed): .*", errors, re.MULTILINE)
+    own = re.findall(r"^(?:error|mismatch|bad link): .*", errors, re.MULTILINE)
+    own = own or re.findall(r"^verification failed: .*", errors, re.MULTILINE)
     if not own:
         return RunError(f"{ending}: {errors.strip()[:2000]}".rstrip(": "), report)
     return RunError("\n".join(line.removeprefix("error: ") for line in own[:40]), report)

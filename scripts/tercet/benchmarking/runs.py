@@ -109,6 +109,10 @@ class Runner:
             {key: run[key] for key in KEPT_FROM_EACH_RUN} | {"score": score(run)} for run in reports
         ]
         median = sorted(reports, key=score)[(len(reports) - 1) // 2]
+        if max(map(score, reports)) > 1.25 * min(map(score, reports)):
+            median["warnings"].append(
+                "warning: the runs differ by over 25%, so the machine may be busy"
+            )
         return row | {
             "verdict": "passed",
             **figures_of(runs),
