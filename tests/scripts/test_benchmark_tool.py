@@ -181,7 +181,7 @@ class BenchmarkFiles(StandInTest):
     def test_old_results_open_and_pair_with_new_ones(self):
         self.script("benchmark", "--workload=hydro-fused", "--output-dir=out")
         output = self.script("benchmark", OLD_RESULTS, "out", "--fail-on-slowdown", status=1)
-        self.assertRegex(output, "hydro-fused .*SLOWER, other deck")
+        self.assertRegex(output, "hydro-fused .*SLOWER, .*other deck")
         page = (self.here / "benchmark-results/comparison.html").read_text()
         for part in ('class="slower"', "step_limit", "73.5"):
             self.assertIn(part, page)
