@@ -4,6 +4,7 @@
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 
+#include <cmath>
 #include <fstream>
 #include <map>
 
@@ -52,6 +53,15 @@ void require_fitting_processor() {
                   "it with -DTERCET_SVE_BITS={}",
                   __ARM_FEATURE_SVE_BITS, bits, bits));
 #endif
+}
+
+// A chaotic map, in which every last bit counts. The value is that of Python 3's floats, whose
+// + - * / and sqrt round as IEEE 754 says.
+bool computes_rightly() {
+  volatile double start = 0.3;
+  double x = start;
+  for (int k = 0; k < 1000; ++k) x = 3.99 * x * (1 - x) / std::sqrt(1 + 1e-3 * x);
+  return x == 0.9758936692924282;
 }
 
 }  // namespace tercet

@@ -15,4 +15,7 @@ std::string arm_core_name(std::uint64_t midr);
 // processor's, which would give wrong answers.
 void require_fitting_processor();
 
+// Whether the calling thread gets a known answer from plain arithmetic, to the bit.
+bool computes_rightly();
+
 }  // namespace tercet

@@ -31,7 +31,8 @@ void publish(const RunContext& run, const std::optional<Reference>& reference, R
   for (const Check& check : report.checks) {
     if (!check.passed()) run.console.fail("verification failed: " + check.describe());
   }
-  if (const std::string codes = failing_codes(report.findings); !codes.empty())
+  if (const std::string codes = failing_codes(report.findings);
+      !codes.empty() && std::ranges::all_of(report.checks, &Check::passed))
     run.console.fail("the answer does not stand; to accept it, give --allow " + codes);
   if (run.options.report) write_file(*run.options.report, to_json(report));
 }

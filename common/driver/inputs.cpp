@@ -7,6 +7,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/deck/expression.h"
+#include "common/device/processor.h"
 #include "common/reduce/checksum.h"
 
 namespace tercet {
@@ -93,14 +94,16 @@ void fit_reference(const RunContext& run, const Device& device, std::optional<Re
                    {"teams", device.shape().many_lanes ? "gpu" : "cpu"},
                    {"compiler", fmt::format("{} for {}", build_facts.compiler, system.machine)}};
   if (!reference) return;
+  report.published_checksum = reference->checksum();
+  if (!computes_rightly()) return;  // then another maths trait is no excuse
   if (const std::optional<std::string> other = reference->fit_to(report.traits)) {
     const std::string text = fmt::format(
         "the published checksum needs another {} trait than this run's, so the results are held "
         "only to their tolerances",
         quote(*other));
     run.options.burn_in ? run.console.note(warning("other-bits", text)) : run.console.say(text);
+    report.may_miss_checksum = true;
   }
-  report.published_checksum = reference->checksum();
 }
 
 }  // namespace tercet

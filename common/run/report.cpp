@@ -14,7 +14,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string grounds_of(const Report& report) {
-  if (const std::string codes = failing_codes(report.findings); !codes.empty())
+  if (const std::string codes = failing_codes(report.findings);
+      !codes.empty() && std::ranges::all_of(report.checks, &Check::passed))
     return "by the findings " + codes;
   if (report.checks.empty()) return report.why_unchecked;
   if (verdict_of(report) == "unchecked" && report.burn_in) return "the burn-in was cut short";

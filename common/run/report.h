@@ -45,7 +45,8 @@ struct Report {
   double setup_seconds = 0;
   std::optional<double> cpu_joules, gpu_joules;  // of all ranks, while stepping
   std::string checksum;
-  std::string published_checksum;  // on the root, if its reference holds it to one
+  std::string published_checksum;  // on the root, if its reference has one
+  bool may_miss_checksum = false;  // since that needs other traits
   Traits traits;
   std::vector<Quantity> results;
   std::vector<Quantity> rates;  // measured speeds, which no reference holds

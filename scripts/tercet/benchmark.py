@@ -9,7 +9,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from .benchmarking.audit import validate
+from .benchmarking.audit import seal_of, validate
 from .benchmarking.comparison import objections, print_changes, require_pairs
 from .benchmarking.devices import choose_devices
 from .benchmarking.dry_run import show_jobs
@@ -18,7 +18,7 @@ from .benchmarking.options import parse_options
 from .benchmarking.page import write_page
 from .benchmarking.results import failures_of, read_results
 from .folders import prepare_programs
-from .tool import refuse_to_overwrite
+from .tool import refuse_to_overwrite, warn
 
 ENDINGS = {0: "Done", 1: "FAILED", 3: "CUT SHORT"}
 
@@ -31,6 +31,10 @@ def compare_files(options: argparse.Namespace, page: Path) -> int:
     page.parent.mkdir(parents=True, exist_ok=True)
     write_page(page, results, found)
     print_changes(results)
+    for result in (
+        result for result in results if result.get("seal", seal_of(result)) != seal_of(result)
+    ):
+        warn(f"{result['file']} was edited after it was written")
     if options.fail_on_slowdown:
         require_pairs(results)
     for line in found:

@@ -1,6 +1,7 @@
 // Faulty hardware, for tests of the burn-in. Each fault is off unless its variable is set.
 //   FAULTY_RANK=r     only this rank has the faults below; otherwise all have
 //   FAULTY_THREAD=t   this OpenMP thread rounds upward, or every one if t is -1
+//   FAULTY_PROCESS=1  the process rounds upward from its start
 //   SLOW_FROM=s       after s seconds, parallel regions take 20 times as long
 //   LINK_TO=r         the faults below are of the messages to this rank; otherwise of all
 //   LINK_FLIP=bytes   a bit is flipped in every message of so many bytes or more, but for...
@@ -32,6 +33,10 @@ std::optional<double> fault(const char* name) {
   return is_faulty ? variable(name) : std::nullopt;
 }
 
+[[gnu::constructor]] void round_wrongly() {
+  if (fault("FAULTY_PROCESS")) std::fesetround(FE_UPWARD);
+}
+
 struct Region {
   void (*body)(void*);
   void* data;
@@ -40,9 +45,10 @@ struct Region {
 void run_region(void* region) {
   static const std::optional<double> thread = fault("FAULTY_THREAD");
   static const auto number = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_thread_num"));
+  const int usual = std::fegetround();
   if (thread == -1 || thread == number()) std::fesetround(FE_UPWARD);
   static_cast<Region*>(region)->body(static_cast<Region*>(region)->data);
-  std::fesetround(FE_TONEAREST);
+  std::fesetround(usual);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import time
 from pathlib import Path
 
 from stand_in import StandInTest
-from workspace import PROGRAMS, ROOT, WorkspaceTest
+from workspace import MPIRUN, PROGRAMS, ROOT, WorkspaceTest
 
 sys.path.insert(0, str(ROOT / "scripts"))
 from tercet.benchmarking.audit import Standing, figures_of, seal_of
@@ -147,6 +148,7 @@ class Gate(WorkspaceTest):
             ("bdf-multigrid, laptop on 1 rank: MISSING", lambda r: r["rows"].pop(1)),
             ("inconsistent", in_runs(2, lambda run: {"score": 10 * run["score"]})),
             ("SLOWER", in_runs(0, slowed(1.5)), one_fast_repeat),
+            ("SLOWER TO SOLUTION", in_runs(1, lambda _: {"setup_seconds": 9, "wall_seconds": 11})),
             ("SMALLER PROBLEM, other size", in_row(0, work=1000, is_timed_apart=True)),
             ("cut short", lambda r: r.update(cut_short="SIGTERM")),
             ("--slow-limit 97.5", lambda r: r["options"].update(slow_limit=97.5)),
@@ -169,6 +171,7 @@ class Gate(WorkspaceTest):
         (self.here / "r.json").write_text(json.dumps(other))
         output = self.script("benchmark", SAMPLE, "r.json", "--fail-on-slowdown")
         self.assertIn("1.00x, other threads, other flags", output)
+        self.assertIn("r.json was edited", output)
         self.assertIn("tercet-benchmark compares", self.script("compare", SAMPLE, SAMPLE, status=2))
 
     def test_efficiency_is_against_the_first_run_of_a_study(self):
@@ -222,12 +225,18 @@ class Culprits(StandInTest):
             error = error_of("exit status 135", f"-----\n{text}\n-----")
             self.assertEqual(error.hosts, ["n7"])
             self.assertRegex(str(error), "^rank 3 on n7: .+$")
+        told = "suspect: rank 2 (n5, CPU (R)) has had wrong bits\nerror: rank 3 (n7) hangs: it has"
+        self.assertEqual(error_of("exit status 3", told).hosts, ["n7", "n5"])
 
 
 class Stopping(WorkspaceTest):
     def test_a_signal_keeps_the_finished_rows_and_leaves_nothing_running(self):
+        launcher = f"--launcher={shlex.join(MPIRUN[:-2])}"
         for number, words in [
-            (signal.SIGTERM, ["--burn-in=1.5", "--allow=slow-rank"]),
+            (
+                signal.SIGTERM,
+                ["--burn-in=4", "--allow=slow-rank", "--allow=slow-link", "--ranks=2", launcher],
+            ),
             (signal.SIGINT, ["--workload=hydro-fused", "--workload=bdf-solver", "--workload=vms"]),
         ]:
             out = self.here / number.name
@@ -240,18 +249,21 @@ class Stopping(WorkspaceTest):
             with subprocess.Popen(
                 command + words,
                 stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
                 text=True,
                 env=os.environ | {"TERCET_BIN": str(PROGRAMS)},
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             ) as tool:
                 next(line for line in tool.stdout if "passed" in line)
-                time.sleep(0.3)
+                while number == signal.SIGTERM and not list(out.glob("*/tercet-*/1")):
+                    time.sleep(0.01)  # until the next app's burn-in runs
                 tool.send_signal(number)
                 self.assertIn("CUT SHORT", tool.stdout.read())
             self.assertEqual(tool.returncode, 3)
             result = json.loads((out / "results.json").read_text())
             self.assertEqual((result["cut_short"], result["valid"]), (number.name, False))
-            self.assertEqual(result["rows"][0]["verdict"], "passed")
+            verdicts = ["passed", "stopped"] if number == signal.SIGTERM else ["passed"]
+            self.assertEqual([row["verdict"] for row in result["rows"]], verdicts)
             self.assertIn("Cut short", (out / "results.html").read_text())
             self.assertFalse(any(path.is_dir() for path in out.iterdir()))
             running = subprocess.run(

@@ -56,11 +56,14 @@ class BurnInRun final : public Job {
 
  private:
   // False if a signal cut it short.
-  bool run_periods(LinkTrials& links);
+  bool run_periods(const Report& report, LinkTrials& links);
   bool run_alone(bool is_first_of_period);
 
-  // Returns the right outcome.
-  std::string diagnose(const std::string& published, bool may_replay);
+  // Returns the right outcome, by the rounds so far. Ranks that have missed it are told of at once,
+  // since a hang or a crash may follow.
+  std::string vote(const Report& report);
+
+  void diagnose(const std::string& right);
 
   const RunContext& job_;
   const Communicator& world_;
@@ -73,6 +76,7 @@ class BurnInRun final : public Job {
   RankRounds mine_;
   Report usual_;
   std::vector<TimedRound> timed_;
+  std::set<int> suspects_;  // that the root has told of
 };
 
 // Two turns are enough to give each team to two threads, and keep most teams near their memory.
@@ -110,7 +114,7 @@ bool BurnInRun::run_alone(bool is_first_of_period) {
   return true;
 }
 
-bool BurnInRun::run_periods(LinkTrials& links) {
+bool BurnInRun::run_periods(const Report& report, LinkTrials& links) {
   constexpr Index least_rounds = 3;  // so that a lone rank can outvote one
   constexpr double period_seconds = 60, share_in_pairs = 0.2;
   const int pairings = pairing_count(world_.size());
@@ -128,6 +132,7 @@ bool BurnInRun::run_periods(LinkTrials& links) {
     bench_.roll->begin(Task::waiting);
     if (!stop_signal(world_).empty()) return false;
     if (pairings == 0) break;
+    vote(report);
     lone_.reset();
     links.send_messages();
     links.share_problem(period % pairings, usual_.checksum, [&] { return clock_.seconds() < end; });
@@ -136,13 +141,31 @@ bool BurnInRun::run_periods(LinkTrials& links) {
   return stop_signal(world_).empty();
 }
 
-std::string BurnInRun::diagnose(const std::string& published, bool may_replay) {
-  lone_.reset();
+// A rank that gets the published checksum shows that it can be had here.
+std::string BurnInRun::vote(const Report& report) {
+  constexpr std::size_t most_told = 20;
   const std::vector<RankRounds> all = gather_rounds(world_, {.outcomes = mine_.outcomes});
-  std::string right =
-      world_.broadcast(!world_.is_root() || !published.empty() ? published : agreed_outcome(all));
+  if (!world_.is_root()) return world_.broadcast("");
+  std::string right = report.published_checksum;
+  const auto is_usually_right = [&](const RankRounds& rank) {
+    return rank.usual_outcome().text == right;
+  };
+  if (right.empty() || (report.may_miss_checksum && std::ranges::none_of(all, is_usually_right)))
+    right = agreed_outcome(all);
+  for (int number = 0; const RankRounds& rank : all) {
+    const bool is_odd = rank.outcomes.size() > 1 || (!right.empty() && !is_usually_right(rank));
+    if (is_odd && suspects_.size() < most_told && suspects_.insert(number).second)
+      job_.console.fail("suspect: " + name_of_rank(report.per_rank, number) +
+                        " has had wrong bits");
+    ++number;
+  }
+  return world_.broadcast(right);
+}
+
+void BurnInRun::diagnose(const std::string& right) {
+  lone_.reset();
   const bool is_healthy = mine_.outcomes.size() == 1 && mine_.usual_outcome().text == right;
-  if (!may_replay || !world_.any(!is_healthy)) return right;
+  if (!world_.any(!is_healthy)) return;
   const auto witness = static_cast<int>(world_.min(is_healthy ? world_.rank() : world_.size()));
   std::string healthy;
   if (world_.rank() == witness) healthy = replay(bench_, {});
@@ -150,7 +173,6 @@ std::string BurnInRun::diagnose(const std::string& published, bool may_replay) {
   bench_.roll->begin(Task::alone);
   if (!is_healthy) mine_.cause = find_cause(bench_, right, healthy);
   bench_.roll->begin(Task::waiting);
-  return right;
 }
 
 void BurnInRun::run(Device& device, const Stopwatch& setup, Report& report) {
@@ -164,9 +186,10 @@ void BurnInRun::run(Device& device, const Stopwatch& setup, Report& report) {
   report.setup_seconds = world_.max(setup.seconds());
   clock_ = {};
   LinkTrials links(bench_);
-  const bool is_whole = run_periods(links);
+  const bool is_whole = run_periods(report, links);
   const double seconds = is_whole ? seconds_ : clock_.seconds();
-  std::string right = diagnose(report.published_checksum, is_whole);
+  std::string right = vote(report);
+  if (is_whole) diagnose(right);
   mine_.speed = SpeedOverTime(timed_);
   mine_.links = links.records();
   double computing = 0;
@@ -195,7 +218,7 @@ void BurnInRun::run(Device& device, const Stopwatch& setup, Report& report) {
   report.checks = usual_.checks;
   for (const auto& [name, count] : {std::pair{"mismatched_rounds", findings.mismatch_count},
                                     {"corrupting_links", std::ssize(findings.corrupting_links)}})
-    report.checks.push_back({name, static_cast<double>(count), 0, 0, "the burn-in"});
+    report.checks.push_back({name, static_cast<double>(count), 0, 0, "a clean burn-in"});
   tell_findings(report, findings, job_.console);
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "common/base/text.h"
+#include "common/device/processor.h"
 #include "common/driver/trace.h"
 
 namespace tercet {
@@ -34,15 +35,6 @@ std::string first_other_kernel(std::string_view one, std::string_view other) {
     if (line != take_line(other)) return std::string(line.substr(0, line.find(' ')));
   }
   return "";
-}
-
-// A chaotic map, in which every last bit counts. The value is that of Python 3's floats, whose
-// + - * / and sqrt round as IEEE 754 says.
-bool computes_rightly() {
-  volatile double start = 0.3;
-  double x = start;
-  for (int k = 0; k < 1000; ++k) x = 3.99 * x * (1 - x) / std::sqrt(1 + 1e-3 * x);
-  return x == 0.9758936692924282;
 }
 
 struct ThreadFacts {

@@ -28,9 +28,8 @@ int partner_of(int rank, int ranks, int pairing) {
 void LinkTrials::send_messages() {
   for (int pairing = 0; pairing < pairing_count(world_.size()); ++pairing) {
     ++turns_;
-    bench_.roll->begin(RollCall::Task::waiting);
+    bench_.roll->begin(RollCall::waiting);
     world_.barrier();
-    bench_.roll->begin(RollCall::Task::in_a_pair);
     try_link(partner_of(world_.rank(), world_.size(), pairing));
   }
 }
@@ -41,6 +40,7 @@ void LinkTrials::try_link(int other) {
   constexpr std::array trips{8, 3};
   Transfers transfers(world_);
   if (other == world_.rank()) return;
+  bench_.roll->begin(other);
   LinkRecord& link = links_.try_emplace(other, LinkRecord{other}).first->second;
   for (std::size_t size = 0; size < words.size(); ++size) {
     std::vector<std::uint64_t> right(words[size]), in(words[size]);
@@ -74,10 +74,10 @@ void LinkTrials::try_link(int other) {
 void LinkTrials::share_problem(int pairing, const std::string& lone_checksum,
                                const std::function<bool()>& goes_on) {
   const int other = partner_of(world_.rank(), world_.size(), pairing);
-  bench_.roll->begin(RollCall::Task::waiting);
+  bench_.roll->begin(RollCall::waiting);
   const Communicator pair(world_, other);
   if (pair.size() == 1) return;
-  bench_.roll->begin(RollCall::Task::in_a_pair);
+  bench_.roll->begin(other);
   LinkRecord& link = links_.at(other);
   const bool are_alike = pair.broadcast(lone_checksum) == lone_checksum && !lone_checksum.empty();
   if (pair.any(!are_alike || link.wrong_messages > 0)) return;

@@ -28,7 +28,7 @@ std::string text_of(const Cause& cause, const Cores& all) {
 
 void tell_mismatches(const Report& report, const BurnIn& findings, Console& console) {
   const std::string right = findings.right.empty() ? "no answer has a majority"
-                            : report.published_checksum.empty()
+                            : findings.right != report.published_checksum
                                 ? "the usual answer is " + findings.right
                                 : "the published answer is " + findings.right;
   std::vector<BurnIn::Mismatch> firsts;

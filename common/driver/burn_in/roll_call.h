@@ -10,18 +10,19 @@
 namespace tercet {
 
 // A rank that has had no beat for --hang-limit calls the roll. If it finds any that hang, it names
-// them, and all end with status 3.
+// them, and all end with status 3. A stop signal spreads the same way, by the word "stop" in the
+// file of that name, since not every launcher passes signals on.
 class RollCall {
  public:
-  // What the rank's own thread is at. Others may well have to wait for one that is alone.
-  enum class Task { alone, in_a_pair, waiting };
+  // What the rank's own thread is at, unless it is in a pair: then that is the other rank's number.
+  enum Task : std::int8_t { alone = -1, waiting = -2, going_on = -3 };
 
   // Collective, as is finish().
   explicit RollCall(const RunContext& run);
   void finish();
 
   void beat() { last_beat_ = clock_.seconds(); }
-  void begin(Task task) {
+  void begin(int task) {
     beat();
     task_ = task;
   }
@@ -35,8 +36,9 @@ class RollCall {
     return folder_ / std::to_string(rank);
   }
 
-  // Those that did not answer or are stuck alone, or else those that are stuck in a pair.
-  [[nodiscard]] std::vector<int> suspects(const std::string& call) const;
+  // Those that did not answer or are stuck alone, or else both of each pair that is stuck, with
+  // what to say of each.
+  [[nodiscard]] std::map<int, std::string> suspects(const std::string& call) const;
 
   const Communicator& world_;
   double limit_;
@@ -45,7 +47,7 @@ class RollCall {
   std::filesystem::path folder_;
   Stopwatch clock_;
   std::atomic<double> last_beat_ = 0;
-  std::atomic<Task> task_ = Task::alone;
+  std::atomic<int> task_ = alone;
   std::jthread watcher_;
 };
 

@@ -77,11 +77,14 @@ def burn_in(programs: Programs, job: Job) -> Json:
         or 2 * len({odd["rank"] for odd in first["burn_in"]["mismatches"]}) >= row["ranks"]
     ):
         return row | first
-    if first["verdict"] == "failed" and programs.progress.stop_signal:
-        return row | first
+    if programs.progress.stop_signal:
+        return row | first | ({"verdict": "stopped"} if first["verdict"] == "passed" else {})
     row |= attempt(programs, job, is_first_check=False)
     unheld = [text for text in first["warnings"] if "published checksum" in text]
-    row |= {"warnings": row.get("warnings", []) + unheld, "first_check": first["checks"]}
+    row |= {
+        "warnings": list(dict.fromkeys(row.get("warnings", []) + unheld)),
+        "first_check": first["checks"],
+    }
     if first["verdict"] != "failed":
         return row
     causes = first["failure"].splitlines()

@@ -20,6 +20,7 @@ MARKS = {
     "threads": "threads",
     "commit": "commit",
     "flags": "flags",
+    "traits": "traits",
     "fill": "options",
     "seconds": "options",
     "burn_in_seconds": "options",
@@ -46,11 +47,24 @@ def has_other_bits(row: Json, base: Json) -> bool:
     )
 
 
+def is_slower(own: Json, base: Json) -> bool:
+    """By over 5% with spreads that do not overlap, or by over 25%."""
+    ratio = own["score"] / base["score"]
+    return bool(ratio < 0.75 or (ratio < 0.95 and own["most"] < base["least"]))
+
+
+def solution_rate(row: Json) -> Json:
+    rates = [1 / (run["setup_seconds"] + run["step_seconds"]) for run in row["runs"]]
+    return {"score": 1 / row["solution_seconds"], "least": min(rates), "most": max(rates)}
+
+
 def change_between(row: Json, base: Json) -> Change:
-    """Slower is by over 5% with spreads that do not overlap, or by over 25%."""
     ratio = row["score"] / base["score"]
-    is_slower = ratio < 0.75 or (ratio < 0.95 and row["most"] < base["least"])
-    faults, marks = ["SLOWER"] * is_slower, {}
+    faults, marks = ["SLOWER"] * is_slower(row, base), {}
+    if "problem" in row and not faults and is_slower(solution_rate(row), solution_rate(base)):
+        faults.append(
+            f"SLOWER TO SOLUTION by {row['solution_seconds'] / base['solution_seconds']:.2f}x"
+        )
     if "workload" in row:
         faults += ["OTHER CHECKSUM"] * has_other_bits(row, base)
         faults += ["SMALLER PROBLEM"] * (row["work"] < base["work"])

@@ -10,10 +10,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGUSR1, signal.SIGHUP)
 PR_SET_PDEATHSIG = 1
+SECONDS_TO_CONCLUDE = 20  # Slurm kills a job 30 s after its signal
 
 
 def duration(seconds: float) -> str:
@@ -75,11 +77,11 @@ def end(process: subprocess.Popen[bytes]) -> None:
 
 
 def run_command(
-    command: list[str], timeout: float, progress: Progress, grace: float = 0
+    command: list[str], timeout: float, progress: Progress, ask_to_stop: Callable[[], bool]
 ) -> tuple[int | None, str]:
     """Returns the exit status, or None if it had to be ended, and standard error.
 
-    After a stop signal it has `grace` seconds to conclude. Launchers pass SIGUSR1 on to the ranks.
+    After a stop signal it gets time to conclude, if it can be asked to.
     """
     libc = ctypes.CDLL(None)
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
@@ -95,9 +97,7 @@ def run_command(
         try:
             while process.poll() is None and time.monotonic() < deadline:
                 if progress.stop_signal and not is_told:
-                    deadline, is_told = time.monotonic() + grace, True
-                    if grace:
-                        process.send_signal(signal.SIGUSR1)
+                    deadline, is_told = time.monotonic() + SECONDS_TO_CONCLUDE * ask_to_stop(), True
                 progress.show(every=20)
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(0.1)

@@ -17,7 +17,6 @@ from ..tool import InputError, Json, read_json
 from .processes import Progress, run_command
 
 HOST_CPU: Json = {"backend": "cpu", "index": 0, "is_gpu": False, "is_remote": False}
-SECONDS_TO_CONCLUDE = 20  # Slurm kills a job 30 s after its signal
 
 # How the programs, Open MPI, Slurm and PALS name a rank that has ended a job.
 CULPRITS = (
@@ -26,6 +25,7 @@ CULPRITS = (
     r"^srun: error: (?P<host>[^\s:]+): task (?P<rank>\d+): (?!Exited|Terminated)(?P<cause>.*)",
     r"^(?P<host>[^\s:]+): rank (?P<rank>\d+) (?P<cause>died from signal (?!15).*)",
 )
+SUSPECT = r"^suspect: rank (?P<rank>\d+) \((?P<host>[^\s,]+),.*\) (?P<cause>has .*)"
 
 
 class RunError(Exception):
@@ -52,15 +52,23 @@ def launch_words(options: argparse.Namespace, ranks: int) -> list[str]:
 
 def error_of(ending: str, errors: str, report: Json | None = None) -> RunError:
     """The rank at fault, or else the program's own lines, or else all that was said."""
+    suspects = [] if report else list(re.finditer(SUSPECT, errors, re.MULTILINE))
     for pattern in CULPRITS:
         if found := list(re.finditer(pattern, errors, re.MULTILINE)):
+            found += suspects
             causes = (f"rank {m['rank']} on {m['host']}: {m['cause']}" for m in found[:20])
             return RunError("\n".join(causes), report, [m["host"] for m in found])
     own = re.findall(r"^(?:error|mismatch|bad link): .*", errors, re.MULTILINE)
     own = own or re.findall(r"^verification failed: .*", errors, re.MULTILINE)
     if not own:
-        return RunError(f"{ending}: {errors.strip()[:2000]}".rstrip(": "), report)
+        hosts = [m["host"] for m in suspects]
+        return RunError(f"{ending}: {errors.strip()[:2000]}".rstrip(": "), report, hosts)
     return RunError("\n".join(line.removeprefix("error: ") for line in own[:40]), report)
+
+
+def stop_burn_in(folder: Path) -> bool:
+    """Through the folder of its roll call, since launchers do not all pass signals on."""
+    return bool([path.write_text("stop") for path in folder.glob("tercet-*/stop")])
 
 
 @dataclass
@@ -100,9 +108,10 @@ class Programs:
                 (folder / "reference.json").write_text(json.dumps(reference))
                 files += ["--reference", str(folder / "reference.json")]
             timeout = self.options.timeout + (self.options.burn_in or self.options.seconds or 0)
-            grace = SECONDS_TO_CONCLUDE if self.options.burn_in else 0
             start = time.monotonic()
-            status, errors = run_command(command + files, timeout, self.progress, grace)
+            status, errors = run_command(
+                command + files, timeout, self.progress, lambda: stop_burn_in(folder)
+            )
             seconds = time.monotonic() - start
             report = read_json(path) if path.exists() else {}
         is_cut_short = report.get("burn_in", {}).get("cut_short")
