@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <new>
 #include <optional>
+#include <tuple>
+
+#include "common/base/stop_signals.h"
 
 namespace tercet {
 
@@ -21,6 +24,13 @@ void Communicator::together(const std::function<void()>& work) const {
   const double status = max(error && failed_rank == rank() ? static_cast<int>(error->status()) : 0);
   throw SharedError(static_cast<ExitStatus>(static_cast<int>(status)),
                     broadcast(error ? error->what() : "", failed_rank));
+}
+
+int Communicator::heard_stop_signal() const {
+  if (size_ == 1) return noted_stop_signal();
+  if (!has_heard_) std::ignore = max(0);
+  has_heard_ = false;
+  return heard_signal_;
 }
 
 std::vector<std::string> Communicator::gather_texts(const std::string& text) const {

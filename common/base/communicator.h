@@ -95,6 +95,10 @@ class Communicator {
   // Adds all later traffic to a tally, until this is called with null.
   void count_traffic(Traffic* tally) const { tally_ = tally != nullptr ? tally : &uncounted_; }
 
+  // The largest stop signal that any rank had noted by the last max() or sum(), which carry it
+  // along. If there has been neither since the last call, this makes one.
+  [[nodiscard]] int heard_stop_signal() const;
+
   // Ends all ranks at once.
   [[noreturn]] void abort(ExitStatus status) const;
 
@@ -114,6 +118,8 @@ class Communicator {
   std::unique_ptr<Handles> handles_;
   mutable Traffic uncounted_;
   mutable Traffic* tally_ = &uncounted_;
+  mutable int heard_signal_ = 0;
+  mutable bool has_heard_ = false;
   int rank_ = 0;
   int size_ = 1;
   int node_rank_ = 0;

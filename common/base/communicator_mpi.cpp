@@ -9,6 +9,7 @@
 
 #include "common/base/communicator.h"
 #include "common/base/launcher.h"
+#include "common/base/stop_signals.h"
 #include "common/base/stopwatch.h"
 
 // MPI libraries leak, and to tell their leaks from ours takes LeakSanitizer ten seconds a start. So
@@ -98,15 +99,22 @@ void Communicator::barrier() const {
 
 double Communicator::max(double value) const {
   ++tally_->reductions;
-  if (size_ > 1) reduce_in_place(&value, 1, MPI_DOUBLE, MPI_MAX, handles_->world, *tally_);
-  return value;
+  if (size_ == 1) return value;
+  std::array<double, 2> values{value, static_cast<double>(noted_stop_signal())};
+  reduce_in_place(values.data(), 2, MPI_DOUBLE, MPI_MAX, handles_->world, *tally_);
+  heard_signal_ = static_cast<int>(values[1]);
+  has_heard_ = true;
+  return values[0];
 }
 
 void Communicator::sum(std::span<std::int64_t> values) const {
   ++tally_->reductions;
   if (size_ == 1) return;
-  reduce_in_place(values.data(), as_count(values.size()), MPI_INT64_T, MPI_SUM, handles_->world,
-                  *tally_);
+  std::vector<std::int64_t> all(values.begin(), values.end());
+  all.push_back(noted_stop_signal());
+  reduce_in_place(all.data(), as_count(all.size()), MPI_INT64_T, MPI_SUM, handles_->world, *tally_);
+  std::copy_n(all.begin(), values.size(), values.begin());
+  has_heard_ = all.back() == 0;  // a sum of signals does not tell which they are
 }
 
 std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const {

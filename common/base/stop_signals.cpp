@@ -42,8 +42,10 @@ void watch_stop_signals() {
 
 void defer_stop_signals() { is_deferred = true; }
 
+int noted_stop_signal() { return last_signal; }
+
 std::string_view stop_signal(const Communicator& world) {
-  const double highest = world.max(last_signal);
+  const int highest = world.heard_stop_signal();
   for (const auto& [number, name] : signals) {
     if (number == highest) return name;
   }

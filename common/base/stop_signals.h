@@ -14,7 +14,10 @@ void watch_stop_signals();
 // From now on they are only noted, but a second SIGINT ends the process.
 void defer_stop_signals();
 
-// The name of a signal that any rank has noted, or nothing. Collective.
+// The number of the last that this process has noted, or 0.
+int noted_stop_signal();
+
+// The name of one that any rank had noted by the world's last reduction, or nothing. Collective.
 std::string_view stop_signal(const Communicator& world);
 
 }  // namespace tercet

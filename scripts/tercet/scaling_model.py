@@ -12,6 +12,7 @@ class Traffic:
     halo_bytes: float
     messages: float
     reductions: float
+    gathered_bytes: float = 0
 
 
 def hydro(cells: int, sides: int = 4) -> Traffic:
@@ -51,9 +52,18 @@ def bdf(
 
 
 def bdf_multigrid(
-    side: int, ranks: int, pressure: float, velocity: float, scalar: float, degree: int = 7
+    side: int,
+    ranks: int,
+    pressure: float,
+    velocity: float,
+    scalar: float,
+    degree: int = 7,
+    gathered: int = 5000,
 ) -> Traffic:
-    """The same box with multigrid, on a cube of ranks. The degree must be 7 or 1."""
+    """The same box with multigrid, on a cube of ranks. The degree must be 7 or 1.
+
+    Every rank solves a level of up to `gathered` rows alone, as CoarseLimits says.
+    """
     along = round(ranks ** (1 / 3))
     touching, facing = (26, 6) if along > 2 else (7, 3)
     surface = 6 * (side / along) ** 2  # faces of elements
@@ -61,7 +71,7 @@ def bdf_multigrid(
     smoothed_sums, layers = (15, 8) if degree > 1 else (7, 0)
     # Each algebraic level has about 1/3.2 of the rows of the last, and exchanges six times.
     # Together they send about 12 values a face. Both figures are fitted to counters.
-    levels = math.log(side**3 / 1000, 3.2) if side**3 > 10_000 else 0
+    levels = math.ceil(math.log(side**3 / gathered, 3.2)) if side**3 > max(gathered, 10_000) else 0
     doubles = fine_doubles(pressure, velocity, scalar) * fine + pressure * (12 if levels else 0)
     singles = pressure * ((11 if degree > 1 else 7) * fine + 12 * middle + 2 * 4)
     sums = 8 + velocity + scalar + pressure * (3 + smoothed_sums + 6 * levels)
@@ -71,6 +81,7 @@ def bdf_multigrid(
         surface * edges * (8 * doubles + 4 * singles),
         sums * touching + pressure * layers * facing,
         10 + 4 * pressure + 2 * (velocity + scalar),
+        pressure * 8 * side**3 / 3.2**levels,
     )
 
 
@@ -101,7 +112,7 @@ def main() -> int:
         (
             "BDF with multigrid, 20³ elements",
             larger_side**3 / options.gpus * 512 * 2800,
-            bdf_multigrid(larger_side, options.gpus, 1.1, 1.1, 1.2),
+            bdf_multigrid(larger_side, options.gpus, 1.1, 1.1, 1.2, gathered=100_000),
         ),
         ("VMS, 6 x 200³ tetrahedra", 6 * 200**3 * 350, vms(200)),
     ]
@@ -113,7 +124,10 @@ def main() -> int:
     for name, kernel_bytes, traffic in apps:
         work = 1e-6 * kernel_bytes / options.memory
         hops = traffic.messages + traffic.reductions * math.log2(options.gpus)
-        wait = 1e-6 * traffic.halo_bytes / options.link + 1e-3 * hops * options.latency
+        wait = (
+            1e-6 * (traffic.halo_bytes + traffic.gathered_bytes) / options.link
+            + 1e-3 * hops * options.latency
+        )
         cells = [1e-6 * traffic.halo_bytes, traffic.messages, traffic.reductions, work, wait]
         numbers = " | ".join(f"{round(cell, 1):g}" for cell in cells)
         print(f"| {name} | {numbers} | {work / (work + wait):.0%} |")

@@ -130,7 +130,7 @@ bool BurnInRun::run_periods(const Report& report, LinkTrials& links) {
         break;
     }
     bench_.roll->begin(Task::waiting);
-    if (!stop_signal(world_).empty()) return false;
+    if (world_.any(noted_stop_signal() != 0)) return false;
     if (pairings == 0) break;
     vote(report);
     lone_.reset();
@@ -138,7 +138,7 @@ bool BurnInRun::run_periods(const Report& report, LinkTrials& links) {
     links.share_problem(period % pairings, usual_.checksum, [&] { return clock_.seconds() < end; });
   }
   bench_.roll->begin(Task::waiting);
-  return stop_signal(world_).empty();
+  return !world_.any(noted_stop_signal() != 0);
 }
 
 // A rank that gets the published checksum shows that it can be had here.

@@ -65,15 +65,14 @@ void RollCall::finish() {
 void RollCall::watch(const std::stop_token& stop) const {
   const double poll = std::min(limit_ / 20, 0.5 + 1e-3 * world_.size());  // spares the file system
   const auto polls_to_answer = static_cast<int>(limit_ / 5 / poll);
-  const Communicator own{Communicator::Alone()};
   const std::filesystem::path call_file = folder_ / "call", lock = folder_ / "open";
   std::string answered, own_call;
   std::error_code failure;
   for (int count = 0, due = 0; sleep_for(poll, stop); ++count) {
     if (!exists(call_file, failure) && !failure)
       std::_Exit(static_cast<int>(ExitStatus::run_failed));
-    if (!stop_signal(own).empty()) std::ofstream(folder_ / "stop") << "stop";
-    if (line_in(folder_ / "stop") == "stop" && stop_signal(own).empty()) kill(getpid(), SIGUSR1);
+    if (noted_stop_signal() != 0) std::ofstream(folder_ / "stop") << "stop";
+    if (line_in(folder_ / "stop") == "stop" && noted_stop_signal() == 0) kill(getpid(), SIGUSR1);
     if (own_call.empty() && is_stuck() && create_directory(lock, failure)) {
       std::ofstream(call_file) << (own_call = fmt::format("{}.{}", world_.rank(), count));
       due = count + polls_to_answer;

@@ -1,5 +1,6 @@
 // A V-cycle of algebraic multigrid on hypre's levels, with each level's rows dealt to the ranks.
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "apps/bdf/solvers/multigrid/chebyshev.h"
@@ -8,6 +9,7 @@
 #include "common/device/launch.h"
 #include "common/halo/halo_exchange.h"
 #include "modules/bdf_coarse.h"
+#include "modules/gather.h"
 
 namespace tercet::bdf {
 namespace {
@@ -175,10 +177,59 @@ class AlgebraicLevel final : public RowSolver {
   std::unique_ptr<RowSolver> next_;
 };
 
+// Every rank gathers the right-hand side, solves this level and all coarser ones alone, and keeps
+// its own rows.
+class GatheredLevel final : public RowSolver {
+ public:
+  GatheredLevel(Device& device, const Communicator& world, const SparseMatrix& matrix,
+                const Dealt& dealt, std::span<const CoarserLevel> coarser, CoarseLimits limits)
+      : device_(device),
+        world_(world),
+        arrivals_(dealt.size()),
+        right_side_(device, std::ssize(dealt)),
+        solution_(device, std::ssize(dealt)),
+        whole_(solver_on(device, alone_, matrix, Dealt(dealt.size()), coarser, limits)) {
+    std::iota(arrivals_.begin(), arrivals_.end(), 0);
+    std::ranges::stable_sort(arrivals_, {}, [&](std::size_t row) { return dealt[row]; });
+    std::vector<int> moves;
+    for (int row = 0, own = 0; const int rank : dealt) {
+      if (rank == world.rank()) moves.insert(moves.end(), {row, own++});
+      ++row;
+    }
+    to_own_ = {device, moves};
+  }
+
+  void solve(Buffer<double>& right_side, Buffer<double>& solution) override {
+    std::vector<double> all(arrivals_.size());
+    for (auto row = arrivals_.begin(); const double value : world_.gather(right_side.to_vector()))
+      all[*row++] = value;
+    right_side_.write(all);
+    whole_->solve(right_side_, solution_);
+    const Halt never;
+    launch<move_values>(device_, teams_sharing(device_, solution.size()), solution.size(), never,
+                        to_own_, solution_, solution);
+  }
+
+  [[nodiscard]] bool uses_host() const override { return true; }
+
+ private:
+  Device& device_;
+  const Communicator& world_;
+  Communicator alone_{Communicator::Alone()};
+  std::vector<std::size_t> arrivals_;  // the rows of one rank after another
+  Buffer<int> to_own_;                 // as move_values() takes them
+  Buffer<double> right_side_, solution_;
+  std::unique_ptr<RowSolver> whole_;
+};
+
 std::unique_ptr<RowSolver> solver_on(Device& device, const Communicator& world,
                                      const SparseMatrix& matrix, const Dealt& dealt,
                                      std::span<const CoarserLevel> coarser, CoarseLimits limits) {
-  if (coarser.empty()) return make_direct_solver(device, world, matrix, dealt, limits);
+  const bool is_large = world.any(
+      matrix.column_count > (device.shape().many_lanes ? limits.gathered_on_gpu : limits.gathered));
+  if (world.size() > 1 && (coarser.empty() || !is_large))
+    return std::make_unique<GatheredLevel>(device, world, matrix, dealt, coarser, limits);
+  if (coarser.empty()) return make_direct_solver(device, matrix, limits);
   return std::make_unique<AlgebraicLevel>(device, world, matrix, dealt, coarser, limits);
 }
 

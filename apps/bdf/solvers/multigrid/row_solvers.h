@@ -19,6 +19,9 @@ struct CoarseLimits {
   int factors = 10'000;
   int dense_inverse = 3'000;  // for a GPU
   int coarsest = 1'000;
+  // Every rank solves the whole of a level of up to so many rows, which takes less than its
+  // messages would.
+  int gathered = 5'000, gathered_on_gpu = 100'000;
 };
 
 class RowSolver {
@@ -37,9 +40,8 @@ std::unique_ptr<RowSolver> make_row_solver(Device& device, const Communicator& w
                                            const SparseMatrix& matrix, const Dealt& dealt,
                                            CoarseLimits limits);
 
-// An exact solve, after gathering the right-hand side on every rank.
-std::unique_ptr<RowSolver> make_direct_solver(Device& device, const Communicator& world,
-                                              const SparseMatrix& matrix, const Dealt& dealt,
+// An exact solve, by one rank on its own.
+std::unique_ptr<RowSolver> make_direct_solver(Device& device, const SparseMatrix& matrix,
                                               CoarseLimits limits);
 
 }  // namespace tercet::bdf
