@@ -1,5 +1,6 @@
 """What a centre signs by: the audit of an official result, the gate, and the hosts to drain."""
 
+import contextlib
 import json
 import os
 import re
@@ -229,6 +230,15 @@ class Culprits(StandInTest):
         self.assertEqual(error_of("exit status 3", told).hosts, ["n7", "n5"])
 
 
+def running(pattern):
+    """Whether a process has such a command line."""
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            if re.search(pattern, path.read_text(errors="replace")):
+                return True
+    return False
+
+
 class Stopping(WorkspaceTest):
     def test_a_signal_keeps_the_finished_rows_and_leaves_nothing_running(self):
         launcher = f"--launcher={shlex.join(MPIRUN[:-2])}"
@@ -255,8 +265,10 @@ class Stopping(WorkspaceTest):
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             ) as tool:
                 next(line for line in tool.stdout if "passed" in line)
-                while number == signal.SIGTERM and not list(out.glob("*/tercet-*/1")):
-                    time.sleep(0.01)  # until the next app's burn-in runs
+                while number == signal.SIGTERM and not (
+                    running(f"tercet-bdf.*burn-in=4.*{out}") and list(out.glob("*/tercet-*/1"))
+                ):
+                    time.sleep(0.05)
                 tool.send_signal(number)
                 self.assertIn("CUT SHORT", tool.stdout.read())
             self.assertEqual(tool.returncode, 3)
@@ -266,8 +278,4 @@ class Stopping(WorkspaceTest):
             self.assertEqual([row["verdict"] for row in result["rows"]], verdicts)
             self.assertIn("Cut short", (out / "results.html").read_text())
             self.assertFalse(any(path.is_dir() for path in out.iterdir()))
-            running = subprocess.run(
-                ["grep", "-ls", "--", str(out), *Path("/proc").glob("[0-9]*/cmdline")],
-                capture_output=True,
-            )
-            self.assertEqual(running.stdout, b"")
+            self.assertFalse(running(str(out)))

@@ -8,7 +8,7 @@ import statistics
 
 from ..tool import Json, read_json
 from .plan import Job
-from .programs import FAILURES, Programs, RunError
+from .programs import FAILURES, Programs, RunError, StoppedError
 from .runs import facts_of, failure_of
 
 LONGEST_HANG_LIMIT = 600
@@ -77,9 +77,10 @@ def burn_in(programs: Programs, job: Job) -> Json:
         or 2 * len({odd["rank"] for odd in first["burn_in"]["mismatches"]}) >= row["ranks"]
     ):
         return row | first
-    if programs.progress.stop_signal:
+    try:
+        row |= attempt(programs, job, is_first_check=False)
+    except StoppedError:
         return row | first | ({"verdict": "stopped"} if first["verdict"] == "passed" else {})
-    row |= attempt(programs, job, is_first_check=False)
     unheld = [text for text in first["warnings"] if "published checksum" in text]
     row |= {
         "warnings": list(dict.fromkeys(row.get("warnings", []) + unheld)),

@@ -35,8 +35,7 @@ class Change:
 
 def has_other_bits(row: Json, base: Json) -> bool:
     """Where one problem and release must give the same. Early results name only their commit."""
-    release = "release" if row["release"] and base["release"] else "commit"
-    same = [release, "deck", "tiles", "steps"]
+    same = ["release", "deck", "tiles", "steps"] + ["commit"] * (not row["release"])
     traits = BITS_DEPEND_ON.get(row["workload"], ())
     if traits and not ("traits" in row and "traits" in base):
         same.append("device")

@@ -15,7 +15,7 @@ th { background: #f3f4f6; white-space: pre-line; vertical-align: bottom }
 td { white-space: nowrap; vertical-align: baseline } .fixed td, details td { white-space: normal }
 img { max-width: 100% } summary { cursor: pointer }
 .table { overflow-x: auto } li { overflow-wrap: anywhere; white-space: pre-line }
-.bits { font: .85em monospace } td.change { white-space: normal }
+.bits { font: .85em monospace } td.change, td.slower { white-space: normal }
 details { margin: .3em 0 }
 .fixed table { table-layout: fixed; width: 100%; min-width: 56em }
 .fixed th:first-child { width: 22% }

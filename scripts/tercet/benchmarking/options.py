@@ -210,8 +210,8 @@ def conflict_in(options: argparse.Namespace) -> str | None:
     if options.problem:
         if other := first_given(options, "preset burn-in fill seconds sweep"):
             return f"--problem fixes the sizes and steps, so it takes no {other}"
-        if options.precision == "single" or len(options.ranks) > 1:
-            return "--problem runs in double, and on one number of --ranks"
+        if options.precision == "single" or max(len(options.ranks), len(options.backend or [])) > 1:
+            return "--problem runs in double, on one --backend and one number of --ranks"
         names = [workload.name for workload in HEADLINE_WORKLOADS]
         if set(options.workload or []) - set(names):
             return f"the workloads of --problem are {', '.join(names)}"

@@ -115,7 +115,7 @@ def comparison_section(columns: list[Column], names_files: bool) -> str:
             row, change = column.rows.get(run), column.change(run)
             line.append(row and (row["score"] or Styled("failed", "failed")))
             if column.base:
-                line.append(Styled(change.text, "change slower" if change.is_worse else "change"))
+                line.append(Styled(change.text, "slower" if change.is_worse else "change"))
         lines.append(line)
     return "<h2>Side by side</h2>" + table(headings, lines)
 
