@@ -110,9 +110,10 @@ double Communicator::max(double value) const {
 void Communicator::sum(std::span<std::int64_t> values) const {
   ++tally_->reductions;
   if (size_ == 1) return;
+  const int count = as_count(values.size() + 1);
   std::vector<std::int64_t> all(values.begin(), values.end());
   all.push_back(noted_stop_signal());
-  reduce_in_place(all.data(), as_count(all.size()), MPI_INT64_T, MPI_SUM, handles_->world, *tally_);
+  reduce_in_place(all.data(), count, MPI_INT64_T, MPI_SUM, handles_->world, *tally_);
   std::copy_n(all.begin(), values.size(), values.begin());
   has_heard_ = all.back() == 0;  // a sum of signals does not tell which they are
 }

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "common/base/files.h"
+#include "common/base/stop_signals.h"
 #include "common/base/text.h"
 #include "tests/support/devices.h"
 #include "tests/support/program.h"
@@ -54,6 +55,21 @@ TEST(Collective, OneRanksErrorReachesAll) {
 }
 
 // The memory is never touched, so it need not exist.
+TEST(Collective, AReductionCarriesTheStopSignal) {
+  Traffic traffic;
+  world().count_traffic(&traffic);
+  std::array<std::int64_t, 1> one{1};
+  world().sum(one);
+  EXPECT_EQ(stop_signal(world()), "");
+  EXPECT_EQ(world().max(world().rank()), one[0] - 1);
+  EXPECT_EQ(stop_signal(world()), "");
+  const double carriers = traffic.reductions;
+  EXPECT_EQ(stop_signal(world()), "");
+  world().count_traffic(nullptr);
+  EXPECT_LE(carriers, 2);
+  EXPECT_EQ(traffic.reductions - carriers, world().size() > 1 ? 1 : 0) << "with none to ride on";
+}
+
 TEST(Collective, RefusesMoreValuesThanMpiCanCount) {
   if (world().size() == 1) GTEST_SKIP() << "a lone rank gives MPI nothing";
   constexpr std::size_t too_many = most_mpi_values + 1, bytes = too_many * sizeof(double);
