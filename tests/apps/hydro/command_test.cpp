@@ -187,7 +187,8 @@ TEST_F(HydroCommand, SaysWhereItsReferencesCannotBeFound) {
 TEST_F(HydroCommand, ChecksADeckWithoutWriting) {
   const Outcome outcome = here.run(hydro("clover_bm4_short") + "--check");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, ContainsRegex("1920 x 1920 cells.* (29|30|31)[0-9.]+ MiB"));  // by the padding
+  EXPECT_THAT(outcome.out,
+              ContainsRegex("1920 x 1920 cells.* (29|30|31)[0-9.]+ MiB"));  // by the padding
   EXPECT_FALSE(here.exists("clover.out"));
 }
 
