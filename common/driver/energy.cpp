@@ -78,7 +78,8 @@ void EnergyMeter::keep_up(double patience) {
 
 void EnergyMeter::stop() {
   if (!running_) return;
-  seconds_ += std::exchange(running_, std::nullopt)->seconds();
+  seconds_ += running_->seconds();
+  running_.reset();
   read_all(true);
 }
 

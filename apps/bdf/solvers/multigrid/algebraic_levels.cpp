@@ -190,7 +190,7 @@ class GatheredLevel final : public RowSolver {
         solution_(device, std::ssize(dealt)),
         whole_(solver_on(device, alone_, matrix, Dealt(dealt.size()), coarser, limits)) {
     std::iota(arrivals_.begin(), arrivals_.end(), 0);
-    std::ranges::stable_sort(arrivals_, {}, [&](std::size_t row) { return dealt[row]; });
+    std::ranges::sort(arrivals_, {}, [&](std::size_t row) { return std::pair(dealt[row], row); });
     std::vector<int> moves;
     for (int row = 0, own = 0; const int rank : dealt) {
       if (rank == world.rank()) moves.insert(moves.end(), {row, own++});
