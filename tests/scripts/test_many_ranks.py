@@ -97,7 +97,8 @@ class ManyRanks(WorkspaceTest):
             return [*sizes, "--set=solver.preconditioner=multigrid", "--set=output.history_every=1"]
 
         self.assert_flat(self.costs_of("bdf", words_for))
-        report, _, _ = self.simulate(512, "bdf", *words_for(512, 1))
+        # By default a first step is taken in seven parts.
+        report, _, _ = self.simulate(512, "bdf", *words_for(512, 1), "--set=time.start=ramp")
         last_row = list(csv.reader((self.here / "history.csv").read_text().split()))[-1]
         iterations = map(float, last_row[-3:])
         self.assert_model_holds(scaling_model.bdf_multigrid(8, 512, *iterations), report)
